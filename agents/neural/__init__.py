@@ -1,0 +1,1 @@
+"""The trained player, in NumPy: features, network, model files and search."""

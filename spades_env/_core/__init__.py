@@ -1,0 +1,1 @@
+"""The compiled rules. Nothing here checks its input: every door does that first."""

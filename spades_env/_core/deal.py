@@ -1,0 +1,94 @@
+"""Starting a match and dealing a hand. A deal is a function of seed and hand number alone."""
+
+from spades_env._core.bits import DECK_CARDS, lowest
+from spades_env._core.jit import kernel
+from spades_env._core.layout import (
+    BIDDING,
+    BLIND_NIL_DEFICIT,
+    FREE,
+    NO_BID,
+    NOBODY,
+    Ints,
+    Table,
+    Tables,
+)
+from spades_env._core.luck import advance, branch, pick
+
+# Streams of a match's seed. The deals take the labels from 0 up.
+_DEALER_STREAM = -1
+_MOVE_STREAM = -2
+
+
+@kernel
+def shuffle(table: Table, luck: int) -> None:
+    """Give each card to a seat, with a chance in proportion to the room left in its hand."""
+    cards = DECK_CARDS[table.rules.deck]
+    table.hands[:] = 0
+    first, second, third = 13, 26, 39  # the room in the first one, two and three hands
+    for room in range(52, 0, -1):
+        luck = advance(luck)
+        place = pick(luck, room)
+        seat = (place >= first) + (place >= second) + (place >= third)
+        table.hands[seat] |= 1 << lowest(cards)
+        cards &= cards - 1
+        first -= seat < 1
+        second -= seat < 2
+        third -= seat < 3
+
+
+@kernel
+def may_bid_blind(table: Table, side: int) -> bool:
+    behind = table.scores[1 - side] - table.scores[side] >= BLIND_NIL_DEFICIT
+    return behind and table.rules.blind_nil != 0 and table.rules.bidding == FREE
+
+
+@kernel
+def open_bidding(table: Table) -> None:
+    """Clear the last hand away. The cards, dealer and scores are already in place."""
+    table.phase = BIDDING
+    table.turn = (table.dealer + 1) & 3
+    for seat in range(4):
+        table.looked[seat] = not may_bid_blind(table, seat & 1)
+        table.bids[seat] = NO_BID
+        table.blind[seat] = table.passed[seat] = table.passes[seat] = table.tricks[seat] = 0
+        table.played_by[seat] = table.lacks[seat] = 0
+    table.points[:] = 0
+    table.plays[:] = 0
+    table.players[:] = 0
+    table.broken = table.played = table.led = table.play_count = 0
+    table.best_card = table.best_seat = 0
+
+
+@kernel
+def start_match(table: Table, seed: int) -> None:
+    table.seed = seed
+    table.hand_number = table.match_over = 0
+    table.winner = table.viewer = NOBODY
+    table.scores[:] = 0
+    table.bags[:] = 0
+    table.dealer = pick(branch(seed, _DEALER_STREAM), 4)
+    shuffle(table, branch(seed, table.hand_number))
+    open_bidding(table)
+
+
+@kernel
+def next_hand(table: Table) -> None:
+    table.hand_number += 1
+    table.dealer = (table.dealer + 1) & 3
+    shuffle(table, branch(table.seed, table.hand_number))
+    open_bidding(table)
+
+
+@kernel
+def start_matches(tables: Tables, seeds: Ints) -> None:
+    for index in range(len(tables)):
+        start_match(tables[index], seeds[index])
+
+
+@kernel
+def move_luck(table: Table) -> int:
+    """The luck of whoever moves now: a function of the seed and the move's place in the match."""
+    move = table.play_count
+    for seat in range(4):
+        move += table.looked[seat] + (table.bids[seat] != NO_BID) + table.passes[seat]
+    return branch(branch(table.seed, _MOVE_STREAM), 128 * table.hand_number + move)

@@ -1,0 +1,50 @@
+"""The errors that bad input raises, and the checks that every door shares."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral
+
+_LONGEST_QUOTE = 60
+
+
+class SpadesError(ValueError):
+    """Bad input. The message names the cause and is fit to show to a user."""
+
+
+class IllegalActionError(SpadesError):
+    """A move that the rules do not allow now. The game is unchanged."""
+
+
+def quote(value: object) -> str:
+    """A user's value, escaped and cut short, for a message."""
+    try:
+        text = repr(value)
+    except (ValueError, RecursionError):  # an enormous number, or very deep nesting
+        return f"an oversized {type(value).__name__}"
+    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 3] + "..."
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> SpadesError:
+    """The error for a name that is not one of `known`, with the nearest match."""
+    choices = list(known)
+    typed = name[:_LONGEST_QUOTE].lower() if isinstance(name, str) else ""
+    near = get_close_matches(typed, choices, n=1)
+    advice = f"did you mean {near[0]!r}?" if near else "choose from " + ", ".join(choices)
+    return SpadesError(f"unknown {kind} {quote(name)}: {advice}")
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    """`value` as an int from `low` to `high`, or an error that names it."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise SpadesError(f"{name} must be a whole number from {low} to {high}, not {quote(value)}")
+    return int(value)
+
+
+def items(name: str, value: object, length: int | None = None) -> list[object]:
+    """`value` as a list, of `length` items if that is given."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if not isinstance(value, list | tuple) or length not in (None, len(value)):
+        shape = "a list" if length is None else f"a list of {length}"
+        raise SpadesError(f"{name} must be {shape}, not {quote(value)}")
+    return list(value)

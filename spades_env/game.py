@@ -1,0 +1,141 @@
+"""The referee: one match, every card in sight, every move checked."""
+
+import copy
+from collections.abc import Sequence
+from operator import index
+from typing import Literal
+
+from spades_env._core.deal import move_luck, next_hand
+from spades_env._core.knowledge import hide
+from spades_env._core.layout import HAND_OVER
+from spades_env._core.moves import try_step
+from spades_env._core.redeal import count_deals, redeal, scratch
+from spades_env.cards import ACTIONS, parse_action
+from spades_env.errors import IllegalActionError, SpadesError, quote, unknown, whole_number
+from spades_env.refusal import why_illegal
+from spades_env.rules import Rules
+from spades_env.scorecard import HandResult
+from spades_env.start import Start, check_seed
+from spades_env.view import Position, View, card_names
+
+Episode = Literal["match", "hand"]
+
+
+def check_episode(episode: Episode) -> Episode:
+    if episode not in ("match", "hand"):
+        raise unknown("episode", episode, ("match", "hand"))
+    return episode
+
+
+def as_action(move: object) -> int:
+    """The action for a number or a typed move; -1 for a number that is no action."""
+    if isinstance(move, str):
+        try:
+            return parse_action(move)
+        except SpadesError as error:
+            raise IllegalActionError(str(error)) from None
+    try:
+        if isinstance(move, bool):
+            raise TypeError
+        action = index(move)  # type: ignore[arg-type]
+    except TypeError:
+        raise IllegalActionError(f"an action is a whole number, not {quote(move)}") from None
+    return action if 0 <= action < ACTIONS else -1
+
+
+class Game(Position):
+    """A match of Spades, or with `episode="hand"` its first hand.
+
+    `hands` fixes the first deal; the seed decides the others, and the dealer if none is given.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | str | None = None,
+        seed: int | None = None,
+        *,
+        episode: Episode = "match",
+        hands: Sequence[Sequence[str]] | None = None,
+        dealer: int | None = None,
+        scores: Sequence[int] | None = None,
+        bags: Sequence[int] | None = None,
+    ) -> None:
+        self.episode = check_episode(episode)
+        self._start = Start.checked(rules, seed, hands, dealer, scores, bags)
+        super().__init__(self._start.deal())
+        self.actions: list[int] = []  # every action so far
+        self.history: list[HandResult] = []  # every finished hand
+
+    @property
+    def seed(self) -> int:
+        return self._start.seed
+
+    @property
+    def hands(self) -> list[list[str]]:
+        """The cards that each seat holds."""
+        return [card_names(self._table, cards) for cards in self._table["hands"]]
+
+    @property
+    def over(self) -> bool:
+        return self.turn is None
+
+    @property
+    def truncated(self) -> bool:
+        """Whether the match reached `max_hands` with no winner."""
+        return bool(self._table["match_over"]) and self.winner is None
+
+    @property
+    def legal_actions(self) -> list[int]:
+        return self._legal_actions()
+
+    @property
+    def luck(self) -> int:
+        """A seed for the agent that moves now, so that a replayed match goes as it did."""
+        return move_luck(self._table)
+
+    def view(self, seat: int | None = None) -> View:
+        """What `seat` knows; by default, the seat to move."""
+        seat = int(self._table["turn"]) if seat is None else whole_number("seat", seat, 0, 3)
+        tables = self._tables.copy()
+        hide(tables[0], seat)
+        return View(tables)
+
+    def step(self, action: int | str) -> HandResult | None:
+        """Make a move, by number or as typed (`"QH"`, `"4"`, `"nil"`, `"look"`).
+
+        A move that ends a hand returns its result, and the next hand is dealt at once.
+        """
+        number = as_action(action)
+        phase = try_step(self._tables, number)
+        if phase < 0:
+            raise IllegalActionError(why_illegal(self.view(), number))
+        self.actions.append(number)
+        return self._finish_hand() if phase == HAND_OVER else None
+
+    def _finish_hand(self) -> HandResult:
+        result = HandResult(self._tables)
+        self.history.append(result)
+        if self.episode == "match" and not self._table["match_over"]:
+            next_hand(self._table)
+        return result
+
+    def copy(self) -> "Game":
+        twin = copy.copy(self)
+        twin._tables = self._tables.copy()
+        twin.actions, twin.history = list(self.actions), list(self.history)
+        return twin
+
+    def redeal(self, seat: int, seed: int | None = None) -> "Game":
+        """A copy that `seat` cannot tell from this game, with all that it cannot see dealt again.
+
+        Later hands are dealt from the new seed. The copy's `actions` no longer replay to it.
+        """
+        seat, seed = whole_number("seat", seat, 0, 3), check_seed(seed)
+        twin, ways = self.copy(), scratch()
+        count_deals(twin._table, seat, ways)
+        redeal(twin._table, seat, ways, seed)
+        twin._tables["seed"] = seed
+        return twin
+
+    def __repr__(self) -> str:
+        return f"Game({str(self.rules)!r}, hand {self.hand_number + 1}, scores={self.scores})"

@@ -1,0 +1,130 @@
+"""House rules: the only place where a variant is named."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, get_args
+
+from spades_env.errors import SpadesError, quote, unknown, whole_number
+
+Deck = Literal["standard", "jokers", "jjdd"]
+Bidding = Literal["free", "whiz", "mirror", "suicide"]
+DECKS: tuple[Deck, ...] = get_args(Deck)
+BIDDINGS: tuple[Bidding, ...] = get_args(Bidding)
+SCORE_LIMIT = 100_000
+
+_RANGES = {
+    "target": (1, SCORE_LIMIT),
+    "losing_score": (-SCORE_LIMIT, -1),
+    "min_team_bid": (0, 13),
+    "nil_exchange": (0, 3),
+    "blind_nil_exchange": (0, 3),
+    "max_hands": (1, 10_000),
+}
+_CHOICES: dict[str, tuple[str, ...]] = {"deck": DECKS, "bidding": BIDDINGS}
+_WORDS = {
+    "true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "none": None,
+}  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """One set of house rules. The defaults are the `classic` preset."""
+
+    target: int = 500
+    losing_score: int | None = -200
+    deck: Deck = "standard"
+    blind_nil: bool = True
+    bag_penalty: bool = True
+    trump_first_trick: bool = False
+    forced_lead_breaks: bool = False
+    lead_spades_anytime: bool = False
+    bidding: Bidding = "free"
+    min_team_bid: int = 0
+    nil_exchange: int = 0
+    blind_nil_exchange: int = 0
+    nil_tricks_help: bool = False
+    ten_for_200: bool = False
+    max_hands: int = 100
+
+    def __post_init__(self) -> None:
+        for name in FIELDS:
+            value = getattr(self, name)
+            if name in _CHOICES:
+                if not isinstance(value, str) or value not in _CHOICES[name]:
+                    raise unknown(name, value, _CHOICES[name])
+            elif name in _RANGES:
+                if value is not None or name != "losing_score":
+                    object.__setattr__(self, name, whole_number(name, value, *_RANGES[name]))
+            elif not isinstance(value, bool):
+                raise SpadesError(f"{name} must be true or false, not {quote(value)}")
+        if self.min_team_bid and self.bidding != "free":
+            raise SpadesError(f"min_team_bid needs free bidding, not bidding={self.bidding!r}")
+
+    @classmethod
+    def preset(cls, name: str, /, **changes: Any) -> "Rules":
+        """A named set of rules, with any fields changed on top."""
+        if not isinstance(name, str) or name not in PRESETS:
+            raise unknown("preset", name, PRESETS)
+        for field in changes:
+            if field not in FIELDS:
+                raise unknown("rule", field, FIELDS)
+        return replace(PRESETS[name], **changes)
+
+    @classmethod
+    def parse(cls, text: str) -> "Rules":
+        """Rules as the command line spells them: `jokers,target=300,blind_nil=false`."""
+        parts = [part.strip() for part in text.lower().split(",") if part.strip()]
+        name = parts.pop(0) if parts and "=" not in parts[0] else "classic"
+        changes = {}
+        for part in parts:
+            field, equals, value = (piece.strip() for piece in part.partition("="))
+            if not equals:
+                raise SpadesError(f"write a rule as field=value, not {quote(part)}")
+            changes[field.replace("-", "_")] = _typed_value(value)
+        return cls.preset(name, **changes)
+
+    def changes(self) -> dict[str, Any]:
+        """The fields that differ from `classic`."""
+        return _differences(self, PRESETS["classic"])
+
+    def __str__(self) -> str:
+        """The shortest spelling that `parse` reads back."""
+        name = min(PRESETS, key=lambda name: len(_differences(self, PRESETS[name])))
+        changed = _differences(self, PRESETS[name]).items()
+        return ",".join([name, *(f"{field}={value}".lower() for field, value in changed)])
+
+
+def _differences(rules: Rules, base: Rules) -> dict[str, Any]:
+    return {f: getattr(rules, f) for f in FIELDS if getattr(rules, f) != getattr(base, f)}
+
+
+def _typed_value(text: str) -> object:
+    try:
+        return int(text.replace("−", "-"))
+    except ValueError:
+        return _WORDS.get(text, text)
+
+
+def as_rules(rules: object) -> Rules:
+    """Rules from whatever a door accepts: None, `Rules`, their spelling, or changed fields."""
+    if rules is None:
+        return PRESETS["classic"]
+    if isinstance(rules, Rules):
+        return rules
+    if isinstance(rules, str):
+        return Rules.parse(rules)
+    if isinstance(rules, Mapping):
+        return Rules.preset("classic", **{str(field): value for field, value in rules.items()})
+    raise SpadesError(f"rules must be Rules, a preset's name or a mapping, not {quote(rules)}")
+
+
+FIELDS = tuple(field.name for field in fields(Rules))
+PRESETS = {
+    "classic": Rules(),
+    "casual": Rules(blind_nil=False, trump_first_trick=True, forced_lead_breaks=True),
+    "jokers": Rules(deck="jokers"),
+    "jjdd": Rules(deck="jjdd"),
+    "whiz": Rules(bidding="whiz"),
+    "mirror": Rules(bidding="mirror"),
+    "suicide": Rules(bidding="suicide"),
+}

@@ -1,0 +1,1 @@
+"""The table for people: one model of a match, with a full-screen face and a plain one."""

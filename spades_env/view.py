@@ -1,0 +1,164 @@
+"""What one seat knows. Agents, observations, hints and the line protocol all start from here."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+import numpy as np
+
+from spades_env._core.bits import FACE_OF, SLOTS
+from spades_env._core.layout import HAND_OVER, NO_BID, TABLE, Table, Tables, unpack_rules
+from spades_env._core.legal import write_mask
+from spades_env.cards import ACTIONS, CARD_NAMES
+from spades_env.rules import Rules
+
+Phase = Literal["bidding", "exchange", "playing", "over"]
+Play = tuple[int, str]  # a seat and its card
+_PHASES: tuple[Phase, ...] = ("bidding", "exchange", "playing", "over")
+
+
+def card_names(table: Table, cards: int) -> list[str]:
+    """A bitboard's cards: clubs, diamonds, hearts, then trumps, each from low to high."""
+    faces, cards = FACE_OF[table["rules"]["deck"]], int(cards)
+    return [CARD_NAMES[faces[slot]] for slot in range(SLOTS) if cards >> slot & 1]
+
+
+class Position:
+    """What everybody at the table can see. Pairs are by side, fours by seat."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables  # of length one
+
+    @property
+    def _table(self) -> Table:
+        return self._tables[0]
+
+    @property
+    def rules(self) -> Rules:
+        return unpack_rules(self._table["rules"].item())
+
+    @property
+    def phase(self) -> Phase:
+        return _PHASES[self._table["phase"]]
+
+    @property
+    def turn(self) -> int | None:
+        """The seat to move, or None once the game is over."""
+        return None if self._table["phase"] == HAND_OVER else int(self._table["turn"])
+
+    @property
+    def dealer(self) -> int:
+        return int(self._table["dealer"])
+
+    @property
+    def hand_number(self) -> int:
+        """How many hands came before this one."""
+        return int(self._table["hand_number"])
+
+    @property
+    def scores(self) -> list[int]:
+        return self._table["scores"].tolist()
+
+    @property
+    def bags(self) -> list[int]:
+        return self._table["bags"].tolist()
+
+    @property
+    def winner(self) -> int | None:
+        """The side that has won the match, or None."""
+        winner = int(self._table["winner"])
+        return None if winner < 0 else winner
+
+    @property
+    def bids(self) -> list[int | None]:
+        """0 is nil, and None a bid not yet made."""
+        return [None if bid == NO_BID else bid for bid in self._table["bids"].tolist()]
+
+    @property
+    def blind(self) -> list[bool]:
+        return [bool(blind) for blind in self._table["blind"]]
+
+    @property
+    def tricks(self) -> list[int]:
+        return self._table["tricks"].tolist()
+
+    @property
+    def spades_broken(self) -> bool:
+        return bool(self._table["broken"])
+
+    @property
+    def plays(self) -> list[Play]:
+        """Every card of this hand so far, with its seat."""
+        table = self._table
+        faces = FACE_OF[table["rules"]["deck"], table["plays"][: table["play_count"]]]
+        return [
+            (int(s), CARD_NAMES[face]) for s, face in zip(table["players"], faces, strict=False)
+        ]
+
+    @property
+    def trick(self) -> list[Play]:
+        """The cards of the trick in progress."""
+        plays = self.plays
+        return plays[len(plays) - len(plays) % 4 :]
+
+    def _legal_actions(self) -> list[int]:
+        mask = np.empty(ACTIONS, np.int8)
+        write_mask(self._table, mask)
+        return np.flatnonzero(mask).tolist()
+
+
+class View(Position):
+    """A copy of what one seat knows. Get one from `Game.view`."""
+
+    @property
+    def seat(self) -> int:
+        return int(self._table["viewer"])
+
+    @property
+    def hand(self) -> list[str] | None:
+        """The cards held, or None while the seat may still bid blind nil."""
+        table, seat = self._table, self.seat
+        return card_names(table, table["hands"][seat]) if table["looked"][seat] else None
+
+    @property
+    def passed(self) -> list[str]:
+        """The cards given to the partner in an exchange."""
+        return card_names(self._table, self._table["passed"][self.seat])
+
+    @property
+    def received(self) -> list[str]:
+        """The cards taken from the partner in an exchange."""
+        return card_names(self._table, self._table["passed"][self.seat ^ 2])
+
+    @property
+    def legal_actions(self) -> list[int]:
+        """Empty when it is not this seat's turn."""
+        return self._legal_actions() if self.turn == self.seat else []
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._tables.tobytes() == other._tables.tobytes()
+
+    def __hash__(self) -> int:
+        return hash(self._tables.tobytes())
+
+    def __repr__(self) -> str:
+        return f"View(seat={self.seat}, hand={self.hand}, bids={self.bids}, trick={self.trick})"
+
+
+class Views:
+    """Many views, each of a seat that is to move, in the one array that compiled agents read."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+
+    @classmethod
+    def of(cls, views: Sequence[View]) -> "Views":
+        return cls(np.array([view._table for view in views], TABLE))
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def __getitem__(self, index: int) -> View:
+        return View(self._tables[[index]])
+
+    def __iter__(self) -> Iterator[View]:
+        return (self[index] for index in range(len(self)))

@@ -1,0 +1,1 @@
+"""Self-play training: the only part of the project that imports torch."""
