@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env._core.layout import BIDDING, Ints
+from spades_env._core.layout import BIDDING, HAND_OVER, Ints
 from spades_env.cards import ACTIONS
 from spades_env.errors import SpadesError
 from spades_env.rules import Rules
@@ -15,6 +15,16 @@ from spades_env.view import View, Views
 
 class AgentError(SpadesError):
     """An agent could not be loaded, or failed to make a legal move."""
+
+
+def checked_luck(views: Views, luck: Ints) -> Ints:
+    """`luck` as kernels take it, once it is sure that every view has a move to make."""
+    tables, luck = views._tables, np.ascontiguousarray(luck, np.int64)
+    if luck.shape != (len(tables),):
+        raise AgentError(f"luck must have shape ({len(tables)},), not {luck.shape}")
+    if ((tables["viewer"] != tables["turn"]) | (tables["phase"] == HAND_OVER)).any():
+        raise AgentError("an agent can act only for the seat whose turn it is")
+    return luck
 
 
 class Agent(ABC):

@@ -1,0 +1,69 @@
+"""`expert`: tries its choices in deals that agree with all it has seen, with `standard` playing on."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spades_env._core.bits import lowest
+from spades_env._core.jit import kernel
+from spades_env._core.layout import BIDDING, Ints, Table, Tables
+from spades_env._core.legal import action_of, legal_bids
+from spades_env._core.luck import branch
+from spades_env._core.moves import make_move
+from spades_env._core.redeal import Ways, count_deals, redeal
+from spades_env.agents.bots.bidding import choose_bid
+from spades_env.agents.bots.standard import play_out, standard_choice
+from spades_env.agents.options import distinct_moves, stand_in
+from spades_env.agents.outlook import hand_worth
+
+Totals = NDArray[np.float64]
+
+DEALS = 150
+_HABIT = 0.004  # worth by which a move must beat `standard`'s, so that noise wastes no high card
+
+
+@kernel
+def try_moves(
+    view: Table, moves: int, deals: int, luck: int, room: Tables, ways: Ways, worths: Totals
+) -> None:
+    """Set `worths[move]` to each move's mean worth over the same deals. `room` is two tables."""
+    seat = view.turn
+    count_deals(view, seat, ways)
+    room[0] = view
+    worths[:] = 0.0
+    for deal in range(deals):
+        redeal(room[0], seat, ways, branch(luck, deal))
+        left = moves
+        while left:
+            room[1] = room[0]
+            make_move(room[1], lowest(left))
+            play_out(room[1])
+            worths[lowest(left)] += hand_worth(view, room[1], seat & 1) / deals
+            left &= left - 1
+
+
+@kernel
+def _candidates(view: Table, habit: int) -> int:
+    if view.phase != BIDDING:
+        distinct = distinct_moves(view)
+        return distinct & ~(1 << stand_in(distinct, habit)) | 1 << habit
+    if not view.looked[view.turn]:
+        return 1 << habit
+    return legal_bids(view) & 1 | 1 << choose_bid(view, False)[0]
+
+
+@kernel
+def expert_actions(
+    views: Tables, luck: Ints, deals: int, room: Tables, ways: Ways, worths: Totals, actions: Ints
+) -> None:
+    for index in range(len(views)):
+        view = views[index]
+        best = standard_choice(view)[0]
+        moves = _candidates(view, best)
+        if moves & (moves - 1):
+            try_moves(view, moves, deals, luck[index], room, ways, worths)
+            worths[best] += _HABIT
+            while moves:
+                if worths[lowest(moves)] > worths[best]:
+                    best = lowest(moves)
+                moves &= moves - 1
+        actions[index] = action_of(view, best)

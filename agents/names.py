@@ -1,0 +1,97 @@
+"""Agents by name: the one spelling that every command and environment accepts."""
+
+import re
+from pathlib import Path
+
+from spades_env import models
+from spades_env.agents.base import Agent, AgentError, Partnership, Spliced
+from spades_env.agents.bots.players import RULE_BOTS, Expert, RuleBot
+from spades_env.errors import SpadesError, quote, unknown, whole_number
+
+CHAMPION = Path(models.__file__).with_name("champion.safetensors")
+NAMES = (*RULE_BOTS, "expert", "champion", "champion-search")
+
+_ALIASES = {"medium": "standard", "hard": "expert"}
+_LONGEST_NAME = 4096
+_MOST_DEALS = 10_000
+_SPLICE = re.compile(r"bids\s*=(.+?),\s*cards\s*=(.+)", re.IGNORECASE | re.DOTALL)
+_BUDGET = re.compile(r"(expert|.+-search):([0-9]{1,9})", re.IGNORECASE)
+_CALLABLE = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
+
+
+def load_agent(name: str | Agent) -> Agent:
+    """The agent called `name`. Close it, or use it in a `with`, if it may be a `cmd:`."""
+    if isinstance(name, Agent):
+        return name
+    if not isinstance(name, str) or not name.strip() or len(name) > _LONGEST_NAME:
+        raise AgentError(f"an agent's name is a short text, not {quote(name)}")
+    agent = _build(name.strip())
+    agent.name = name.strip()
+    return agent
+
+
+def _build(name: str) -> Agent:
+    if name.lower().startswith("cmd:"):
+        from spades_env.agents.outside import Program
+
+        return Program(name[4:])
+    key = _ALIASES.get(name.lower(), name.lower())
+    if key in RULE_BOTS:
+        return RuleBot(key)
+    if key == "expert":
+        return Expert()
+    if key == "champion" or _exists(name):
+        return _network(name, search=False)
+    splice = _SPLICE.fullmatch(name)
+    if splice and "+" not in name.partition("cmd:")[0]:
+        return Spliced(load_agent(splice[1]), load_agent(splice[2]))
+    if "+" in name:
+        first, _, second = name.partition("+")
+        if "+" in second.partition("cmd:")[0]:
+            raise AgentError(f"a side has two partners, not more: {quote(name)}")
+        return Partnership(load_agent(first), load_agent(second))
+    return _single(name)
+
+
+def _single(name: str) -> Agent:
+    if budget := _BUDGET.fullmatch(name):
+        deals = whole_number("the number of deals", int(budget[2]), 1, _MOST_DEALS)
+        if budget[1].lower() == "expert":
+            return Expert(deals)
+        return _network(budget[1][: -len("-search")], search=True, deals=deals)
+    if name.lower().endswith("-search"):
+        return _network(name[: -len("-search")], search=True)
+    if _CALLABLE.fullmatch(name):
+        from spades_env.agents.outside import load_callable
+
+        return load_callable(name)
+    if "/" in name or "\\" in name or name.lower().endswith(".safetensors"):
+        return _network(name, search=False)
+    raise AgentError(str(unknown("agent", name, NAMES)))
+
+
+def _exists(name: str) -> bool:
+    try:
+        return model_path(name).is_file()
+    except (OSError, ValueError, RuntimeError):
+        return False
+
+
+def model_path(name: str) -> Path:
+    """The file for `champion`, a model's path, or a run's folder."""
+    if name.lower() == "champion":
+        return CHAMPION
+    path = Path(name).expanduser()
+    return path / "model.safetensors" if path.is_dir() else path
+
+
+def _network(name: str, *, search: bool, deals: int | None = None) -> Agent:
+    from spades_env.agents.neural.model import load_model
+    from spades_env.agents.neural.player import NetworkPlayer
+    from spades_env.agents.neural.search import Searcher
+
+    try:
+        model = load_model(model_path(name))
+    except SpadesError as error:
+        raise AgentError(str(error)) from None
+    return Searcher(model, deals) if search else NetworkPlayer(model)
