@@ -1,25 +1,55 @@
 """Spades for reinforcement learning.
 
 The names in `__all__`, here and in `spades_env.agents`, are the public surface.
+Importing the package registers its environments with Gymnasium and PettingZoo.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from spades_env.errors import IllegalActionError, SpadesError
+from spades_env.registry import register_environments
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
+    from spades_env.aec import env, raw_env
+    from spades_env.batch import Batch
     from spades_env.game import Game
+    from spades_env.observation import blocks, observe
     from spades_env.view import View
 
-__all__ = ["Game", "IllegalActionError", "Rules", "SpadesError", "View"]
+__all__ = [
+    "Batch",
+    "Game",
+    "IllegalActionError",
+    "Rules",
+    "SpadesError",
+    "View",
+    "blocks",
+    "env",
+    "observe",
+    "raw_env",
+]
 
 # Loaded on first use, so that `spades --help` does not wait for Numba.
-_LAZY = {"Game": "game", "View": "view"}
+_LAZY = {
+    "Batch": "batch",
+    "Game": "game",
+    "View": "view",
+    "blocks": "observation",
+    "env": "aec",
+    "observe": "observation",
+    "raw_env": "aec",
+}
+
+register_environments()
 
 
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'spades_env' has no attribute {name!r}")
     return getattr(import_module(f"spades_env.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -1,0 +1,102 @@
+"""What all the environments share: their checked settings, rewards, infos and starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar, get_args
+
+import numpy as np
+
+from spades_env._core.episodes import derive_seeds, hand_reward, next_seed, start_tables
+from spades_env._core.layout import Ints, Tables, blank_tables
+from spades_env.errors import SpadesError, items, quote, unknown, whole_number
+from spades_env.game import Episode, Game, check_episode
+from spades_env.rules import Rules, as_rules
+from spades_env.scorecard import HandResult
+from spades_env.start import MAX_SEED, OPTIONS, Start, check_seed
+from spades_env.view import Position
+
+Reward = Literal["points", "difference", "win"]
+RulesLike = Rules | str | Mapping[str, Any] | None
+Options = Mapping[str, Any] | None
+Choice = TypeVar("Choice", bound=str)
+
+REWARDS: tuple[Reward, ...] = get_args(Reward)
+MAX_TABLES = 1 << 20
+
+
+def one_of(kind: str, value: Choice, known: tuple[Choice, ...]) -> Choice:
+    if not isinstance(value, str) or value not in known:
+        raise unknown(kind, value, known)
+    return value
+
+
+def _known_options(options: object) -> dict[str, Any]:
+    """Trainers and wrappers pass options of their own, so unknown ones are ignored."""
+    if options is None:
+        return {}
+    if not isinstance(options, Mapping):
+        raise SpadesError(f"options must be a mapping, not {quote(options)}")
+    return {name: options[name] for name in OPTIONS if name in options}
+
+
+def table_seeds(seed: object, size: int) -> Ints:
+    """A seed for each table: those listed, or unrelated ones drawn from a single seed."""
+    if isinstance(seed, list | tuple) or np.ndim(seed) > 0:  # type: ignore[arg-type]
+        listed = items("seed", seed, size)
+        return np.array([whole_number("seed", each, 0, MAX_SEED) for each in listed], np.int64)
+    seeds = np.empty(size, np.int64)
+    derive_seeds(check_seed(seed), seeds)
+    return seeds
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Build one with `checked`."""
+
+    rules: Rules
+    episode: Episode
+    reward: int  # an index into REWARDS
+
+    @classmethod
+    def checked(cls, rules: RulesLike, episode: Episode, reward: Reward) -> "Settings":
+        reward = one_of("reward", reward, REWARDS)
+        return cls(as_rules(rules), check_episode(episode), REWARDS.index(reward))
+
+    @property
+    def one_hand(self) -> bool:
+        return self.episode == "hand"
+
+    def new_game(self, seed: int | None, options: Options, previous: Game | None) -> Game:
+        """Without a seed, a game's seed follows from the previous game's."""
+        if seed is None and previous is not None:
+            seed = next_seed(previous.seed)
+        return Game(self.rules, seed, episode=self.episode, **_known_options(options))
+
+    def new_tables(self, seeds: Ints, options: Options) -> Tables:
+        """For each seed, the table that `new_game` would start with."""
+        start = Start.checked(self.rules, 0, **_known_options(options))
+        tables = blank_tables(len(seeds), self.rules)
+        start_tables(tables, seeds, start.deal(), start.hands is not None, start.dealer is not None)
+        return tables
+
+    def rewards(self, result: HandResult) -> list[float]:
+        """What a hand pays, by side."""
+        table = result._table
+        return [float(hand_reward(table, side, self.reward, self.one_hand)) for side in range(2)]
+
+    def ending(self, game: Game) -> tuple[bool, bool]:
+        """Whether the episode is terminated, and whether it is truncated."""
+        truncated = game.truncated and not self.one_hand
+        return game.over and not truncated, truncated
+
+
+def side_info(position: Position, side: int) -> dict[str, Any]:
+    scores, bags = position.scores, position.bags
+    return {
+        "hand_number": position.hand_number,
+        "score": scores[side],
+        "opponent_score": scores[1 - side],
+        "bags": bags[side],
+        "opponent_bags": bags[1 - side],
+        "won": int(position.winner == side),
+    }

@@ -1,0 +1,1 @@
+"""Gymnasium environments: the learner in one seat, named agents in the other three."""
