@@ -1,0 +1,104 @@
+"""The inputs of the two networks that judge: the critic, and the model of the match."""
+
+from math import tanh
+
+import numpy as np
+
+from spades_env._core.bits import DECK_CARDS, SPADES, SUIT_CARDS, below, count, highest, lowest
+from spades_env._core.jit import kernel
+from spades_env._core.layout import FREE, HAND_OVER, TABLE, Ints, Table, Tables
+from spades_env._core.scoring import contract, counted_tricks
+from spades_env.agents.bots.standard import play_out
+from spades_env.agents.neural.blocks import MATCH, OPEN_TABLE, Floats, Row, Rows, flat
+from spades_env.agents.neural.context import nearness, write_context
+from spades_env.agents.neural.suits import suit_places
+from spades_env.agents.outlook import hand_worth, hands_left, lead_logit
+
+ITSELF, RULE_BOT, OTHER_NETWORK = range(3)  # who sits in a seat
+
+
+@kernel
+def _write_hands(table: Table, row: Row) -> None:
+    places, live = suit_places(table), DECK_CARDS[table.rules.deck] & ~table.played
+    for suit in range(4):
+        place, cards = places[suit], live & SUIT_CARDS[suit]
+        row.led_suit[place] = table.led == SUIT_CARDS[suit]
+        first, depth = (0, 9) if suit == SPADES else (9 + 5 * (place - 1), 5)
+        for offset in range(4):
+            held, at = table.hands[(table.turn + offset) & 3] & cards, 4 * place + offset
+            row.lengths[at], row.voids[at] = count(held) / 3, held == 0
+            if held:
+                row.lowest[at] = count(cards & below(lowest(held))) / count(cards)
+            while held and count(cards >> highest(held)) <= depth:
+                row.holders[4 * (first + count(cards >> highest(held)) - 1) + offset] = 1
+                held &= ~(1 << highest(held))
+
+
+@kernel
+def _write_playout(table: Table, end: Table, row: Row) -> None:
+    """How the hand ends among `standard` players: noisy, but far cheaper than learning it."""
+    us = table.turn & 1
+    for offset in range(4):
+        seat = (table.turn + offset) & 3
+        row.playout_tricks[offset] = (end.tricks[seat] - table.tricks[seat]) / 3
+        row.playout_nils[offset] = end.bids[seat] == 0 and end.tricks[seat] > 0
+    for index in range(2):
+        margin = counted_tricks(end, us ^ index) - contract(end, us ^ index)
+        row.playout_margins[5 * index + min(max(margin, -2), 2) + 2] = 1
+    row.playout_worth = min(max(hand_worth(table, end, us), -4.0), 4.0)
+
+
+@kernel
+def _write_open(tables: Tables, seated: Ints, room: Tables, cards: Rows, contexts: Rows) -> None:
+    for index in range(len(tables)):
+        table, row = tables[index], cards[index]
+        write_context(table, contexts[index])
+        _write_hands(table, row)
+        room[0] = table
+        play_out(room[0])
+        _write_playout(table, room[0], row)
+        for offset in range(4):
+            who = seated[index, (table.turn + offset) & 3]
+            if who != ITSELF:
+                row.strangers[2 * offset + who - 1] = 1
+
+
+def encode_open(tables: Tables, seated: Ints | None = None) -> Floats:
+    """The critic's input for tables with every hand filled in. `seated` has shape (n, 4)."""
+    rows = np.zeros(len(tables), OPEN_TABLE)
+    seated = np.full((len(tables), 4), ITSELF) if seated is None else seated
+    _write_open(tables, seated, np.empty(1, TABLE), rows["cards"], rows["context"])
+    return flat(rows)
+
+
+@kernel
+def _write_match(table: Table, us: int, row: Row) -> None:
+    rules, ours, theirs = table.rules, table.scores[us], table.scores[1 - us]
+    for index in range(2):
+        row.to_target[index] = nearness(rules.target - table.scores[us ^ index])
+        row.to_floor[index] = nearness(table.scores[us ^ index] - rules.losing_score)
+        row.bags[index] = table.bags[us ^ index] / 6
+    row.lead = tanh((ours - theirs) / 200)
+    row.hands_left = min(hands_left(rules, ours, theirs), 20.0) / 8
+    row.deals = (table.dealer + (table.phase == HAND_OVER)) & 1 == us
+    if rules.bidding != FREE:
+        row.rules[rules.bidding - 1] = 1
+    row.rules[3], row.rules[4] = rules.blind_nil, 1 - rules.bag_penalty
+    row.rules[5], row.rules[6] = rules.nil_exchange / 2, rules.blind_nil_exchange / 2
+    row.rules[7], row.rules[8] = rules.min_team_bid / 4, rules.ten_for_200
+    logit = lead_logit(rules, ours, theirs, table.bags[us], table.bags[1 - us])
+    row.logit = min(max(logit, -8.0), 8.0)
+
+
+@kernel
+def _write_matches(tables: Tables, side: int, rows: Rows) -> None:
+    for index in range(len(tables)):
+        _write_match(tables[index], side, rows[index])
+
+
+def encode_match(tables: Tables) -> Floats:
+    """The score between hands as each side sees it, shape (2, n, width). The logit comes last."""
+    rows = np.zeros((2, len(tables)), MATCH)
+    for side in range(2):
+        _write_matches(tables, side, rows[side])
+    return np.stack([flat(rows[0]), flat(rows[1])])

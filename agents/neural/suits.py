@@ -1,0 +1,138 @@
+"""The SUIT blocks: the mover's holding in each suit, and what the play says of the others'."""
+
+from spades_env._core.bits import (
+    SPADES,
+    SUIT_CARDS,
+    SUIT_OF,
+    TRUMPS,
+    above,
+    beating,
+    below,
+    count,
+    highest,
+    lowest,
+)
+from spades_env._core.jit import kernel
+from spades_env._core.knowledge import (
+    hand_size,
+    own_cards,
+    partner_cards,
+    trump_range,
+    unseen_cards,
+)
+from spades_env._core.layout import Ints, Table
+from spades_env.agents.neural.blocks import Row, Rows
+from spades_env.agents.neural.context import steps
+
+Places = tuple[int, int, int, int]
+
+
+@kernel
+def _suit_key(view: Table, suit: int) -> int:
+    held = own_cards(view, view.turn) & SUIT_CARDS[suit]
+    return (count(held) << 16) + (held >> 13 * suit << 2) + suit
+
+
+@kernel
+def suit_places(view: Table) -> Places:
+    """Each suit's place in the canonical order: trumps, then the mover's longest side suit first."""
+    clubs, diamonds, hearts = _suit_key(view, 0), _suit_key(view, 1), _suit_key(view, 2)
+    return (
+        1 + (diamonds > clubs) + (hearts > clubs),
+        1 + (clubs > diamonds) + (hearts > diamonds),
+        1 + (clubs > hearts) + (diamonds > hearts),
+        0,
+    )
+
+
+@kernel
+def _write_holding(view: Table, suit: int, row: Row) -> None:
+    cards = SUIT_CARDS[suit]
+    mine, unseen = own_cards(view, view.turn) & cards, unseen_cards(view, view.turn) & cards
+    row.is_led = view.led == cards
+    live, left = mine | unseen, mine
+    while left:
+        card = lowest(left)
+        left &= left - 1
+        from_top, from_bottom = count(live & above(card)), count(live & below(card))
+        if from_top < len(row.mine_from_top):
+            row.mine_from_top[from_top] = 1
+        if from_bottom < len(row.mine_from_bottom):
+            row.mine_from_bottom[from_bottom] = 1
+    steps(count(mine), 4, row.length)
+    row.unseen[0], row.unseen[1], row.unseen[2] = count(unseen) / 6, unseen == 0, count(unseen) < 3
+    passed = partner_cards(view, view.turn) & cards
+    if passed:
+        row.partner_passed[0] = count(passed) / 2
+        row.partner_passed[1] = 1 / (1 + count(unseen & above(highest(passed))))
+
+
+@kernel
+def _write_lengths(view: Table, places: Places, rows: Rows) -> None:
+    """Share out each suit's unseen cards, by the room that each seat has for them."""
+    seat = view.turn
+    unseen = unseen_cards(view, seat)
+    for index in range(3):
+        other = (seat + index + 1) & 3
+        density = hand_size(view, other) / max(count(unseen & ~view.lacks[other]), 1)
+        for suit in range(4):
+            possible = unseen & SUIT_CARDS[suit] & ~view.lacks[other]
+            rows[places[suit]].void[index] = possible == 0
+            rows[places[suit]].likely_length[index] = density if possible else 0.0
+    for suit in range(4):
+        row = rows[places[suit]]
+        total = row.likely_length[0] + row.likely_length[1] + row.likely_length[2] + 1e-9
+        for index in range(3):
+            length = count(unseen & SUIT_CARDS[suit]) * row.likely_length[index] / total
+            if suit == SPADES:
+                fewest, most = trump_range(view, seat, (seat + index + 1) & 3)
+                length = min(max(length, fewest), most)
+                row.void[index] = length == 0
+            row.likely_length[index] = length / 3
+
+
+@kernel
+def _write_history(view: Table, places: Places, rows: Rows) -> None:
+    unseen = unseen_cards(view, view.turn)
+    led = best = holder = 0
+    for play in range(view.play_count):
+        card, seat = int(view.plays[play]), int(view.players[play])
+        suit, index = SUIT_OF[card], ((seat - view.turn) & 3) - 1
+        row = rows[places[suit]]
+        if play & 3 == 0:
+            led, best, holder = suit, card, seat
+            if index >= 0:
+                row.opened[index] = 1
+        elif (1 << card) & beating(best):
+            best, holder = card, seat
+        elif index >= 0:
+            if suit != led:
+                row.discarded[index] += 0.5
+                continue
+            share = count(unseen & below(card)) / max(count(unseen & SUIT_CARDS[suit]), 1)
+            row.dropped_high[index] = max(row.dropped_high[index], share)
+            if holder != seat ^ 2 and unseen & SUIT_CARDS[suit] & beating(best):
+                row.declined[index] = max(row.declined[index], (play & 3) / 3)
+
+
+@kernel
+def write_suits(view: Table, places: Places, rows: Rows) -> None:
+    """`rows` are four SUIT blocks of zeros."""
+    for suit in range(4):
+        _write_holding(view, suit, rows[places[suit]])
+    _write_lengths(view, places, rows)
+    _write_history(view, places, rows)
+
+
+@kernel
+def write_belief_cards(view: Table, cards: Ints) -> None:
+    """The slot that each output of the belief head speaks of, or -1."""
+    cards[:] = -1
+    places, unseen = suit_places(view), unseen_cards(view, view.turn)
+    for suit in range(4):
+        at = 0 if SUIT_CARDS[suit] == TRUMPS else 16 + 13 * (places[suit] - 1)
+        left = unseen & SUIT_CARDS[suit]
+        while left:
+            cards[at] = highest(left)
+            left &= ~(1 << highest(left))
+            at += 1

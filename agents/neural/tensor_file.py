@@ -1,0 +1,42 @@
+"""Safetensors files with one versioned JSON header: the container of models and checkpoints."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from spades_env.errors import SpadesError, quote
+from spades_env.files import json_object, read_bytes, write_atomically
+
+Tensors = Mapping[str, NDArray[Any]]
+
+_KEY = "spades_env"
+
+
+def write_tensors(
+    path: Path, kind: str, version: int, header: dict[str, Any], tensors: Tensors
+) -> None:
+    metadata = {_KEY: json.dumps({"format": kind, "version": version, **header})}
+    write_atomically(path, safetensors.numpy.save(dict(tensors), metadata))
+
+
+def read_tensors(path: Path, kind: str, version: int, limit: int) -> tuple[dict[str, Any], Tensors]:
+    data = read_bytes(path, limit)
+    try:
+        tensors = safetensors.numpy.load(data)
+        # The library reads metadata only from a path, which may be replaced while we read.
+        length = int.from_bytes(data[:8], "little")
+        header = json_object(json.loads(data[8 : 8 + length])["__metadata__"][_KEY])
+    except (safetensors.SafetensorError, ValueError, KeyError, TypeError):
+        raise SpadesError(f"{path} is not a spades-env {kind}, or is damaged") from None
+    if header.get("format") != kind:
+        raise SpadesError(f"{path} is a {quote(header.get('format'))} file, not a {kind}")
+    if header.get("version") != version:
+        raise SpadesError(
+            f"{path} has {kind} format {quote(header.get('version'))}, and this release reads "
+            f"format {version}: upgrade spades-env"
+        )
+    return header, tensors

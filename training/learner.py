@@ -1,0 +1,163 @@
+"""One iteration of training: deal, play, assign credit, update."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from spades_env._core.jit import kernel
+from spades_env._core.layout import BIDDING, Ints, Tables
+from spades_env.agents.neural.model import Model
+from spades_env.agents.neural.network import match_chances
+from spades_env.agents.neural.open_table import encode_match, encode_open
+from spades_env.agents.neural.worth import hand_worths
+from spades_env.agents.tally import TALLY, add_hand, rates
+from spades_env.training.advantages import advantages, nil_bonuses
+from spades_env.training.config import Config, anneal
+from spades_env.training.league import LEARNER, League, kinds
+from spades_env.training.matches import Matches
+from spades_env.training.networks import Networks
+from spades_env.training.ppo import Minibatch, Objective, gather_moves, true_holders
+from spades_env.training.ranks import Ranks
+from spades_env.training.rollout import Decisions, Rollout
+from spades_env.training.soap import Soap
+from spades_env.training.stopwatch import Stopwatch
+
+_MATCH_RATE_FACTOR = 0.1  # the match model defines the reward, which should drift slowly
+_WARM_UP_ITERATIONS = 10
+_ITERATIONS_A_PAST_SELF = 100
+_FROZEN = {"both": (), "bidder": ("player",), "player": ("bidder",)}
+
+
+@kernel
+def _tally_learners(tables: Tables, seating: Ints, tallies: NDArray[Any]) -> None:
+    for index in range(len(tables)):
+        for side in range(2):
+            if seating[index, side] == LEARNER and seating[index, side + 2] == LEARNER:
+                add_hand(tallies[0], tables[index], side)
+
+
+def _optimizer(networks: Networks, config: Config) -> torch.optim.Optimizer:
+    groups = [
+        {"params": stack.parameters(), "factor": _MATCH_RATE_FACTOR if name == "match" else 1.0}
+        for name, stack in networks.items()
+    ]
+    return (Soap if config.optimizer == "soap" else torch.optim.Adam)(groups, config.learning_rate)
+
+
+class Learner:
+    """`start` is the model to go on from; with no weights, it says only the architecture."""
+
+    def __init__(self, config: Config, start: Model, ranks: Ranks, iteration: int = 0) -> None:
+        self.config, self.start, self.iteration = config, start, iteration
+        self._ranks = ranks
+        self._rng = np.random.default_rng([config.seed, ranks.rank, iteration])
+        torch.manual_seed(config.seed)
+        self.networks = Networks(start.architecture).to(ranks.device)
+        if start.weights:
+            self.networks.restore(start.weights)
+        self.optimizer = _optimizer(self.networks, config)
+        self.league = League(config, self._rng)
+        self._objective = ranks.share(Objective(self.networks, config))
+        self._matches = Matches(config, self._rng)
+        self._rollout = Rollout(self.networks, self._rng, config.learn)
+
+    @property
+    def hands(self) -> int:
+        return self.iteration * self.config.hands_per_iteration * self._ranks.size
+
+    def model(self) -> Model:
+        start = self.start
+        return Model(start.architecture, self.networks.export(), start.coverage, start.runs)
+
+    def iterate(self, progress: float, watch: Stopwatch) -> dict[str, float]:
+        """Learn from one hand at every table. Returns the figures to log."""
+        config = self.config
+        from_nothing = not config.start_from
+        imitate = from_nothing and self.hands < config.imitation_hands
+        bonus = anneal(config.nil_bonus, 0, self.hands / config.nil_bonus_hands) * from_nothing
+        if self.iteration % _ITERATIONS_A_PAST_SELF == 0 or not self.league.past or imitate:
+            self.league.remember(self.model())
+
+        with watch("engine"):
+            tables = self._matches.deal()
+            dealt = tables.copy()
+        agents, seating = self.league.draw(len(tables))
+        decisions = self._rollout.play(tables, agents, seating, imitate, watch)
+        seated = kinds(agents, seating)[decisions.hands]
+        batches = self._minibatches(dealt, tables, decisions, seated, bonus, watch)
+        figures = self._update(batches, progress, imitate, watch)
+        self.iteration += 1
+
+        tallies = np.zeros(1, TALLY)
+        _tally_learners(tables, seating, tallies)
+        habits = {f"play/{name}": rate for name, rate in rates(tallies).items() if rate is not None}
+        return figures | habits | {"schedule/nil_bonus": bonus}
+
+    def _minibatches(
+        self,
+        dealt: Tables,
+        finished: Tables,
+        decisions: Decisions,
+        seated: Ints,
+        bonus: float,
+        watch: Stopwatch,
+    ) -> Iterator[Minibatch]:
+        config, positions = self.config, decisions.positions
+        with watch("features"):
+            open_tables, scores = encode_open(positions, seated), encode_match(dealt)
+        with watch("network"), torch.no_grad():
+            blocks = np.array_split(open_tables, config.minibatches)
+            values = torch.cat([self.networks.values(block) for block in blocks]).cpu().numpy()
+        weights = self.networks.export()
+        later = match_chances(weights, finished)
+        rewards = hand_worths(dealt, finished, later - match_chances(weights, dealt))
+        credit = advantages(decisions, values, rewards, config.gae_lambda)
+        returns = values + credit
+        credit += nil_bonuses(positions, decisions.moves, bonus)
+        credit /= np.sqrt(np.square(credit).sum() / max(len(credit), 1)) + 1e-6
+
+        is_bid = positions["phase"] == BIDDING
+        decision_parts = np.array_split(self._rng.permutation(len(credit)), config.minibatches)
+        hand_parts = np.array_split(np.arange(len(dealt)), config.minibatches)
+        for rows, hands in zip(decision_parts, hand_parts, strict=True):
+            bids, cards = rows[is_bid[rows]], rows[~is_bid[rows]]
+            with watch("features"):
+                batch = Minibatch(
+                    gather_moves(decisions, credit, bids, bidding=True),
+                    gather_moves(decisions, credit, cards, bidding=False),
+                    true_holders(positions, cards),
+                    open_tables.take(rows, axis=0),
+                    returns[rows],
+                    scores[:, hands],
+                    later[hands],
+                )
+            yield batch
+
+    def _update(
+        self, batches: Iterator[Minibatch], progress: float, imitate: bool, watch: Stopwatch
+    ) -> dict[str, float]:
+        config = self.config
+        entropy = anneal(config.entropy, config.final_entropy, progress)
+        rate = anneal(config.learning_rate, config.final_learning_rate, progress)
+        if config.start_from:  # the optimizer knows nothing yet, and the weights are worth keeping
+            rate *= min((self.iteration + 1) / _WARM_UP_ITERATIONS, 1)
+        for group in self.optimizer.param_groups:
+            group["lr"] = rate * group["factor"]
+        frozen = () if imitate else _FROZEN[config.learn]
+        means: dict[str, float] = defaultdict(float)
+        for batch in batches:
+            with watch("network"):
+                loss, figures = self._objective(batch, entropy, imitate)
+                loss.backward()
+                for name, stack in self.networks.items():
+                    if name.startswith(frozen):
+                        stack.zero_grad()
+                self.optimizer.step()
+                self.optimizer.zero_grad()
+            for name, figure in figures.items():
+                means[name] += figure / config.minibatches
+        return means | {"schedule/learning_rate": rate, "schedule/entropy_weight": entropy}

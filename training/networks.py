@@ -1,0 +1,63 @@
+"""The networks in torch, layer for layer as `agents/neural/network.py` plays them."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from spades_env.agents.neural.blocks import BELIEF_CARDS
+from spades_env.agents.neural.choices import Choices
+from spades_env.agents.neural.network import Architecture, Weights
+
+_OUTPUT_STACKS = ("player_head", "bidder_head", "player_belief", "critic", "match")
+
+
+class Stack(nn.ModuleList):
+    """Linear layers with a ReLU between each two."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        for layer, linear in enumerate(self):
+            x = linear(x.relu_() if layer else x)
+        return x
+
+
+class Networks(nn.ModuleDict):
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        for name, widths in architecture.stacks().items():
+            layers = [nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths)]
+            for linear in layers:
+                # Outputs start near zero: an even policy, and no correction to the match formula.
+                is_output = linear is layers[-1] and name in _OUTPUT_STACKS
+                nn.init.orthogonal_(linear.weight, 0.01 if is_output else 1.4)
+                nn.init.zeros_(linear.bias)
+            self[name] = Stack(layers)
+
+    def tensor(self, array: object) -> Tensor:
+        return torch.as_tensor(array, device=next(self.parameters()).device)
+
+    def option_logits(self, choices: Choices, bidding: bool) -> tuple[Tensor, Tensor]:
+        """The options' logits, shape (m,), and the trunk's summary of each situation."""
+        role = "bidder" if bidding else "player"
+        summary = self[f"{role}_trunk"](self.tensor(choices.situations)).relu_()
+        options = self[f"{role}_option"](self.tensor(choices.options))
+        options += self[f"{role}_share"](summary).index_select(0, self.tensor(choices.owners))
+        return self[f"{role}_head"](options.relu_())[:, 0], summary
+
+    def belief_logits(self, summary: Tensor) -> Tensor:
+        return self["player_belief"](summary).view(-1, 3, BELIEF_CARDS)
+
+    def values(self, open_tables: object) -> Tensor:
+        return self["critic"](self.tensor(open_tables))[:, 0]
+
+    def match_logits(self, sides: object) -> Tensor:
+        """Side 0's log-odds: the formula's, with a correction that is odd between the sides."""
+        inputs = self.tensor(sides)
+        correction = self["match"](inputs)[..., 0]
+        return inputs[0, :, -1] + correction[0] - correction[1]
+
+    def export(self) -> Weights:
+        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+
+    def restore(self, weights: Weights) -> None:
+        self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})

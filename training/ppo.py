@@ -1,0 +1,129 @@
+"""The loss: PPO for the bidder and the card player, and regression for the networks that judge."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, mse_loss
+
+from spades_env._core.jit import kernel
+from spades_env._core.layout import Ints, Tables
+from spades_env.agents.neural.blocks import BELIEF_CARDS, Floats
+from spades_env.agents.neural.choices import Choices, encode
+from spades_env.agents.neural.suits import write_belief_cards
+from spades_env.agents.seating import views_of
+from spades_env.training.config import Config
+from spades_env.training.networks import Networks
+from spades_env.training.rollout import Decisions
+
+_NO_CARD = -100  # the class that torch's cross-entropy skips
+_BELIEF_STRIDE = 4  # neighbouring decisions teach the belief head much the same
+_IMITATION_ENTROPY = 0.35  # leaves the copy unsure enough to explore
+
+
+class Moves(NamedTuple):
+    """One network's share of a minibatch."""
+
+    choices: Choices
+    chosen: Ints  # indices of options
+    old_log_chances: Floats
+    advantages: Floats
+
+
+class Minibatch(NamedTuple):
+    bids: Moves
+    cards: Moves
+    holders: Ints  # (len(cards) / stride, BELIEF_CARDS)
+    open_tables: Floats
+    returns: Floats
+    scores: Floats  # (2, hands, width)
+    later_chances: Floats
+
+
+def gather_moves(decisions: Decisions, advantages: Floats, rows: Ints, bidding: bool) -> Moves:
+    choices = encode(views_of(decisions.positions, rows)[0]._tables, bidding)
+    chosen = np.flatnonzero(choices.moves == decisions.moves[rows][choices.owners])
+    return Moves(choices, chosen, decisions.log_chances[rows], advantages[rows])
+
+
+@kernel
+def _write_holders(positions: Tables, rows: Ints, holders: Ints) -> None:
+    for index in range(len(rows)):
+        table, cards = positions[rows[index]], holders[index]
+        write_belief_cards(table, cards)
+        for at in range(len(cards)):
+            card, cards[at] = cards[at], _NO_CARD
+            for offset in range(3):
+                if card >= 0 and table.hands[(table.turn + offset + 1) & 3] >> card & 1:
+                    cards[at] = offset
+
+
+def true_holders(positions: Tables, rows: Ints) -> Ints:
+    rows = rows[::_BELIEF_STRIDE].copy()
+    holders = np.empty((len(rows), BELIEF_CARDS), np.int64)
+    _write_holders(positions, rows, holders)
+    return holders
+
+
+def _mean(values: Tensor) -> Tensor:
+    """Zero for no values: under Mirror, nobody has a bid to choose."""
+    return values.sum() / max(values.numel(), 1)
+
+
+def _log_softmax(logits: Tensor, owners: Tensor, decisions: int) -> Tensor:
+    peaks = logits.new_zeros(decisions)
+    peaks.scatter_reduce_(0, owners, logits.detach(), "amax", include_self=False)
+    shifted = logits - peaks[owners]
+    totals = logits.new_zeros(decisions).index_add(0, owners, shifted.exp())
+    return shifted - totals.log().index_select(0, owners)
+
+
+class Objective(nn.Module):
+    """One module for the whole loss, so that DistributedDataParallel can wrap it."""
+
+    def __init__(self, networks: Networks, config: Config) -> None:
+        super().__init__()
+        self.networks, self.config = networks, config
+
+    def forward(
+        self, batch: Minibatch, entropy: float, imitate: bool
+    ) -> tuple[Tensor, dict[str, float]]:
+        """The loss, and the figures to log."""
+        networks, config = self.networks, self.config
+        figures: dict[str, Tensor] = {}
+        loss = networks.tensor(0.0)
+        for role, moves in (("bidder", batch.bids), ("player", batch.cards)):
+            logits, summary = networks.option_logits(moves.choices, role == "bidder")
+            policy, spread, kl = self._policy_terms(logits, moves, imitate)
+            bonus = entropy * (config.bid_entropy_factor if role == "bidder" else 1)
+            loss = loss + policy - (_IMITATION_ENTROPY if imitate else bonus) * spread
+            figures |= {f"loss/{role}": policy, f"entropy/{role}": spread, f"kl/{role}": kl}
+
+        holders = networks.tensor(batch.holders)
+        beliefs = networks.belief_logits(summary[::_BELIEF_STRIDE])
+        belief = cross_entropy(beliefs, holders, reduction="sum") / (holders >= 0).sum().clamp(
+            min=1
+        )
+        values, returns = networks.values(batch.open_tables), networks.tensor(batch.returns)
+        value = _mean(mse_loss(values, returns, reduction="none"))
+        odds, later = networks.match_logits(batch.scores), networks.tensor(batch.later_chances)
+        match = _mean(binary_cross_entropy_with_logits(odds, later, reduction="none"))
+        figures |= {"loss/belief": belief, "loss/value": value, "loss/match": match}
+        loss = loss + config.belief_weight * belief + value + match
+        return loss, {name: float(figure.detach()) for name, figure in figures.items()}
+
+    def _policy_terms(
+        self, logits: Tensor, moves: Moves, imitate: bool
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The policy's loss, its entropy, and its KL divergence from the one that played."""
+        tensor, decisions = self.networks.tensor, len(moves.chosen)
+        log_chances = _log_softmax(logits, tensor(moves.choices.owners), decisions)
+        entropy = -(log_chances.exp() * log_chances).sum() / max(decisions, 1)
+        taken = log_chances.index_select(0, tensor(moves.chosen))
+        if imitate:
+            return -_mean(taken), entropy, tensor(0.0)
+        log_ratio = taken - tensor(moves.old_log_chances)
+        ratio, advantages, clip = log_ratio.exp(), tensor(moves.advantages), self.config.clip
+        gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
+        return -_mean(gain), entropy, _mean(ratio - 1 - log_ratio)

@@ -1,0 +1,45 @@
+"""One process or many: what changes under torchrun."""
+
+import os
+from typing import TypeVar
+
+import torch
+from torch import distributed, nn
+
+from spades_env.errors import SpadesError
+
+Value = TypeVar("Value")
+
+
+class Ranks:
+    def __init__(self, device: str) -> None:
+        self.rank = int(os.environ.get("RANK", 0))
+        self.size = int(os.environ.get("WORLD_SIZE", 1))
+        if device == "cuda" and not torch.cuda.is_available():
+            raise SpadesError('device is "cuda", but torch finds no GPU')
+        self.device = torch.device("cpu")
+        if device != "cpu" and torch.cuda.is_available():
+            self.device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+            torch.cuda.set_device(self.device)
+        if self.size > 1:
+            distributed.init_process_group("nccl" if self.device.type == "cuda" else "gloo")
+
+    @property
+    def leads(self) -> bool:
+        """Whether this is the rank that keeps the clock and writes the files."""
+        return self.rank == 0
+
+    def share(self, module: nn.Module) -> nn.Module:
+        """`module`, with its gradients averaged over the ranks."""
+        return nn.parallel.DistributedDataParallel(module) if self.size > 1 else module
+
+    def gather(self, value: Value) -> list[Value]:
+        """Every rank's value, the leader's first."""
+        values = [value] * self.size
+        if self.size > 1:
+            distributed.all_gather_object(values, value)
+        return values
+
+    def close(self) -> None:
+        if self.size > 1:
+            distributed.destroy_process_group()
