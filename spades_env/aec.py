@@ -12,11 +12,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from spades_env._core.layout import TABLE
 from spades_env._core.observation import STATE_SIZE, Floats
 from spades_env.cards import ACTIONS
 from spades_env.episode import Options, Reward, RulesLike, Settings, side_info
@@ -60,7 +58,6 @@ class SpadesEnv(AECEnv):
         self.action_spaces = dict.fromkeys(AGENTS, spaces.Discrete(ACTIONS))
         self.state_space = vector_space(STATE_SIZE)
         self._game: Game | None = None
-        self._scratch = np.empty(1, TABLE)
 
     @property
     def game(self) -> Game:
@@ -127,7 +124,7 @@ class SpadesEnv(AECEnv):
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> Observation:
-        return observe_seat(self.game._tables, _seat_of(agent), self._scratch)
+        return observe_seat(self.game._tables, _seat_of(agent))
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._game is None or not self.agents:

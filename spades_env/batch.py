@@ -16,18 +16,18 @@ from spades_env._core.episodes import (
     next_seed,
     pick_choices,
 )
-from spades_env._core.knowledge import hide, take_views
 from spades_env._core.layout import TABLE, Ints, Tables
 from spades_env._core.observation import OBSERVATION_SIZE, Floats
 from spades_env._core.redeal import redeal_all, scratch
 from spades_env.cards import ACTIONS
 from spades_env.episode import MAX_TABLES, Options, Reward, RulesLike, Settings, table_seeds
-from spades_env.errors import IllegalActionError, SpadesError, items, quote, whole_number
+from spades_env.errors import SpadesError, items, quote, whole_number
 from spades_env.game import Episode, Game
 from spades_env.observation import states
-from spades_env.refusal import why_illegal
+from spades_env.recycle import Recycler
+from spades_env.rows import integers, refusal, views_of
 from spades_env.threads import MAX_THREADS, share
-from spades_env.view import View, Views
+from spades_env.view import Views
 
 Seeds = int | Sequence[int] | Ints | None
 _NO_ACTIONS = np.empty(0, np.int64)
@@ -60,32 +60,6 @@ class Player(Protocol):
     def act(self, views: Views, luck: Ints) -> Ints: ...
 
 
-def integers(name: str, values: object, size: int) -> Ints:
-    """A private int64 copy of `values`, so that what is checked is what the kernels read."""
-    try:
-        array = np.asarray(values)
-    except (TypeError, ValueError):
-        raise SpadesError(f"{name} must be {size} whole numbers, not {quote(values)}") from None
-    if array.shape != (size,) or array.dtype.kind not in "iu":
-        found = f"{array.dtype} of shape {array.shape}"
-        raise SpadesError(f"{name} must be whole numbers of shape ({size},), not {found}")
-    return array.astype(np.int64)
-
-
-def refusal(tables: Tables, index: int, action: int) -> IllegalActionError:
-    view = tables[[index]]
-    hide(view[0], view[0]["turn"])
-    reason = why_illegal(View(view), action)
-    return IllegalActionError(f"action {action} at table {index}: {reason}")
-
-
-def views_of(tables: Tables, rows: Ints) -> tuple[Views, Ints]:
-    """The view and the luck of the seat to move at each of `rows`."""
-    views, luck = np.empty(len(rows), TABLE), np.empty(len(rows), np.int64)
-    take_views(tables, rows, views, luck)
-    return Views(views), luck
-
-
 class Batch:
     """`size` tables, each of which starts a new episode as soon as one ends.
 
@@ -105,7 +79,7 @@ class Batch:
         self._size = whole_number("size", size, 1, MAX_TABLES)
         self._settings = Settings.checked(rules, episode, reward)
         self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), self._size)
-        self._width = OBSERVATION_SIZE if observe else 0
+        self._observations = Recycler((self._size, OBSERVATION_SIZE if observe else 0))
         self._started: Tables | None = None
         self._choices = np.zeros(self._size, CHOICE)
         self._luck = 0
@@ -202,7 +176,7 @@ class Batch:
     def _advance(self, actions: Ints) -> Step:
         size, settings = self._size, self._settings
         step = Step(
-            np.empty((size, self._width), np.float32),
+            self._observations.take(),
             np.empty((size, ACTIONS), np.int8),
             np.empty(size, np.int64),
             np.empty((size, 2), np.float32),
@@ -210,10 +184,6 @@ class Batch:
             np.empty(size, np.bool_),
             np.empty((size, 2), np.int64),
         )
-        shared = (self._tables, self._choices, actions, settings.reward, settings.one_hand, *step)
-
-        def work(start: int, stop: int) -> None:
-            advance_tables(start, stop, np.empty(1, TABLE), *shared)
-
-        share(work, size, self._threads)
+        inputs = (self._tables, self._choices, actions, settings.reward, settings.one_hand)
+        share(advance_tables, size, self._threads, *inputs, *step)
         return step

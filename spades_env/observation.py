@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from spades_env._core.layout import TABLE, Tables
+from spades_env._core.layout import Tables
 from spades_env._core.observation import (
     OBSERVATION,
     OBSERVATION_SIZE,
@@ -32,9 +32,9 @@ def observation_space() -> spaces.Dict:
     return spaces.Dict(observation=vector_space(OBSERVATION_SIZE), action_mask=mask)
 
 
-def observe_seat(tables: Tables, seat: int, scratch: Tables) -> Observation:
+def observe_seat(tables: Tables, seat: int) -> Observation:
     vector, mask = np.empty(OBSERVATION_SIZE, np.float32), np.empty(ACTIONS, np.int8)
-    observe_one(tables, seat, scratch, vector, mask)
+    observe_one(tables, seat, vector, mask)
     return {"observation": vector, "action_mask": mask}
 
 
@@ -42,7 +42,7 @@ def observe(view: View) -> Observation:
     """What an environment would show this seat, so that a trained policy can play as a bot."""
     if not isinstance(view, View):
         raise SpadesError(f"observe takes a View, such as game.view(), not {quote(view)}")
-    return observe_seat(view._tables, view.seat, np.empty(1, TABLE))
+    return observe_seat(view._tables, view.seat)
 
 
 def states(tables: Tables) -> Floats:

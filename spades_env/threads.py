@@ -14,16 +14,16 @@ def _pool(workers: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(workers, thread_name_prefix="spades")
 
 
-def share(work: Callable[[int, int], None], size: int, threads: int) -> None:
-    """Call `work(start, stop)` on equal parts of `range(size)`, one of them in this thread."""
+def share(work: Callable[..., None], size: int, threads: int, *arguments: object) -> None:
+    """Call `work(start, stop, *arguments)` on equal parts of `range(size)`, the first here."""
     if threads == 1:
-        work(0, size)
+        work(0, size, *arguments)
         return
     pool = _pool(threads - 1, os.getpid())
     edges = [size * part // threads for part in range(threads + 1)]
-    others = [pool.submit(work, *edges[part : part + 2]) for part in range(1, threads)]
+    others = [pool.submit(work, *edges[part : part + 2], *arguments) for part in range(1, threads)]
     try:
-        work(edges[0], edges[1])
+        work(edges[0], edges[1], *arguments)
     finally:
         for other in others:
             other.result()

@@ -5,14 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env._core.bits import lowest
+from spades_env._core.bits import count
 from spades_env._core.deal import next_hand, open_bidding, start_match
-from spades_env._core.jit import kernel
+from spades_env._core.jit import inlined, kernel
 from spades_env._core.layout import BIDDING, HAND_OVER, NOBODY, Ints, Table, Tables
-from spades_env._core.legal import action_of, legal_moves
-from spades_env._core.luck import advance, branch, pick_from
+from spades_env._core.legal import legal_moves
+from spades_env._core.luck import advance, branch, pick
 from spades_env._core.moves import step
-from spades_env._core.observation import Floats, write_observation
+from spades_env._core.observation import OBSERVATION, Floats, write_observation
+from spades_env._core.planes import faces_of, spread_mask
 from spades_env.cards import NIL
 
 Flags = NDArray[np.bool_]
@@ -76,12 +77,9 @@ def hand_reward(table: Table, side: int, reward: int, one_hand: bool) -> int:
     return (table.winner == side) - (table.winner == 1 - side)
 
 
-@kernel
-def step_episode(
-    table: Table, action: int, reward: int, one_hand: bool, rewards: Floats
-) -> tuple[bool, bool]:
-    """Make a legal move and add its pay to `rewards`, by side. Returns terminated, truncated."""
-    step(table, action)
+@inlined
+def settle(table: Table, reward: int, one_hand: bool, rewards: Floats) -> tuple[bool, bool]:
+    """Add a move's pay to `rewards`, by side, and deal on. Returns terminated and truncated."""
     if table.phase != HAND_OVER:
         return False, False
     for side in range(2):
@@ -94,17 +92,12 @@ def step_episode(
     return False, False
 
 
-@kernel
+@inlined
 def write_choices(table: Table, mask: Masks, choice: Any) -> None:
-    mask.fill(0)
-    first = NIL if table.phase == BIDDING else 0
-    moves, bits = legal_moves(table), 0
-    while moves:
-        action = action_of(table, lowest(moves))
-        mask[action] = 1
-        bits |= 1 << (action - first)
-        moves &= moves - 1
-    choice.first, choice.bits = first, bits
+    moves, bidding = legal_moves(table), table.phase == BIDDING
+    faces = faces_of(table.rules.deck, moves)
+    spread_mask(0 if bidding else faces, moves if bidding else 0, mask)
+    choice.first, choice.bits = NIL if bidding else 0, faces
 
 
 @kernel
@@ -117,18 +110,30 @@ def first_refused(choices: Choices, actions: Ints) -> int:
     return -1
 
 
+@inlined
+def _nth_bit(bits: int, index: int) -> int:
+    """As `nth`, by halving: more work, but no branch for the processor to guess wrong."""
+    place = 0
+    for halving in range(6):
+        width = 32 >> halving
+        below = count((bits >> place) & ((1 << width) - 1))
+        skip = (below - index - 1) >> 63
+        index -= below & skip
+        place += width & skip
+    return place
+
+
 @kernel
 def pick_choices(choices: Choices, luck: int, actions: Ints) -> None:
     for index in range(len(choices)):
-        choice = choices[index]
-        actions[index] = choice.first + pick_from(advance(luck + index), choice.bits)
+        first, bits = choices[index].first, choices[index].bits
+        actions[index] = first + _nth_bit(bits, pick(advance(luck + index), count(bits)))
 
 
 @kernel
 def advance_tables(
     start: int,
     stop: int,
-    scratch: Tables,
     tables: Tables,
     choices: Choices,
     actions: Ints,
@@ -146,12 +151,13 @@ def advance_tables(
 
     The arrays from `observations` on are the fields of `Step`.
     """
-    for index in range(start, stop):
+    for index in range(max(start, 0), stop):  # `max` spares a test for negative indices
         table = tables[index]
         rewards[index, 0] = rewards[index, 1] = 0
         ended = cut = False
         if len(actions):
-            ended, cut = step_episode(table, actions[index], reward, one_hand, rewards[index])
+            step(table, actions[index])
+            ended, cut = settle(table, reward, one_hand, rewards[index])
         terminated[index], truncated[index] = ended, cut
         scores[index, 0], scores[index, 1] = table.scores[0], table.scores[1]
         if ended or cut:
@@ -159,4 +165,4 @@ def advance_tables(
         seats[index] = table.turn
         write_choices(table, masks[index], choices[index])
         if observations.shape[1]:
-            write_observation(table, table.turn, scratch, observations[index])
+            write_observation(table, table.turn & 3, observations[index].view(OBSERVATION)[0])

@@ -49,9 +49,23 @@ def kernel(function: Function) -> Function:
 
     Without allocation there is no reference counting, which costs more than the rules do.
     """
+    return _compile(function, forceinline=False)
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is copied into its callers, for loops where the call itself would show."""
+    return _compile(function, forceinline=True)
+
+
+def _compile(function: Function, forceinline: bool) -> Function:
     folder = _cache_folder(function.__module__)
     compile_ = numba.njit(
-        nogil=True, cache=folder is not None, error_model="numpy", no_cfunc_wrapper=True, _nrt=False
+        nogil=True,
+        cache=folder is not None,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        forceinline=forceinline,
+        _nrt=False,
     )
     # Numba reads this setting as it wraps a function; other users of Numba keep their own.
     config: Any = numba.config

@@ -2,20 +2,20 @@
 
 from spades_env._core.bits import DECK_CARDS, TRUMPS, Cards, count
 from spades_env._core.deal import move_luck
-from spades_env._core.jit import kernel
+from spades_env._core.jit import inlined, kernel
 from spades_env._core.layout import MIRROR, NO_BID, WHIZ, Ints, Table, Tables
 
 
-@kernel
+@inlined
 def hide(table: Table, seat: int) -> None:
     """Turn a copy of the table into the seat's view."""
     table.viewer = seat
     table.seed = 0  # it would deal the hidden cards again
+    hand = table.hands[seat] if table.looked[seat] else 0
     for other in range(4):
-        if other != seat or not table.looked[seat]:
-            table.hands[other] = 0
-        if (other ^ seat) & 1:
-            table.passed[other] = 0
+        table.hands[other] = 0
+    table.hands[seat] = hand
+    table.passed[(seat + 1) & 3] = table.passed[(seat + 3) & 3] = 0
 
 
 @kernel

@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from spades_env._core.bits import FACE_OF, SIDE_CARDS, SLOT_OF, TRUMPS, Cards, count, lowest
-from spades_env._core.jit import kernel
+from spades_env._core.jit import inlined, kernel
 from spades_env._core.layout import (
     BIDDING,
     EXCHANGE,
@@ -50,23 +50,23 @@ def legal_bids(table: Table) -> Bids:
 @kernel
 def spades_held_back(table: Table) -> bool:
     """Whether a spade may now be led, or thrown on another suit, only from a hand of spades."""
-    if table.led:
-        return table.play_count < 4 and not table.rules.trump_first_trick
-    return not (table.broken or table.rules.lead_spades_anytime)
+    rules = table.rules
+    thrown_early = (table.led != 0) & (table.play_count < 4) & (rules.trump_first_trick == 0)
+    return thrown_early | ((table.led | table.broken | rules.lead_spades_anytime) == 0)
 
 
-@kernel
+@inlined
 def legal_cards(table: Table) -> Cards:
-    hand = table.hands[table.turn]
+    hand = table.hands[table.turn & 3]
     if table.phase == EXCHANGE:
         return hand
-    if hand & table.led:
-        return hand & table.led
-    side_cards = hand & SIDE_CARDS
-    return side_cards if side_cards and spades_held_back(table) else hand
+    following = hand & table.led
+    side_cards = hand & SIDE_CARDS & -int(spades_held_back(table))
+    others = side_cards | (hand & -int(side_cards == 0))
+    return following | (others & -int(following == 0))
 
 
-@kernel
+@inlined
 def legal_moves(table: Table) -> int:
     """The legal bids or cards, by the phase. A *move* is a bit of this: a bid, or a card's slot."""
     if table.phase == HAND_OVER:

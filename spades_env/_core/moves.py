@@ -1,7 +1,7 @@
 """Making a legal move. The last card scores the hand; dealing the next is the caller's choice."""
 
 from spades_env._core.bits import FIRST_TRUMP, SIDE_CARDS, TRUMPS, beating, suit_cards
-from spades_env._core.jit import kernel
+from spades_env._core.jit import inlined, kernel
 from spades_env._core.layout import BIDDING, EXCHANGE, NOBODY, PLAYING, Ints, Table, Tables
 from spades_env._core.legal import LOOK_BID, is_legal, move_of, spades_held_back
 from spades_env._core.scoring import score_hand
@@ -57,28 +57,26 @@ def pass_card(table: Table, card: int) -> None:
     _pass_or_lead(table)
 
 
-@kernel
+@inlined
 def play_card(table: Table, card: int) -> None:
-    seat, bit = table.turn, 1 << card
-    if card >= FIRST_TRUMP and table.led != TRUMPS:
-        if spades_held_back(table):
-            table.lacks[seat] |= SIDE_CARDS
-        if table.led or table.rules.forced_lead_breaks:
-            table.broken = 1
-    if not table.led:
-        table.led = suit_cards(card)
-        table.best_card, table.best_seat = card, seat
-    elif bit & beating(table.best_card):
-        table.best_card, table.best_seat = card, seat
-    if not bit & table.led:
-        table.lacks[seat] |= table.led
+    seat, bit, place = table.turn & 3, 1 << card, table.play_count & 63  # masked: never negative
+    # Masks stand in for branches here: across many tables, no branch on a card can be guessed.
+    trumps = (card >= FIRST_TRUMP) & (table.led != TRUMPS)
+    leads = table.led == 0
+    table.lacks[seat] |= SIDE_CARDS & -int(trumps & spades_held_back(table))
+    table.broken |= trumps & ((not leads) | (table.rules.forced_lead_breaks != 0))
+    table.led |= suit_cards(card) & -int(leads)
+    best = -int(leads | (bit & beating(table.best_card) != 0))
+    table.best_card ^= (table.best_card ^ card) & best
+    table.best_seat ^= (table.best_seat ^ seat) & best
+    table.lacks[seat] |= table.led & -int(bit & table.led == 0)
 
     table.hands[seat] &= ~bit
     table.played |= bit
     table.played_by[seat] |= bit
-    table.plays[table.play_count] = card
-    table.players[table.play_count] = seat
-    table.play_count += 1
+    table.plays[place] = card
+    table.players[place] = seat
+    table.play_count = place + 1
     if table.play_count & 3:
         table.turn = (seat + 1) & 3
         return
@@ -89,7 +87,7 @@ def play_card(table: Table, card: int) -> None:
         score_hand(table)
 
 
-@kernel
+@inlined
 def make_move(table: Table, move: int) -> None:
     if table.phase == PLAYING:
         play_card(table, move)
@@ -99,7 +97,7 @@ def make_move(table: Table, move: int) -> None:
         pass_card(table, move)
 
 
-@kernel
+@inlined
 def step(table: Table, action: int) -> None:
     make_move(table, move_of(table, action))
 

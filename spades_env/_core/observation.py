@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env._core.bits import FACE_OF, SUIT_CARDS, SUIT_OF, Cards, beating, count, lowest
-from spades_env._core.jit import kernel
-from spades_env._core.knowledge import hide
-from spades_env._core.layout import HAND_OVER, NO_BID, NO_FLOOR, HouseRules, Table, Tables
+from spades_env._core.bits import SUIT_CARDS, Cards, beating, count
+from spades_env._core.jit import inlined, kernel
+from spades_env._core.knowledge import own_cards
+from spades_env._core.layout import HAND_OVER, NO_BID, HouseRules, Table, Tables
 from spades_env._core.legal import write_mask
+from spades_env._core.planes import faces_of, spread
 from spades_env._core.scoring import contract, counted_tricks
 from spades_env.cards import NIL
 
@@ -30,17 +31,17 @@ class Block(NamedTuple):
 PRIVATE_BLOCKS = (
     Block("hand", (NIL,), "cards held; none before looking"),
     Block("winners", (NIL,), "cards held that beat the best card of the trick in progress"),
-    Block("passed", (NIL,), "cards given to the partner"),
-    Block("received", (NIL,), "cards taken from the partner"),
+    Block("exchanged", (NIL,), "cards given to the partner, or taken from it"),
     Block("suit_lengths", (4,), "cards held in C, D, H and trumps, over 16"),
+    Block("looked", (1,), "the seat has seen its cards"),
 )
 REFEREE_BLOCKS = (
     Block("hands", (4, NIL), "cards held, by seat"),
     Block("passed", (4, NIL), "cards given to the partner, by seat"),
+    Block("looked", (4,), "seats that have seen their cards"),
 )
 PUBLIC_BLOCKS = (
     Block("played", (4, NIL), "cards played in this hand, by seat"),
-    Block("order", (NIL,), "n/52 for the nth card played"),
     Block("trick", (NIL,), "cards of the trick in progress"),
     Block("led", (4,), "the suit led to it"),
     Block("winning", (4,), "the seat that is winning it"),
@@ -49,19 +50,17 @@ PUBLIC_BLOCKS = (
     Block("phase", (4,), "bidding, exchange, playing, over"),
     Block("turn", (4,), "the seat to move"),
     Block("dealer", (4,), "the seat that dealt"),
-    Block("looked", (4,), "seats that have seen their cards"),
     Block("has_bid", (4,), "seats that have bid"),
     Block("bids", (4,), "bids, over 13"),
     Block("nil", (4,), "seats that bid nil"),
     Block("blind", (4,), "seats that bid it blind"),
-    Block("passes", (4,), "cards given in the exchange, over 3"),
     Block("tricks", (4,), "tricks taken, over 13"),
     Block("needed", (2,), "by side, contract less counted tricks, over 13"),
     Block("scores", (2,), "scores, over 1000"),
-    Block("to_target", (2,), "target less score, over 500"),
-    Block("to_floor", (2,), "score less `losing_score`, over 500; 1 with no floor"),
     Block("bags", (2,), "bags, over 10"),
     Block("hands_left", (1,), "hands before `max_hands`, this one included, over 100"),
+    Block("target", (1,), "over 1000"),
+    Block("losing_score", (1,), "over 1000; -1 with no floor"),
     Block("deck", (3,), "standard, jokers, jjdd"),
     Block("bidding", (4,), "free, whiz, mirror, suicide"),
     Block(
@@ -74,6 +73,12 @@ PUBLIC_BLOCKS = (
     Block("exchanges", (2,), "`nil_exchange` and `blind_nil_exchange`, over 3"),
 )
 
+_FLAG = np.array([0, 1], np.float32)
+# Of a set of whole suits, one product gathers each suit's lowest bit into a row of four.
+_SUIT_FEET = sum(1 << 13 * suit for suit in range(4))
+_GATHER_AT = 39
+_GATHER = sum(1 << _GATHER_AT - 12 * suit for suit in range(4))
+
 
 def _record(blocks: tuple[Block, ...]) -> np.dtype[Any]:
     return np.dtype([(block.name, np.float32, block.shape) for block in blocks])
@@ -85,131 +90,104 @@ OBSERVATION_SIZE = OBSERVATION.itemsize // 4
 STATE_SIZE = STATE.itemsize // 4
 
 
-@kernel
-def _scaled(value: int, unit: int) -> float:
-    return min(max(value, -unit), unit) * (1 / unit)
+@inlined
+def _over(value: int, unit: int) -> Any:
+    return np.float32(value) * np.float32(1 / unit)
 
 
-@kernel
+@inlined
 def _write_cards(deck: int, cards: Cards, out: Floats) -> None:
-    while cards:
-        out[FACE_OF[deck, lowest(cards)]] = 1
-        cards &= cards - 1
+    spread(faces_of(deck, cards), NIL, out)
 
 
-@kernel
-def _write_play(table: Table, seat: int, out: Blocks) -> None:
-    faces, cards = FACE_OF[table.rules.deck], table.play_count
-    for place in range(cards):
-        face = faces[table.plays[place]]
-        out.played[(table.players[place] - seat) & 3, face] = 1
-        out.order[face] = (place + 1) * (1 / 52)
-    if table.led:
-        for place in range(cards & ~3, cards):
-            out.trick[faces[table.plays[place]]] = 1
-        out.led[SUIT_OF[lowest(table.led)]] = 1
-        out.winning[(table.best_seat - seat) & 3] = 1
+@inlined
+def _write_seat(table: Table, deck: int, seat: int, place: int, out: Blocks) -> None:
+    bid = table.bids[seat]
+    _write_cards(deck, table.played_by[seat], out.played[place])
+    spread((table.lacks[seat] & _SUIT_FEET) * _GATHER >> _GATHER_AT, 4, out.voids[place])
+    out.has_bid[place], out.nil[place] = _FLAG[int(bid != NO_BID)], _FLAG[int(bid == 0)]
+    out.blind[place] = table.blind[seat]
+    out.bids[place] = _over(max(bid, 0), 13)
+    out.tricks[place] = _over(table.tricks[seat], 13)
+
+
+@inlined
+def _write_side(table: Table, side: int, place: int, out: Blocks) -> None:
+    out.needed[place] = _over(min(contract(table, side) - counted_tricks(table, side), 13), 13)
+    out.scores[place] = _over(min(max(table.scores[side], -1000), 1000), 1000)
+    out.bags[place] = _over(table.bags[side], 10)
+
+
+@inlined
+def _write_play(table: Table, deck: int, seat: int, out: Blocks) -> None:
+    in_trick, first = table.play_count & 3, min(table.play_count & 60, 48)
+    trick = 0
+    for place in range(3):
+        trick |= (place < in_trick) << table.plays[first + place]
+    _write_cards(deck, trick, out.trick)
+    spread((table.led & _SUIT_FEET) * _GATHER >> _GATHER_AT, 4, out.led)
+    spread((in_trick != 0) << ((table.best_seat - seat) & 3), 4, out.winning)
+    spread(1 << table.phase, 4, out.phase)
+    spread((table.phase != HAND_OVER) << ((table.turn - seat) & 3), 4, out.turn)
+    spread(1 << ((table.dealer - seat) & 3), 4, out.dealer)
     out.broken[0] = table.broken
-    out.phase[table.phase] = 1
-    out.turn[(table.turn - seat) & 3] = table.phase != HAND_OVER
-    out.dealer[(table.dealer - seat) & 3] = 1
 
 
-@kernel
-def _write_seats(table: Table, seat: int, out: Blocks) -> None:
-    for place in range(4):
-        other = (seat + place) & 3
-        bid = table.bids[other]
-        out.looked[place] = table.looked[other]
-        out.has_bid[place] = bid != NO_BID
-        out.bids[place] = max(bid, 0) * (1 / 13)
-        out.nil[place] = bid == 0
-        out.blind[place] = table.blind[other]
-        out.passes[place] = table.passes[other] * (1 / 3)
-        out.tricks[place] = table.tricks[other] * (1 / 13)
-        for suit in range(4):
-            out.voids[place, suit] = (table.lacks[other] >> (13 * suit)) & 1
-
-
-@kernel
-def _write_sides(table: Table, seat: int, out: Blocks) -> None:
-    target, floor = table.rules.target, table.rules.losing_score
-    for place in range(2):
-        side = (seat + place) & 1
-        score = table.scores[side]
-        out.needed[place] = _scaled(contract(table, side) - counted_tricks(table, side), 13)
-        out.scores[place] = _scaled(score, 1000)
-        out.to_target[place] = _scaled(target - score, 500)
-        out.to_floor[place] = 1 if floor == NO_FLOOR else _scaled(score - floor, 500)
-        out.bags[place] = table.bags[side] * (1 / 10)
-    out.hands_left[0] = _scaled(table.rules.max_hands - table.hand_number, 100)
-
-
-@kernel
+@inlined
 def _write_rules(rules: HouseRules, out: Blocks) -> None:
-    out.deck[rules.deck] = 1
-    out.bidding[rules.bidding] = 1
-    switches = (
-        rules.blind_nil,
-        rules.bag_penalty,
-        rules.trump_first_trick,
-        rules.forced_lead_breaks,
-        rules.lead_spades_anytime,
-        rules.nil_tricks_help,
-        rules.ten_for_200,
-    )
-    for place, switch in enumerate(switches):
-        out.switches[place] = switch
-    out.min_team_bid[0] = rules.min_team_bid * (1 / 13)
-    out.exchanges[0] = rules.nil_exchange * (1 / 3)
-    out.exchanges[1] = rules.blind_nil_exchange * (1 / 3)
+    out.target[0] = _over(min(rules.target, 1000), 1000)
+    out.losing_score[0] = _over(max(rules.losing_score, -1000), 1000)
+    spread(1 << rules.deck, 3, out.deck)
+    spread(1 << rules.bidding, 4, out.bidding)
+    out.switches[0], out.switches[1] = rules.blind_nil, rules.bag_penalty
+    out.switches[2], out.switches[3] = rules.trump_first_trick, rules.forced_lead_breaks
+    out.switches[4], out.switches[5] = rules.lead_spades_anytime, rules.nil_tricks_help
+    out.switches[6] = rules.ten_for_200
+    out.min_team_bid[0] = _over(rules.min_team_bid, 13)
+    out.exchanges[0] = _over(rules.nil_exchange, 3)
+    out.exchanges[1] = _over(rules.blind_nil_exchange, 3)
 
 
-@kernel
-def _write_public(table: Table, seat: int, out: Blocks) -> None:
-    _write_play(table, seat, out)
-    _write_seats(table, seat, out)
-    _write_sides(table, seat, out)
+@inlined
+def _write_public(table: Table, deck: int, seat: int, out: Blocks) -> None:
+    for place in range(4):
+        _write_seat(table, deck, (seat + place) & 3, place, out)
+    for place in range(2):
+        _write_side(table, (seat + place) & 1, place, out)
+    _write_play(table, deck, seat, out)
     _write_rules(table.rules, out)
+    out.hands_left[0] = _over(min(table.rules.max_hands - table.hand_number, 100), 100)
 
 
-@kernel
-def write_observation(table: Table, seat: int, scratch: Tables, vector: Floats) -> None:
-    """Fill `vector` from the seat's view, which is made in `scratch[0]`."""
-    scratch[0] = table
-    view = scratch[0]
-    hide(view, seat)
-    vector.fill(0)
-    out = vector.view(OBSERVATION)[0]
-    deck, hand = view.rules.deck, view.hands[seat]
+@inlined
+def write_observation(table: Table, seat: int, out: Blocks) -> None:
+    """Fill an OBSERVATION. It reads nothing that `hide` blanks, and so needs no copy of a view."""
+    deck, hand = table.rules.deck, own_cards(table, seat)
     _write_cards(deck, hand, out.hand)
-    _write_cards(deck, hand & beating(view.best_card) if view.led else 0, out.winners)
-    _write_cards(deck, view.passed[seat], out.passed)
-    _write_cards(deck, view.passed[seat ^ 2], out.received)
+    _write_cards(deck, hand & beating(table.best_card) & -int(table.led != 0), out.winners)
+    _write_cards(deck, table.passed[seat] | table.passed[seat ^ 2], out.exchanged)
     for suit in range(4):
-        out.suit_lengths[suit] = count(hand & SUIT_CARDS[suit]) * (1 / 16)
-    _write_public(view, seat, out)
+        out.suit_lengths[suit] = _over(count(hand & SUIT_CARDS[suit]), 16)
+    out.looked[0] = table.looked[seat]
+    _write_public(table, deck, seat, out)
 
 
 @kernel
-def observe_one(
-    tables: Tables, seat: int, scratch: Tables, vector: Floats, mask: NDArray[np.int8]
-) -> None:
+def observe_one(tables: Tables, seat: int, vector: Floats, mask: NDArray[np.int8]) -> None:
     """The seat's observation and mask at the first table."""
-    write_observation(tables[0], seat, scratch, vector)
+    write_observation(tables[0], seat, vector.view(OBSERVATION)[0])
     if tables[0].turn == seat:
-        write_mask(scratch[0], mask)
+        write_mask(tables[0], mask)
     else:
-        mask.fill(0)
+        mask[:] = 0
 
 
 @kernel
 def write_states(tables: Tables, vectors: Floats) -> None:
     for index in range(len(tables)):
-        table = tables[index]
-        vectors[index].fill(0)
-        out = vectors[index].view(STATE)[0]
+        table, out = tables[index], vectors[index].view(STATE)[0]
         for seat in range(4):
             _write_cards(table.rules.deck, table.hands[seat], out.hands[seat])
             _write_cards(table.rules.deck, table.passed[seat], out.passed[seat])
-        _write_public(table, 0, out)
+            out.looked[seat] = table.looked[seat]
+        _write_public(table, table.rules.deck, 0, out)

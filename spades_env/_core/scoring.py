@@ -16,11 +16,10 @@ def contract(table: Table, side: int) -> int:
 @kernel
 def counted_tricks(table: Table, side: int) -> int:
     """The side's tricks that count towards its contract."""
-    nil_helps = table.rules.nil_tricks_help and contract(table, side) > 0
+    nil_helps = (table.rules.nil_tricks_help != 0) & (contract(table, side) > 0)
     tricks = 0
     for seat in (side, side + 2):
-        if table.bids[seat] != 0 or nil_helps:
-            tricks += table.tricks[seat]
+        tricks += table.tricks[seat] * ((table.bids[seat] != 0) | nil_helps)
     return tricks
 
 

@@ -1,0 +1,39 @@
+"""Rows of an array of tables: checking what is meant for them, and looking at them."""
+
+import numpy as np
+
+from spades_env._core.knowledge import hide, take_views
+from spades_env._core.layout import TABLE, Ints, Tables
+from spades_env.errors import IllegalActionError, SpadesError, quote
+from spades_env.refusal import why_illegal
+from spades_env.view import View, Views
+
+
+def integers(name: str, values: object, size: int) -> Ints:
+    """A private int64 copy of `values`, so that what is checked is what the kernels read."""
+    try:
+        array = np.asarray(values)
+    except (TypeError, ValueError, RuntimeError):
+        raise SpadesError(f"{name} must be {size} whole numbers, not {quote(values)}") from None
+    if array.shape != (size,) or array.dtype.kind not in "iu":
+        found = f"{array.dtype} of shape {array.shape}"
+        raise SpadesError(f"{name} must be whole numbers of shape ({size},), not {found}")
+    return array.astype(np.int64)
+
+
+def view_at(tables: Tables, row: int, seat: int) -> View:
+    view = tables[[row]]
+    hide(view[0], seat)
+    return View(view)
+
+
+def views_of(tables: Tables, rows: Ints) -> tuple[Views, Ints]:
+    """The views and the luck of the seats to move at `rows`."""
+    views, luck = np.empty(len(rows), TABLE), np.empty(len(rows), np.int64)
+    take_views(tables, rows, views, luck)
+    return Views(views), luck
+
+
+def refusal(tables: Tables, row: int, action: int) -> IllegalActionError:
+    reason = why_illegal(view_at(tables, row, tables["turn"][row]), action)
+    return IllegalActionError(f"action {action} at table {row}: {reason}")
