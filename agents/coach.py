@@ -1,0 +1,72 @@
+"""An agent in the role of adviser: hints, the chance of winning, and what each move is worth."""
+
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spades_env._core.bits import SLOTS
+from spades_env._core.layout import TABLE
+from spades_env._core.legal import move_of
+from spades_env._core.luck import branch
+from spades_env._core.redeal import scratch
+from spades_env.agents.advice import luck_of
+from spades_env.agents.advice_words import reason_for
+from spades_env.agents.base import Agent, AgentError
+from spades_env.agents.bots.expert import try_moves
+from spades_env.view import View, Views
+
+Worths = dict[int, NDArray[np.float64]]  # by action: points in each of the same sampled deals
+
+_FAINT = 0.02
+_MOST_SHOWN = 4
+
+
+@runtime_checkable
+class _Trained(Protocol):
+    """What a network can tell beyond its move."""
+
+    def win_chance(self, view: View) -> float: ...
+
+    def judge(self, view: View, luck: int, deals: int, actions: list[int]) -> Worths: ...
+
+
+@dataclass(frozen=True)
+class Hint:
+    action: int
+    reason: str
+    weights: dict[int, float]  # the choices that the coach gives a thought to, favourite first
+
+
+class Coach:
+    """Sees one seat's view, like a friend at that player's shoulder."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent = agent
+        self.name = agent.name
+
+    def hint(self, view: View) -> Hint:
+        weights = self.agent.weigh(Views.of([view]), np.array([luck_of(view)], np.int64))[0]
+        liked = sorted(view.legal_actions, key=lambda action: -weights[action])[:_MOST_SHOWN]
+        if not weights[liked[0]] > 0:
+            raise AgentError(f"{self.name} chose no legal move")
+        shown = {action: float(weights[action]) for action in liked if weights[action] >= _FAINT}
+        return Hint(liked[0], reason_for(view, liked[0]), shown)
+
+    def win_chance(self, view: View) -> float | None:
+        """The viewer's chance of winning the match. Only a network has an opinion."""
+        if isinstance(self.agent, _Trained) and view.turn is not None:
+            return float(self.agent.win_chance(view))
+        return None
+
+    def judge(self, view: View, actions: list[int], deals: int, luck: int) -> Worths:
+        """Play each action out in sampled deals: by the network, or else by `standard`."""
+        if isinstance(self.agent, _Trained):
+            return self.agent.judge(view, luck, deals=deals, actions=actions)
+        table, room, ways = view._table, np.empty(2, TABLE), scratch()
+        moves = {action: move_of(table, action) for action in actions}
+        tried, worths = sum(1 << move for move in moves.values()), np.empty((deals, SLOTS))
+        for deal in range(deals):
+            try_moves(table, tried, 1, branch(luck, deal), room, ways, worths[deal])
+        return {action: 100 * worths[:, move] for action, move in moves.items()}
