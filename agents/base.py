@@ -12,6 +12,8 @@ from spades_env.errors import SpadesError
 from spades_env.rules import Rules
 from spades_env.view import View, Views
 
+MOST_DEALS = 10_000  # that a sampling agent may be asked to try for one move
+
 
 class AgentError(SpadesError):
     """An agent could not be loaded, or failed to make a legal move."""

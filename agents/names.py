@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from spades_env import models
-from spades_env.agents.base import Agent, AgentError, Partnership, Spliced
+from spades_env.agents.base import MOST_DEALS, Agent, AgentError, Partnership, Spliced
 from spades_env.agents.bots.players import RULE_BOTS, Expert, RuleBot
 from spades_env.errors import SpadesError, quote, unknown, whole_number
 
@@ -13,7 +13,6 @@ NAMES = (*RULE_BOTS, "expert", "champion", "champion-search")
 
 _ALIASES = {"medium": "standard", "hard": "expert"}
 _LONGEST_NAME = 4096
-_MOST_DEALS = 10_000
 _SPLICE = re.compile(r"bids\s*=(.+?),\s*cards\s*=(.+)", re.IGNORECASE | re.DOTALL)
 _BUDGET = re.compile(r"(expert|.+-search):([0-9]{1,9})", re.IGNORECASE)
 _CALLABLE = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
@@ -55,7 +54,7 @@ def _build(name: str) -> Agent:
 
 def _single(name: str) -> Agent:
     if budget := _BUDGET.fullmatch(name):
-        deals = whole_number("the number of deals", int(budget[2]), 1, _MOST_DEALS)
+        deals = whole_number("the number of deals", int(budget[2]), 1, MOST_DEALS)
         if budget[1].lower() == "expert":
             return Expert(deals)
         return _network(budget[1][: -len("-search")], search=True, deals=deals)

@@ -75,7 +75,7 @@ class Config:
             if setting.type is int:
                 whole_number(name, value, *setting.metadata["range"])
             elif setting.type is float:
-                _real_number(name, value, *setting.metadata["range"])
+                real_number(name, value, *setting.metadata["range"])
             elif name in _CHOICES and value not in _CHOICES[name]:
                 raise unknown(name, value, _CHOICES[name])
         for name in ("rules", "partners", "opponents"):
@@ -92,7 +92,7 @@ class Config:
             raise SpadesError("start_from and match_against name agents: put each in quotes")
 
 
-def _real_number(name: str, value: object, low: float, high: float) -> float:
+def real_number(name: str, value: object, low: float, high: float) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
         raise SpadesError(f"{name} must be a number from {low:g} to {high:g}, not {quote(value)}")
     return float(value)
@@ -104,7 +104,7 @@ def _check_shares(name: str, shares: object) -> dict[str, float]:
         return {shares: 1.0}
     if not isinstance(shares, dict):
         raise SpadesError(f"{name} must be a name or a table of shares, not {quote(shares)}")
-    checked = {key: _real_number(f"{name}.{key}", share, 0, 1e6) for key, share in shares.items()}
+    checked = {key: real_number(f"{name}.{key}", share, 0, 1e6) for key, share in shares.items()}
     return {key: share for key, share in checked.items() if share > 0}
 
 

@@ -20,7 +20,7 @@ from spades_env.training.config import Config, anneal
 from spades_env.training.league import LEARNER, League, kinds
 from spades_env.training.matches import Matches
 from spades_env.training.networks import Networks
-from spades_env.training.ppo import Minibatch, Objective, gather_moves, true_holders
+from spades_env.training.ppo import Minibatch, Objective, gather_moves
 from spades_env.training.ranks import Ranks
 from spades_env.training.rollout import Decisions, Rollout
 from spades_env.training.soap import Soap
@@ -51,8 +51,10 @@ def _optimizer(networks: Networks, config: Config) -> torch.optim.Optimizer:
 class Learner:
     """`start` is the model to go on from; with no weights, it says only the architecture."""
 
-    def __init__(self, config: Config, start: Model, ranks: Ranks, iteration: int = 0) -> None:
-        self.config, self.start, self.iteration = config, start, iteration
+    def __init__(
+        self, config: Config, start: Model, ranks: Ranks, iteration: int = 0, hands: int = 0
+    ) -> None:
+        self.config, self.start, self.iteration, self.hands = config, start, iteration, hands
         self._ranks = ranks
         self._rng = np.random.default_rng([config.seed, ranks.rank, iteration])
         torch.manual_seed(config.seed)
@@ -64,10 +66,6 @@ class Learner:
         self._objective = ranks.share(Objective(self.networks, config))
         self._matches = Matches(config, self._rng)
         self._rollout = Rollout(self.networks, self._rng, config.learn)
-
-    @property
-    def hands(self) -> int:
-        return self.iteration * self.config.hands_per_iteration * self._ranks.size
 
     def model(self) -> Model:
         start = self.start
@@ -91,6 +89,7 @@ class Learner:
         batches = self._minibatches(dealt, tables, decisions, seated, bonus, watch)
         figures = self._update(batches, progress, imitate, watch)
         self.iteration += 1
+        self.hands += len(tables) * self._ranks.size
 
         tallies = np.zeros(1, TALLY)
         _tally_learners(tables, seating, tallies)
@@ -129,7 +128,6 @@ class Learner:
                 batch = Minibatch(
                     gather_moves(decisions, credit, bids, bidding=True),
                     gather_moves(decisions, credit, cards, bidding=False),
-                    true_holders(positions, cards),
                     open_tables.take(rows, axis=0),
                     returns[rows],
                     scores[:, hands],

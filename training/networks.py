@@ -9,7 +9,7 @@ from spades_env.agents.neural.blocks import BELIEF_CARDS
 from spades_env.agents.neural.choices import Choices
 from spades_env.agents.neural.network import Architecture, Weights
 
-_OUTPUT_STACKS = ("player_head", "bidder_head", "player_belief", "critic", "match")
+_OUTPUT_STACKS = ("head", "belief", "critic", "match")
 
 
 class Stack(nn.ModuleList):
@@ -28,7 +28,7 @@ class Networks(nn.ModuleDict):
             layers = [nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths)]
             for linear in layers:
                 # Outputs start near zero: an even policy, and no correction to the match formula.
-                is_output = linear is layers[-1] and name in _OUTPUT_STACKS
+                is_output = linear is layers[-1] and name.endswith(_OUTPUT_STACKS)
                 nn.init.orthogonal_(linear.weight, 0.01 if is_output else 1.4)
                 nn.init.zeros_(linear.bias)
             self[name] = Stack(layers)
@@ -44,8 +44,8 @@ class Networks(nn.ModuleDict):
         options += self[f"{role}_share"](summary).index_select(0, self.tensor(choices.owners))
         return self[f"{role}_head"](options.relu_())[:, 0], summary
 
-    def belief_logits(self, summary: Tensor) -> Tensor:
-        return self["player_belief"](summary).view(-1, 3, BELIEF_CARDS)
+    def belief_logits(self, summary: Tensor, role: str) -> Tensor:
+        return self[f"{role}_belief"](summary).view(-1, 3, BELIEF_CARDS)
 
     def values(self, open_tables: object) -> Tensor:
         return self["critic"](self.tensor(open_tables))[:, 0]

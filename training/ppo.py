@@ -29,12 +29,12 @@ class Moves(NamedTuple):
     chosen: Ints  # indices of options
     old_log_chances: Floats
     advantages: Floats
+    holders: Ints  # (decisions / stride, BELIEF_CARDS)
 
 
 class Minibatch(NamedTuple):
     bids: Moves
     cards: Moves
-    holders: Ints  # (len(cards) / stride, BELIEF_CARDS)
     open_tables: Floats
     returns: Floats
     scores: Floats  # (2, hands, width)
@@ -44,7 +44,8 @@ class Minibatch(NamedTuple):
 def gather_moves(decisions: Decisions, advantages: Floats, rows: Ints, bidding: bool) -> Moves:
     choices = encode(views_of(decisions.positions, rows)[0]._tables, bidding)
     chosen = np.flatnonzero(choices.moves == decisions.moves[rows][choices.owners])
-    return Moves(choices, chosen, decisions.log_chances[rows], advantages[rows])
+    holders = _true_holders(decisions.positions, rows)
+    return Moves(choices, chosen, decisions.log_chances[rows], advantages[rows], holders)
 
 
 @kernel
@@ -59,7 +60,7 @@ def _write_holders(positions: Tables, rows: Ints, holders: Ints) -> None:
                     cards[at] = offset
 
 
-def true_holders(positions: Tables, rows: Ints) -> Ints:
+def _true_holders(positions: Tables, rows: Ints) -> Ints:
     rows = rows[::_BELIEF_STRIDE].copy()
     holders = np.empty((len(rows), BELIEF_CARDS), np.int64)
     _write_holders(positions, rows, holders)
@@ -97,21 +98,24 @@ class Objective(nn.Module):
             logits, summary = networks.option_logits(moves.choices, role == "bidder")
             policy, spread, kl = self._policy_terms(logits, moves, imitate)
             bonus = entropy * (config.bid_entropy_factor if role == "bidder" else 1)
+            belief = self._belief_loss(summary, moves, role)
             loss = loss + policy - (_IMITATION_ENTROPY if imitate else bonus) * spread
+            loss = loss + config.belief_weight * belief
             figures |= {f"loss/{role}": policy, f"entropy/{role}": spread, f"kl/{role}": kl}
+            figures[f"loss/{role}_belief"] = belief
 
-        holders = networks.tensor(batch.holders)
-        beliefs = networks.belief_logits(summary[::_BELIEF_STRIDE])
-        belief = cross_entropy(beliefs, holders, reduction="sum") / (holders >= 0).sum().clamp(
-            min=1
-        )
         values, returns = networks.values(batch.open_tables), networks.tensor(batch.returns)
         value = _mean(mse_loss(values, returns, reduction="none"))
         odds, later = networks.match_logits(batch.scores), networks.tensor(batch.later_chances)
         match = _mean(binary_cross_entropy_with_logits(odds, later, reduction="none"))
-        figures |= {"loss/belief": belief, "loss/value": value, "loss/match": match}
-        loss = loss + config.belief_weight * belief + value + match
+        figures |= {"loss/value": value, "loss/match": match}
+        loss = loss + value + match
         return loss, {name: float(figure.detach()) for name, figure in figures.items()}
+
+    def _belief_loss(self, summary: Tensor, moves: Moves, role: str) -> Tensor:
+        holders = self.networks.tensor(moves.holders)
+        logits = self.networks.belief_logits(summary[::_BELIEF_STRIDE], role)
+        return cross_entropy(logits, holders, reduction="sum") / (holders >= 0).sum().clamp(min=1)
 
     def _policy_terms(
         self, logits: Tensor, moves: Moves, imitate: bool

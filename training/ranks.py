@@ -1,14 +1,31 @@
 """One process or many: what changes under torchrun."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
+from threadpoolctl import threadpool_limits
 from torch import distributed, nn
 
 from spades_env.errors import SpadesError
 
 Value = TypeVar("Value")
+
+
+@contextmanager
+def limited_threads(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    # The moments of unused weights decay into denormals, which are very slow.
+    torch.set_flush_denormal(True)
+    try:
+        with threadpool_limits(threads, "blas"):
+            yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(before)
 
 
 class Ranks:

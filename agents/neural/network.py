@@ -47,7 +47,6 @@ class Architecture:
         stacks = {
             "critic": (width(OPEN_TABLE), *self.critic, 1),
             "match": (width(MATCH), *self.match, 1),
-            "player_belief": (self.player_trunk[-1], 3 * BELIEF_CARDS),
         }
         for role, option in (("player", CARD_OPTION), ("bidder", BID)):
             trunk, head = getattr(self, f"{role}_trunk"), getattr(self, f"{role}_head")
@@ -55,6 +54,7 @@ class Architecture:
             stacks[f"{role}_share"] = (trunk[-1], head[0])
             stacks[f"{role}_option"] = (width(option), head[0])
             stacks[f"{role}_head"] = (*head, 1)
+            stacks[f"{role}_belief"] = (trunk[-1], 3 * BELIEF_CARDS)
         return stacks
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
@@ -90,10 +90,11 @@ def option_logits(weights: Weights, choices: Choices, bidding: bool) -> Floats:
     return _stack(weights, f"{role}_head", _relu(options))[:, 0]
 
 
-def belief_logits(weights: Weights, situations: Floats) -> Floats:
+def belief_logits(weights: Weights, situations: Floats, bidding: bool) -> Floats:
     """Shape (n, 3, BELIEF_CARDS): left opponent, partner or right opponent, for each card."""
-    summary = _relu(_stack(weights, "player_trunk", situations))
-    return _stack(weights, "player_belief", summary).reshape(-1, 3, BELIEF_CARDS)
+    role = "bidder" if bidding else "player"
+    summary = _relu(_stack(weights, f"{role}_trunk", situations))
+    return _stack(weights, f"{role}_belief", summary).reshape(-1, 3, BELIEF_CARDS)
 
 
 def critic_values(weights: Weights, open_tables: Floats) -> Floats:

@@ -1,0 +1,79 @@
+"""Sampling the hidden cards as the belief head expects them to lie."""
+
+from math import exp
+
+import numpy as np
+
+from spades_env._core.bits import FIRST_TRUMP, SLOTS
+from spades_env._core.jit import kernel
+from spades_env._core.knowledge import bid_counts_trumps
+from spades_env._core.layout import BIDDING, NOBODY, TABLE, Ints, Table, Tables
+from spades_env._core.luck import advance, branch, fraction, pick, pick_from
+from spades_env._core.redeal import Ways, count_deals, hidden_cards, redeal, scratch
+from spades_env.agents.neural.blocks import BELIEF_CARDS, Floats
+from spades_env.agents.neural.choices import encode
+from spades_env.agents.neural.network import Weights, belief_logits
+from spades_env.agents.neural.suits import write_belief_cards
+
+_SWAPS = 150
+
+
+def holder_logits(weights: Weights, views: Tables) -> Floats:
+    """Shape (n, 3, SLOTS): how well each card fits the viewer's left, partner and right."""
+    as_movers = views.copy()
+    as_movers["turn"] = views["viewer"]
+    logits, cards = np.zeros((len(views), 3, SLOTS), np.float32), np.empty(BELIEF_CARDS, np.int64)
+    for bidding in (True, False):
+        rows = np.flatnonzero((views["phase"] == BIDDING) == bidding)
+        situations = encode(as_movers.take(rows), bidding).situations
+        for row, beliefs in zip(rows, belief_logits(weights, situations, bidding), strict=True):
+            write_belief_cards(as_movers[row], cards)
+            logits[row][:, cards[cards >= 0]] = beliefs[:, cards >= 0]
+    return logits
+
+
+@kernel
+def _lean(table: Table, seat: int, logits: Floats, luck: int) -> None:
+    """Metropolis swaps between hidden hands. Each keeps the deal one that the seat could face."""
+    hidden = hidden_cards(table, seat)
+    counted = False
+    for other in range(4):
+        counted |= bid_counts_trumps(table, other)
+    for _ in range(_SWAPS):
+        luck = advance(luck)
+        first = pick(luck, 3)
+        second = (first + 1) % 3
+        giver, taker = (seat + first + 1) & 3, (seat + second + 1) & 3
+        if not (table.hands[giver] & hidden and table.hands[taker] & hidden):
+            continue
+        given = pick_from(branch(luck, 0), table.hands[giver] & hidden)
+        taken = pick_from(branch(luck, 1), table.hands[taker] & hidden)
+        if table.lacks[taker] >> given & 1 or table.lacks[giver] >> taken & 1:
+            continue
+        if counted and (given >= FIRST_TRUMP) != (taken >= FIRST_TRUMP):
+            continue
+        gain = logits[second, given] + logits[first, taken]
+        if fraction(branch(luck, 2)) < exp(gain - logits[first, given] - logits[second, taken]):
+            table.hands[giver] ^= 1 << given | 1 << taken
+            table.hands[taker] ^= 1 << given | 1 << taken
+
+
+@kernel
+def _write_deals(views: Tables, logits: Floats, luck: Ints, ways: Ways, deals: Tables) -> None:
+    for index in range(len(views)):
+        seat = views[index].viewer
+        count_deals(views[index], seat, ways)
+        for number in range(deals.shape[1]):
+            deals[index, number] = views[index]
+            deal, draw = deals[index, number], branch(luck[index], number)
+            deal.viewer = NOBODY
+            redeal(deal, seat, ways, draw)
+            if deal.looked[seat]:
+                _lean(deal, seat, logits[index], branch(draw, 0))
+
+
+def likely_deals(views: Tables, logits: Floats, luck: Ints, number: int) -> Tables:
+    """Shape (n, number): whole tables that agree with each view. `logits` are `holder_logits`."""
+    deals = np.empty((len(views), number), TABLE)
+    _write_deals(views, logits, luck, scratch(), deals)
+    return deals

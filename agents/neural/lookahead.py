@@ -1,0 +1,43 @@
+"""Letting the network play sampled deals on, in all four seats, to see what they are worth."""
+
+import numpy as np
+
+from spades_env._core.layout import HAND_OVER, Ints, Tables
+from spades_env._core.moves import step_rows
+from spades_env.agents.neural.blocks import Floats
+from spades_env.agents.neural.network import Weights, critic_values, match_chances
+from spades_env.agents.neural.open_table import encode_open
+from spades_env.agents.neural.policy import actions_of, best_moves
+from spades_env.agents.neural.worth import hand_worths
+from spades_env.agents.seating import views_of
+
+TO_THE_END = 52
+
+
+def play_on(weights: Weights, tables: Tables, until: Ints | int = TO_THE_END) -> None:
+    """Play until each table has seen `until` cards. Every seat decides from its own view."""
+    while len(rows := np.flatnonzero(tables["play_count"] < np.minimum(until, TO_THE_END))):
+        views = views_of(tables, rows)[0]._tables
+        step_rows(tables, rows, actions_of(views, best_moves(weights, views)))
+
+
+def move_worths(weights: Weights, deals: Tables, actions: Ints, cards_ahead: int) -> Floats:
+    """The worth to the mover's side of an action in each deal.
+
+    The network plays `cards_ahead` more cards; if that is not the end, the critic judges the rest.
+    """
+    ends = deals.copy()
+    step_rows(ends, np.arange(len(ends)), actions)
+    play_on(weights, ends, ends["play_count"] + cards_ahead)
+    worths = np.empty(len(ends), np.float32)
+    over = ends["phase"] == HAND_OVER
+    before, after, unfinished = deals.compress(over), ends.compress(over), ends.compress(~over)
+    gained = match_chances(weights, after) - match_chances(weights, before)
+    worths[over] = hand_worths(before, after, gained)
+    worths[~over] = critic_values(weights, encode_open(unfinished)) * _signs(unfinished)
+    return worths * _signs(deals)
+
+
+def _signs(tables: Tables) -> Ints:
+    """1 where side 0 is to move, and -1 where side 1 is."""
+    return 1 - 2 * (tables["turn"] & 1)

@@ -1,0 +1,67 @@
+"""What the measuring commands share: a progress bar, warnings, and figures as text."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from threading import Lock
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+if TYPE_CHECKING:
+    from spades_env.agents import Agent
+    from spades_env.rules import Rules
+
+_SECONDS_A_LINE = 60
+
+
+class Bar:
+    """On a terminal, a bar; in a log, a line now and then."""
+
+    def __init__(self, progress: Progress, total: float, logged: bool) -> None:
+        self._progress, self._total, self._logged = progress, total, logged
+        self._task = progress.add_task("", total=total)
+        self._done, self._last_line, self._lock = 0.0, monotonic(), Lock()
+
+    def show(self, done: float, text: str = "") -> None:
+        self._done = done
+        self._progress.update(self._task, completed=done, description=text)
+        if self._logged and monotonic() - self._last_line >= _SECONDS_A_LINE:
+            self._last_line = monotonic()
+            print(f"{min(done / self._total, 1):.0%} {text}".rstrip(), file=sys.stderr, flush=True)
+
+    def advance(self, amount: float) -> None:
+        with self._lock:
+            self.show(self._done + amount)
+
+
+@contextmanager
+def progress_bar(total: float, shown: bool = True) -> Iterator[Bar]:
+    """On standard error, so that standard output holds only the result."""
+    console, live = Console(stderr=True), shown and sys.stderr.isatty()
+    text = TextColumn("{task.description}", markup=False)
+    columns = BarColumn(20), TaskProgressColumn(), TimeRemainingColumn(), text
+    with Progress(*columns, console=console, transient=True, disable=not live) as progress:
+        yield Bar(progress, total, logged=shown and not live)
+
+
+def plain_console() -> Console:
+    """A console on which users' names are text, never markup."""
+    return Console(markup=False, emoji=False, highlight=False)
+
+
+def printable(name: str) -> str:
+    return name if name.isprintable() else repr(name)
+
+
+def warn_of_caveats(agents: Iterable["Agent"], rules: "Rules") -> None:
+    for caveat in dict.fromkeys(agent.caveat(rules) for agent in agents):
+        if caveat:
+            print(f"warning: {printable(caveat)}", file=sys.stderr)
+
+
+def with_interval(value: float, interval: tuple[float, float] | None, form: str) -> str:
+    text = format(value, form)
+    return f"{text} ({interval[0]:{form}} to {interval[1]:{form}})" if interval else text

@@ -1,0 +1,62 @@
+"""A run's folder: what a new run starts from, and what an old one goes on from."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from spades_env.agents.names import model_path
+from spades_env.agents.neural.model import Model, load_model
+from spades_env.agents.neural.network import Architecture
+from spades_env.errors import SpadesError
+from spades_env.training.checkpoint import Checkpoint, Progress, load_checkpoint
+from spades_env.training.config import Config
+from spades_env.training.matches import coverage
+
+MODEL = "model.safetensors"
+CHECKPOINT = "checkpoint.safetensors"
+
+
+def new_run(folder: Path, config: Config) -> Checkpoint:
+    if (folder / CHECKPOINT).exists() or (folder / MODEL).exists():
+        raise SpadesError(f"{folder} already holds a run: add --resume, or choose another --out")
+    start = Model(config.network, {}, {})
+    if config.start_from:
+        start = load_model(model_path(config.start_from))
+        if config.network not in (Architecture(), start.architecture):
+            raise SpadesError(f"[network] differs from that of {config.start_from}: leave it out")
+    model = replace(start, coverage=coverage(config, start.coverage))
+    return Checkpoint(replace(config, network=start.architecture), Progress(), model, [], {})
+
+
+def old_run(folder: Path, minutes: float | None) -> Checkpoint:
+    """The run in `folder`, with `minutes` more to go, or else the rest of its own time."""
+    if not (folder / CHECKPOINT).exists():
+        raise SpadesError(f"{folder} holds no run to resume: it has no {CHECKPOINT}")
+    checkpoint = load_checkpoint(folder / CHECKPOINT)
+    spent = checkpoint.progress.seconds / 60
+    if minutes is None:
+        if spent >= checkpoint.config.minutes:
+            raise SpadesError(f"the run in {folder} is finished: give --minutes to train it more")
+        return checkpoint
+    more = replace(checkpoint.config, minutes=minutes).minutes  # checked as any other setting
+    return replace(checkpoint, config=replace(checkpoint.config, minutes=spent + more))
+
+
+@contextmanager
+def occupy(folder: Path) -> Iterator[None]:
+    """Keep a second trainer out of the folder."""
+    lock = FileLock(folder / ".lock", timeout=0)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except Timeout:
+        raise SpadesError(f"another run is training in {folder}") from None
+    except OSError as error:
+        raise SpadesError(f"cannot write in {folder}: {error.strerror}") from None
+    try:
+        yield
+    finally:
+        lock.release()
