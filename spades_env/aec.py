@@ -131,7 +131,7 @@ class SpadesEnv(AECEnv):
             raise SpadesError("call reset() first")
         return super().last(observe)
 
-    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:  # type: ignore[override]
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         if self._game is None:
             raise SpadesError("call reset() first")
         for _ in range(max_iter):

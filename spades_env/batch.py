@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spades_env._core.copies import copy_tables
 from spades_env._core.episodes import (
     CHOICE,
     Flags,
@@ -134,13 +135,13 @@ class Batch:
         return states(self._tables)
 
     def snapshot(self) -> Snapshot:
-        return Snapshot(self._tables.copy(), self._luck)
+        return Snapshot(copy_tables(self._tables), self._luck)
 
     def restore(self, snapshot: Snapshot) -> Step:
         """Go back to a snapshot of this batch, or of another of the same size."""
         if not isinstance(snapshot, Snapshot) or len(snapshot._tables) != self._size:
             raise SpadesError(f"restore takes the snapshot of a batch of {self._size} tables")
-        return self._seat(snapshot._tables.copy(), snapshot._luck)
+        return self._seat(copy_tables(snapshot._tables), snapshot._luck)
 
     def load(self, games: Sequence[Game]) -> Step:
         """Copy a game to each table, which keeps that game's rules until the next `reset`."""

@@ -24,6 +24,7 @@ _RANK_WORDS = (
 )  # fmt: skip
 _SUIT_WORDS = ("club clubs ♣ ♧", "diamond diamonds ♦ ♢", "heart hearts ♥ ♡", "spade spades ♠ ♤")
 _IGNORED = re.compile(r"[\s\ufeff\ufe0e\ufe0f]+")  # spaces, a BOM, emoji style marks
+_TWO_NUMBERS = re.compile(r"\d\D+\d")  # without its space, "1 3" would be a bid of 13
 
 
 def _spellings() -> dict[str, int]:
@@ -42,7 +43,7 @@ _BIDS = {str(bid): NIL + bid for bid in range(14)} | {"nil": NIL, "blindnil": NI
 
 
 def _squeeze(text: object) -> str:
-    if not isinstance(text, str) or len(text) > _LONGEST_MOVE:
+    if not isinstance(text, str) or len(text) > _LONGEST_MOVE or _TWO_NUMBERS.search(text):
         return ""
     return _IGNORED.sub("", text).lower()
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from spades_env._core.episodes import derive_seeds, hand_reward, next_seed, start_tables
 from spades_env._core.layout import Ints, Tables, blank_tables
-from spades_env.errors import SpadesError, items, quote, unknown, whole_number
+from spades_env.errors import SpadesError, items, one_of, quote, whole_number
 from spades_env.game import Episode, Game, check_episode
 from spades_env.rules import Rules, as_rules
 from spades_env.scorecard import HandResult
@@ -18,16 +18,9 @@ from spades_env.view import Position
 Reward = Literal["points", "difference", "win"]
 RulesLike = Rules | str | Mapping[str, Any] | None
 Options = Mapping[str, Any] | None
-Choice = TypeVar("Choice", bound=str)
 
 REWARDS: tuple[Reward, ...] = get_args(Reward)
 MAX_TABLES = 1 << 20
-
-
-def one_of(kind: str, value: Choice, known: tuple[Choice, ...]) -> Choice:
-    if not isinstance(value, str) or value not in known:
-        raise unknown(kind, value, known)
-    return value
 
 
 def _known_options(options: object) -> dict[str, Any]:

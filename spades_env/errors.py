@@ -1,8 +1,11 @@
 """The errors that bad input raises, and the checks that every door shares."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Integral
+from typing import TypeVar
+
+Name = TypeVar("Name", bound=str)
 
 _LONGEST_QUOTE = 60
 
@@ -31,6 +34,13 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> SpadesError:
     near = get_close_matches(typed, choices, n=1)
     advice = f"did you mean {near[0]!r}?" if near else "choose from " + ", ".join(choices)
     return SpadesError(f"unknown {kind} {quote(name)}: {advice}")
+
+
+def one_of(kind: str, value: Name, known: Collection[Name]) -> Name:
+    """`value` if it is one of the `known` names, or an error with the nearest."""
+    if not isinstance(value, str) or value not in known:
+        raise unknown(kind, value, known)
+    return value
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:

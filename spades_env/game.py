@@ -3,15 +3,15 @@
 import copy
 from collections.abc import Sequence
 from operator import index
-from typing import Literal
+from typing import Literal, get_args
 
+from spades_env._core.copies import copy_tables, hide_all
 from spades_env._core.deal import move_luck, next_hand
-from spades_env._core.knowledge import hide
 from spades_env._core.layout import HAND_OVER
 from spades_env._core.moves import try_step
 from spades_env._core.redeal import count_deals, redeal, scratch
 from spades_env.cards import ACTIONS, parse_action
-from spades_env.errors import IllegalActionError, SpadesError, quote, unknown, whole_number
+from spades_env.errors import IllegalActionError, SpadesError, one_of, quote, whole_number
 from spades_env.refusal import why_illegal
 from spades_env.rules import Rules
 from spades_env.scorecard import HandResult
@@ -22,9 +22,7 @@ Episode = Literal["match", "hand"]
 
 
 def check_episode(episode: Episode) -> Episode:
-    if episode not in ("match", "hand"):
-        raise unknown("episode", episode, ("match", "hand"))
-    return episode
+    return one_of("episode", episode, get_args(Episode))
 
 
 def as_action(move: object) -> int:
@@ -96,8 +94,8 @@ class Game(Position):
     def view(self, seat: int | None = None) -> View:
         """What `seat` knows; by default, the seat to move."""
         seat = int(self._table["turn"]) if seat is None else whole_number("seat", seat, 0, 3)
-        tables = self._tables.copy()
-        hide(tables[0], seat)
+        tables = copy_tables(self._tables)
+        hide_all(tables, seat)
         return View(tables)
 
     def step(self, action: int | str) -> HandResult | None:
@@ -121,7 +119,7 @@ class Game(Position):
 
     def copy(self) -> "Game":
         twin = copy.copy(self)
-        twin._tables = self._tables.copy()
+        twin._tables = copy_tables(self._tables)
         twin.actions, twin.history = list(self.actions), list(self.history)
         return twin
 

@@ -27,7 +27,7 @@ def vector_space(size: int) -> spaces.Box:
     return spaces.Box(-1.0, 1.0, (size,), np.float32)
 
 
-def observation_space() -> spaces.Dict:
+def observation_space() -> spaces.Space[Any]:
     mask = spaces.Box(0, 1, (ACTIONS,), np.int8)
     return spaces.Dict(observation=vector_space(OBSERVATION_SIZE), action_mask=mask)
 

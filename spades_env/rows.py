@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from spades_env._core.knowledge import hide, take_views
-from spades_env._core.layout import TABLE, Ints, Tables
+from spades_env._core.copies import copy_tables, empty_tables, hide_all
+from spades_env._core.knowledge import take_views
+from spades_env._core.layout import Ints, Tables
 from spades_env.errors import IllegalActionError, SpadesError, quote
 from spades_env.refusal import why_illegal
 from spades_env.view import View, Views
@@ -22,14 +23,14 @@ def integers(name: str, values: object, size: int) -> Ints:
 
 
 def view_at(tables: Tables, row: int, seat: int) -> View:
-    view = tables[[row]]
-    hide(view[0], seat)
+    view = copy_tables(tables[row : row + 1])
+    hide_all(view, seat)
     return View(view)
 
 
 def views_of(tables: Tables, rows: Ints) -> tuple[Views, Ints]:
     """The views and the luck of the seats to move at `rows`."""
-    views, luck = np.empty(len(rows), TABLE), np.empty(len(rows), np.int64)
+    views, luck = empty_tables(len(rows)), np.empty(len(rows), np.int64)
     take_views(tables, rows, views, luck)
     return Views(views), luck
 

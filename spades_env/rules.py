@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args
 
-from spades_env.errors import SpadesError, quote, unknown, whole_number
+from spades_env.errors import SpadesError, one_of, quote, whole_number
 
 Deck = Literal["standard", "jokers", "jjdd"]
 Bidding = Literal["free", "whiz", "mirror", "suicide"]
@@ -50,8 +50,7 @@ class Rules:
         for name in FIELDS:
             value = getattr(self, name)
             if name in _CHOICES:
-                if not isinstance(value, str) or value not in _CHOICES[name]:
-                    raise unknown(name, value, _CHOICES[name])
+                one_of(name, value, _CHOICES[name])
             elif name in _RANGES:
                 if value is not None or name != "losing_score":
                     object.__setattr__(self, name, whole_number(name, value, *_RANGES[name]))
@@ -63,11 +62,9 @@ class Rules:
     @classmethod
     def preset(cls, name: str, /, **changes: Any) -> "Rules":
         """A named set of rules, with any fields changed on top."""
-        if not isinstance(name, str) or name not in PRESETS:
-            raise unknown("preset", name, PRESETS)
+        one_of("preset", name, PRESETS)
         for field in changes:
-            if field not in FIELDS:
-                raise unknown("rule", field, FIELDS)
+            one_of("rule", field, FIELDS)
         return replace(PRESETS[name], **changes)
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from spades_env._core.copies import copy_tables
 from spades_env._core.layout import Table, Tables
 from spades_env._core.scoring import contract, contract_points, counted_tricks, new_bags, nil_points
 from spades_env.view import Position
@@ -36,7 +37,7 @@ class HandResult(Position):
     """The table as a hand ended: its bids, plays and tricks, and the scores and bags after it."""
 
     def __init__(self, tables: Tables) -> None:
-        super().__init__(tables.copy())
+        super().__init__(copy_tables(tables))
         self._tables["seed"] = 0  # it would deal the hands to come
 
     @property

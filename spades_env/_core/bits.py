@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 from numba import types
-from numba.extending import intrinsic
 
-from spades_env._core.jit import kernel
+from spades_env._core.jit import intrinsic, kernel
 from spades_env.cards import CARD_NAMES, NIL, PROMOTED, REMOVED
 from spades_env.rules import DECKS
 

@@ -11,6 +11,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
+from numba import extending
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -57,9 +58,15 @@ def inlined(function: Function) -> Function:
     return _compile(function, forceinline=True)
 
 
+def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
+    """A function written in LLVM's own instructions, which only kernels can call."""
+    return extending.intrinsic(prefer_literal=True)(typer)
+
+
 def _compile(function: Function, forceinline: bool) -> Function:
     folder = _cache_folder(function.__module__)
-    compile_ = numba.njit(
+    njit: Any = numba.njit  # its stubs leave out two of these options
+    compile_ = njit(
         nogil=True,
         cache=folder is not None,
         error_model="numpy",

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
 from spades_env._core.bits import FACE_OF, Cards
-from spades_env._core.jit import inlined
+from spades_env._core.jit import inlined, intrinsic
 from spades_env.cards import ACTIONS, NIL
 
 _BID_ACTIONS = ACTIONS - NIL
@@ -54,7 +53,7 @@ def _store_bits(context: Any, builder: Any, bits: Any, row_type: Any, row: Any, 
         builder.store(builder.select(flags, ones, zeros), place, align=1)
 
 
-@intrinsic(prefer_literal=True)
+@intrinsic
 def spread(typing: Any, bits: Any, width: Any, row: Any) -> Any:
     """Set the first `width` items of a contiguous array to the lowest bits; `width` is constant."""
     if not isinstance(width, types.IntegerLiteral) or row.layout != "C":

@@ -6,8 +6,8 @@ from typing import Literal, get_args
 
 from spades_env._core.episodes import WIN
 from spades_env.agents import Agent, load_agent
-from spades_env.episode import Settings, one_of
-from spades_env.errors import whole_number
+from spades_env.episode import Settings
+from spades_env.errors import one_of, whole_number
 from spades_env.rules import Rules
 
 Illegal = Literal["forfeit", "raise"]

@@ -14,6 +14,9 @@ from spades_env.game import Episode, Game, as_action
 from spades_env.gym.company import Company, Illegal, forfeit_reward
 from spades_env.observation import Observation, observation_space, observe_seat
 from spades_env.render import RENDER_METADATA, check_render_mode, render
+from spades_env.rows import views_of
+
+_ONLY_ROW = np.zeros(1, np.int64)
 
 
 class OneSeatEnv(gymnasium.Env[Observation, Any]):
@@ -99,7 +102,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         while (seat := game.turn) is not None and seat != self._company.seat:
             agent = self._company.agent_at(seat)
             try:
-                reward += self._move(agent.choose(game.view(), game.luck))
+                reward += self._move(agent.act(*views_of(game._tables, _ONLY_ROW))[0])
             except IllegalActionError as error:
                 raise AgentError(f"{agent.name} chose an illegal action: {error}") from None
         self._may_step = seat is not None

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env.episode import one_of
+from spades_env.errors import one_of
 from spades_env.render.text import as_text
 from spades_env.view import View
 

@@ -1,5 +1,6 @@
 """A view as an RGB picture. Seat 0 is at the bottom, and only the viewer's cards are face up."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -61,7 +62,7 @@ def _card(name: str | None) -> Image.Image:
     fill, edge = ("white", "#444444") if name else (_BACK, _CHALK)
     pen.rounded_rectangle((0, 0, width - 1, height - 1), 4 * _SMOOTHING, fill, edge, _SMOOTHING)
     if name:
-        rank, suit = name
+        rank, suit = name[0], name[1]
         label = name if suit == "J" else rank.replace("T", "10")
         place, font = (10 * _SMOOTHING, 11 * _SMOOTHING), _font(14 * _SMOOTHING)
         pen.text(place, label, _INK[suit], font, anchor="mm", stroke_width=1)
@@ -85,7 +86,7 @@ def as_image(view: View) -> NDArray[np.uint8]:
         pen.text((_SIZE[0] - 12, 10 + 22 * side), side_caption(view, side), _CHALK, font, "ra")
     for seat, (x, y) in enumerate(_HANDS):
         shown = view.hand if seat == view.seat else None
-        cards = shown or [None] * hand_size(view._table, seat)
+        cards: Sequence[str | None] = shown or [None] * hand_size(view._table, seat)
         for place, card in enumerate(cards):
             _lay(picture, card, (x + _FAN * (place - (len(cards) - 1) / 2), y))
         colour = _GOLD if seat == view.turn else _CHALK

@@ -1,0 +1,48 @@
+"""Users' files: limits, encodings, and writes that cannot tear."""
+
+import errno
+import os
+
+import pytest
+
+from spades_env import SpadesError
+from spades_env.files import json_object, read_bytes, read_text, write_atomically
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_text_is_read_as_editors_save_it(tmp_path, encoding):
+    (tmp_path / "a").write_bytes("q♥\r\nnil\r".encode(encoding))
+    assert read_text(tmp_path / "a", 100) == "q♥\nnil\n"
+
+
+def test_a_file_that_cannot_be_used_is_named(tmp_path):
+    path = tmp_path / "deal.txt"
+    with pytest.raises(SpadesError, match=r"cannot read .*deal\.txt"):
+        read_bytes(path, 3)
+    path.write_bytes(b"\xff\x00\x80")
+    assert len(read_bytes(path, 3)) == 3
+    with pytest.raises(SpadesError, match="limit of 2 bytes"):
+        read_bytes(path, 2)
+    with pytest.raises(SpadesError, match="not UTF-8"):
+        read_text(path, 3)
+
+
+@pytest.mark.parametrize(
+    "text", ["", "{", "[1]", "[" * 100_000, '{"a": ' + "9" * 5000 + "}"], ids=lambda text: text[:8]
+)
+def test_what_is_no_json_object_is_refused(text):
+    with pytest.raises(SpadesError, match="JSON"):
+        json_object(text)
+
+
+def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    path = tmp_path / "new" / "save"
+    write_atomically(path, b"old")
+
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full_disk)
+    with pytest.raises(SpadesError, match="No space left"):
+        write_atomically(path, b"new")
+    assert [file.read_bytes() for file in path.parent.iterdir()] == [b"old"]
