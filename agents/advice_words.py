@@ -19,7 +19,7 @@ from spades_env.view import View
 
 WORDS = {
     Reason.FORCED: "It is the only move that the rules allow.",
-    Reason.COUNT: "That is the count, plus a little for luck.",
+    Reason.COUNT: "That is the count plus a half, rounded up.",
     Reason.SAFE_NIL: "The hand is low enough to lose every trick.",
     Reason.NIL_IS_LESSER_EVIL: "Of the bids that these rules allow, nil is the smaller risk.",
     Reason.TRIM_FOR_TABLE: "The other bids are high, so your doubtful tricks may not come.",
@@ -104,8 +104,8 @@ def _bid_words(view: View, action: int) -> str:
     if action - NIL == counted:
         return WORDS[Reason.COUNT]
     if action - NIL < counted:
-        return f"The count says {counted}, but being set costs more than a bag or two."
-    return f"The count says {counted}, but spare tricks score more as a bid than as bags."
+        return f"The count suggests {counted}, but being set costs more than a bag or two."
+    return f"The count suggests {counted}, but spare tricks score more as a bid than as bags."
 
 
 def _nil_words(table: Table, card: int) -> str | None:

@@ -18,6 +18,7 @@ from spades_env.view import View
 SEARCH_DEALS = 48
 PROOF_DEALS = 192
 
+_BID_FACTOR = 4  # a whole hand is still to come, so a bid's worth is noisier than a card's
 _TRIFLE = 2.0  # points
 
 
@@ -53,7 +54,8 @@ def judge_move(coach: Coach, view: View, action: int) -> Verdict | None:
     rival = max(choices, key=lambda choice: (worths[choice].mean(), choice == made))
     if rival == made:
         return None
-    worths = coach.judge(view, [made, rival], PROOF_DEALS, branch(luck, -1))
+    deals = PROOF_DEALS * (_BID_FACTOR if view.phase == "bidding" else 1)
+    worths = coach.judge(view, [made, rival], deals, branch(luck, -1))
     gains = worths[rival] - worths[made]
     cost, noise = float(gains.mean()), Z * float(gains.std(ddof=1)) / sqrt(len(gains))
     return Verdict(rival, cost, noise, reason_for(view, rival)) if cost >= 0.5 else None

@@ -101,6 +101,14 @@ def trick_winner(position: Position) -> int:
     return position.trick[0][0] if position.trick else int(position._table["best_seat"])
 
 
+def plays_words(plays: list[Play]) -> str:
+    return ", ".join(f"{SEATS[seat]} {card}" for seat, card in plays)
+
+
+def last_trick_words(position: Position) -> str:
+    return f"{plays_words(last_trick(position))}. {SEATS[trick_winner(position)]} took it."
+
+
 def bid_words(position: Position, seat: int) -> str:
     bid = position.bids[seat]
     return "-" if bid is None else "blind nil" if position.blind[seat] else str(bid or "nil")
@@ -118,7 +126,7 @@ def meter(position: Position) -> tuple[int, str]:
         return total, "so far"
     if total == 13:
         return total, "none to spare"
-    return total, "someone will be set" if total > 13 else f"{plural(13 - total, 'bag')} coming"
+    return total, "a set coming" if total > 13 else f"{plural(13 - total, 'bag')} coming"
 
 
 def broken_words(position: Position) -> str:
@@ -158,7 +166,7 @@ def advice_lines(view: View, advice: BidAdvice) -> list[str]:
         nil = choice_words(view, NIL).capitalize()
         lines.append(f"{nil} survived {advice.nil_survivals} of {NIL_TRIALS} simulated deals.")
         if view.hand is not None:
-            lines[-1] += f" Exposed: {' '.join(advice.exposed) or 'no high card'}."
+            lines[-1] += f" Exposed: {' '.join(advice.exposed) or 'none'}."
     return lines
 
 

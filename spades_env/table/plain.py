@@ -1,7 +1,7 @@
 """The table in lines of text, for pipes and screen readers."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from difflib import get_close_matches
 from typing import TextIO
 
@@ -205,7 +205,7 @@ class PlainTable(Printer):
         if (chance := self.club.coach.win_chance(view)) is not None:
             lines.append(f"{SIDES[YOU]} win the match {narration.percent(chance)} of the time.")
         if view.trick:
-            lines.append(f"On the table: {_plays(view.trick)}.")
+            lines.append(f"On the table: {narration.plays_words(view.trick)}.")
         if view.hand:
             lines.append(f"Your cards: {narration.hand_words(view.hand, view.rules.deck)}")
         return lines
@@ -243,8 +243,7 @@ class PlainTable(Printer):
 
     def _last_trick(self) -> None:
         position = narration.with_last_trick(self.match.game)
-        winner = does(SEATS[narration.trick_winner(position)], "take")
-        self.say(f"Last trick: {_plays(narration.last_trick(position))}. {winner} it.")
+        self.say(f"Last trick: {narration.last_trick_words(position)}")
 
     def _scorecard(self) -> None:
         for result in self.match.game.history:
@@ -293,10 +292,6 @@ def _is_move(line: str) -> bool:
     except SpadesError:
         return False
     return True
-
-
-def _plays(plays: Iterable[tuple[int, str]]) -> str:
-    return ", ".join(f"{SEATS[seat]} {card}" for seat, card in plays)
 
 
 def _number(name: str, typed: str, most: int) -> int:

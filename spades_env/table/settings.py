@@ -19,7 +19,10 @@ OPTIONS: dict[str, tuple[tuple[str, ...], str]] = {
     "opponents": (tuple(LEVELS), "Who plays West and East."),
     "partner": ((SAME, *LEVELS), "Who plays North: by default, the opponents' level."),
     "coach": (("champion", "standard"), "Who gives the hints and judges reviews."),
-    "cards": (("two-colour", "four-colour", "ascii", "words"), "How cards are shown."),
+    "cards": (
+        ("two-colour", "four-colour", "ascii", "words"),
+        "How cards look. words is for --plain.",
+    ),
     "pace": (("slow", "normal", "fast"), "How long each card and trick stays in view."),
     "preset": (tuple(PRESETS), "Sets all of the house rules below."),
     "target": (("200", "250", "300", "500", "750", "1000"), "The score that ends the match."),

@@ -159,8 +159,8 @@ class Study:
         for name, result in ((self.names[seat], real), (coach, again)):
             ours, theirs = result.points[side], result.points[1 - side]
             took = plural(result.tricks[seat], "trick")
-            lines.append(f"{name} bid {bid_words(result, seat)} and took {took}.")
-            lines[-1] += f" The hand scored {ours:+} against {theirs:+}."
+            lines.append(f"{name} bid {bid_words(result, seat)}, took {took}, and scored")
+            lines[-1] += f" {ours:+} to {theirs:+}."
             leads.append(ours - theirs)
         gap = leads[1] - leads[0]
         ahead = f"{does(coach if gap > 0 else self.names[seat], 'come')} out"

@@ -1,0 +1,73 @@
+"""The two Textual programs: the table, and the review of a record."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.filter import LineFilter, NoColor
+from textual.theme import Theme
+
+from spades_env._core.jit import on_first_compile
+from spades_env.table.club import Club
+from spades_env.table.look import ALARM, CHALK, FELT, GOLD, NIGHT, SHADE, AsciiOnly, Look
+from spades_env.table.review_screen import ReviewScreen
+from spades_env.table.study import Study
+from spades_env.table.table_screen import TableScreen
+
+_THEME = Theme(
+    "felt",
+    primary=GOLD,
+    accent=GOLD,
+    warning=GOLD,
+    error=ALARM,
+    foreground=CHALK,
+    background=FELT,
+    surface=NIGHT,
+    panel=SHADE,
+    variables={"footer-background": NIGHT, "scrollbar": FELT, "scrollbar-background": NIGHT},
+)
+
+
+class BaseApp(App[None]):
+    TITLE = "Spades"
+    CSS_PATH = "table.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
+
+    def __init__(self, club: Club, *, ascii_only: bool = False) -> None:
+        super().__init__()
+        self.club, self._ascii_only = club, ascii_only
+        self._extra_filters = (AsciiOnly(), NoColor())
+        self.register_theme(_THEME)
+        self.theme = _THEME.name
+
+    @property
+    def look(self) -> Look:
+        cards = self.club.settings.cards
+        return Look(self._ascii_only or cards == "ascii", cards == "four-colour", self.no_color)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # Textual's own answer to NO_COLOR is shades of grey; the terminal's colours are wanted.
+        ascii_only, no_colour = self._extra_filters
+        filters = [no_colour] if self.no_color else super().get_line_filters()
+        return [*filters, ascii_only] if self.look.ascii_only else filters
+
+    def on_ready(self) -> None:
+        notice = "Compiling the engine. This happens once, and takes up to a minute."
+        on_first_compile(lambda: self.notify(notice, timeout=10) if self.is_running else None)
+
+
+class SpadesApp(BaseApp):
+    def get_default_screen(self) -> TableScreen:
+        return TableScreen()
+
+
+class ReviewApp(BaseApp):
+    def __init__(self, club: Club, study: Study, hand: int, *, ascii_only: bool = False) -> None:
+        super().__init__(club, ascii_only=ascii_only)
+        self._review = ReviewScreen(study, hand)
+
+    def on_mount(self) -> None:
+        self.push_screen(self._review, lambda _: self.exit())
