@@ -88,7 +88,7 @@ def test_an_illegal_action_forfeits_or_raises_as_asked():
     assert data_equivalence(strict.step(57), twin.step(57))
 
 
-@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize(
     "settings",
     [
@@ -113,6 +113,10 @@ def test_the_native_vector_returns_what_a_list_of_single_environments_does(mode,
             ours, theirs = native.step(actions), listed.step(actions)
             endings += (ours[2] | ours[3]).sum()
             forfeits += (ours[1] == -1000).sum()
+            if mode is AutoresetMode.DISABLED and (ended := ours[2] | ours[3]).any():
+                with pytest.raises(SpadesError, match="is over"):
+                    native.step(actions)
+                ours, theirs = (it.reset(options={"reset_mask": ended}) for it in (native, listed))
     assert endings > forfeits > 0
 
 
@@ -162,7 +166,7 @@ def test_a_copy_made_mid_game_steps_as_the_original(clone):
         ({"seat": 4}, "seat"),
         ({"illegal": "ignore"}, "unknown illegal"),
         ({"num_envs": 0}, "num_envs"),
-        ({"autoreset_mode": AutoresetMode.DISABLED}, "autoreset_mode"),
+        ({"autoreset_mode": "never"}, "autoreset_mode"),
     ],
 )
 def test_a_wrong_setting_is_named(wrong, cause):
@@ -178,6 +182,12 @@ def test_a_refused_vector_step_changes_no_table(actions):
     with pytest.raises(SpadesError):
         envs.step(actions)
     assert data_equivalence(envs.step([57, 57]), twin.step([57, 57]))
+
+
+@pytest.mark.parametrize("mask", [[True, False], np.array([0, 1]), np.array([True])])
+def test_a_wrong_reset_mask_is_refused(mask):
+    with pytest.raises(SpadesError, match="reset_mask"):
+        gymnasium.make_vec("Spades-v0", 2).reset(options={"reset_mask": mask})
 
 
 def test_after_an_agent_fails_the_learner_cannot_move_in_its_place():

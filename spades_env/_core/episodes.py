@@ -26,6 +26,7 @@ POINTS, DIFFERENCE, WIN = range(3)
 CHOICE = np.dtype([("first", np.int64), ("bits", np.int64)])
 
 _EPISODE_STREAM = -3  # beside the streams in deal.py
+_GROUP = 64  # tables that fit the processor's nearest cache together
 _SEED_BITS = 2**63 - 1
 
 
@@ -131,6 +132,46 @@ def pick_choices(choices: Choices, luck: int, actions: Ints) -> None:
 
 
 @kernel
+def _step_all(tables: Tables, actions: Ints) -> None:
+    for index in range(len(actions)):
+        step(tables[index], actions[index])
+
+
+@kernel
+def _offer_all(tables: Tables, choices: Choices, masks: Masks, seats: Ints) -> None:
+    for index in range(len(tables)):
+        seats[index] = tables[index].turn
+        write_choices(tables[index], masks[index], choices[index])
+
+
+@kernel
+def _observe_movers(tables: Tables, observations: Floats) -> None:
+    records = observations.view(OBSERVATION)
+    for index in range(len(tables)):
+        write_observation(tables[index], tables[index].turn & 3, records[index, 0])
+
+
+@kernel
+def _settle_all(
+    tables: Tables,
+    reward: int,
+    one_hand: bool,
+    rewards: Floats,
+    terminated: Flags,
+    truncated: Flags,
+    scores: Ints,
+) -> None:
+    for index in range(len(tables)):
+        table = tables[index]
+        rewards[index, 0] = rewards[index, 1] = 0
+        ended, cut = settle(table, reward, one_hand, rewards[index])
+        terminated[index], truncated[index] = ended, cut
+        scores[index, 0], scores[index, 1] = table.scores[0], table.scores[1]
+        if ended or cut:
+            start_match(table, next_seed(table.seed))
+
+
+@kernel
 def advance_tables(
     start: int,
     stop: int,
@@ -147,22 +188,17 @@ def advance_tables(
     truncated: Flags,
     scores: Ints,
 ) -> None:
-    """Step a range of tables, unless `actions` is empty, and describe each while it is in cache.
+    """Step a range of tables, unless `actions` is empty, and fill the fields of a `Step`.
 
-    The arrays from `observations` on are the fields of `Step`.
+    Short loops over a group of tables let the processor work on several tables at once.
     """
-    for index in range(max(start, 0), stop):  # `max` spares a test for negative indices
-        table = tables[index]
-        rewards[index, 0] = rewards[index, 1] = 0
-        ended = cut = False
-        if len(actions):
-            step(table, actions[index])
-            ended, cut = settle(table, reward, one_hand, rewards[index])
-        terminated[index], truncated[index] = ended, cut
-        scores[index, 0], scores[index, 1] = table.scores[0], table.scores[1]
-        if ended or cut:
-            start_match(table, next_seed(table.seed))
-        seats[index] = table.turn
-        write_choices(table, masks[index], choices[index])
+    for first in range(start, stop, _GROUP):
+        rows = slice(first, min(first + _GROUP, stop))
+        group = tables[rows]
+        _step_all(group, actions[rows])
+        _settle_all(
+            group, reward, one_hand, rewards[rows], terminated[rows], truncated[rows], scores[rows]
+        )
+        _offer_all(group, choices[rows], masks[rows], seats[rows])
         if observations.shape[1]:
-            write_observation(table, table.turn & 3, observations[index].view(OBSERVATION)[0])
+            _observe_movers(group, observations[rows])

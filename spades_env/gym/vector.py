@@ -19,7 +19,7 @@ from spades_env.agents import Agent
 from spades_env.agents.seating import let_move
 from spades_env.cards import ACTIONS
 from spades_env.episode import MAX_TABLES, Options, Reward, RulesLike, Settings, table_seeds
-from spades_env.errors import SpadesError, quote, whole_number
+from spades_env.errors import SpadesError, one_of, quote, whole_number
 from spades_env.game import Episode
 from spades_env.gym.company import Company, Illegal, forfeit_reward
 from spades_env.observation import Observation, observation_space
@@ -45,10 +45,9 @@ class _Outcome(NamedTuple):
 
 
 def _check_mode(mode: AutoresetMode | str) -> AutoresetMode:
-    for known in (AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP):
-        if mode is known or (isinstance(mode, str) and mode == known.value):
-            return known
-    raise SpadesError(f"autoreset_mode must be 'NextStep' or 'SameStep', not {quote(mode)}")
+    if isinstance(mode, AutoresetMode):
+        return mode
+    return AutoresetMode(one_of("autoreset_mode", mode, [known.value for known in AutoresetMode]))
 
 
 def _flagged(values: Infos, present: Flags) -> Infos:
@@ -76,7 +75,8 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_TABLES)
         self._settings = Settings.checked(rules, episode, reward)
         self.render_mode = check_render_mode(render_mode)
-        self.metadata = {**RENDER_METADATA, "autoreset_mode": _check_mode(autoreset_mode)}
+        self.autoreset_mode = _check_mode(autoreset_mode)  # where TorchRL looks for it
+        self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
         self._forfeit = forfeit_reward(illegal, self._settings)
         self._company = Company(seat, opponents, partner)
         self._company.warn_about(self._settings.rules)
@@ -85,7 +85,7 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._started: Tables | None = None
-        self._to_restart = np.zeros(self.num_envs, bool)
+        self._ended = np.zeros(self.num_envs, bool)
 
     @property
     def _tables(self) -> Tables:
@@ -96,37 +96,45 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
     def reset(
         self, *, seed: int | list[int] | None = None, options: Options = None
     ) -> tuple[Observation, Infos]:
-        """As in all Gymnasium's vector environments, table i takes `seed + i`."""
-        tables = self._settings.new_tables(self._seeds(seed), options)
-        if options and "reset_mask" in options:
-            raise SpadesError("reset_mask is not supported: each table resets itself")
+        """As in all Gymnasium's vector environments, table i takes `seed + i`, and the option
+        `reset_mask` limits the reset to some tables."""
+        fresh = self._settings.new_tables(self._seeds(seed), options)
+        chosen = self._chosen(None if options is None else options.get("reset_mask"))
+        if chosen.all():
+            self._started = fresh
+        else:
+            self._tables[chosen] = fresh[chosen]
         super().reset(seed=seed if isinstance(seed, int) else None)
-        self._started, self._to_restart = tables, np.zeros(self.num_envs, bool)
-        self._let_others_move(_Outcome.blank(self.num_envs))
-        return self._report(illegal=np.zeros(self.num_envs, bool))
+        self._ended &= ~chosen
+        outcome = _Outcome.blank(self.num_envs)
+        outcome.terminated[:] = self._ended
+        self._let_others_move(outcome)
+        return self._report(np.zeros(self.num_envs, bool), chosen)
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, Infos]:
         actions = integers("actions", actions, self.num_envs)
+        if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
+            raise SpadesError(f"the episode at table {self._ended.argmax()} is over: call reset()")
         illegal = self._check(actions)
         outcome = _Outcome.blank(self.num_envs)
-        rows = np.flatnonzero(~illegal & ~self._to_restart)
+        rows = np.flatnonzero(~illegal & ~self._ended)
         step_rows(self._tables, rows, actions[rows])
         self._settle(rows, outcome)
         if illegal.any():
             outcome.rewards[illegal], outcome.terminated[illegal] = self._forfeit, True
-        restart_rows(self._tables, np.flatnonzero(self._to_restart))
+        restart_rows(self._tables, np.flatnonzero(self._ended))
         self._let_others_move(outcome)
 
         observations, infos = self._report(illegal)
-        if self.metadata["autoreset_mode"] is AutoresetMode.NEXT_STEP:
-            self._to_restart = outcome.ended
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+            self._ended = outcome.ended
         elif outcome.ended.any():
             observations, infos = self._restart_now(outcome.ended, observations, infos)
         rewards = outcome.rewards[:, self._company.seat & 1].astype(np.float64)
         return observations, rewards, outcome.terminated, outcome.truncated, infos
 
     def action_masks(self) -> Flags:
-        """Shape (n, 69). Under `NextStep` a table whose episode has just ended has none."""
+        """Shape (n, 69). A table that is waiting for its reset may have no legal action."""
         return self._observe()["action_mask"].astype(np.bool_)
 
     def render(self) -> tuple[Any, ...]:
@@ -144,11 +152,21 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
             return (check_seed(seed) + np.arange(self.num_envs, dtype=np.int64)) & MAX_SEED
         return table_seeds(seed, self.num_envs)
 
+    def _chosen(self, reset_mask: object) -> Flags:
+        if reset_mask is None:
+            return np.ones(self.num_envs, bool)
+        wanted = (self.num_envs,), np.bool_
+        if not isinstance(reset_mask, np.ndarray) or (reset_mask.shape, reset_mask.dtype) != wanted:
+            raise SpadesError(
+                f"reset_mask must be an array of {self.num_envs} bools, not {quote(reset_mask)}"
+            )
+        return reset_mask
+
     def _check(self, actions: Ints) -> Flags:
         """The tables whose action forfeits. A table that is about to restart ignores its own."""
         illegal = np.empty(self.num_envs, bool)
         mark_illegal(self._tables, actions, illegal)
-        illegal &= ~self._to_restart
+        illegal &= ~self._ended
         outside = (actions < 0) | (actions >= ACTIONS)
         refused = np.flatnonzero(illegal if self._forfeit is None else illegal & outside)
         if len(refused):
@@ -189,7 +207,7 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         observe_all(self._tables, self._company.seat, vectors, masks)
         return {"observation": vectors, "action_mask": masks}
 
-    def _report(self, illegal: Flags) -> tuple[Observation, Infos]:
+    def _report(self, illegal: Flags, chosen: Flags | None = None) -> tuple[Observation, Infos]:
         if self.render_mode == "human":
             self.render()
         observations, tables, side = self._observe(), self._tables, self._company.seat & 1
@@ -203,4 +221,4 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
             "illegal_action": illegal.astype(np.int64),
             "action_mask": observations["action_mask"].copy(),
         }
-        return observations, _flagged(infos, np.ones(self.num_envs, bool))
+        return observations, _flagged(infos, self._chosen(chosen))

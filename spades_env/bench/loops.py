@@ -1,0 +1,62 @@
+"""Random legal play through this package's own doors."""
+
+from random import random
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from spades_env.batch import Batch
+from spades_env.bench.timing import Loop
+from spades_env.registry import GYMNASIUM_ID
+
+_MOVES_A_HAND = 56
+_OWN_MOVES_A_HAND = 14
+
+
+def batch_loop(size: int, *, observe: bool, threads: int = 1) -> Loop:
+    batch = Batch(size, episode="hand", observe=observe, threads=threads)
+    batch.reset(0)
+
+    def loop() -> int:
+        for _ in range(_MOVES_A_HAND):
+            step = batch.step(batch.random_actions())  # held through the next, as a trainer would
+        return _MOVES_A_HAND * len(step.seats)
+
+    return loop
+
+
+def aec_loop(env: Any, episodes: int = 5) -> Loop:
+    """The same loop for any PettingZoo game. The closing `step(None)` calls are not decisions."""
+
+    def loop() -> int:
+        steps = 0
+        for _ in range(episodes):
+            env.reset()
+            for _ in env.agent_iter():
+                observation, _, terminated, truncated, _ = env.last()
+                if terminated or truncated:
+                    env.step(None)
+                    continue
+                legal = observation["action_mask"].nonzero()[0]
+                env.step(legal[int(random() * len(legal))])
+                steps += 1
+        return steps
+
+    return loop
+
+
+def vector_loop(size: int) -> Loop:
+    """Counts the learner's moves only; `standard` makes three more for each."""
+    envs = gymnasium.make_vec(GYMNASIUM_ID, size, episode="hand", autoreset_mode="SameStep")
+    masks = envs.reset(seed=0)[0]["action_mask"]
+    rng = np.random.default_rng(0)
+
+    def loop() -> int:
+        nonlocal masks
+        for _ in range(_OWN_MOVES_A_HAND):
+            actions = (masks + rng.random(masks.shape, np.float32)).argmax(axis=1)
+            masks = envs.step(actions)[0]["action_mask"]
+        return _OWN_MOVES_A_HAND * size
+
+    return loop

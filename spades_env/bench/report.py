@@ -1,0 +1,114 @@
+"""The whole benchmark, as lines of Markdown that come as they are measured."""
+
+import os
+import platform
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
+from pathlib import Path
+
+from spades_env.aec import env
+from spades_env.agents import evaluate
+from spades_env.bench import peers, scaling
+from spades_env.bench.loops import aec_loop, batch_loop, vector_loop
+from spades_env.bench.timing import Loop, race
+
+_PACKAGES = ("numba", "numpy", "pettingzoo", "open_spiel", "rlcard", "torch")
+_MASK_TABLES, _OBSERVED_TABLES, _VECTOR_TABLES = 4096, 1536, 1024
+_THREADED_TABLES = (4096, 16_384)
+_SCALED_TABLES = (200, 2000, 20_000)
+_PAIRS_A_SECOND = 200
+
+
+def _machine() -> str:
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError):
+        if named := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
+            processor = named[1]
+    versions = [f"Python {platform.python_version()}"]
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):
+            versions.append(f"{package} {version(package)}")
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()}; {', '.join(versions)}"
+
+
+def _row(*cells: str) -> str:
+    first, *figures = cells
+    return f"| {first:<44} | " + " | ".join(f"{figure:>12}" for figure in figures) + " |"
+
+
+def _head(*titles: str) -> Iterator[str]:
+    yield ""
+    yield _row(*titles)
+    yield "|" + "-" * 46 + "|" + ("-" * 13 + ":|") * (len(titles) - 1)
+
+
+def _against(name: str, ours: Loop, others: dict[str, Loop], seconds: float) -> Iterator[str]:
+    rates = race({name: ours, **others}, seconds)
+    yield _row(name, f"{rates[name]:,.0f}", "")
+    for other in sorted(others, key=lambda other: -rates[other]):
+        yield _row(f"- {other}", f"{rates[other]:,.0f}", f"{rates[name] / rates[other]:.1f}x")
+
+
+def _one_core(seconds: float) -> Iterator[str]:
+    yield from _head("One core, random legal play", "steps/s", "ours/theirs")
+    for kind, size, observe in (
+        ("masks", _MASK_TABLES, False),
+        ("observations", _OBSERVED_TABLES, True),
+    ):
+        ours, others = batch_loop(size, observe=observe), peers.open_spiel(observe=observe)
+        yield from _against(f"Batch of {size:,}, {kind}", ours, others, seconds)
+    others = peers.open_spiel_rl() | peers.pettingzoo_games() | peers.rlcard()
+    yield from _against("AEC loop with last()", aec_loop(env(episode="hand")), others, seconds)
+    name = f"Gymnasium vector of {_VECTOR_TABLES:,}, against standard"
+    yield from _against(name, vector_loop(_VECTOR_TABLES), {}, seconds)
+
+
+def _threads(seconds: float) -> Iterator[str]:
+    yield from _head("Threads, steps/s", "one", "two", "gain")
+    for kind, observe in (("masks", False), ("observations", True)):
+        for size in _THREADED_TABLES:
+            loops = {str(n): batch_loop(size, observe=observe, threads=n) for n in (1, 2)}
+            one, two = race(loops, seconds / 2, time.perf_counter).values()
+            name = f"Batch of {size:,}, {kind}"
+            yield _row(name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}x")
+
+
+def _training_split(measured: dict[str, float]) -> Iterator[str]:
+    yield from _head("Training, whole loop", "")
+    yield _row("hands/s", f"{measured['hands_per_second']:,.0f}")
+    for part in ("engine", "features", "network", "other"):
+        yield _row(f"share of the time: {part}", f"{measured[part]:.1%}")
+
+
+def _growth(costs: Sequence[scaling.Cost]) -> Iterator[str]:
+    for before, cost in zip([None, *costs], costs, strict=False):
+        memory = "-" if cost.megabytes is None else f"{cost.megabytes:,.1f}"
+        growth = f"{10 * cost.unit_seconds / before.unit_seconds:.1f}x" if before else ""
+        yield _row(cost.work, f"{1 / cost.unit_seconds:,.0f}", growth, memory)
+
+
+def report(seconds: float, training: bool) -> Iterator[str]:
+    yield _machine()
+    # Training comes first: its memory is the process's peak, which large batches would hide.
+    trained = []
+    if training and find_spec("torch"):
+        trained = [scaling.training(share * seconds) for share in (2, 20)]
+        yield from _training_split(trained[-1][1])
+    yield from _one_core(seconds)
+    yield from _threads(seconds)
+
+    yield from _head("Ten times the work (steps, matches, hands)", "a second", "time", "peak MB")
+    for observe in (False, True):
+        yield from _growth(scaling.tables(_SCALED_TABLES, seconds / 2, observe=observe))
+    evaluate("standard", "standard", pairs=2, workers=1)  # loads the bots' kernels
+    pairs = max(round(_PAIRS_A_SECOND * seconds), 1)
+    yield from _growth([scaling.matches(pairs), scaling.matches(10 * pairs)])
+    yield from _growth([cost for cost, _ in trained])
+
+    for extra, module in (("bench", "pyspiel"), ("train", "torch")):
+        if not find_spec(module):
+            yield f"\nSome rows are missing: they need the `{extra}` extra."

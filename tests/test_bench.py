@@ -1,0 +1,44 @@
+"""`spades bench` counts what it says it counts. No test here depends on a speed."""
+
+from itertools import count
+
+import pytest
+
+import spades_env
+from spades_env.bench import loops, peers, report
+from spades_env.bench.timing import race
+from spades_env.cli import main
+
+
+def test_a_rate_is_steps_over_the_clock():
+    ticks = count()
+    rates = race({"slow": lambda: 1, "fast": lambda: 5}, 18, clock=lambda: next(ticks))
+    assert rates == {"slow": 0.5, "fast": 2.5}
+
+
+def test_our_loops_count_the_decisions_of_whole_hands():
+    assert loops.batch_loop(3, observe=True)() == 3 * 56
+    assert loops.aec_loop(spades_env.env(episode="hand"), episodes=2)() == 2 * 56
+
+
+def test_open_spiels_loops_count_the_same_decisions():
+    pytest.importorskip("pyspiel")
+    theirs = (
+        peers.open_spiel(observe=False) | peers.open_spiel(observe=True) | peers.open_spiel_rl()
+    )
+    assert [loop() % 56 for loop in theirs.values()] == [0] * 4
+
+
+def test_the_command_prints_every_table(monkeypatch, capsys):
+    for sizes in ("_THREADED_TABLES", "_SCALED_TABLES"):
+        monkeypatch.setattr(report, sizes, (2, 20))
+    assert main(["bench", "--seconds", "0.001", "--no-training"]) == 0
+    printed = capsys.readouterr().out
+    for row in ("4,096, masks", "AEC loop", "Gymnasium vector", "Threads", "20 matches"):
+        assert row in printed
+
+
+@pytest.mark.parametrize("seconds", ["0", "nan", "1e9"])
+def test_a_senseless_time_is_refused(seconds, capsys):
+    assert main(["bench", "--seconds", seconds]) == 2
+    assert "seconds must be" in capsys.readouterr().err
