@@ -1,7 +1,7 @@
 """The two Textual programs: the table, and the review of a record."""
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.app import App
 from textual.binding import Binding, BindingType
@@ -53,6 +53,10 @@ class BaseApp(App[None]):
         ascii_only, no_colour = self._extra_filters
         filters = [no_colour] if self.no_color else super().get_line_filters()
         return [*filters, ascii_only] if self.look.ascii_only else filters
+
+    def exit(self, *args: Any, **kwargs: Any) -> None:
+        self.workers.cancel_all()  # or a bot's move might land on a table that is being cleared
+        super().exit(*args, **kwargs)
 
     def on_ready(self) -> None:
         notice = "Compiling the engine. This happens once, and takes up to a minute."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen, Screen
@@ -39,6 +40,10 @@ class Seated(Screen[Result]):
     @property
     def look(self) -> Look:
         return cast("BaseApp", self.app).look
+
+    def dismiss(self, result: Result | None = None) -> AwaitComplete:
+        self.workers.cancel_node(self)  # their results would find nothing left to draw on
+        return super().dismiss(result)
 
     def give_notices(self) -> None:
         for notice in self.club.home.take_notices():

@@ -1,0 +1,123 @@
+"""Sitting down at the table, in a test."""
+
+import asyncio
+import io
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from spades_env import Game
+from spades_env.agents import load_agent
+from spades_env.cards import action_name
+from spades_env.record import rewound
+from spades_env.table.app import SpadesApp
+from spades_env.table.club import Club
+from spades_env.table.home import Home
+from spades_env.table.plain import PlainTable
+from spades_env.table.saves import Save, Ticket
+
+FILES = Path(__file__).with_name("files")
+SPADES = [sys.executable, "-m", "spades_env"]
+BOTS = ["--opponents", "standard", "--coach", "standard"]
+PLAYERS = ("you", "standard", "standard", "standard")
+_KEY_NAMES = {"?": "question_mark", "]": "right_square_bracket"}
+
+
+def open_club(**flags: str) -> Club:
+    return Club(Home(), {"opponents": "standard", "coach": "standard"} | flags)
+
+
+def seated(game: Game, mode: str = "practice", **flags: str) -> Club:
+    """A club whose open match is `game`."""
+    club, ticket = open_club(**flags), Ticket.issue(mode)
+    save = Save(club.shelf.path_for(ticket), ticket, game, PLAYERS)
+    save.write()
+    club.resume(save)
+    return club
+
+
+def sound_move(game: Game) -> int:
+    return load_agent("standard").choose(game.view())
+
+
+def played(game: Game, until=lambda game: False) -> Game:
+    """With `standard` in every seat."""
+    while not game.over and not until(game):
+        game.step(sound_move(game))
+    return game
+
+
+def play_on(match, until=lambda game: False) -> None:
+    while not match.game.over and not until(match.game):
+        match.move(sound_move(match.game) if match.your_turn else match.thought()())
+
+
+def your_moves(game: Game) -> list[str]:
+    """What you would type to play `game` again."""
+    again, typed = rewound(game, 0), []
+    for action in game.actions:
+        typed += [action_name(action)] * (again.turn == 0)
+        again.step(action)
+    return typed
+
+
+def type_in(club: Club, *lines: str) -> str:
+    out = io.StringIO()
+    PlainTable(club, io.StringIO("".join(line + "\n" for line in lines)), out).run()
+    return out.getvalue()
+
+
+class Sitter:
+    """A person at the drawn table."""
+
+    def __init__(self, pilot) -> None:
+        self.pilot, self.app = pilot, pilot.app
+        self.table = self.app.screen_stack[0]
+
+    async def until(self, holds) -> None:
+        """The limit only turns a hang into a failure; a first run may have to compile."""
+        async with asyncio.timeout(240):
+            while not holds():
+                assert self.app.is_running
+                await asyncio.sleep(0.002)
+        await self.pilot.pause(0)
+
+    async def settle(self) -> None:
+        """Wait until the table wants something, and has no advice still to give."""
+        await self.until(lambda: self.table.waiting or self.app.screen is not self.table)
+        await self.until(lambda: all(w.group == "default" for w in self.app.workers))
+
+    async def press(self, *keys: str) -> None:
+        for key in keys:
+            self.app.simulate_key(_KEY_NAMES.get(key, key))
+            await self.pilot.pause(0)
+            await self.pilot.pause(0)
+
+    async def see(self, words: str) -> None:
+        with suppress(TimeoutError):
+            await self.until(lambda: words in self.text())
+        assert words in self.text(), f"{words!r} is not in\n{self.text()}"
+
+    async def click(self, action: int, where: str = "#felt") -> None:
+        targets = self.app.screen.query_one(where).canvas.targets
+        await self.pilot.click(where, next(cell for cell in targets if targets[cell] == action))
+
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    def text(self) -> str:
+        return "\n".join(strip.text for strip in self.strips())
+
+
+def sit(club: Club, script, size=(80, 24), app=None):
+    """Run `script(sitter)` at the drawn table."""
+
+    async def run():
+        async with (app or SpadesApp(club)).run_test(size=size, notifications=True) as pilot:
+            try:
+                return await script(Sitter(pilot))
+            finally:
+                pilot.app.exit()
+
+    with club:
+        return asyncio.run(run())

@@ -1,0 +1,195 @@
+"""The table in lines of text, and the commands around it."""
+
+import io
+import re
+
+import pytest
+
+from spades_env import Game
+from spades_env.cli import main
+from spades_env.record import read_record, write_record
+from spades_env.rules import FIELDS, PRESETS
+from spades_env.table import saves
+from spades_env.table.settings import OPTIONS
+from tests.support import ONE_SUIT_EACH, deal, play
+from tests.table.support import BOTS, FILES, open_club, played, seated, type_in, your_moves
+
+
+@pytest.fixture
+def spades(monkeypatch, capsys):
+    def run(*arguments, typed=""):
+        stream = io.BytesIO(typed if isinstance(typed, bytes) else typed.encode())
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream, "utf-8"))
+        status = main(list(map(str, arguments)))
+        return status, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_seeded_match_asks_for_nothing_but_moves(preset, spades, folder):
+    rules = f"{preset},target=200,nil_exchange=1"
+    expected = played(Game(rules, 7))
+    typed = "\n".join(your_moves(expected))
+    status, told = spades("play", *BOTS, "--seed", 7, "--rules", rules, typed=typed)
+    assert status == 0
+    assert "the match, {} to {}.".format(*expected.scores) in told
+    (record,) = folder.glob("records/*")
+    assert read_record(record).game.actions == expected.actions
+    assert not list(folder.glob("saves/*"))
+
+
+def test_the_champion_is_everyone_by_default_and_the_end_of_input_quits(spades):
+    status, told = spades("play", "--seed", 1, typed="hint\n")
+    assert status == 0
+    assert "North (champion) against West and East (champion)" in told
+    assert re.search(
+        r"win the match \d+% of the time.*Hint from champion: .*Saved", told, re.DOTALL
+    )
+
+
+def test_advice_changes_neither_the_deal_nor_the_bots():
+    expected = played(Game("max_hands=1", 4))
+    with seated(Game("max_hands=1", 4), coach="expert") as club:
+        type_in(club, *(line for move in your_moves(expected) for line in ("hint", "table", move)))
+        assert club.match.game.actions == expected.actions
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        b"\xef\xbb\xbf3\r\n\r\n  ac \r\n",
+        "bid 3\n♣A\n".encode(),
+        b"3\rAce of Clubs",
+        b"\xff\xfe\n3\n" + b"x" * 20_000 + b"\nPlay AC\n",
+    ],
+    ids=["windows", "symbols", "words", "rubbish"],
+)
+def test_moves_work_as_people_type_them(typed, spades):
+    with seated(Game("classic", 0, hands=deal("AC"), dealer=3)):
+        pass
+    status, told = spades("play", "--continue", *BOTS, typed=typed)
+    assert status == 0
+    assert "You bid 3." in told
+    assert "You lead AC." in told
+
+
+def test_a_wrong_move_gets_its_reason_and_another_try():
+    club = seated(Game("classic", 0, hands=deal("AS 2C"), dealer=3))
+    told = type_in(club, "14", "2C", "blind nil", "3", "AS", "KS", "4", "hnt", "claim", "2C")
+    reasons = (
+        "'14' is not a move", "It is time to bid", "nil cannot be blind", "Spades are not broken",
+        "You do not hold KS", "The bidding is over", "did you mean hint?", "You lead 2C",
+    )  # fmt: skip
+    assert re.search(".*".join(map(re.escape, reasons)), told, re.DOTALL)
+
+
+def test_a_claim_is_offered_with_its_bags_and_scores_the_hand():
+    club = seated(play(Game("classic", 1, hands=ONE_SUIT_EACH[::-1], dealer=3), "9 1 1 1"))
+    told = type_in(club, "claim", "score")
+    assert "You can claim the last 13 tricks, with 3 more bags." in told
+    assert "You and North +103: bid 10, took 13, made +103; 3 bags." in told
+    assert "West and East -20: bid 2, took 0, set -20." in told
+
+
+def test_undo_and_replay_go_back_and_the_bots_answer_as_before():
+    expected = played(Game("max_hands=2", 5))
+    moves = your_moves(expected)
+    with seated(Game("max_hands=2", 5)) as club:
+        type_in(club, moves[0], "undo", *moves[:14], "replay", *moves[:5], "replay", *moves)
+        assert club.match.game.actions == expected.actions
+        assert club.career().totals["hands"] == 2
+
+
+@pytest.mark.parametrize("mode", ["career", "daily"])
+def test_every_move_stands_outside_practice(mode, spades):
+    _, told = spades("play", *BOTS, "--mode", mode, typed="3\nundo\nreplay\n")
+    assert told.count("every move stands") == 2
+
+
+def test_the_daily_deal_depends_on_the_day_alone(monkeypatch, tmp_path):
+    def deals(day, place, **flags):
+        monkeypatch.setattr(saves, "today", lambda: day)
+        monkeypatch.setenv("SPADES_HOME", str(tmp_path / place))
+        with open_club(**flags) as club:
+            return [sorted(result.plays) for result in played(club.start("daily").game).history[:2]]
+
+    here = deals("2030-01-01", "here")
+    assert here == deals("2030-01-01", "there", opponents="easy", preset="jokers")
+    assert here != deals("2030-01-02", "here")
+
+
+def test_without_a_seed_the_saved_match_is_offered(spades):
+    spades("play", *BOTS, "--seed", 1, typed="4\n")
+    _, told = spades("play", *BOTS, typed="hint\ncontinue 9\ncontinue\n")
+    assert "Saved match 1: Practice, hand 1, 0 to 0, standard." in told
+    assert "No match is open" in told
+    assert "You 0 of 4" in told
+
+
+def test_the_guide_gives_each_lesson_once(spades):
+    moves = your_moves(played(open_club().start("guided").game))
+    _, told = spades("play", *BOTS, "--mode", "guided", typed="\n".join(moves))
+    lessons = re.findall("Lesson: .*", told)
+    assert len(lessons) == len(set(lessons)) >= 4
+    assert "ready for a match" in told
+
+
+def test_every_house_rule_is_an_option_and_each_of_its_values_is_taken():
+    assert set(FIELDS) < set(OPTIONS)
+    for option, (values, _) in OPTIONS.items():
+        for value in values:
+            assert open_club().settings.changed(option, value).value(option) == value
+
+
+def test_options_are_set_by_word_and_flags_are_not_remembered(spades):
+    typed = "set Target=250\nset cards words\nset deck jokrs\nset oponents easy\nnew\n"
+    _, told = spades("play", *BOTS, "--partner", "easy", typed=typed)
+    for words in ("did you mean 'jokers'", "did you mean 'opponents'", "target=250", " of clubs, "):
+        assert words in told
+    settings = open_club().settings
+    assert (settings.rules.target, settings.partner) == (250, "same")
+
+
+def test_review_prints_every_hand_open_and_compare_replays_one(spades):
+    game = played(
+        play(Game("classic", 1, hands=deal("AS KS QS"), dealer=3), "nil"), lambda g: g.history
+    )
+    told = type_in(seated(game), "review", "compare", "review 2")
+    assert "! You bid nil. Better: a bid of" in told
+    assert all(f"  {name}: " in told for name in ("You", "West", "North", "East"))
+    assert "standard comes out" in told
+    assert "from 1 to 1, not 2" in told
+    assert "Trick 13: " in spades("review", "--coach", "standard")[1]
+
+
+def test_review_judges_all_the_bots_of_a_record_and_never_runs_or_prints_their_names(
+    spades, tmp_path
+):
+    names = [f"cmd:touch {tmp_path / 'ran'}", "\x1b[2J[red]x", "os:abort", "easy"]
+    write_record(tmp_path / "r.jsonl", played(Game("max_hands=1", 1)), names)
+    status, told = spades("review", tmp_path / "r.jsonl", "--coach", "standard")
+    assert status == 0
+    assert "West (?[2J[red]x)" in told
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["play", "--continue"], "no saved match"),
+        (["play", "--continue", "--seed", "1"], "leave them out"),
+        (["play", "--mode", "daily", "--seed", "1"], "--seed is for practice"),
+        (["play", "--mode", "career", "--opponents", "random"], "a career is played against"),
+        (["play", "--opponents", "expret"], "did you mean 'expert'"),
+        (["play", "--rules", "target=0"], "target must be"),
+        (["play", "--seed", "-1"], "seed must be"),
+        (["review"], "no match yet"),
+        (["review", "no\x1bwhere.jsonl"], "cannot read no?where.jsonl"),
+        (["review", FILES / "record-v1.jsonl", "--hand", "9"], "--hand must be"),
+    ],
+)
+def test_bad_flags_name_the_cause(arguments, cause, spades):
+    status, told = spades(*arguments)
+    assert status == 2
+    assert cause in told
