@@ -1,7 +1,6 @@
 """A bot as a Python function. From this folder: spades eval my_bot:move easy"""
 
-from spades_env import View
-from spades_env.cards import action_name
+from spades_env import View, action_name
 
 RANKS = "23456789TJQKALB"  # L and B are the jokers
 

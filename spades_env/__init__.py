@@ -7,6 +7,7 @@ Importing the package registers its environments with Gymnasium and PettingZoo.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from spades_env.cards import action_name
 from spades_env.errors import IllegalActionError, SpadesError
 from spades_env.registry import register_environments
 from spades_env.rules import Rules
@@ -25,6 +26,7 @@ __all__ = [
     "Rules",
     "SpadesError",
     "View",
+    "action_name",
     "blocks",
     "env",
     "observe",

@@ -77,6 +77,8 @@ class Batch:
         observe: bool = True,
         threads: int = 1,
     ) -> None:
+        if not isinstance(observe, bool):
+            raise SpadesError(f"observe must be True or False, not {quote(observe)}")
         self._size = whole_number("size", size, 1, MAX_TABLES)
         self._settings = Settings.checked(rules, episode, reward)
         self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), self._size)

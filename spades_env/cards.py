@@ -2,7 +2,7 @@
 
 import re
 
-from spades_env.errors import SpadesError, quote
+from spades_env.errors import SpadesError, quote, whole_number
 
 RANKS = "23456789TJQKA"
 SUITS = "CDHS"
@@ -69,6 +69,7 @@ def parse_action(text: object) -> int:
 
 def action_name(action: int) -> str:
     """`QH`, `nil`, `4` or `look`: what `parse_action` reads back."""
+    action = whole_number("an action", action, 0, ACTIONS - 1)
     if action < NIL:
         return CARD_NAMES[action]
     return {NIL: "nil", LOOK: "look"}.get(action, str(action - NIL))

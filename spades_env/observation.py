@@ -57,7 +57,7 @@ def blocks(vectors: ArrayLike) -> dict[str, Floats]:
     wanted = f"blocks takes observations of size {OBSERVATION_SIZE} or states of size {STATE_SIZE}"
     try:
         array = np.ascontiguousarray(vectors, np.float32)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise SpadesError(f"{wanted}, not {quote(vectors)}") from None
     if array.shape[-1:] not in layouts:
         raise SpadesError(f"{wanted}, not shape {array.shape}")

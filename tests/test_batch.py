@@ -189,6 +189,8 @@ def test_sizes_and_order_of_calls_are_checked():
     for wrong in ({"size": 0}, {"size": 10**9}, {"size": 2.0}, {"size": 2, "threads": 0}):
         with pytest.raises(SpadesError, match=list(wrong)[-1]):
             Batch(**wrong)
+    with pytest.raises(SpadesError, match="observe"):
+        Batch(2, observe="no")
     with pytest.raises(SpadesError, match="reset"):
         Batch(2).random_actions()
     small = Batch(2)

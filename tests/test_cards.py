@@ -36,6 +36,12 @@ def test_every_action_reads_back_from_its_name():
     assert [parse_action(action_name(action)) for action in range(ACTIONS)] == list(range(ACTIONS))
 
 
+@pytest.mark.parametrize("number", [-1, ACTIONS, 3.0, None])
+def test_what_is_no_action_has_no_name(number):
+    with pytest.raises(SpadesError, match="from 0 to 68"):
+        action_name(number)
+
+
 @pytest.mark.parametrize("typed", ["", "1S", "11H", "AX", "14", "-1", "AS KS", "A" * 999, 5, None])
 def test_what_is_no_move_is_refused(typed):
     with pytest.raises(SpadesError, match="is not a move"):

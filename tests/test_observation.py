@@ -144,7 +144,7 @@ def test_blocks_keeps_the_leading_axes():
     )
 
 
-@pytest.mark.parametrize("wrong", [np.zeros(7), 3, "vector", {"observation": []}])
+@pytest.mark.parametrize("wrong", [np.zeros(7), [10**400], "vector", {"observation": []}])
 def test_blocks_and_observe_refuse_other_things(wrong):
     with pytest.raises(SpadesError, match="blocks takes"):
         blocks(wrong)
