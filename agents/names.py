@@ -1,5 +1,6 @@
 """Agents by name: the one spelling that every command and environment accepts."""
 
+import os
 import re
 from pathlib import Path
 
@@ -24,9 +25,16 @@ def load_agent(name: str | Agent) -> Agent:
         return name
     if not isinstance(name, str) or not name.strip() or len(name) > _LONGEST_NAME:
         raise AgentError(f"an agent's name is a short text, not {quote(name)}")
+    if "\0" in name or name.partition("cmd:")[0].lower().count("bids=") > 2:
+        raise AgentError(f"{quote(name)} is not an agent's name")
     agent = _build(name.strip())
     agent.name = name.strip()
     return agent
+
+
+def runs_code(name: str) -> bool:
+    """Whether loading `name` might import a module or start a program."""
+    return ":" in re.sub(r":[0-9]+(?=$|[+,\s])", "", name)
 
 
 def _build(name: str) -> Agent:
@@ -64,15 +72,17 @@ def _single(name: str) -> Agent:
         from spades_env.agents.outside import load_callable
 
         return load_callable(name)
-    if "/" in name or "\\" in name or name.lower().endswith(".safetensors"):
-        return _network(name, search=False)
-    raise AgentError(str(unknown("agent", name, NAMES)))
+    return _network(name, search=False)
+
+
+def _looks_like_a_path(name: str) -> bool:
+    return "/" in name or "\\" in name or name.lower().endswith(".safetensors")
 
 
 def _exists(name: str) -> bool:
     try:
         return model_path(name).is_file()
-    except (OSError, ValueError, RuntimeError):
+    except OSError:
         return False
 
 
@@ -80,11 +90,13 @@ def model_path(name: str) -> Path:
     """The file for `champion`, a model's path, or a run's folder."""
     if name.lower() == "champion":
         return CHAMPION
-    path = Path(name).expanduser()
-    return path / "model.safetensors" if path.is_dir() else path
+    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
+    return path / "model.safetensors" if os.path.isdir(path) else path  # noqa: PTH112
 
 
 def _network(name: str, *, search: bool, deals: int | None = None) -> Agent:
+    if name.lower() != "champion" and not _exists(name) and not _looks_like_a_path(name):
+        raise AgentError(str(unknown("agent", name, NAMES)))
     from spades_env.agents.neural.model import load_model
     from spades_env.agents.neural.player import NetworkPlayer
     from spades_env.agents.neural.search import Searcher

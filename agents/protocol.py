@@ -31,7 +31,7 @@ def read_action(value: object) -> int:
 
 
 def describe(view: View) -> dict[str, Any]:
-    request = {
+    request: dict[str, Any] = {
         "seat": view.seat,
         "dealer": view.dealer,
         "hand": view.hand,

@@ -7,7 +7,8 @@ from spades_env._core.layout import BIDDING, Ints, Tables
 from spades_env.agents.neural.blocks import Floats
 from spades_env.training.rollout import Decisions
 
-_BLIND_BONUS_FACTOR = 3
+_BLIND_BONUS_FACTOR = 2
+_RAREST_KEEP = 0.1
 
 
 @kernel
@@ -36,3 +37,18 @@ def nil_bonuses(positions: Tables, moves: Ints, points: float) -> Floats:
     nils = (positions["phase"] == BIDDING) & (moves == 0)
     blind = positions["looked"][np.arange(len(moves)), positions["turn"]] == 0
     return (nils * np.where(blind, _BLIND_BONUS_FACTOR, 1) * points / 100).astype(np.float32)
+
+
+def keep_chances(advantages: Floats, log_chances: Floats, share: float) -> Floats:
+    """With what chance to learn from each decision, so as to keep about `share` of them.
+
+    A decision's gradient is its advantage times the doubt about its move, and most are tiny.
+    Sampling by that size, and weighting by one over the chance, saves work at little noise.
+    """
+    size = np.abs(advantages) * (1 - np.exp(log_chances)) + 1e-6
+    if share == 1 or not len(size):
+        return np.ones_like(size)
+    scale = share / size.mean()
+    for _ in range(8):
+        scale *= share / np.clip(scale * size, _RAREST_KEEP, 1).mean()
+    return np.clip(scale * size, _RAREST_KEEP, 1).astype(np.float32)

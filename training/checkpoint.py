@@ -71,6 +71,15 @@ def _progress(saved: dict[str, Any]) -> Progress:
     return Progress(iterations, hands, real_number("seconds", saved["seconds"], 0, 1e12))
 
 
+def _state_shapes(optimizer: str, shape: tuple[int, ...]) -> dict[str, tuple[int, ...]]:
+    if optimizer == "adam":
+        return {"step": (), "exp_avg": shape, "exp_avg_sq": shape}
+    shapes = {"step": (), "mean": shape, "square": shape}
+    for side, size in zip(("rows", "columns"), shape if len(shape) == 2 else (), strict=False):
+        shapes |= {f"{side}_spread": (size, size), f"{side}_basis": (size, size)}
+    return shapes
+
+
 def load_checkpoint(path: Path) -> Checkpoint:
     header, tensors = read_tensors(path, "checkpoint", FORMAT_VERSION, MAX_CHECKPOINT_BYTES)
     try:
@@ -82,4 +91,9 @@ def load_checkpoint(path: Path) -> Checkpoint:
     model, *earlier = (
         checked_model(path, description, _part(tensors, p)) for p in ["model", *past]
     )
-    return Checkpoint(config, progress, model, earlier, _part(tensors, "optimizer"))
+    optimizer = _part(tensors, "optimizer")
+    for name, weight in model.weights.items():
+        shapes = {key: value.shape for key, value in _part(optimizer, name).items()}
+        if shapes and shapes != _state_shapes(config.optimizer, weight.shape):
+            raise SpadesError(f"{path} holds a damaged optimizer state for {name}")
+    return Checkpoint(config, progress, model, earlier, optimizer)

@@ -18,14 +18,21 @@ _CHOICES = {
     "optimizer": ("soap", "adam"),
     "device": ("auto", "cpu", "cuda"),
 }
+_RULES = {
+    "classic": 10,
+    "casual": 1,
+    "jokers": 1.5,
+    "jjdd": 1.5,
+    "whiz": 2,
+    "mirror": 2,
+    "suicide": 2,
+}
+_PARTNERS = {"standard": 0.12, "noisy": 0.04, PAST: 0.04}
+_OPPONENTS = {"standard": 0.08, "noisy": 0.02, PAST: 0.08}
 
 
 def _number(default: float, low: float, high: float) -> Any:
     return field(default=default, metadata={"range": (low, high)})
-
-
-def _shares(**shares: float) -> Any:
-    return field(default_factory=lambda: dict(shares))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,23 +46,24 @@ class Config:
     device: str = "auto"
     threads: int = _number(1, 1, 256)
 
-    rules: dict[str, float] = _shares(
-        classic=10, casual=1, jokers=1.5, jjdd=1.5, whiz=2, mirror=2, suicide=2
-    )
+    rules: dict[str, float] = field(default_factory=_RULES.copy)
     house_rules: float = _number(0.2, 0, 1)
-    partners: dict[str, float] = _shares(standard=0.12, noisy=0.04, past=0.04)
-    opponents: dict[str, float] = _shares(standard=0.08, noisy=0.02, past=0.08)
+    partners: dict[str, float] = field(default_factory=_PARTNERS.copy)
+    opponents: dict[str, float] = field(default_factory=_OPPONENTS.copy)
 
-    hands_per_iteration: int = _number(512, 8, 65_536)
+    hands_per_iteration: int = _number(768, 8, 65_536)
     minibatches: int = _number(8, 1, 4096)
     optimizer: str = "soap"
-    learning_rate: float = _number(2e-3, 0, 1)
+    learning_rate: float = _number(5e-3, 0, 1)
     final_learning_rate: float = _number(2e-5, 0, 1)
     entropy: float = _number(0.05, 0, 10)
     final_entropy: float = _number(0.01, 0, 10)
+    exploration: float = _number(0.002, 0, 10)
     bid_entropy_factor: float = _number(3.0, 0, 100)
     clip: float = _number(0.2, 0.001, 10)
     gae_lambda: float = _number(0.8, 0, 1)
+    card_share: float = _number(0.4, 0.15, 1)
+    critic_share: float = _number(0.5, 0.01, 1)
     belief_weight: float = _number(1.0, 0, 100)
 
     imitation_hands: int = _number(6000, 0, 10**9)

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from spades_env.agents.names import model_path
+from spades_env.agents.names import model_path, runs_code
 from spades_env.agents.neural.model import Model, load_model
 from spades_env.agents.neural.network import Architecture
-from spades_env.errors import SpadesError
+from spades_env.errors import SpadesError, quote
 from spades_env.training.checkpoint import Checkpoint, Progress, load_checkpoint
 from spades_env.training.config import Config
 from spades_env.training.matches import coverage
@@ -31,11 +31,25 @@ def new_run(folder: Path, config: Config) -> Checkpoint:
     return Checkpoint(replace(config, network=start.architecture), Progress(), model, [], {})
 
 
-def old_run(folder: Path, minutes: float | None) -> Checkpoint:
-    """The run in `folder`, with `minutes` more to go, or else the rest of its own time."""
+def old_run(folder: Path, minutes: float | None, given: Config | None) -> Checkpoint:
+    """The run in `folder`, with `minutes` more to go, or else the rest of its own time.
+
+    The run keeps its own settings: any that the user has `given` again must be the same.
+    """
     if not (folder / CHECKPOINT).exists():
         raise SpadesError(f"{folder} holds no run to resume: it has no {CHECKPOINT}")
     checkpoint = load_checkpoint(folder / CHECKPOINT)
+    own = checkpoint.config
+    if given and replace(given, minutes=own.minutes, network=own.network) != own:
+        raise SpadesError(
+            f"--resume keeps the run's own settings, and these differ from {folder}'s"
+        )
+    outside = list(filter(runs_code, [*own.partners, *own.opponents, *own.match_against]))
+    if outside and not given:
+        raise SpadesError(
+            f"the run in {folder} plays {quote(outside[0])}, and a checkpoint may not start "
+            "code: repeat the run's own command, with --resume added"
+        )
     spent = checkpoint.progress.seconds / 60
     if minutes is None:
         if spent >= checkpoint.config.minutes:

@@ -15,7 +15,7 @@ from spades_env.agents.neural.network import match_chances
 from spades_env.agents.neural.open_table import encode_match, encode_open
 from spades_env.agents.neural.worth import hand_worths
 from spades_env.agents.tally import TALLY, add_hand, rates
-from spades_env.training.advantages import advantages, nil_bonuses
+from spades_env.training.advantages import advantages, keep_chances, nil_bonuses
 from spades_env.training.config import Config, anneal
 from spades_env.training.league import LEARNER, League, kinds
 from spades_env.training.matches import Matches
@@ -26,7 +26,8 @@ from spades_env.training.rollout import Decisions, Rollout
 from spades_env.training.soap import Soap
 from spades_env.training.stopwatch import Stopwatch
 
-_MATCH_RATE_FACTOR = 0.1  # the match model defines the reward, which should drift slowly
+# These two define the reward and the baseline, where jitter is noise for the policy.
+_RATE_FACTORS = {"match": 0.1, "critic": 0.5}
 _WARM_UP_ITERATIONS = 10
 _ITERATIONS_A_PAST_SELF = 100
 _FROZEN = {"both": (), "bidder": ("player",), "player": ("bidder",)}
@@ -42,7 +43,7 @@ def _tally_learners(tables: Tables, seating: Ints, tallies: NDArray[Any]) -> Non
 
 def _optimizer(networks: Networks, config: Config) -> torch.optim.Optimizer:
     groups = [
-        {"params": stack.parameters(), "factor": _MATCH_RATE_FACTOR if name == "match" else 1.0}
+        {"params": stack.parameters(), "factor": _RATE_FACTORS.get(name, 1.0)}
         for name, stack in networks.items()
     ]
     return (Soap if config.optimizer == "soap" else torch.optim.Adam)(groups, config.learning_rate)
@@ -110,7 +111,9 @@ class Learner:
             open_tables, scores = encode_open(positions, seated), encode_match(dealt)
         with watch("network"), torch.no_grad():
             blocks = np.array_split(open_tables, config.minibatches)
-            values = torch.cat([self.networks.values(block) for block in blocks]).cpu().numpy()
+            values = (
+                torch.cat([self.networks.critic_values(block) for block in blocks]).cpu().numpy()
+            )
         weights = self.networks.export()
         later = match_chances(weights, finished)
         rewards = hand_worths(dealt, finished, later - match_chances(weights, dealt))
@@ -120,16 +123,25 @@ class Learner:
         credit /= np.sqrt(np.square(credit).sum() / max(len(credit), 1)) + 1e-6
 
         is_bid = positions["phase"] == BIDDING
-        decision_parts = np.array_split(self._rng.permutation(len(credit)), config.minibatches)
-        hand_parts = np.array_split(np.arange(len(dealt)), config.minibatches)
-        for rows, hands in zip(decision_parts, hand_parts, strict=True):
-            bids, cards = rows[is_bid[rows]], rows[~is_bid[rows]]
+        kept = np.ones_like(credit)
+        if decisions.log_chances.any():  # a teacher's moves come with no chances
+            kept[~is_bid] = keep_chances(
+                credit[~is_bid], decisions.log_chances[~is_bid], config.card_share
+            )
+        groups = (
+            np.flatnonzero(is_bid),
+            np.flatnonzero(~is_bid & (self._rng.random(len(kept)) < kept)),
+            np.flatnonzero(self._rng.random(len(kept)) < config.critic_share),
+            np.arange(len(dealt)),
+        )
+        parts = (np.array_split(self._rng.permutation(rows), config.minibatches) for rows in groups)
+        for bids, cards, judged, hands in zip(*parts, strict=True):
             with watch("features"):
                 batch = Minibatch(
-                    gather_moves(decisions, credit, bids, bidding=True),
-                    gather_moves(decisions, credit, cards, bidding=False),
-                    open_tables.take(rows, axis=0),
-                    returns[rows],
+                    gather_moves(decisions, credit, kept, bids, bidding=True),
+                    gather_moves(decisions, credit, kept, cards, bidding=False),
+                    open_tables.take(judged, axis=0),
+                    returns[judged],
                     scores[:, hands],
                     later[hands],
                 )

@@ -66,7 +66,7 @@ class Matches:
         """The tables, each at the first bid of a hand. The caller plays the hands out."""
         if not self._dealt:
             _deal_next(self._tables)
-            for row in np.flatnonzero(self._tables["match_over"]):
+            for row in np.flatnonzero(self._tables["match_over"]).tolist():
                 self._start(row, midway=self._rng.random() < _MIDWAY_STARTS)
         self._dealt = False
         return self._tables

@@ -47,7 +47,7 @@ class Networks(nn.ModuleDict):
     def belief_logits(self, summary: Tensor, role: str) -> Tensor:
         return self[f"{role}_belief"](summary).view(-1, 3, BELIEF_CARDS)
 
-    def values(self, open_tables: object) -> Tensor:
+    def critic_values(self, open_tables: object) -> Tensor:
         return self["critic"](self.tensor(open_tables))[:, 0]
 
     def match_logits(self, sides: object) -> Tensor:

@@ -29,6 +29,7 @@ class Moves(NamedTuple):
     chosen: Ints  # indices of options
     old_log_chances: Floats
     advantages: Floats
+    weights: Floats  # these add up to one
     holders: Ints  # (decisions / stride, BELIEF_CARDS)
 
 
@@ -41,11 +42,15 @@ class Minibatch(NamedTuple):
     later_chances: Floats
 
 
-def gather_moves(decisions: Decisions, advantages: Floats, rows: Ints, bidding: bool) -> Moves:
+def gather_moves(
+    decisions: Decisions, advantages: Floats, kept: Floats, rows: Ints, bidding: bool
+) -> Moves:
+    """`kept` is the chance that each decision had of being among those learned from."""
     choices = encode(views_of(decisions.positions, rows)[0]._tables, bidding)
     chosen = np.flatnonzero(choices.moves == decisions.moves[rows][choices.owners])
-    holders = _true_holders(decisions.positions, rows)
-    return Moves(choices, chosen, decisions.log_chances[rows], advantages[rows], holders)
+    holders, weights = _true_holders(decisions.positions, rows), np.reciprocal(kept[rows])
+    weights /= weights.sum()
+    return Moves(choices, chosen, decisions.log_chances[rows], advantages[rows], weights, holders)
 
 
 @kernel
@@ -68,7 +73,7 @@ def _true_holders(positions: Tables, rows: Ints) -> Ints:
 
 
 def _mean(values: Tensor) -> Tensor:
-    """Zero for no values: under Mirror, nobody has a bid to choose."""
+    """Zero for no values: with more minibatches than hands, some get none."""
     return values.sum() / max(values.numel(), 1)
 
 
@@ -96,15 +101,15 @@ class Objective(nn.Module):
         loss = networks.tensor(0.0)
         for role, moves in (("bidder", batch.bids), ("player", batch.cards)):
             logits, summary = networks.option_logits(moves.choices, role == "bidder")
-            policy, spread, kl = self._policy_terms(logits, moves, imitate)
-            bonus = entropy * (config.bid_entropy_factor if role == "bidder" else 1)
+            policy, spread, neglect, kl = self._policy_terms(logits, moves, imitate)
+            factor = config.bid_entropy_factor if role == "bidder" else 1
             belief = self._belief_loss(summary, moves, role)
-            loss = loss + policy - (_IMITATION_ENTROPY if imitate else bonus) * spread
-            loss = loss + config.belief_weight * belief
+            loss = loss + policy - (_IMITATION_ENTROPY if imitate else factor * entropy) * spread
+            loss = loss + factor * config.exploration * neglect + config.belief_weight * belief
             figures |= {f"loss/{role}": policy, f"entropy/{role}": spread, f"kl/{role}": kl}
             figures[f"loss/{role}_belief"] = belief
 
-        values, returns = networks.values(batch.open_tables), networks.tensor(batch.returns)
+        values, returns = networks.critic_values(batch.open_tables), networks.tensor(batch.returns)
         value = _mean(mse_loss(values, returns, reduction="none"))
         odds, later = networks.match_logits(batch.scores), networks.tensor(batch.later_chances)
         match = _mean(binary_cross_entropy_with_logits(odds, later, reduction="none"))
@@ -115,19 +120,27 @@ class Objective(nn.Module):
     def _belief_loss(self, summary: Tensor, moves: Moves, role: str) -> Tensor:
         holders = self.networks.tensor(moves.holders)
         logits = self.networks.belief_logits(summary[::_BELIEF_STRIDE], role)
-        return cross_entropy(logits, holders, reduction="sum") / (holders >= 0).sum().clamp(min=1)
+        weights = self.networks.tensor(moves.weights[::_BELIEF_STRIDE].copy())
+        losses = cross_entropy(logits, holders, reduction="none").sum(dim=1)
+        return losses @ weights / ((holders >= 0).sum(dim=1).float() @ weights).clamp(min=1e-9)
 
     def _policy_terms(
         self, logits: Tensor, moves: Moves, imitate: bool
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The policy's loss, its entropy, and its KL divergence from the one that played."""
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The policy's loss, entropy, neglect, and KL divergence from the one that played.
+
+        Neglect is the options' mean negative log chance. Entropy's pull fades as a chance nears
+        zero; this one's does not, so a move that failed early, such as nil, is tried again later.
+        """
         tensor, decisions = self.networks.tensor, len(moves.chosen)
-        log_chances = _log_softmax(logits, tensor(moves.choices.owners), decisions)
-        entropy = -(log_chances.exp() * log_chances).sum() / max(decisions, 1)
+        owners, weights = tensor(moves.choices.owners), tensor(moves.weights)
+        log_chances = _log_softmax(logits, owners, decisions)
+        entropy = -(log_chances.exp() * log_chances) @ weights[owners]
+        neglect = -log_chances @ (weights / tensor(np.diff(moves.choices.starts)))[owners]
         taken = log_chances.index_select(0, tensor(moves.chosen))
         if imitate:
-            return -_mean(taken), entropy, tensor(0.0)
+            return -taken @ weights, entropy, neglect, tensor(0.0)
         log_ratio = taken - tensor(moves.old_log_chances)
         ratio, advantages, clip = log_ratio.exp(), tensor(moves.advantages), self.config.clip
         gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
-        return -_mean(gain), entropy, _mean(ratio - 1 - log_ratio)
+        return -gain @ weights, entropy, neglect, (ratio - 1 - log_ratio) @ weights

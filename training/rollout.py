@@ -78,7 +78,7 @@ class Rollout:
             choices = encode(views, bidding)
         with watch("network"), torch.no_grad():
             logits = self._networks.option_logits(choices, bidding)[0].cpu().numpy()
-        # The best of logits plus Gumbel noise is a draw from the policy. A frozen part plays its best.
+        # The best after Gumbel noise is a draw from the policy. A frozen part plays its best.
         noise = self._rng.gumbel(size=len(logits)).astype(np.float32) * self._learns[bidding]
         chosen = best_options(logits + noise, choices)
         return choices.moves[chosen], log_chances(logits, choices)[chosen]

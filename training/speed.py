@@ -8,7 +8,7 @@ from spades_env.training.stopwatch import Stopwatch
 
 
 def measure_training(seconds: float) -> dict[str, float]:
-    """Hands a second with the default settings, past imitation, and each part's share of the time."""
+    """Hands a second at the default settings, past imitation, and each part's share of the time."""
     config = Config(imitation_hands=0, device="cpu")
     with limited_threads(config.threads):
         learner = Learner(config, Model(config.network, {}, {}), Ranks(config.device))

@@ -1,15 +1,16 @@
 """How `standard` bids: by the count, with an eye on its partner, the table and the score."""
 
-from spades_env._core.bits import highest, lowest
+from spades_env._core.bits import DECK_CARDS, highest, lowest
 from spades_env._core.jit import kernel
 from spades_env._core.layout import FREE, NO_BID, SUICIDE, Table
 from spades_env._core.legal import LOOK_BID, legal_bids
 from spades_env._core.scoring import NIL_POINTS, contract, contract_points, nil_stake
-from spades_env.agents.bots.counting import nil_danger, safe_for_nil, suggested_bid
+from spades_env.agents.bots.counting import most_dangerous, nil_danger, safe_for_nil, suggested_bid
 from spades_env.agents.bots.reasons import Choice, Reason
 
 _USUAL_BID = 3
 _LONGEST_STRETCH = 2
+_SOUND_NIL = 0.3
 _FAIR_NIL = 0.6
 _DESPERATE_NIL = 1.0
 
@@ -83,6 +84,14 @@ def _mind_the_score(table: Table, bid: int, may_nil: bool) -> Choice:
 
 
 @kernel
+def _danger_after_exchange(table: Table) -> float:
+    deck, hand = table.rules.deck, table.hands[table.turn]
+    for _ in range(table.rules.nil_exchange):
+        hand &= ~(1 << most_dangerous(hand, hand, DECK_CARDS[deck] & ~hand))
+    return nil_danger(deck, hand)
+
+
+@kernel
 def plain_bid(table: Table, may_nil: bool) -> Choice:
     """The bid under free bidding. Without `may_nil`, the best bid other than nil."""
     seat = table.turn
@@ -91,7 +100,7 @@ def plain_bid(table: Table, may_nil: bool) -> Choice:
     bid, reason = _trim_for_table(table, counted), Reason.COUNT
     if partner_bid != NO_BID:
         bid, reason = _mind_the_score(table, bid, may_nil)
-    eased = table.rules.nil_exchange > 0 and nil_danger(table.rules.deck, hand) < _DESPERATE_NIL
+    eased = table.rules.nil_exchange > 0 and _danger_after_exchange(table) < _SOUND_NIL
     if may_nil and reason != Reason.ENOUGH_TO_WIN and (safe_for_nil(hand) or eased):
         return 0, Reason.SAFE_NIL
     return bid, Reason.TRIM_FOR_TABLE if reason == Reason.COUNT and bid < counted else reason

@@ -1,16 +1,17 @@
-"""`expert`: tries its choices in deals that agree with all it has seen, with `standard` playing on."""
+"""`expert`: tries its choices in deals that agree with all it has seen; `standard` plays on."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import lowest
 from spades_env._core.jit import kernel
-from spades_env._core.layout import BIDDING, Ints, Table, Tables
+from spades_env._core.layout import BIDDING, MIRROR, Ints, Table, Tables
 from spades_env._core.legal import action_of, legal_bids
 from spades_env._core.luck import branch
 from spades_env._core.moves import make_move
 from spades_env._core.redeal import Ways, count_deals, redeal
 from spades_env.agents.bots.bidding import choose_bid
+from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.standard import play_out, standard_choice
 from spades_env.agents.options import distinct_moves, stand_in
 from spades_env.agents.outlook import hand_worth
@@ -18,7 +19,20 @@ from spades_env.agents.outlook import hand_worth
 Totals = NDArray[np.float64]
 
 DEALS = 150
+_WILD_NIL = 1.2
+_ATTEMPTS = 12
 _HABIT = 0.004  # worth by which a move must beat `standard`'s, so that noise wastes no high card
+
+
+@kernel
+def _nils_are_plausible(table: Table, seat: int) -> bool:
+    """Whether everybody else who chose nil with open eyes has a hand for it."""
+    for other in range(4):
+        if other != seat and table.bids[other] == 0 and not table.blind[other]:
+            cards = table.hands[other] | table.played_by[other]
+            if table.rules.bidding != MIRROR and nil_danger(table.rules.deck, cards) > _WILD_NIL:
+                return False
+    return True
 
 
 @kernel
@@ -31,7 +45,10 @@ def try_moves(
     room[0] = view
     worths[:] = 0.0
     for deal in range(deals):
-        redeal(room[0], seat, ways, branch(luck, deal))
+        for attempt in range(_ATTEMPTS):
+            redeal(room[0], seat, ways, branch(luck, _ATTEMPTS * deal + attempt))
+            if _nils_are_plausible(room[0], seat):
+                break
         left = moves
         while left:
             room[1] = room[0]
@@ -46,7 +63,7 @@ def _candidates(view: Table, habit: int) -> int:
     if view.phase != BIDDING:
         distinct = distinct_moves(view)
         return distinct & ~(1 << stand_in(distinct, habit)) | 1 << habit
-    if not view.looked[view.turn]:
+    if not view.looked[view.turn] or view.bids[view.turn ^ 2] == 0:
         return 1 << habit
     return legal_bids(view) & 1 | 1 << choose_bid(view, False)[0]
 

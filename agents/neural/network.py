@@ -28,11 +28,11 @@ Weights = Mapping[str, Floats]
 class Architecture:
     """The widths of the hidden layers. A trunk reads the situation; a head scores each option."""
 
-    player_trunk: tuple[int, ...] = (192, 128)
-    player_head: tuple[int, ...] = (96, 48)
-    bidder_trunk: tuple[int, ...] = (128, 96)
-    bidder_head: tuple[int, ...] = (48, 32)
-    critic: tuple[int, ...] = (192, 96, 64)
+    player_trunk: tuple[int, ...] = (256, 160)
+    player_head: tuple[int, ...] = (128, 64)
+    bidder_trunk: tuple[int, ...] = (160, 128)
+    bidder_head: tuple[int, ...] = (64, 32)
+    critic: tuple[int, ...] = (256, 128, 64)
     match: tuple[int, ...] = (32, 32)
 
     def __post_init__(self) -> None:

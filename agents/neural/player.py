@@ -6,7 +6,10 @@ import numpy as np
 
 from spades_env._core.layout import Ints, Tables
 from spades_env.agents.base import MOST_DEALS, Agent, checked_luck
+from spades_env.agents.neural.beliefs import holder_logits, likely_deals
 from spades_env.agents.neural.blocks import Floats
+from spades_env.agents.neural.choices import encode
+from spades_env.agents.neural.lookahead import TO_THE_END, move_worths, play_on
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.network import match_chances, option_logits
 from spades_env.agents.neural.policy import (
@@ -18,9 +21,6 @@ from spades_env.agents.neural.policy import (
     open_choices,
 )
 from spades_env.cards import ACTIONS
-from spades_env.agents.neural.beliefs import holder_logits, likely_deals
-from spades_env.agents.neural.choices import encode
-from spades_env.agents.neural.lookahead import TO_THE_END, move_worths, play_on
 from spades_env.errors import IllegalActionError, whole_number
 from spades_env.refusal import why_illegal
 from spades_env.rules import Rules

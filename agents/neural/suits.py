@@ -35,7 +35,7 @@ def _suit_key(view: Table, suit: int) -> int:
 
 @kernel
 def suit_places(view: Table) -> Places:
-    """Each suit's place in the canonical order: trumps, then the mover's longest side suit first."""
+    """Each suit's place in the canonical order: trumps, then the mover's side suits by length."""
     clubs, diamonds, hearts = _suit_key(view, 0), _suit_key(view, 1), _suit_key(view, 2)
     return (
         1 + (diamonds > clubs) + (hearts > clubs),

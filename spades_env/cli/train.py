@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from spades_env.cli.output import progress_bar
 from spades_env.errors import SpadesError
@@ -50,19 +50,20 @@ def main(
     from spades_env.training.ranks import Ranks
 
     flags = {"seed": seed, "start_from": start_from, "learn": learn}
-    changes: dict[str, object] = {name: value for name, value in flags.items() if value is not None}
+    changes: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
     changes |= {} if against is None else {"opponents": against, "partners": {}}
     changes |= {} if rules is None else {"rules": rules, "house_rules": 0}
-    if resume and (out is None or config or changes):
-        raise SpadesError("--resume takes --out, perhaps --minutes, and the run's own settings")
+    if resume and out is None:
+        raise SpadesError("--resume needs --out, the folder of the run")
+    restated = bool(config or changes)
     changes |= {} if minutes is None else {"minutes": minutes}
     folder = out or Path("runs", datetime.now().strftime("%Y%m%d-%H%M%S"))
+    settings = replace(read_config(config) if config else Config(), **changes)
 
     def starting_point() -> "Checkpoint":
         if resume:
-            return old_run(folder, minutes)
-        settings = read_config(config) if config else Config()
-        return new_run(folder, replace(settings, **changes))  # type: ignore[arg-type]
+            return old_run(folder, minutes, settings if restated else None)
+        return new_run(folder, settings)
 
     start = starting_point()
     with ExitStack() as undo:

@@ -1,0 +1,133 @@
+"""Every agent: legal under any rules, blind to hidden cards, and found by its name."""
+
+import random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+from spades_env import Game, SpadesError
+from spades_env._core.legal import action_of
+from spades_env.agents import AgentError, Views, load_agent
+from spades_env.agents.bots.standard import standard_choice
+from spades_env.cards import NIL
+from spades_env.rules import PRESETS
+from tests.support import positions, random_position, random_rules, seeds
+
+NAMES = ["random", "easy", "noisy", "standard", "expert:8", "champion", "champion-search:4"]
+AGENTS = {name: load_agent(name) for name in NAMES}
+
+
+@pytest.mark.parametrize("name", NAMES)
+@given(game=positions, seed=seeds)
+def test_a_choice_is_legal_and_blind_to_the_hidden_cards(name, game, seed):
+    agent, twin = AGENTS[name], game.redeal(game.turn, seed)
+    choice = agent.choose(game.view(), seed)
+    assert choice in game.legal_actions
+    assert agent.choose(twin.view(), seed) == choice
+
+
+@pytest.mark.parametrize("phase", ["bidding", "exchange"])
+@pytest.mark.parametrize("name", NAMES)
+def test_nothing_leaks_in_the_blind_phase_or_the_exchange(name, phase):
+    rng, met = random.Random(0), 0
+    for seed in range(60):
+        game = random_position(random_rules(rng), seed, phase)
+        if game.view().hand is None or game.phase == "exchange":
+            met += 1
+            twin = game.redeal(game.turn, seed)
+            assert twin.hands != game.hands
+            assert AGENTS[name].choose(twin.view(), 1) == AGENTS[name].choose(game.view(), 1)
+    assert met >= 3
+
+
+@settings(max_examples=200)
+@given(game=positions)
+def test_standard_plays_alike_from_a_view_and_in_a_simulated_deal(game):
+    on_the_open_table = action_of(game._table, standard_choice(game._table)[0])
+    assert on_the_open_table == AGENTS["standard"].choose(game.view())
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("name", ["easy", "standard", "expert:4", "champion"])
+def test_plays_whole_hands_under_every_preset(name, preset):
+    agent, game = load_agent(name), Game(f"{preset},max_hands=2", 1, scores=[0, 150])
+    while not game.over:
+        game.step(agent.choose(game.view(), game.luck))
+    assert sum(game.history[0].tricks) == 13
+
+
+@pytest.mark.parametrize("name", NAMES)
+@given(game=positions)
+@settings(max_examples=10)
+def test_weights_are_chances_over_the_legal_actions(name, game):
+    weights = AGENTS[name].weigh(Views.of([game.view()]), np.array([3]))[0]
+    assert weights[game.legal_actions].sum() == pytest.approx(1, abs=1e-5)
+    assert weights.argmax() == AGENTS[name].choose(game.view(), 3)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_refuses_a_view_off_turn_and_luck_of_the_wrong_shape(name):
+    game = Game(seed=1, dealer=3)
+    with pytest.raises(AgentError, match="turn"):
+        AGENTS[name].act(Views.of([game.view(2)]), np.array([0]))
+    with pytest.raises(AgentError, match="shape"):
+        AGENTS[name].act(Views.of([game.view()]), np.array([], np.int64))
+
+
+def test_easy_never_chooses_nil():
+    games = [Game(seed=seed) for seed in range(300)]
+    bids = AGENTS["easy"].act(Views.of([game.view() for game in games]), np.arange(300))
+    assert bids.min() > NIL
+
+
+def played_by(agent, *references):
+    """For each move of a hand: its seat, its phase, and which references would have made it."""
+    game = Game(seed=4, episode="hand")
+    while not game.over:
+        view, luck = game.view(), game.luck
+        action = agent.choose(view, luck)
+        yield view, [AGENTS[name].choose(view, luck) == action for name in references]
+        game.step(action)
+
+
+def test_one_agents_bids_with_anothers_cards():
+    agent = load_agent("bids=standard, cards=random")
+    for view, (as_standard, as_random) in played_by(agent, "standard", "random"):
+        assert as_standard if view.phase == "bidding" else as_random
+
+
+def test_two_different_partners():
+    for view, (as_easy, as_random) in played_by(load_agent("easy+random"), "easy", "random"):
+        assert as_easy if view.seat < 2 else as_random
+
+
+@pytest.mark.parametrize(("typed", "same"), [(" Medium ", "standard"), ("EASY", "easy")])
+def test_names_as_people_type_them(typed, same):
+    assert all(agrees for _, (agrees,) in played_by(load_agent(typed), same))
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("standrd", "did you mean 'standard'"),
+        ("champoin-search", "did you mean 'champion'"),
+        ("bids=easy,cards=exprt", "did you mean 'expert'"),
+        ("", "short text"),
+        ("easy+", "short text"),
+        ("easy+easy+easy", "two partners"),
+        ("expert:0", "number of deals"),
+        ("missing/model.safetensors", "cannot read"),
+        ("no_such_module:bot", "No module named"),
+        ("math:pi", "neither a function nor an Agent"),
+        ("cmd:", "cannot start"),
+        ("cmd:no-such-program-here", "cannot start"),
+        ("cmd:echo 'open", "No closing quotation"),
+        ("bids=" * 800 + "x" + ",cards=" * 10, "name|agent"),
+        ("a\0b/c", "not an agent"),
+    ],
+    ids=lambda value: repr(value[:20]),
+)
+def test_a_bad_name_is_explained(name, message):
+    with pytest.raises(SpadesError, match=message):
+        load_agent(name)

@@ -1,0 +1,107 @@
+"""Imports run one way, and the wheel holds all that the checkout does."""
+
+import ast
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+FOLDERS = ("spades_env", "agents", "training", "models")
+# From the bottom up. A module belongs to the longest name that it starts with.
+LAYERS = (
+    "errors cards rules files models",
+    "_core",
+    "view",
+    "",
+    "agents",
+    "training",
+    "cli table bench gym __main__",
+)
+
+
+def sources():
+    for folder in FOLDERS:
+        for place, _, names in os.walk(ROOT / folder):
+            for path in (Path(place, name) for name in names if name.endswith(".py")):
+                parts = path.relative_to(ROOT).with_suffix("").parts
+                yield ".".join(parts).removeprefix("spades_env."), path
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def layer(module):
+    names = {name: height for height, row in enumerate(LAYERS) for name in row.split(" ")}
+    return names[max((name for name in names if module.startswith(name)), key=len)]
+
+
+def test_imports_run_one_way():
+    upward = [
+        f"{module} imports {name}"
+        for module, path in sources()
+        for name in imports(path)
+        if name.startswith("spades_env.") and module != "__init__"
+        if layer(name.removeprefix("spades_env.")) > layer(module)
+    ]
+    assert upward == []
+
+
+def test_only_training_imports_torch():
+    users = {m for m, path in sources() if any(n.split(".")[0] == "torch" for n in imports(path))}
+    assert {module.split(".")[0] for module in users} == {"training"}
+
+
+def modules_after(code):
+    script = f"import sys\ntry:\n    {code}\nfinally:\n    print(*sys.modules)"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    return set(done.stdout.splitlines()[-1].split())
+
+
+@pytest.mark.parametrize(
+    "command", ["", "play", "train", "eval", "ladder", "review", "bench", "serve"]
+)
+def test_help_loads_nothing_heavy(command):
+    code = f"from spades_env.cli import main; main({[*command.split(), '--help']})"
+    assert not modules_after(code) & {"numba", "torch", "textual"}
+
+
+def test_champion_plays_without_torch():
+    code = "from spades_env.agents import evaluate; evaluate('champion', 'easy', pairs=1)"
+    assert "torch" not in modules_after(code)
+
+
+def test_the_wheel_holds_every_file_under_one_name(tmp_path):
+    source = tmp_path / "source"
+    for folder in FOLDERS:
+        skipped = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / folder, source / folder, symlinks=True, ignore=skipped)
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    build = [
+        sys.executable,
+        "-m",
+        "build",
+        "--wheel",
+        "--no-isolation",
+        "--outdir",
+        tmp_path,
+        source,
+    ]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
+    modules = {f"spades_env/{module.replace('.', '/')}.py" for module, _ in sources()}
+    assert modules | {"spades_env/models/champion.safetensors", "spades_env/py.typed"} <= packed
+    assert all(name.startswith("spades_env/") for name in packed)

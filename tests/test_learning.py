@@ -1,0 +1,148 @@
+"""The parts of training: credit, the loss, the league, and that it learns."""
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+
+from spades_env._core.layout import TABLE, unpack_rules
+from spades_env.agents import evaluate, load_agent
+from spades_env.agents.neural import network
+from spades_env.agents.neural.choices import encode
+from spades_env.agents.neural.model import Model
+from spades_env.agents.neural.open_table import encode_match, encode_open
+from spades_env.agents.neural.player import NetworkPlayer
+from spades_env.training.advantages import advantages, keep_chances
+from spades_env.training.config import Config
+from spades_env.training.league import LEARNER, League
+from spades_env.training.learner import Learner
+from spades_env.training.matches import Matches, coverage
+from spades_env.training.networks import Networks
+from spades_env.training.ranks import Ranks, limited_threads
+from spades_env.training.rollout import Decisions
+from spades_env.training.soap import Soap
+from spades_env.training.speed import measure_training
+from spades_env.training.stopwatch import Stopwatch
+from tests.support import positions
+
+CHAMPION = load_agent("champion").model
+NETWORKS = Networks(CHAMPION.architecture)
+NETWORKS.restore(CHAMPION.weights)
+SMALL = network.Architecture((32,), (32,), (32,), (16,), (16,), (8,))
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    with limited_threads(1):
+        yield
+
+
+@given(game=positions)
+def test_torch_and_numpy_compute_the_same(game):
+    weights, bidding = CHAMPION.weights, game.phase == "bidding"
+    choices, table = encode(game.view()._tables, bidding), encode_open(game._tables)
+    with torch.no_grad():
+        logits, summary = NETWORKS.option_logits(choices, bidding)
+        beliefs = NETWORKS.belief_logits(summary, "bidder" if bidding else "player")
+        chance = NETWORKS.match_logits(encode_match(game._tables)).sigmoid()
+        pairs = [
+            (logits, network.option_logits(weights, choices, bidding)),
+            (beliefs, network.belief_logits(weights, choices.situations, bidding)),
+            (NETWORKS.critic_values(table), network.critic_values(weights, table)),
+            (chance, network.match_chances(weights, game._tables)),
+        ]
+    for in_torch, in_numpy in pairs:
+        assert in_torch.numpy() == pytest.approx(in_numpy, abs=1e-3, rel=1e-4)
+
+
+def test_credit_runs_along_each_hand_with_the_movers_sign():
+    positions = np.zeros(4, TABLE)
+    positions["turn"] = [0, 1, 3, 2]
+    decisions = Decisions(positions, np.array([0, 1, 0, 0]), None, None)
+    values, rewards = np.float32([0.2, 0.1, -0.4, 0.8]), np.float32([1.0, -2.0])
+    assert advantages(decisions, values, rewards, 1.0) == pytest.approx([0.8, 1.9, -0.6, 0.2])
+    assert advantages(decisions, values, rewards, 0.0) == pytest.approx([0.2, 1.9, -0.4, 0.2])
+    assert advantages(decisions, values, rewards, 0.5) == pytest.approx([0.45, 1.9, -0.5, 0.2])
+
+
+def test_doubtful_and_costly_decisions_are_the_ones_kept():
+    rng = np.random.default_rng(0)
+    credit, chances = np.float32([2, 2, *rng.normal(size=999)]), [0.3, 0.999, *rng.random(999)]
+    kept = keep_chances(credit, np.log(np.float32(chances)), 0.4)
+    assert (kept[0], kept[1], kept.mean()) == pytest.approx((1, 0.1, 0.4), abs=0.01)
+
+
+def test_soap_beats_adam_on_correlated_inputs():
+    def final_loss(make):
+        torch.manual_seed(0)
+        inputs = torch.randn(256, 1) + 0.05 * torch.randn(256, 12)
+        targets, layer = inputs @ torch.randn(12, 4), torch.nn.Linear(12, 4)
+        optimizer = make([{"params": layer.parameters()}], 0.02)
+        for step in range(1000):
+            optimizer.param_groups[0]["lr"] = 0.05 * (1 - step / 1000)
+            optimizer.zero_grad()
+            (loss := (layer(inputs) - targets).square().mean()).backward()
+            optimizer.step()
+        return loss.item()
+
+    assert final_loss(Soap) < final_loss(torch.optim.Adam) / 3
+
+
+def test_training_meets_only_rules_that_the_model_then_claims_and_no_evaluation_seed():
+    config = Config(house_rules=1, hands_per_iteration=500)
+    tables = Matches(config, np.random.default_rng(0)).deal()
+    model = Model(SMALL, {}, coverage(config, {}))
+    met = {unpack_rules(packed.item()) for packed in tables["rules"]}
+    assert len(met) > 300
+    assert not any(model.untrained_for(rules) for rules in met)
+    assert tables["seed"].max() < 0
+
+
+def test_the_league_seats_partners_and_opponents_by_their_shares():
+    config = Config(partners={"standard": 0.25}, opponents={"easy": 0.5, "past": 0.5})
+    league = League(config, np.random.default_rng(0))
+    league.remember(CHAMPION)
+    agents, seating = league.draw(4000)
+    shares = {agent.name: (seating == i).sum() / 4000 for i, agent in enumerate(agents)}
+    assert shares == pytest.approx({"standard": 0.25, "easy": 1, "model": 1}, abs=0.06)
+    assert (seating == LEARNER).any(axis=1).all()
+
+
+def trained(config, start, iterations):
+    learner = Learner(config, start, Ranks("cpu"))
+    for iteration in range(iterations):
+        learner.iterate(iteration / iterations, Stopwatch())
+    return learner.model()
+
+
+def test_reward_alone_turns_a_random_network_into_one_that_beats_random():
+    config = Config(
+        imitation_hands=0, nil_bonus=0, rules="mirror", house_rules=0, hands_per_iteration=256
+    )
+    start = Model(SMALL, {}, {})
+    before, after = (NetworkPlayer(trained(config, start, iterations)) for iterations in (0, 40))
+    leads = [
+        evaluate(p, "random", pairs=60, rules="mirror").points_per_hand for p in (before, after)
+    ]
+    assert leads[1] > max(leads[0], 0) + 10
+
+
+@pytest.mark.parametrize(("learn", "frozen"), [("bidder", "player"), ("player", "bidder")])
+def test_one_network_can_learn_alone(learn, frozen):
+    config = Config(start_from="champion", learn=learn, hands_per_iteration=32, minibatches=1)
+    weights = trained(config, CHAMPION, 2).weights
+    changed = {k.split("_")[0] for k, v in weights.items() if (v != CHAMPION.weights[k]).any()}
+    assert learn in changed
+    assert frozen not in changed
+
+
+def test_a_bidder_with_nothing_to_choose_stays_finite():
+    config = Config(start_from="champion", learn="bidder", rules="mirror", hands_per_iteration=8)
+    assert all(np.isfinite(v).all() for v in trained(config, CHAMPION, 2).weights.values())
+
+
+def test_the_speed_report_accounts_for_all_the_time():
+    report = measure_training(0.01)
+    assert report.pop("hands_per_second") > 0
+    assert sum(report.values()) == pytest.approx(1)
+    assert min(report.values()) > 0
