@@ -33,7 +33,7 @@ WORDS = {
     Reason.PASS_LOW: "Give your partner a card to duck with.",
     Reason.DODGE: "Keep your nil alive: this card should lose.",
     Reason.SHED_DANGER: "You cannot follow, so throw a card that endangers your nil.",
-    Reason.COVER_HIGH: "Play high, so that your partner's nil has room underneath.",
+    Reason.COVER_HIGH: "Keep the trick high, so that your partner's nil has room underneath.",
     Reason.COVER_OVERTAKE: "Overtake, or your partner's nil may win this trick.",
     Reason.COVER_SAVE: "Save your high cards for covering your partner's nil.",
     Reason.ATTACK_LOW: "Keep the trick low, so that their nil has to go over it.",
@@ -44,7 +44,7 @@ WORDS = {
     Reason.LEAD_FOR_RUFF: "Your partner is out of this suit and may trump it.",
     Reason.LEAD_LOW: "Lead low, and keep your better cards for later.",
     Reason.WIN_CHEAPLY: "It is high enough for this trick.",
-    Reason.TRUMP: "You are out of the suit, so trump it.",
+    Reason.TRUMP: "You are out of the suit: trump it, no higher than you need.",
     Reason.PLAY_HIGH: "Play high: it wins, or it forces out a bigger card.",
     Reason.SECOND_LOW: "Second hand low: your partner is still to play.",
     Reason.PARTNER_HAS_IT: "Your partner is winning the trick: do not waste a good card.",
@@ -155,7 +155,12 @@ def _follow_words(table: Table, card: int) -> str:
     seat, legal = int(table["turn"]), legal_moves(table)
     if _tops(table, card):
         if card >= FIRST_TRUMP and table["led"] != TRUMPS:
-            return WORDS[Reason.TRUMP]
+            cheaper = legal & below(card) & beating(table["best_card"])
+            return (
+                "Trump it, and with a spade that is hard to top."
+                if cheaper
+                else WORDS[Reason.TRUMP]
+            )
         if table["best_seat"] == seat ^ 2 and holds_up(table, table["best_card"]):
             return "The trick is your side's either way, and this puts you on lead."
         return WORDS[Reason.WIN_CHEAPLY if holds_up(table, card) else Reason.PLAY_HIGH]
@@ -165,7 +170,8 @@ def _follow_words(table: Table, card: int) -> str:
     if table["best_seat"] == seat ^ 2:
         return WORDS[Reason.PARTNER_HAS_IT]
     if not legal & beating(table["best_card"]):
-        return WORDS[Reason.CANNOT_WIN]
+        keeps_low = "You cannot win this trick. Keep the lower card, to duck with later."
+        return keeps_low if spends_high else WORDS[Reason.CANNOT_WIN]
     if tricks_needed(table, seat & 1) <= 0:
         return WORDS[Reason.DUCK]
     return "Let this one go, and keep your winner for a later trick."

@@ -36,7 +36,7 @@ class _Trained(Protocol):
 class Hint:
     action: int
     reason: str
-    weights: dict[int, float]  # the choices that the coach gives a thought to, favourite first
+    weights: dict[int, float]  # favourite first; empty if the coach saw nothing to weigh
 
 
 class Coach:
@@ -51,7 +51,9 @@ class Coach:
         liked = sorted(view.legal_actions, key=lambda action: -weights[action])[:_MOST_SHOWN]
         if not weights[liked[0]] > 0:
             raise AgentError(f"{self.name} chose no legal move")
-        shown = {action: float(weights[action]) for action in liked if weights[action] >= _FAINT}
+        shown = {
+            action: float(weights[action]) for action in liked if _FAINT <= weights[action] < 1
+        }
         return Hint(liked[0], reason_for(view, liked[0]), shown)
 
     def win_chance(self, view: View) -> float | None:

@@ -16,9 +16,9 @@ from spades_env.scorecard import HandResult
 from spades_env.view import View
 
 SEARCH_DEALS = 48
-PROOF_DEALS = 192
+PROOF_DEALS = 384
 
-_BID_FACTOR = 4  # a whole hand is still to come, so a bid's worth is noisier than a card's
+_BID_FACTOR = 2  # a whole hand is still to come, so a bid's worth is noisier than a card's
 _TRIFLE = 2.0  # points
 
 

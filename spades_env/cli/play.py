@@ -65,4 +65,4 @@ def main(
         else:
             from spades_env.table.app import SpadesApp
 
-            SpadesApp(club, ascii_only=ascii or not terminal.has_unicode()).run()
+            SpadesApp(club, ascii_only=ascii or not terminal.has_unicode()).run_to_end()

@@ -57,4 +57,6 @@ def main(
         else:
             from spades_env.table.app import ReviewApp
 
-            ReviewApp(club, study, first, ascii_only=ascii or not terminal.has_unicode()).run()
+            ReviewApp(
+                club, study, first, ascii_only=ascii or not terminal.has_unicode()
+            ).run_to_end()

@@ -9,6 +9,8 @@ from textual.filter import LineFilter, NoColor
 from textual.theme import Theme
 
 from spades_env._core.jit import on_first_compile
+from spades_env.game import Game
+from spades_env.table import narration, pages
 from spades_env.table.club import Club
 from spades_env.table.look import ALARM, CHALK, FELT, GOLD, NIGHT, SHADE, AsciiOnly, Look
 from spades_env.table.review_screen import ReviewScreen
@@ -27,6 +29,21 @@ _THEME = Theme(
     panel=SHADE,
     variables={"footer-background": NIGHT, "scrollbar": FELT, "scrollbar-background": NIGHT},
 )
+
+
+def _rehearse() -> None:
+    """Call the kernels that drawing needs, before the screen is up.
+
+    Numba compiles one function at a time, so on a first run they would wait behind a bot's.
+    """
+    game = Game("nil_exchange=1", 0, episode="hand")
+    while not game.over:
+        view = game.view()
+        narration.request(view)
+        if len(view.plays) == 44:
+            narration.claim_offer(view)
+        game.step(view.legal_actions[0] if view.seat == 0 else view.legal_actions[-1])
+    pages.hand_table(game.history[0])
 
 
 class BaseApp(App[None]):
@@ -54,12 +71,18 @@ class BaseApp(App[None]):
         filters = [no_colour] if self.no_color else super().get_line_filters()
         return [*filters, ascii_only] if self.look.ascii_only else filters
 
+    def run_to_end(self) -> None:
+        _rehearse()
+        self.run()
+        if self.return_code:
+            raise SystemExit(self.return_code)
+
     def exit(self, *args: Any, **kwargs: Any) -> None:
         self.workers.cancel_all()  # or a bot's move might land on a table that is being cleared
         super().exit(*args, **kwargs)
 
     def on_ready(self) -> None:
-        notice = "Compiling the engine. This happens once, and takes up to a minute."
+        notice = "Compiling the bots. They are slow only this once."
         on_first_compile(lambda: self.notify(notice, timeout=10) if self.is_running else None)
 
 

@@ -134,6 +134,8 @@ class Club:
                 raise SpadesError("that match is no longer there to continue")
             if save.ticket.mode == "practice":
                 save.players = self._with_flags(save.players)
+            elif save.players != self._with_flags(save.players):
+                self.home.tell(f"A {save.ticket.mode} match keeps the players that it began with.")
             return self._sit(save, hold, self._seat(save))
         except SpadesError:
             hold.release()

@@ -8,7 +8,7 @@ from spades_env.cards import parse_card
 from spades_env.table import narration
 from spades_env.table.canvas import Canvas
 from spades_env.table.look import ALARM, CHALK, FAINT, FELT, GOLD, PAPER, SHADE, Look, pen
-from spades_env.table.pieces import CARD_SIZES, Dealer, seat_standing
+from spades_env.table.pieces import CARD_SIZES, Dealer
 from spades_env.table.seats import SEATS, YOU, short_name
 from spades_env.view import Play, Position
 
@@ -63,7 +63,7 @@ def _name(scene: Scene, seat: int) -> tuple[str, Style]:
 
 def _standing(position: Position, seat: int) -> tuple[str, Style]:
     failed = position.bids[seat] == 0 and position.tricks[seat] > 0
-    return seat_standing(position, seat), pen(ALARM if failed else GOLD, SHADE, bold=True)
+    return narration.seat_standing(position, seat), pen(ALARM if failed else GOLD, SHADE, bold=True)
 
 
 def _counters(position: Position, seat: int) -> str:

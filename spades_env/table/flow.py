@@ -15,12 +15,12 @@ from spades_env.scorecard import HandResult
 from spades_env.table import guide, narration, pages
 from spades_env.table.canvas import Canvas, Drawing
 from spades_env.table.felt import Scene, draw_felt
-from spades_env.table.look import ALARM, FELT, NIGHT
+from spades_env.table.look import ALARM, FELT, NIGHT, pen
 from spades_env.table.match import Match
 from spades_env.table.menus import Menu
 from spades_env.table.pieces import draw_scoreboard
 from spades_env.table.review_screen import ReviewScreen, comparison_page
-from spades_env.table.screens import Page, Seated
+from spades_env.table.screens import Page, Seated, spaced
 from spades_env.table.seats import SEATS, YOU
 from spades_env.table.sidebar import Sidebar
 from spades_env.table.study import Study
@@ -28,6 +28,7 @@ from spades_env.view import View
 
 BEATS = {"slow": 1.0, "normal": 0.55, "fast": 0.2}  # seconds that a bot seems to think
 _TRICK_BEATS = 2.4
+_HOW_TO_MOVE = "Choose with the arrows and Enter, or click. H gives a hint, and U takes back."
 
 
 class Flow(Seated[None]):
@@ -38,6 +39,7 @@ class Flow(Seated[None]):
         self.scene: Scene | None = None
         self.sidebar = Sidebar()
         self.cursor_moved = False
+        self._request = ""
         self._hurry, self._uncovered = asyncio.Event(), asyncio.Event()
 
     @property
@@ -64,6 +66,8 @@ class Flow(Seated[None]):
     def _draw_felt(self, canvas: Canvas) -> None:
         if self.scene:
             draw_felt(canvas, self.scene, self.look, self.match.ticket.mode.capitalize())
+            if not self.match.is_saved:
+                canvas.put(1, 1, "NOT SAVED", pen(ALARM, FELT, bold=True))
 
     def on_mount(self) -> None:
         self.drive(self.sit_down if self.club.match else self.choose_match)
@@ -85,9 +89,10 @@ class Flow(Seated[None]):
         text = self.look.text(words, f"bold {ALARM}" if alarm else "bold")
         self.query_one("#prompt", Static).update(text)
 
-    def point_at(self, action: int) -> None:
-        if self.scene and action in self.scene.choices:
+    def point_at(self, action: int | None) -> None:
+        if self.scene and self.waiting:
             self.show(replace(self.scene, cursor=action))
+            self.prompt(self._request)
 
     def hurry(self) -> None:
         self._hurry.set()
@@ -116,7 +121,7 @@ class Flow(Seated[None]):
         await self._ask_you()
 
     async def sit_down(self) -> None:
-        self.sidebar.clear(talk=True)
+        self.sidebar.tell(narration.story(self.match.game), afresh=True)
         self.refresh_bindings()
         self._show_position()
 
@@ -173,7 +178,8 @@ class Flow(Seated[None]):
         won = match.game.winner == YOU
         title = "You win!" if won else "Match over" if over and hand else f"Hand {hand + 1}"
         lines = pages.hand_table(result)
-        lines += [row for line in pages.aftermath(match) for row in ("", line)]
+        if aftermath := pages.aftermath(match):
+            lines += ["", *spaced(aftermath)]
         study = Study(self.club, match.game, match.players)
         while (choice := await wait(Page(title, lines, choices))) not in ("enter", "p"):
             if choice == "v":
@@ -189,12 +195,16 @@ class Flow(Seated[None]):
     async def _ask_you(self) -> None:
         view, guided = self.match.view, self.match.ticket.mode == "guided"
         if guided and view.phase == "bidding":
-            await self.app.push_screen_wait(Page("Your first hand", [guide.lesson(view)]))
+            self.prompt("")
+            lines = spaced([guide.lesson(view), _HOW_TO_MOVE])
+            await self.app.push_screen_wait(Page("Your first hand", lines))
         choices = tuple(narration.choices(view))
         # With no card chosen yet, a key meant to hurry the bots cannot play one by accident.
         cursor = choices[0] if len(choices) == 1 else None
         self.show(Scene(view, self.match.players, view.hand, view.trick, None, choices, cursor))
-        self.prompt(narration.request(view))
+        offer = narration.claim_offer(view)
+        self._request = narration.request(view) + (f" {offer} Press C." if offer else "")
+        self.prompt(self._request)
         self.cursor_moved = False
         self.sidebar.advise(view, guided=guided, then=self._suggest)
 

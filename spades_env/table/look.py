@@ -19,7 +19,7 @@ _BLACK, _RED = ("#16161a", "#ffffff"), ("#c81e2b", "#ff9482")
 _TWO_COLOURS = {"S": _BLACK, "H": _RED, "D": _RED, "C": _BLACK, "J": ("#7b2fa3", "#dcb0f5")}
 _FOUR_COLOURS = _TWO_COLOURS | {"D": ("#1558c0", "#8fc0ff"), "C": ("#0d7a35", "#8be6a5")}
 _ASCII_FOR = {
-    "╭╮╰╯┌┐└┘┏┓┗┛╔╗╚╝├┤": "+", "─▔▁": "-", "━═": "=", "│▏▕▊▎▌▐": "|", "┃║■█▉▇▆▅▄▃▂▀": "#",
+    "╭╮╰╯┌┐└┘┏┓┗┛╔╗╚╝├┤": "+", "─▔▁": "-", "━═": "=", "│┃║▏▕▊▎▌▐": "|", "■█▉▇▆▅▄▃▂▀": "#",
     "░▒·○": ".", "●★": "*", "▶▸►→": ">", "◀◂←": "<", "▲↑": "^", "▼↓": "v", "…": "~",
 }  # fmt: skip
 _TO_ASCII = str.maketrans({char: plain for chars, plain in _ASCII_FOR.items() for char in chars})

@@ -8,6 +8,7 @@ from spades_env.agents.coach import Hint
 from spades_env.cards import LOOK, NIL, SUIT_NAMES, action_name, parse_card, suit_of
 from spades_env.errors import SpadesError
 from spades_env.game import Game
+from spades_env.record import hand_starts, rewound
 from spades_env.table.saves import Ticket
 from spades_env.table.seats import SEATS, YOU, short_name
 from spades_env.view import Play, Position, View
@@ -81,6 +82,17 @@ def table_talk(before: View, action: int, after: Position) -> list[str]:
     return lines
 
 
+def story(game: Game) -> list[str]:
+    """The table talk of this hand so far."""
+    start = hand_starts(game)[-1]
+    earlier, lines = rewound(game, start), []
+    for action in game.actions[start:]:
+        before = earlier.view(YOU)
+        earlier.step(action)
+        lines += table_talk(before, action, earlier.view(YOU))
+    return lines
+
+
 def with_last_trick(game: Game) -> Position:
     """Your view or, before this hand's first trick is done, the end of the hand before."""
     view = game.view(YOU)
@@ -112,6 +124,18 @@ def last_trick_words(position: Position) -> str:
 def bid_words(position: Position, seat: int) -> str:
     bid = position.bids[seat]
     return "-" if bid is None else "blind nil" if position.blind[seat] else str(bid or "nil")
+
+
+def seat_standing(position: Position, seat: int) -> str:
+    if position.bids[seat] is None:
+        return "no bid yet"
+    bid = bid_words(position, seat)
+    if position.phase in ("bidding", "exchange"):
+        return bid if position.blind[seat] else f"bids {bid}"
+    if position.bids[seat]:
+        return f"{position.tricks[seat]} of {bid}"
+    short = bid.removesuffix(" nil")
+    return f"{short}, took {position.tricks[seat]}" if position.tricks[seat] else bid
 
 
 def progress(position: Position, side: int) -> tuple[int, int]:

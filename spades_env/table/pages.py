@@ -11,7 +11,7 @@ from spades_env.table.career import LIVES, OTHER, Career
 from spades_env.table.match import Match
 from spades_env.table.narration import bid_words, mode_title, plural
 from spades_env.table.saves import Save
-from spades_env.table.seats import LEVELS, SEATS, SIDES, YOU, printable, short_name
+from spades_env.table.seats import LEVELS, SEATS, SIDES, YOU, short_name
 
 _BIDDING = {
     "free": "Each player bids once: nil, or 1 to 13 tricks.",
@@ -77,7 +77,7 @@ def scorecard(game: Game) -> list[str]:
     """Every finished hand, in columns."""
     if not game.history:
         return ["No hand has been scored yet."]
-    heads = f"{'bid':>8}{'won':>4}{'pts':>5}{'nil':>5}{'bags':>7}{'score':>6}"
+    heads = f"{'bid':>8}{'won':>4}{'pts':>5}{'nil':>5}{'bags':>6}{'score':>7}"
     lines = [f" {'':>3}{SIDES[0]:>35}{SIDES[1]:>35}", f" {'#':>3}{heads}{heads}"]
     for result in game.history:
         line = f" {result.hand_number + 1:>3}"
@@ -85,11 +85,13 @@ def scorecard(game: Game) -> list[str]:
             bids = [bid_words(result, seat).replace("blind nil", "BN") for seat in (side, side + 2)]
             won = result.tricks[side] + result.tricks[side + 2]
             nil = f"{score.nil_points:+}" if 0 in result.bids[side::2] else ""
-            bags = f"{result.bags[side]}" + (f"{score.bag_points:+}" if score.bag_points else "")
-            line += f"{'+'.join(bids):>8}{won:>4}{score.contract_points:>+5}{nil:>5}{bags:>7}"
-            line += f"{result.scores[side]:>6}"
+            line += f"{'+'.join(bids):>8}{won:>4}{score.contract_points:>+5}{nil:>5}"
+            line += f"{result.bags[side]:>6}{result.scores[side]:>7}"
         lines.append(line)
-    return [*lines, "", "pts: the contract. bags: carried on, and any penalty. BN: blind nil."]
+        penalties = [f"after {s.bag_points} for bags" if s.bag_points else "" for s in result.sides]
+        if any(penalties):
+            lines.append(f"    {penalties[0]:>35}{penalties[1]:>35}")
+    return [*lines, "", "pts: for the contract. bags: those carried on. BN: blind nil."]
 
 
 def score_words(scores: Sequence[int], bags: Sequence[int]) -> str:
@@ -119,7 +121,7 @@ def aftermath(match: Match) -> list[str]:
         if first != game.scores:
             lines.append(f"Your first try stands for the day: {first[0]} to {first[1]}.")
     if game.over and match.is_saved:
-        lines.append(f"Record: {printable(str(match.path))}")
+        lines.append(f"The record, for spades review: {match.path}")
     return lines
 
 

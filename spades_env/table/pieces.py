@@ -115,18 +115,6 @@ class Dealer:
             self.canvas.put(x, y + offset, row, style, action)
 
 
-def seat_standing(position: Position, seat: int) -> str:
-    if position.bids[seat] is None:
-        return "no bid yet"
-    bid = narration.bid_words(position, seat)
-    if position.phase in ("bidding", "exchange"):
-        return bid if position.blind[seat] else f"bids {bid}"
-    if position.bids[seat]:
-        return f"{position.tricks[seat]} of {bid}"
-    short = bid.removesuffix(" nil")
-    return f"{short}, took {position.tricks[seat]}" if position.tricks[seat] else bid
-
-
 def draw_scoreboard(canvas: Canvas, position: Position, names: Sequence[str] = SEATS) -> None:
     """Two rows, a side each, with the state of the hand to their right."""
     plain, faint, strong = pen(CHALK, NIGHT), pen(FAINT, NIGHT), pen(GOLD, NIGHT, bold=True)
@@ -141,10 +129,12 @@ def draw_scoreboard(canvas: Canvas, position: Position, names: Sequence[str] = S
             canvas.put(x, side, "took {}/{}".format(*narration.progress(position, side)), plain)
     right, x = canvas.width - 1, max(canvas.width // 2 - 2, 38)
     broken = narration.broken_words(position)
-    canvas.put(right - len(broken), 0, broken, strong if position.spades_broken else faint)
-    canvas.put(x, 0, f"Hand {position.hand_number + 1}, to {position.rules.target}", faint)
+    stage = f"Hand {position.hand_number + 1}, to {position.rules.target}"
     total, outlook = narration.meter(position)
-    x = canvas.put(x, 1, "■" * min(total, 13), alarm if total > 13 else strong)
-    x = canvas.put(x, 1, "·" * (13 - total), faint)
+    canvas.put(right - len(broken), 0, broken, strong if position.spades_broken else faint)
+    if x + len(stage + broken) < right:  # in a narrow window, the rest matters more
+        canvas.put(x, 0, stage, faint)
+        x = canvas.put(x, 1, "■" * min(total, 13), alarm if total > 13 else strong)
+        x = canvas.put(x, 1, "·" * (13 - total), faint)
     x = canvas.put(x, 1, f" Bid {total} of 13", plain)
     canvas.put(x, 1, f", {outlook}", alarm if total > 13 else faint)

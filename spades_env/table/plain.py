@@ -191,19 +191,18 @@ class PlainTable(Printer):
         view, lines = self.match.view, []
         total, outlook = narration.meter(view)
         bidders = [seat for seat in range(4) if view.bids[seat] is not None]
-        if view.phase == "playing":
-            seats = (
-                f"{SEATS[s]} {view.tricks[s]} of {narration.bid_words(view, s)}" for s in bidders
-            )
-            lines.append(f"Tricks: {', '.join(seats)}. {narration.broken_words(view)}.")
-        elif bidders:
-            lines.append(
-                f"Bids: {', '.join(f'{SEATS[s]} {narration.bid_words(view, s)}' for s in bidders)}."
-            )
         if bidders:
-            lines[-1] += f" Bid {total} of 13, {outlook}."
+            playing = view.phase == "playing"
+            words = narration.seat_standing if playing else narration.bid_words
+            seats = "; ".join(f"{SEATS[seat]} {words(view, seat)}" for seat in bidders)
+            state = (
+                f"Tricks: {seats}. {narration.broken_words(view)}" if playing else f"Bids: {seats}"
+            )
+            lines.append(f"{state}. Bid {total} of 13, {outlook}.")
         if (chance := self.club.coach.win_chance(view)) is not None:
             lines.append(f"{SIDES[YOU]} win the match {narration.percent(chance)} of the time.")
+        if view.passed and view.received:
+            lines.append(f"You passed {' '.join(view.passed)} for {' '.join(view.received)}.")
         if view.trick:
             lines.append(f"On the table: {narration.plays_words(view.trick)}.")
         if view.hand:
@@ -237,7 +236,7 @@ class PlainTable(Printer):
             raise SpadesError("the match is over")
         hint = coach.hint(view)
         self.say(narration.hint_words(view, hint, coach.name))
-        if len(hint.weights) > 1:
+        if hint.weights:
             weights = (f"{choice_words(view, a)} {w:.0%}" for a, w in hint.weights.items())
             self.say(f"Its weights: {', '.join(weights)}.")
 

@@ -16,12 +16,12 @@ from spades_env.errors import SpadesError
 from spades_env.table import narration
 from spades_env.table.canvas import Canvas, Drawing
 from spades_env.table.look import ALARM, CHALK, FAINT, FELT, GOLD, NIGHT, PAPER, SHADE, pen, rank_of
-from spades_env.table.pieces import CARD_SIZES, Dealer, draw_scoreboard, seat_standing
+from spades_env.table.pieces import CARD_SIZES, Dealer, draw_scoreboard
 from spades_env.table.screens import Page, Seated, key
 from spades_env.table.seats import short_name
 from spades_env.table.study import Move, Study
 
-_HAND_WIDTH = 17
+_HAND_WIDTH = 16
 _CHOSEN = Style(bgcolor=GOLD, underline=True)
 
 
@@ -149,7 +149,7 @@ class ReviewScreen(Seated[None]):
 
     def _draw_hand(self, canvas: Canvas, seat: int, x: int, y: int) -> None:
         game, moving = self.move.before, seat == self.move.seat
-        name, standing = "▶" * moving + self.study.names[seat], seat_standing(game, seat)
+        name, standing = "▶" * moving + self.study.names[seat], narration.seat_standing(game, seat)
         plate = pen(SHADE, GOLD, bold=True) if moving else pen(CHALK, SHADE, bold=True)
         canvas.put(x, y, f"{name:<6} {standing:>{_HAND_WIDTH - 7}}", plate)
         suits = narration.by_suit(game.hands[seat], game.rules.deck)

@@ -14,6 +14,7 @@ from spades_env.errors import SpadesError, quote, unknown
 from spades_env.game import Game
 from spades_env.record import check_keys, read_record, write_record
 from spades_env.table.home import Home, KeptFileError
+from spades_env.table.seats import YOU
 
 Mode = Literal["practice", "career", "daily", "guided"]
 MODES: tuple[Mode, ...] = get_args(Mode)
@@ -126,13 +127,22 @@ class Shelf:
             hold = Hold(path)
             if hold.take():
                 save = self.load(path)
-                if save and len(found) >= _KEPT_OPEN and save.ticket.mode != "career":
-                    with suppress(SpadesError):
-                        self.archive(path)
-                elif save:
+                if save and not self._tidy_away(save, newer=len(found)):
                     found.append(save)
                 hold.release()
         return found
+
+    def _tidy_away(self, save: Save, newer: int) -> bool:
+        """Keep the list short. A deal that you never bid on pushes no real match off it."""
+        mode, game = save.ticket.mode, save.game
+        with suppress(OSError, SpadesError):
+            if newer and mode != "career" and not game.history and game.bids[YOU] is None:
+                save.path.unlink()
+                return True
+            if newer >= _KEPT_OPEN and mode != "career":
+                self.archive(save.path)
+                return True
+        return False
 
     def load(self, path: Path) -> Save | None:
         try:

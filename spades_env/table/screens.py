@@ -24,12 +24,14 @@ if TYPE_CHECKING:
 
 Result = TypeVar("Result")
 
-_NOTICE_SECONDS = 15
-
 
 def key(letter: str, action: str, label: str, *, show: bool = True) -> Binding:
     """A letter's binding, with Caps Lock on or off."""
     return Binding(f"{letter},{letter.upper()}", action, label, show, key_display=letter.upper())
+
+
+def spaced(paragraphs: Sequence[str]) -> list[str]:
+    return [line for paragraph in paragraphs for line in ("", paragraph)][1:]
 
 
 class Seated(Screen[Result]):
@@ -46,8 +48,8 @@ class Seated(Screen[Result]):
         return super().dismiss(result)
 
     def give_notices(self) -> None:
-        for notice in self.club.home.take_notices():
-            self.notify(notice, severity="warning", timeout=_NOTICE_SECONDS, markup=False)
+        if notices := self.club.home.take_notices():
+            self.app.push_screen(Page("Please note", spaced(notices)))
 
 
 class Choice(Static):

@@ -19,8 +19,7 @@ from spades_env.view import View
 
 Result = TypeVar("Result")
 
-_ORDER = ("hint", "lesson", "claim", "advice")
-_TALK_KEPT = 100
+_ORDER = ("hint", "lesson", "advice")
 
 
 def _bar(share: float, cells: int) -> Text:
@@ -53,17 +52,14 @@ class Sidebar(Vertical):
         yield Static(id="advice")
         yield Talk()
 
-    def clear(self, *, talk: bool = False) -> None:
+    def clear(self) -> None:
         self.workers.cancel_group(self, "advice")
         self.sections.clear()
         self._show()
-        if talk:
-            self.query_one(Talk).lines.clear()
-            self.tell([])
 
-    def tell(self, lines: list[str]) -> None:
+    def tell(self, lines: list[str], *, afresh: bool = False) -> None:
         talk = self.query_one(Talk)
-        talk.lines = [*talk.lines, *(self.look.text(line, FAINT) for line in lines)][-_TALK_KEPT:]
+        talk.lines = ([] if afresh else talk.lines) + [self.look.text(s, FAINT) for s in lines]
         talk.refresh()
 
     def follow_chance(self, coach: Coach, view: View) -> None:
@@ -71,8 +67,6 @@ class Sidebar(Vertical):
 
     def advise(self, view: View, *, guided: bool, then: Callable[[int], None]) -> None:
         """What is offered unasked on your turn. `then` is given the suggested bid."""
-        if offer := narration.claim_offer(view):
-            self._show(claim=self.look.text(f"{offer} Press C.", f"bold {GOLD}"))
         if view.phase != "bidding":
             if guided:
                 self._show(lesson=self.look.text(guide.lesson(view)))
@@ -89,9 +83,10 @@ class Sidebar(Vertical):
     def hint(self, coach: Coach, view: View, then: Callable[[Hint], None]) -> None:
         def show(hint: Hint) -> None:
             rows = [self.look.text(narration.hint_words(view, hint, coach.name), "bold")]
-            for action, weight in hint.weights.items() if len(hint.weights) > 1 else ():
+            width = 10 if view.hand is None else 4
+            for action, weight in hint.weights.items():
                 name = self.look.text(narration.choice_words(view, action))
-                name.align("left", max(len(name) + 1, 4))
+                name.align("left", width)
                 rows.append(name + _bar(weight, 10) + f" {weight:.0%}")
             self._show(hint=Text("\n").join(rows))
             then(hint)

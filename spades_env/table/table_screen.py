@@ -59,6 +59,8 @@ class TableScreen(Flow):
         key("o", "options", "Options", show=False),
     ]
 
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (72, "-wide")]  # noqa: RUF012
+
     _last_key = ""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -71,7 +73,7 @@ class TableScreen(Flow):
         elif event.key in tuple("0123456789") and self.match.view.phase == "bidding":
             teen = previous == "1" and event.key <= "3" and self.cursor_moved
             self._last_key = "" if teen else event.key
-            self.cursor_moved = True
+            self._point(None)  # or Enter, after a bid that is refused, would make another
             if self._is_legal(bid := NIL + 10 * teen + int(event.key)):
                 self._point(bid)
 
@@ -102,10 +104,9 @@ class TableScreen(Flow):
         elif self.scene and self.scene.position.phase != "bidding":
             self.action_point(1)
 
-    def _point(self, action: int) -> None:
+    def _point(self, action: int | None) -> None:
         self.cursor_moved = True
         self.point_at(action)
-        self.prompt(narration.request(self.match.view))
 
     def _is_legal(self, action: int) -> bool:
         view = self.match.view

@@ -101,6 +101,18 @@ def test_digits_type_a_bid_and_the_advice_stands_beside_it():
     sit(club, script)
 
 
+def test_enter_after_a_refused_bid_makes_no_other():
+    club = seated(Game("whiz", 1, hands=ONE_SUIT_EACH[::-1], dealer=3))
+
+    async def script(you):
+        await you.settle()
+        await you.press("5", "enter")
+        await you.see("In Whiz you bid")
+        assert club.match.game.actions == []
+
+    sit(club, script)
+
+
 def test_an_illegal_click_gets_the_reason_and_a_stray_key_plays_no_card():
     game = play(Game("classic", 1, hands=deal("AS 2C 3C"), dealer=3), "3 3 3 3")
     club = seated(game)
@@ -247,6 +259,20 @@ def test_the_table_answers_while_a_bot_thinks_and_outlives_its_failure():
         await you.see("Your bid")
 
     sit(club, script)
+
+
+def test_a_match_that_cannot_be_saved_says_so_and_goes_on(folder):
+    folder.write_text("a file, where the folder should be")
+
+    async def script(you):
+        await you.see("Practice match")
+        await you.press("n")
+        await you.see("The match is not being saved")
+        await you.press("enter")
+        await you.see("Your bid")
+        assert "NOT SAVED" in you.text()
+
+    sit(open_club(), script)
 
 
 def test_a_key_hurries_the_bots(monkeypatch):

@@ -70,16 +70,22 @@ def test_an_unfinished_career_match_cannot_be_walked_away_from():
     with open_club() as club:
         first = club.start("career").ticket
         for _ in range(8):
-            club.start("practice")
+            play_on(club.start("practice"), lambda game: game.plays)
         assert club.start("career").ticket == first
 
 
-def test_old_unfinished_matches_move_to_the_records(folder):
+@pytest.mark.parametrize(("bid_on", "still_open", "archived"), [(8, 5, 3), (1, 2, 0)])
+def test_old_matches_move_to_the_records_and_unplayed_deals_are_dropped(
+    folder, bid_on, still_open, archived
+):
     with open_club() as club:
-        for _ in range(8):
-            club.start("practice")
-    assert len(open_club().shelf.unfinished()) == 5
-    assert len(list(folder.glob("records/*.jsonl"))) == 3
+        for number in range(8):
+            match = club.start("practice")
+            if number < bid_on:
+                play_on(match, lambda game: game.plays)
+            os.utime(match.path, (number, number))
+    assert len(open_club().shelf.unfinished()) == still_open
+    assert len(list(folder.glob("records/*.jsonl"))) == archived
 
 
 class Killed(BaseException):
