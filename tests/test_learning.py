@@ -19,7 +19,7 @@ from spades_env.training.learner import Learner
 from spades_env.training.matches import Matches, coverage
 from spades_env.training.networks import Networks
 from spades_env.training.ranks import Ranks, limited_threads
-from spades_env.training.rollout import Decisions
+from spades_env.training.rollout import Decisions, Rollout
 from spades_env.training.soap import Soap
 from spades_env.training.speed import measure_training
 from spades_env.training.stopwatch import Stopwatch
@@ -58,7 +58,7 @@ def test_torch_and_numpy_compute_the_same(game):
 def test_credit_runs_along_each_hand_with_the_movers_sign():
     positions = np.zeros(4, TABLE)
     positions["turn"] = [0, 1, 3, 2]
-    decisions = Decisions(positions, np.array([0, 1, 0, 0]), None, None)
+    decisions = Decisions(positions, np.array([0, 1, 0, 0]), None, None, None)
     values, rewards = np.float32([0.2, 0.1, -0.4, 0.8]), np.float32([1.0, -2.0])
     assert advantages(decisions, values, rewards, 1.0) == pytest.approx([0.8, 1.9, -0.6, 0.2])
     assert advantages(decisions, values, rewards, 0.0) == pytest.approx([0.2, 1.9, -0.4, 0.2])
@@ -146,3 +146,12 @@ def test_the_speed_report_accounts_for_all_the_time():
     assert report.pop("hands_per_second") > 0
     assert sum(report.values()) == pytest.approx(1)
     assert min(report.values()) > 0
+
+
+def test_sharing_playouts_and_contexts_changes_no_input_of_the_critic():
+    config, rng = Config(hands_per_iteration=100, house_rules=0.8), np.random.default_rng(0)
+    seating = np.full((100, 4), LEARNER)
+    tables = Matches(config, rng).deal()
+    made = Rollout(NETWORKS, rng, "both").play(tables, [], seating, False, Stopwatch())
+    one_by_one = [encode_open(made.positions[[row]])[0] for row in range(len(made.moves))]
+    assert (encode_open(made.positions, None, made.contexts) == one_by_one).all()

@@ -9,20 +9,17 @@ import torch
 from numpy.typing import NDArray
 
 from spades_env._core.jit import kernel
-from spades_env._core.layout import BIDDING, Ints, Tables
+from spades_env._core.layout import Ints, Tables
 from spades_env.agents.neural.model import Model
-from spades_env.agents.neural.network import match_chances
-from spades_env.agents.neural.open_table import encode_match, encode_open
-from spades_env.agents.neural.worth import hand_worths
 from spades_env.agents.tally import TALLY, add_hand, rates
-from spades_env.training.advantages import advantages, keep_chances, nil_bonuses
 from spades_env.training.config import Config, anneal
 from spades_env.training.league import LEARNER, League, kinds
 from spades_env.training.matches import Matches
+from spades_env.training.minibatches import Played, minibatches
 from spades_env.training.networks import Networks
-from spades_env.training.ppo import Minibatch, Objective, gather_moves
+from spades_env.training.ppo import Minibatch, Objective
 from spades_env.training.ranks import Ranks
-from spades_env.training.rollout import Decisions, Rollout
+from spades_env.training.rollout import Rollout
 from spades_env.training.soap import Soap
 from spades_env.training.stopwatch import Stopwatch
 
@@ -87,7 +84,8 @@ class Learner:
         agents, seating = self.league.draw(len(tables))
         decisions = self._rollout.play(tables, agents, seating, imitate, watch)
         seated = kinds(agents, seating)[decisions.hands]
-        batches = self._minibatches(dealt, tables, decisions, seated, bonus, watch)
+        played = Played(dealt, tables, decisions, seated)
+        batches = minibatches(played, self.networks, config, bonus, self._rng, watch)
         figures = self._update(batches, progress, imitate, watch)
         self.iteration += 1
         self.hands += len(tables) * self._ranks.size
@@ -96,56 +94,6 @@ class Learner:
         _tally_learners(tables, seating, tallies)
         habits = {f"play/{name}": rate for name, rate in rates(tallies).items() if rate is not None}
         return figures | habits | {"schedule/nil_bonus": bonus}
-
-    def _minibatches(
-        self,
-        dealt: Tables,
-        finished: Tables,
-        decisions: Decisions,
-        seated: Ints,
-        bonus: float,
-        watch: Stopwatch,
-    ) -> Iterator[Minibatch]:
-        config, positions = self.config, decisions.positions
-        with watch("features"):
-            open_tables, scores = encode_open(positions, seated), encode_match(dealt)
-        with watch("network"), torch.no_grad():
-            blocks = np.array_split(open_tables, config.minibatches)
-            values = (
-                torch.cat([self.networks.critic_values(block) for block in blocks]).cpu().numpy()
-            )
-        weights = self.networks.export()
-        later = match_chances(weights, finished)
-        rewards = hand_worths(dealt, finished, later - match_chances(weights, dealt))
-        credit = advantages(decisions, values, rewards, config.gae_lambda)
-        returns = values + credit
-        credit += nil_bonuses(positions, decisions.moves, bonus)
-        credit /= np.sqrt(np.square(credit).sum() / max(len(credit), 1)) + 1e-6
-
-        is_bid = positions["phase"] == BIDDING
-        kept = np.ones_like(credit)
-        if decisions.log_chances.any():  # a teacher's moves come with no chances
-            kept[~is_bid] = keep_chances(
-                credit[~is_bid], decisions.log_chances[~is_bid], config.card_share
-            )
-        groups = (
-            np.flatnonzero(is_bid),
-            np.flatnonzero(~is_bid & (self._rng.random(len(kept)) < kept)),
-            np.flatnonzero(self._rng.random(len(kept)) < config.critic_share),
-            np.arange(len(dealt)),
-        )
-        parts = (np.array_split(self._rng.permutation(rows), config.minibatches) for rows in groups)
-        for bids, cards, judged, hands in zip(*parts, strict=True):
-            with watch("features"):
-                batch = Minibatch(
-                    gather_moves(decisions, credit, kept, bids, bidding=True),
-                    gather_moves(decisions, credit, kept, cards, bidding=False),
-                    open_tables.take(judged, axis=0),
-                    returns[judged],
-                    scores[:, hands],
-                    later[hands],
-                )
-            yield batch
 
     def _update(
         self, batches: Iterator[Minibatch], progress: float, imitate: bool, watch: Stopwatch

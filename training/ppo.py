@@ -46,7 +46,8 @@ def gather_moves(
     decisions: Decisions, advantages: Floats, kept: Floats, rows: Ints, bidding: bool
 ) -> Moves:
     """`kept` is the chance that each decision had of being among those learned from."""
-    choices = encode(views_of(decisions.positions, rows)[0]._tables, bidding)
+    views, _ = views_of(decisions.positions, rows)
+    choices = encode(views._tables, bidding, decisions.contexts.take(rows, axis=0))
     chosen = np.flatnonzero(choices.moves == decisions.moves[rows][choices.owners])
     holders, weights = _true_holders(decisions.positions, rows), np.reciprocal(kept[rows])
     weights /= weights.sum()

@@ -9,7 +9,8 @@ from spades_env._core.layout import BIDDING, HAND_OVER, Ints, Tables
 from spades_env._core.moves import step_rows
 from spades_env.agents.base import Agent
 from spades_env.agents.neural.blocks import Floats
-from spades_env.agents.neural.choices import encode
+from spades_env.agents.neural.choices import Choices, encode
+from spades_env.agents.neural.context import encode_contexts
 from spades_env.agents.neural.policy import (
     UNDECIDED,
     actions_of,
@@ -25,12 +26,13 @@ from spades_env.training.teacher import teacher_moves
 
 
 class Decisions(NamedTuple):
-    """In the order they were made. A position is a fifth the size of its features."""
+    """Hand by hand, each in the order made. A position is a fifth the size of its features."""
 
     positions: Tables  # the whole table, before the move
     hands: Ints  # which table it was
     moves: Ints
     log_chances: Floats
+    contexts: Floats  # the costliest block of the features, which the critic reads too
 
 
 class Rollout:
@@ -51,7 +53,9 @@ class Rollout:
         # Joined as bytes: NumPy copies records field by field.
         positions = np.concatenate([part.positions.view(np.uint8) for part in made])
         _, *columns = zip(*made, strict=True)
-        return Decisions(positions.view(tables.dtype), *map(np.concatenate, columns))
+        joined = Decisions(positions.view(tables.dtype), *map(np.concatenate, columns))
+        order = np.argsort(joined.hands, kind="stable")
+        return Decisions(*(column.take(order, axis=0) for column in joined))
 
     def _move(self, tables: Tables, rows: Ints, imitate: bool, watch: Stopwatch) -> list[Decisions]:
         with watch("engine"):
@@ -62,20 +66,23 @@ class Rollout:
         undecided, bids = moves == UNDECIDED, views["phase"] == BIDDING
         for bidding in (True, False):
             group = np.flatnonzero(undecided & (bids == bidding))
-            chances = np.zeros(len(group), np.float32)
+            choosers, chances = views.take(group), np.zeros(len(group), np.float32)
+            with watch("features"):
+                contexts = encode_contexts(choosers)
             if len(group) and imitate:
-                moves[group] = teacher_moves(views.take(group), luck[group])
+                moves[group] = teacher_moves(choosers, luck[group])
             elif len(group):
-                moves[group], chances = self._sample(views.take(group), bidding, watch)
+                with watch("features"):
+                    choices = encode(choosers, bidding, contexts)
+                moves[group], chances = self._sample(choices, bidding, watch)
             if self._learns[bidding] or imitate:
-                made.append(Decisions(tables.take(rows[group]), rows[group], moves[group], chances))
+                hands = rows[group]
+                made.append(Decisions(tables.take(hands), hands, moves[group], chances, contexts))
         with watch("engine"):
             step_rows(tables, rows, actions_of(views, moves))
         return made
 
-    def _sample(self, views: Tables, bidding: bool, watch: Stopwatch) -> tuple[Ints, Floats]:
-        with watch("features"):
-            choices = encode(views, bidding)
+    def _sample(self, choices: Choices, bidding: bool, watch: Stopwatch) -> tuple[Ints, Floats]:
         with watch("network"), torch.no_grad():
             logits = self._networks.option_logits(choices, bidding)[0].cpu().numpy()
         # The best after Gumbel noise is a draw from the policy. A frozen part plays its best.

@@ -23,11 +23,12 @@ from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import PLAYING, Ints, Table, Tables
 from spades_env._core.legal import LOOK_BID
 from spades_env.agents.neural.blocks import BID, CARD_OPTION, SITUATION, Floats, Row, Rows, flat
-from spades_env.agents.neural.context import steps, write_context
+from spades_env.agents.neural.context import steps, with_contexts
 from spades_env.agents.neural.stakes import Footing, expected_contract, footing, write_bid_stakes
 from spades_env.agents.neural.suits import Places, suit_places, write_suits
 from spades_env.agents.options import distinct_moves
 
+_LOGS = np.array([0.0, *(log(number) for number in range(1, 17))])
 _LIKELY_BID = 3  # what looking at the cards leads to
 
 
@@ -46,7 +47,7 @@ def _none_of(some: int, of: int, length: float) -> float:
     """The chance that a holding of about `length` cards, out of `of`, has none of `some`."""
     if some == 0 or length == 0:
         return 1.0
-    return 0.0 if some >= of else exp(log(1 - some / of) * length * 1.15)
+    return 0.0 if some >= of else exp((_LOGS[of - some] - _LOGS[of]) * length * 1.15)
 
 
 @kernel
@@ -117,12 +118,11 @@ def count_options(views: Tables, sizes: Ints) -> None:
 
 
 @kernel
-def _write_bids(views: Tables, suits: Rows, contexts: Rows, options: Rows, moves: Ints) -> None:
+def _write_bids(views: Tables, suits: Rows, options: Rows, moves: Ints) -> None:
     at = 0
     for index in range(len(views)):
         view = views[index]
         write_suits(view, suit_places(view), suits[index])
-        write_context(view, contexts[index])
         start, left = footing(view), distinct_moves(view)
         while left:
             moves[at] = lowest(left)
@@ -132,15 +132,12 @@ def _write_bids(views: Tables, suits: Rows, contexts: Rows, options: Rows, moves
 
 
 @kernel
-def _write_cards(
-    views: Tables, suits: Rows, contexts: Rows, option_suits: Rows, cards: Rows, moves: Ints
-) -> None:
+def _write_cards(views: Tables, suits: Rows, option_suits: Rows, cards: Rows, moves: Ints) -> None:
     at = 0
     for index in range(len(views)):
         view = views[index]
         places, distinct = suit_places(view), distinct_moves(view)
         write_suits(view, places, suits[index])
-        write_context(view, contexts[index])
         left = distinct
         while left:
             card = moves[at] = lowest(left)
@@ -150,7 +147,7 @@ def _write_cards(
             at += 1
 
 
-def encode(views: Tables, bidding: bool) -> Choices:
+def encode(views: Tables, bidding: bool, contexts: Floats | None = None) -> Choices:
     """The choices of `views`, which are all in the bidding or all past it."""
     sizes = np.empty(len(views), np.int64)
     count_options(views, sizes)
@@ -158,10 +155,10 @@ def encode(views: Tables, bidding: bool) -> Choices:
     situations = np.zeros(len(views), SITUATION)
     options = np.zeros(starts[-1], BID if bidding else CARD_OPTION)
     moves = np.empty(starts[-1], np.int64)
-    suits, contexts = situations["suits"], situations["context"]
+    suits = situations["suits"]
     if bidding:
-        _write_bids(views, suits, contexts, options, moves)
+        _write_bids(views, suits, options, moves)
     else:
-        _write_cards(views, suits, contexts, options["suit"], options["card"], moves)
+        _write_cards(views, suits, options["suit"], options["card"], moves)
     owners = np.repeat(np.arange(len(views)), sizes)
-    return Choices(flat(situations), flat(options), moves, owners, starts)
+    return Choices(with_contexts(situations, views, contexts), flat(options), moves, owners, starts)

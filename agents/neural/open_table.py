@@ -10,7 +10,7 @@ from spades_env._core.layout import FREE, HAND_OVER, TABLE, Ints, Table, Tables
 from spades_env._core.scoring import contract, counted_tricks
 from spades_env.agents.bots.standard import play_out
 from spades_env.agents.neural.blocks import MATCH, OPEN_TABLE, Floats, Row, Rows, flat
-from spades_env.agents.neural.context import nearness, write_context
+from spades_env.agents.neural.context import nearness, with_contexts
 from spades_env.agents.neural.suits import suit_places
 from spades_env.agents.outlook import hand_worth, hands_left, lead_logit
 
@@ -49,13 +49,31 @@ def _write_playout(table: Table, end: Table, row: Row) -> None:
 
 
 @kernel
-def _write_open(tables: Tables, seated: Ints, room: Tables, cards: Rows, contexts: Rows) -> None:
+def _leads_to(table: Table, end: Table) -> bool:
+    """Whether the playout `end`, of the table before this one, passed through this position."""
+    # Sampled deals have no seed to tell their matches apart; training's seeds are negative.
+    if table.seed >= 0 or table.seed != end.seed or table.hand_number != end.hand_number:
+        return False
+    for seat in range(4):
+        same_cards = table.hands[seat] | table.played_by[seat] == end.played_by[seat]
+        same_bid = table.bids[seat] == end.bids[seat] and table.blind[seat] == end.blind[seat]
+        if not (same_cards and same_bid):
+            return False
+    play = table.play_count - 1
+    while play >= 0 and table.plays[play] == end.plays[play]:
+        play -= 1
+    return play < 0
+
+
+@kernel
+def _write_open(tables: Tables, seated: Ints, room: Tables, cards: Rows) -> None:
     for index in range(len(tables)):
         table, row = tables[index], cards[index]
-        write_context(table, contexts[index])
         _write_hands(table, row)
-        room[0] = table
-        play_out(room[0])
+        goes_on = index > 0 and tables[index - 1].play_count < table.play_count
+        if not (goes_on and _leads_to(table, room[0])):
+            room[0] = table
+            play_out(room[0])
         _write_playout(table, room[0], row)
         for offset in range(4):
             who = seated[index, (table.turn + offset) & 3]
@@ -63,12 +81,14 @@ def _write_open(tables: Tables, seated: Ints, room: Tables, cards: Rows, context
                 row.strangers[2 * offset + who - 1] = 1
 
 
-def encode_open(tables: Tables, seated: Ints | None = None) -> Floats:
-    """The critic's input for tables with every hand filled in. `seated` has shape (n, 4)."""
+def encode_open(
+    tables: Tables, seated: Ints | None = None, contexts: Floats | None = None
+) -> Floats:
+    """The critic's input for whole tables. `seated` has shape (n, 4)."""
     rows = np.zeros(len(tables), OPEN_TABLE)
     seated = np.full((len(tables), 4), ITSELF) if seated is None else seated
-    _write_open(tables, seated, np.empty(1, TABLE), rows["cards"], rows["context"])
-    return flat(rows)
+    _write_open(tables, seated, np.empty(1, TABLE), rows["cards"])
+    return with_contexts(rows, tables, contexts)
 
 
 @kernel
