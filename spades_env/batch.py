@@ -182,9 +182,9 @@ class Batch:
             self._observations.take(),
             np.empty((size, ACTIONS), np.int8),
             np.empty(size, np.int64),
-            np.empty((size, 2), np.float32),
-            np.empty(size, np.bool_),
-            np.empty(size, np.bool_),
+            np.zeros((size, 2), np.float32),
+            np.zeros(size, np.bool_),
+            np.zeros(size, np.bool_),
             np.empty((size, 2), np.int64),
         )
         inputs = (self._tables, self._choices, actions, settings.reward, settings.one_hand)

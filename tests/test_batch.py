@@ -80,9 +80,10 @@ def test_a_slice_that_is_kept_is_never_written_over():
     assert np.array_equal(kept, before)
 
 
-def test_random_actions_are_even_over_the_legal_ones():
-    batch = Batch(13_000, observe=False)
-    game = play(Game("casual,lead_spades_anytime=true,deck=jjdd", 6), "3 3 3 3")
+@pytest.mark.parametrize("moves", ["", "nil 3 3 3 2C 3C 4C"], ids=["14 bids", "16 cards"])
+def test_random_actions_are_even_over_the_legal_ones(moves):
+    game = play(Game("nil_exchange=3", hands=ONE_SUIT_EACH, dealer=3), moves)
+    batch = Batch(1000 * len(game.legal_actions), observe=False)
     batch.load([game] * len(batch))
     actions, counts = np.unique(batch.random_actions(), return_counts=True)
     assert actions.tolist() == game.legal_actions

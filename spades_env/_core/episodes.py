@@ -27,6 +27,7 @@ CHOICE = np.dtype([("first", np.int64), ("bits", np.int64)])
 
 _EPISODE_STREAM = -3  # beside the streams in deal.py
 _GROUP = 64  # tables that fit the processor's nearest cache together
+_MOST_CHOICES = 16  # the cards of a hand in the middle of an exchange
 _SEED_BITS = 2**63 - 1
 
 
@@ -101,34 +102,30 @@ def write_choices(table: Table, mask: Masks, choice: Any) -> None:
     choice.first, choice.bits = NIL if bidding else 0, faces
 
 
+@inlined
+def _refuses(choice: Any, action: int) -> bool:
+    """Safe for any integer."""
+    place = action - choice.first
+    return (place != place & 63) | ((choice.bits >> (place & 63)) & 1 == 0)
+
+
 @kernel
 def first_refused(choices: Choices, actions: Ints) -> int:
-    """The first table whose action, which may be any integer, is not among its choices; or -1."""
-    for index in range(len(choices)):
-        first, action = choices[index].first, actions[index]
-        if not (first <= action < first + NIL and (choices[index].bits >> (action - first)) & 1):
-            return index
-    return -1
-
-
-@inlined
-def _nth_bit(bits: int, index: int) -> int:
-    """As `nth`, by halving: more work, but no branch for the processor to guess wrong."""
-    place = 0
-    for halving in range(6):
-        width = 32 >> halving
-        below = count((bits >> place) & ((1 << width) - 1))
-        skip = (below - index - 1) >> 63
-        index -= below & skip
-        place += width & skip
-    return place
+    """The first table whose action is not among its choices, or -1."""
+    first = len(choices)
+    for index in range(len(choices)):  # with no early exit, this runs on vector instructions
+        first = min(first, index if _refuses(choices[index], actions[index]) else len(choices))
+    return first if first < len(choices) else -1
 
 
 @kernel
 def pick_choices(choices: Choices, luck: int, actions: Ints) -> None:
     for index in range(len(choices)):
-        first, bits = choices[index].first, choices[index].bits
-        actions[index] = first + _nth_bit(bits, pick(advance(luck + index), count(bits)))
+        bits = choices[index].bits
+        skipped = pick(advance(luck + index), count(bits))
+        for passed in range(_MOST_CHOICES - 1):  # as `nth`, but with no branch to guess wrong
+            bits &= bits - (passed < skipped)
+        actions[index] = choices[index].first + count(~bits & (bits - 1))
 
 
 @kernel
@@ -163,12 +160,11 @@ def _settle_all(
 ) -> None:
     for index in range(len(tables)):
         table = tables[index]
-        rewards[index, 0] = rewards[index, 1] = 0
-        ended, cut = settle(table, reward, one_hand, rewards[index])
-        terminated[index], truncated[index] = ended, cut
         scores[index, 0], scores[index, 1] = table.scores[0], table.scores[1]
-        if ended or cut:
-            start_match(table, next_seed(table.seed))
+        if table.phase == HAND_OVER:
+            terminated[index], truncated[index] = settle(table, reward, one_hand, rewards[index])
+            if terminated[index] or truncated[index]:
+                start_match(table, next_seed(table.seed))
 
 
 @kernel
@@ -190,6 +186,7 @@ def advance_tables(
 ) -> None:
     """Step a range of tables, unless `actions` is empty, and fill the fields of a `Step`.
 
+    Rewards and endings are written only where a hand ends, so they must come in as zeros.
     Short loops over a group of tables let the processor work on several tables at once.
     """
     for first in range(start, stop, _GROUP):
