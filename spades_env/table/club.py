@@ -65,6 +65,14 @@ class Club:
             self._agents[name] = load_agent(name)
         return self._agents[name]
 
+    def restart_programs(self) -> None:
+        """An outside program that has failed stays down, so a second try needs a new one."""
+        for name in [name for name in self._agents if runs_code(name)]:
+            self._agents.pop(name).close()
+        if match := self.match:
+            programs = [seat for seat in match.agents if runs_code(match.players[seat])]
+            match.agents |= {seat: self.agent(match.players[seat]) for seat in programs}
+
     @property
     def coach(self) -> Coach:
         try:

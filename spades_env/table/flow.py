@@ -20,7 +20,7 @@ from spades_env.table.match import Match
 from spades_env.table.menus import Menu
 from spades_env.table.pieces import draw_scoreboard
 from spades_env.table.review_screen import ReviewScreen, comparison_page
-from spades_env.table.screens import Page, Seated, spaced
+from spades_env.table.screens import Page, Seated, in_thread, spaced
 from spades_env.table.seats import SEATS, YOU
 from spades_env.table.sidebar import Sidebar
 from spades_env.table.study import Study
@@ -80,7 +80,7 @@ class Flow(Seated[None]):
         self.show(self.scene)  # the options may have changed the look
 
     def show(self, scene: Scene | None) -> None:
-        self.scene, self.sidebar.look = scene, self.look
+        self.scene = scene
         for drawing in self.query(Drawing):
             drawing.redraw()
         self.give_notices()
@@ -114,11 +114,17 @@ class Flow(Seated[None]):
             try:
                 await self._let_bot_move()
             except SpadesError as error:
-                choices = {"enter": "Try again", "n": "New game"}
-                page = Page("A player has failed", [narration.sentence(error)], choices)
-                if await self.app.push_screen_wait(page) == "n":
-                    await self.choose_match()
+                await self._recover(error)
         await self._ask_you()
+
+    async def _recover(self, error: SpadesError) -> None:
+        choices = {"enter": "Try again", "n": "New game"}
+        page = Page("A player has failed", [narration.sentence(error)], choices)
+        choice = await self.app.push_screen_wait(page)
+        with suppress(SpadesError):  # then the next move fails too, and says why
+            await in_thread(self.club.restart_programs)
+        if choice == "n":
+            await self.choose_match()
 
     async def sit_down(self) -> None:
         self.sidebar.tell(narration.story(self.match.game), afresh=True)
@@ -138,7 +144,7 @@ class Flow(Seated[None]):
 
     async def _let_bot_move(self) -> None:
         self.prompt(f"{SEATS[self.match.view.turn or 0]} is thinking...")
-        action, _ = await asyncio.gather(asyncio.to_thread(self.match.thought()), self._pause(1))
+        action, _ = await asyncio.gather(in_thread(self.match.thought()), self._pause(1))
         await self._uncovered.wait()
         before = self.match.view
         await self.show_move(before, action, self.match.move(action))

@@ -21,6 +21,7 @@ _FOUR_COLOURS = _TWO_COLOURS | {"D": ("#1558c0", "#8fc0ff"), "C": ("#0d7a35", "#
 _ASCII_FOR = {
     "╭╮╰╯┌┐└┘┏┓┗┛╔╗╚╝├┤": "+", "─▔▁": "-", "━═": "=", "│┃║▏▕▊▎▌▐": "|", "■█▉▇▆▅▄▃▂▀": "#",
     "░▒·○": ".", "●★": "*", "▶▸►→": ">", "◀◂←": "<", "▲↑": "^", "▼↓": "v", "…": "~",
+    "♠": "S", "♥♡": "H", "♦♢": "D", "♣": "C",
 }  # fmt: skip
 _TO_ASCII = str.maketrans({char: plain for chars, plain in _ASCII_FOR.items() for char in chars})
 

@@ -1,6 +1,5 @@
 """Stepping through finished hands with every card face up."""
 
-import asyncio
 from functools import partial
 from typing import ClassVar
 
@@ -17,7 +16,7 @@ from spades_env.table import narration
 from spades_env.table.canvas import Canvas, Drawing
 from spades_env.table.look import ALARM, CHALK, FAINT, FELT, GOLD, NIGHT, PAPER, SHADE, pen, rank_of
 from spades_env.table.pieces import CARD_SIZES, Dealer, draw_scoreboard
-from spades_env.table.screens import Page, Seated, key
+from spades_env.table.screens import Page, Seated, in_thread, key
 from spades_env.table.seats import short_name
 from spades_env.table.study import Move, Study
 
@@ -73,14 +72,14 @@ class ReviewScreen(Seated[None]):
         self.place = min(max(place, 0), len(self.study.moves(hand)) - 1)
         self._show()
         if not any(worker.node is self and not worker.is_finished for worker in self.workers):
-            self.run_worker(self._judge())
+            self.run_worker(self._judge)  # type: ignore[arg-type]
 
     async def _judge(self) -> None:
         """The move on show first, then the rest of its hand."""
         while waiting := self.study.unjudged(self.hand):
             try:
                 move = self.move if self.move in waiting else waiting[0]
-                await asyncio.to_thread(self.study.verdict, move)
+                await in_thread(partial(self.study.verdict, move))
             except SpadesError as error:
                 self.notify(narration.sentence(error), severity="error", markup=False)
                 return

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from rich.text import Text
@@ -28,6 +30,14 @@ Result = TypeVar("Result")
 def key(letter: str, action: str, label: str, *, show: bool = True) -> Binding:
     """A letter's binding, with Caps Lock on or off."""
     return Binding(f"{letter},{letter.upper()}", action, label, show, key_display=letter.upper())
+
+
+# Not asyncio's own pool, which is waited for before a hung outside program can be closed.
+_THINKERS = ThreadPoolExecutor(thread_name_prefix="thinking")
+
+
+async def in_thread(work: Callable[[], Result]) -> Result:
+    return await asyncio.wrap_future(_THINKERS.submit(work))
 
 
 def spaced(paragraphs: Sequence[str]) -> list[str]:
@@ -97,7 +107,7 @@ class Page(Seated[str], ModalScreen[str]):
 
     def on_mount(self) -> None:
         if callable(self.lines):
-            self.run_worker(self._work_out(self.lines))
+            self.run_worker(partial(self._work_out, self.lines))  # type: ignore[arg-type]
         else:
             self._fill(list(self.lines))
 
@@ -106,7 +116,7 @@ class Page(Seated[str], ModalScreen[str]):
 
     async def _work_out(self, slow: Callable[[], list[str]]) -> None:
         try:
-            self._fill(await asyncio.to_thread(slow))
+            self._fill(await in_thread(slow))
         except SpadesError as error:
             self._fill([sentence(error)])
 

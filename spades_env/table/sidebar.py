@@ -1,8 +1,7 @@
 """The coach's column beside the table: the chance of winning, advice, hints and table talk."""
 
-import asyncio
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from rich.text import Text
 from textual.app import ComposeResult, RenderResult
@@ -15,6 +14,7 @@ from spades_env.agents.coach import Coach, Hint
 from spades_env.errors import SpadesError
 from spades_env.table import guide, narration
 from spades_env.table.look import FAINT, GOLD, Look
+from spades_env.table.screens import Seated, in_thread
 from spades_env.view import View
 
 Result = TypeVar("Result")
@@ -41,11 +41,13 @@ class Talk(Widget):
 class Sidebar(Vertical):
     """It is given your view and nothing else. Slow advice is worked out in other threads."""
 
-    look = Look()
-
     def __init__(self) -> None:
         super().__init__()
         self.sections: dict[str, Text] = {}
+
+    @property
+    def look(self) -> Look:
+        return cast(Seated[None], self.screen).look
 
     def compose(self) -> ComposeResult:
         yield Static(id="chance")
@@ -98,7 +100,7 @@ class Sidebar(Vertical):
     ) -> None:
         async def run() -> None:
             try:
-                show(await asyncio.to_thread(work))
+                show(await in_thread(work))
             except SpadesError as error:
                 self._show(hint=self.look.text(narration.sentence(error)))
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import sys
 import threading
 
 import pytest
@@ -257,6 +258,24 @@ def test_the_table_answers_while_a_bot_thinks_and_outlives_its_failure():
         await you.see("[bold]the program died")
         await you.press("enter")
         await you.see("Your bid")
+
+    sit(club, script)
+
+
+def test_trying_again_restarts_an_outside_program(tmp_path):
+    bot = tmp_path / "bot.py"
+    bot.write_text(
+        "import pathlib, sys\n"
+        "mark = pathlib.Path(__file__ + '.ran')\n"
+        "for line in sys.stdin if mark.exists() else mark.touch() or ():\n"
+        "    print('{\"action\": 11}', flush=True)\n"
+    )
+    club = seated(Game("classic", 1, dealer=1), partner=f"cmd:{sys.executable} {bot}")
+
+    async def script(you):
+        await you.see("A player has failed")
+        await you.press("enter")
+        await you.see("North bids 11")
 
     sit(club, script)
 

@@ -61,6 +61,15 @@ def test_files_of_the_first_format_still_open():
     assert (settings.opponents, str(settings.rules)) == ("expert", "jokers,target=300")
 
 
+def test_the_manuals_examples_work(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (FILES.parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
+    exec(blocks["python"], {})
+    (tmp_path / "shown.jsonl").write_text(blocks["json"])
+    assert len(read_record("shown.jsonl").game.plays) == 4
+
+
 @pytest.mark.parametrize(
     "saved",
     [
