@@ -129,12 +129,6 @@ def pick_choices(choices: Choices, luck: int, actions: Ints) -> None:
 
 
 @kernel
-def _step_all(tables: Tables, actions: Ints) -> None:
-    for index in range(len(actions)):
-        step(tables[index], actions[index])
-
-
-@kernel
 def _offer_all(tables: Tables, choices: Choices, masks: Masks, seats: Ints) -> None:
     for index in range(len(tables)):
         seats[index] = tables[index].turn
@@ -149,8 +143,9 @@ def _observe_movers(tables: Tables, observations: Floats) -> None:
 
 
 @kernel
-def _settle_all(
+def _step_all(
     tables: Tables,
+    actions: Ints,
     reward: int,
     one_hand: bool,
     rewards: Floats,
@@ -160,6 +155,8 @@ def _settle_all(
 ) -> None:
     for index in range(len(tables)):
         table = tables[index]
+        if len(actions):
+            step(table, actions[index])
         scores[index, 0], scores[index, 1] = table.scores[0], table.scores[1]
         if table.phase == HAND_OVER:
             terminated[index], truncated[index] = settle(table, reward, one_hand, rewards[index])
@@ -192,9 +189,15 @@ def advance_tables(
     for first in range(start, stop, _GROUP):
         rows = slice(first, min(first + _GROUP, stop))
         group = tables[rows]
-        _step_all(group, actions[rows])
-        _settle_all(
-            group, reward, one_hand, rewards[rows], terminated[rows], truncated[rows], scores[rows]
+        _step_all(
+            group,
+            actions[rows],
+            reward,
+            one_hand,
+            rewards[rows],
+            terminated[rows],
+            truncated[rows],
+            scores[rows],
         )
         _offer_all(group, choices[rows], masks[rows], seats[rows])
         if observations.shape[1]:
