@@ -83,7 +83,7 @@ class BaseApp(App[None]):
 
     def on_ready(self) -> None:
         notice = "Compiling the bots. They are slow only this once."
-        on_first_compile(lambda: self.notify(notice, timeout=10) if self.is_running else None)
+        on_first_compile(lambda: self.notify(notice, timeout=30) if self.is_running else None)
 
 
 class SpadesApp(BaseApp):
