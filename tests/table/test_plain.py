@@ -145,8 +145,9 @@ def test_every_house_rule_is_an_option_and_each_of_its_values_is_taken():
 def test_options_are_set_by_word_and_flags_are_not_remembered(spades):
     typed = "set Target=250\nset cards words\nset deck jokrs\nset oponents easy\nnew\n"
     _, told = spades("play", *BOTS, "--partner", "easy", typed=typed)
-    for words in ("did you mean 'jokers'", "did you mean 'opponents'", "target=250", " of clubs, "):
+    for words in ("did you mean 'jokers'", "did you mean 'opponents'", "target=250"):
         assert words in told
+    assert re.search(r"Your cards: (\w+ of \w+s, ){12}", told)
     settings = open_club().settings
     assert (settings.rules.target, settings.partner) == (250, "same")
 
