@@ -6,7 +6,7 @@ RUN := $(RUN)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: play train test lint examples
+.PHONY: play train test lint
 
 play: .venv/.base
 	@$(BIN)/spades play $(ARGS)

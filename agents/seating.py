@@ -2,20 +2,12 @@
 
 import numpy as np
 
-from spades_env._core.knowledge import take_views
-from spades_env._core.layout import TABLE, Ints, Tables
+from spades_env._core.layout import Ints, Tables
 from spades_env._core.legal import first_illegal
 from spades_env._core.moves import step_rows
 from spades_env.agents.base import Agent, AgentError
 from spades_env.refusal import why_illegal
-from spades_env.view import Views
-
-
-def views_of(tables: Tables, rows: Ints) -> tuple[Views, Ints]:
-    """The views and the luck of the seats to move at `rows`."""
-    views, luck = np.empty(len(rows), TABLE), np.empty(len(rows), np.int64)
-    take_views(tables, rows, views, luck)
-    return Views(views), luck
+from spades_env.rows import views_of
 
 
 def let_move(agent: Agent, tables: Tables, rows: Ints) -> Ints:

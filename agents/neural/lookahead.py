@@ -2,16 +2,26 @@
 
 import numpy as np
 
+from spades_env._core.bits import count, lowest
+from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, Ints, Tables
-from spades_env._core.moves import step_rows
+from spades_env._core.moves import make_move, step_rows
 from spades_env.agents.neural.blocks import Floats
 from spades_env.agents.neural.network import Weights, critic_values, match_chances
 from spades_env.agents.neural.open_table import encode_open
 from spades_env.agents.neural.policy import actions_of, best_moves
 from spades_env.agents.neural.worth import hand_worths
-from spades_env.agents.seating import views_of
+from spades_env.agents.options import distinct_moves
+from spades_env.rows import views_of
 
 TO_THE_END = 52
+
+
+@kernel
+def _make_forced_moves(tables: Tables) -> None:
+    for index in range(len(tables)):
+        while count(distinct_moves(tables[index])) == 1:
+            make_move(tables[index], lowest(distinct_moves(tables[index])))
 
 
 def play_on(weights: Weights, tables: Tables, until: Ints | int = TO_THE_END) -> None:
@@ -26,9 +36,11 @@ def move_worths(weights: Weights, deals: Tables, actions: Ints, cards_ahead: int
 
     The network plays `cards_ahead` more cards; if that is not the end, the critic judges the rest.
     """
-    ends = deals.copy()
-    step_rows(ends, np.arange(len(ends)), actions)
+    rows = np.arange(len(deals))
+    ends = deals.take(rows)  # several times faster than copy, which goes field by field
+    step_rows(ends, rows, actions)
     play_on(weights, ends, ends["play_count"] + cards_ahead)
+    _make_forced_moves(ends)  # the critic has learned only positions with a choice
     worths = np.empty(len(ends), np.float32)
     over = ends["phase"] == HAND_OVER
     before, after, unfinished = deals.compress(over), ends.compress(over), ends.compress(~over)

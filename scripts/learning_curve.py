@@ -1,0 +1,46 @@
+"""Draw the model card's learning curve: python scripts/learning_curve.py RUN [LATER_RUN ...]"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+PICTURE = Path(__file__).parents[1] / "models" / "learning-curve.png"
+PANELS = {
+    "lead/standard": "Lead per hand over standard (noisy: few matches)",
+    "loss/value": "The critic's squared error",
+    "play/nil_rate": "Share of bids that are nil, while exploring",
+    "play/nil_success": "Share of those made",
+}
+MOST_POINTS = 80
+
+
+def curves(runs: list[str]) -> dict[str, list[tuple[int, float]]]:
+    """Each run goes on from the one before."""
+    points: dict[str, list[tuple[int, float]]] = {tag: [] for tag in PANELS}
+    hands = 0
+    for run in runs:
+        log = EventAccumulator(run, size_guidance={"scalars": 0}).Reload()
+        for tag in PANELS:
+            points[tag] += [(hands + event.step, event.value) for event in log.Scalars(tag)]
+        hands = points["loss/value"][-1][0]
+    return points
+
+
+def main(runs: list[str]) -> None:
+    figure = Figure(figsize=(10, 5.5), layout="constrained")
+    panels = figure.subplots(2, 2, sharex=True).flat
+    for axes, (tag, points) in zip(panels, curves(runs).items(), strict=True):
+        groups = np.array_split(np.array(points), min(len(points), MOST_POINTS))
+        hands, values = np.array([group.mean(axis=0) for group in groups]).T
+        axes.plot(hands / 1e6, values, ".-")
+        axes.set_title(PANELS[tag], fontsize=10)
+        axes.grid(alpha=0.3)
+    figure.supxlabel("Millions of hands", fontsize=10)
+    figure.savefig(PICTURE, dpi=90)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
