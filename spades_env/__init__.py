@@ -1,6 +1,6 @@
 """Spades for reinforcement learning.
 
-The names in `__all__`, here and in `spades_env.agents`, are the public surface.
+Only the names in `__all__` are public: here, in `spades_env.agents` and in `spades_env.record`.
 Importing the package registers its environments with Gymnasium and PettingZoo.
 """
 

@@ -58,7 +58,7 @@ def test_torch_and_numpy_compute_the_same(game):
 def test_credit_runs_along_each_hand_with_the_movers_sign():
     positions = np.zeros(4, TABLE)
     positions["turn"] = [0, 1, 3, 2]
-    decisions = Decisions(positions, np.array([0, 1, 0, 0]), *[None] * 4)
+    decisions = Decisions(positions, np.array([0, 1, 0, 0]), None, None, None)
     values, rewards = np.float32([0.2, 0.1, -0.4, 0.8]), np.float32([1.0, -2.0])
     assert advantages(decisions, values, rewards, 1.0) == pytest.approx([0.8, 1.9, -0.6, 0.2])
     assert advantages(decisions, values, rewards, 0.0) == pytest.approx([0.2, 1.9, -0.4, 0.2])

@@ -62,7 +62,6 @@ class Config:
     bid_entropy_factor: float = _number(3.0, 0, 100)
     clip: float = _number(0.2, 0.001, 10)
     gae_lambda: float = _number(0.8, 0, 1)
-    lookahead: float = _number(0.0, 0, 1)
     card_share: float = _number(0.4, 0.15, 1)
     critic_share: float = _number(0.5, 0.01, 1)
     belief_weight: float = _number(1.0, 0, 100)

@@ -8,16 +8,13 @@ import torch
 
 from spades_env._core.layout import BIDDING, Ints, Tables
 from spades_env.agents.neural.blocks import Floats
-from spades_env.agents.neural.choices import Choices
-from spades_env.agents.neural.lookahead import move_worths
-from spades_env.agents.neural.network import Weights, match_chances
+from spades_env.agents.neural.network import match_chances
 from spades_env.agents.neural.open_table import encode_match, encode_open
-from spades_env.agents.neural.policy import actions_of
 from spades_env.agents.neural.worth import hand_worths
 from spades_env.training.advantages import advantages, keep_chances, nil_bonuses
 from spades_env.training.config import Config
 from spades_env.training.networks import Networks
-from spades_env.training.ppo import Minibatch, Moves, gather_moves
+from spades_env.training.ppo import Minibatch, gather_moves
 from spades_env.training.rollout import Decisions
 from spades_env.training.stopwatch import Stopwatch
 
@@ -42,24 +39,11 @@ def _judge(
             tables = encode_open(
                 decisions.positions[block], played.seated[block], decisions.contexts[block]
             )
+            start, stop = np.searchsorted(studied, [block.start, block.stop])
+            inputs.append(tables.take(studied[start:stop] - first, axis=0))
         with watch("network"), torch.no_grad():
             values.append(networks.critic_values(tables).cpu().numpy())
-        start, stop = np.searchsorted(studied, [block.start, block.stop])
-        inputs.append(tables.take(studied[start:stop] - first, axis=0))
     return np.concatenate(values), np.concatenate(inputs)
-
-
-def _foresee(weights: Weights, decisions: Decisions, rows: Ints, choices: Choices) -> Floats:
-    """The critic's worth of the position after each likely option; NaN for the others."""
-    owners = rows[choices.owners]
-    likely = decisions.likely[owners]
-    options = np.flatnonzero((likely >> choices.moves & 1 == 1) & (likely & (likely - 1) != 0))
-    worths = np.full(len(owners), np.nan, np.float32)
-    for first in range(0, len(options), _BLOCK):
-        block = options[first : first + _BLOCK]
-        tables = decisions.positions.take(owners[block])
-        worths[block] = move_worths(weights, tables, actions_of(tables, choices.moves[block]), 0)
-    return worths
 
 
 def minibatches(
@@ -79,36 +63,25 @@ def minibatches(
     credit = advantages(decisions, values, rewards, config.gae_lambda)
     returns = (values + credit)[studied]
     credit += nil_bonuses(decisions.positions, decisions.moves, nil_bonus)
-    spread = np.sqrt(np.square(credit).sum() / max(len(credit), 1)) + 1e-6
-    credit /= spread
+    credit /= np.sqrt(np.square(credit).sum() / max(len(credit), 1)) + 1e-6
 
     is_card, kept = decisions.positions["phase"] != BIDDING, np.ones_like(credit)
     if decisions.log_chances.any():  # a teacher's moves come with no chances
         chances = decisions.log_chances[is_card]
-        # With lookahead a decision teaches whatever came of it, so its own credit matters less.
-        sizes = (1 - config.lookahead) * np.abs(credit[is_card]) + config.lookahead
-        kept[is_card] = keep_chances(sizes, chances, config.card_share)
+        kept[is_card] = keep_chances(credit[is_card], chances, config.card_share)
     bids = rng.permutation(np.flatnonzero(~is_card))
     cards = rng.permutation(np.flatnonzero(is_card & (rng.random(len(kept)) < kept)))
     scores = encode_match(dealt)
-
-    def gather(rows: Ints, bidding: bool) -> Moves:
-        with watch("features"):
-            moves = gather_moves(decisions, credit, kept, rows, bidding)
-        # The critic knows nothing of the nil bonus.
-        if not config.lookahead or nil_bonus or not decisions.likely.any():
-            return moves
-        worths = _foresee(weights, decisions, rows, moves.choices)
-        return moves._replace(foreseen=worths / spread)
-
     for part in range(config.minibatches):
         # The critic's rows come hand by hand, so a stride gives it a little of every hand.
         share = slice(part, None, config.minibatches)
-        yield Minibatch(
-            gather(bids[share].copy(), bidding=True),
-            gather(cards[share].copy(), bidding=False),
-            open_tables[share],
-            returns[share],
-            scores[:, share],
-            later[share],
-        )
+        with watch("features"):
+            batch = Minibatch(
+                gather_moves(decisions, credit, kept, bids[share].copy(), bidding=True),
+                gather_moves(decisions, credit, kept, cards[share].copy(), bidding=False),
+                open_tables[share],
+                returns[share],
+                scores[:, share],
+                later[share],
+            )
+        yield batch

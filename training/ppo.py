@@ -31,7 +31,6 @@ class Moves(NamedTuple):
     advantages: Floats
     weights: Floats  # these add up to one
     holders: Ints  # (decisions / stride, BELIEF_CARDS)
-    foreseen: Floats | None = None  # (options,) the critic's worth of each, or NaN
 
 
 class Minibatch(NamedTuple):
@@ -126,22 +125,6 @@ class Objective(nn.Module):
         losses = cross_entropy(logits, holders, reduction="none").sum(dim=1)
         return losses @ weights / ((holders >= 0).sum(dim=1).float() @ weights).clamp(min=1e-9)
 
-    def _with_lookahead(self, gain: Tensor, chances: Tensor, moves: Moves) -> Tensor:
-        """Mix in the expected advantage over the options that the critic has judged.
-
-        That is far less noisy than the result of the one move made, and as biased as the critic.
-        """
-        tensor, share = self.networks.tensor, self.config.lookahead
-        owners, worths = tensor(moves.choices.owners), tensor(moves.foreseen)
-        judged, worths = worths.isfinite(), worths.nan_to_num()
-
-        def total(values: Tensor) -> Tensor:
-            return torch.zeros_like(gain).index_add(0, owners, values * judged)
-
-        usual = (total(chances * worths) / total(chances).clamp(min=1e-9)).detach()
-        expected = total(chances * (worths - usual[owners]))
-        return gain * (1 - share * judged[tensor(moves.chosen)]) + share * expected
-
     def _policy_terms(
         self, logits: Tensor, moves: Moves, imitate: bool
     ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -161,6 +144,4 @@ class Objective(nn.Module):
         log_ratio = taken - tensor(moves.old_log_chances)
         ratio, advantages, clip = log_ratio.exp(), tensor(moves.advantages), self.config.clip
         gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
-        if moves.foreseen is not None:
-            gain = self._with_lookahead(gain, log_chances.exp(), moves)
         return -gain @ weights, entropy, neglect, (ratio - 1 - log_ratio) @ weights

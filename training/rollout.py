@@ -1,6 +1,5 @@
 """Playing one hand at every table, and keeping the learner's decisions."""
 
-from math import log
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +25,6 @@ from spades_env.training.networks import Networks
 from spades_env.training.stopwatch import Stopwatch
 from spades_env.training.teacher import teacher_moves
 
-_LIKELY = log(0.01)
-
 
 class Decisions(NamedTuple):
     """Hand by hand, each in the order made. A position is a fifth the size of its features."""
@@ -36,7 +33,6 @@ class Decisions(NamedTuple):
     hands: Ints  # which table it was
     moves: Ints
     log_chances: Floats
-    likely: Ints  # as bits, the moves that had a fair chance of being made
     contexts: Floats  # the costliest block of the features, which the critic reads too
 
 
@@ -73,7 +69,6 @@ class Rollout:
             group = np.flatnonzero(undecided & (bids == bidding))
             choosers = views.take(group)
             chances: Floats = np.zeros(len(group), np.float32)
-            likely: Ints = np.zeros(len(group), np.int64)
             with watch("features"):
                 contexts = encode_contexts(choosers)
             if len(group) and imitate:
@@ -81,24 +76,18 @@ class Rollout:
             elif len(group):
                 with watch("features"):
                     choices = encode(choosers, bidding, contexts)
-                moves[group], chances, likely = self._sample(choices, bidding, watch)
+                moves[group], chances = self._sample(choices, bidding, watch)
             if self._learns[bidding] or imitate:
                 hands = rows[group]
-                made.append(
-                    Decisions(tables.take(hands), hands, moves[group], chances, likely, contexts)
-                )
+                made.append(Decisions(tables.take(hands), hands, moves[group], chances, contexts))
         with watch("engine"):
             step_rows(tables, rows, actions_of(views, moves))
         return made
 
-    def _sample(
-        self, choices: Choices, bidding: bool, watch: Stopwatch
-    ) -> tuple[Ints, Floats, Ints]:
+    def _sample(self, choices: Choices, bidding: bool, watch: Stopwatch) -> tuple[Ints, Floats]:
         with watch("network"), torch.no_grad():
             logits = self._networks.option_logits(choices, bidding)[0].cpu().numpy()
         # The best after Gumbel noise is a draw from the policy. A frozen part plays its best.
         noise = self._rng.gumbel(size=len(logits)).astype(np.float32) * self._learns[bidding]
         chosen = best_options(logits + noise, choices)
-        chances = log_chances(logits, choices)
-        likely = np.add.reduceat((chances > _LIKELY) << choices.moves, choices.starts[:-1])
-        return choices.moves[chosen], chances[chosen], likely
+        return choices.moves[chosen], log_chances(logits, choices)[chosen]
