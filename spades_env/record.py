@@ -18,6 +18,8 @@ from spades_env.files import json_object, read_text, write_atomically
 from spades_env.game import Game
 from spades_env.start import OPTIONS, check_seed
 
+__all__ = ["read_record", "write_record"]
+
 FORMAT = "spades-record"
 VERSION = 1
 SIZE_LIMIT = 8 << 20  # twice the longest match that `Rules` allows

@@ -118,7 +118,8 @@ def test_a_model_of_format_1_still_plays_as_it_did():
     """Fails if the file format, a feature's meaning or the forward pass changes."""
     agent = load_agent(str(FORMATS / "run-1" / "model.safetensors"))
     for case in json.loads((FORMATS / "model-1-play.json").read_text()):
-        game = Game(case["rules"], 1, episode="hand", scores=[100, 220], bags=[8, 3])
+        start = {"hands": [hand.split() for hand in case["hands"]], "dealer": case["dealer"]}
+        game = Game(case["rules"], episode="hand", scores=[100, 220], bags=[8, 3], **start)
         for move, top_weight in zip(case["moves"].split(), case["weights"], strict=True):
             weights = agent.weigh(Views.of([game.view()]), np.array([0]))[0]
             assert weights.max() == pytest.approx(top_weight, abs=2e-3)

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from spades_env._core.copies import copy_tables
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Ints, Tables
 from spades_env.agents.neural.model import Model
@@ -80,7 +81,7 @@ class Learner:
 
         with watch("engine"):
             tables = self._matches.deal()
-            dealt = tables.copy()
+            dealt = copy_tables(tables)
         agents, seating = self.league.draw(len(tables))
         decisions = self._rollout.play(tables, agents, seating, imitate, watch)
         seated = kinds(agents, seating)[decisions.hands]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from spades_env._core.bits import count, lowest
+from spades_env._core.copies import copy_tables
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, Ints, Tables
 from spades_env._core.moves import make_move, step_rows
@@ -36,9 +37,8 @@ def move_worths(weights: Weights, deals: Tables, actions: Ints, cards_ahead: int
 
     The network plays `cards_ahead` more cards; if that is not the end, the critic judges the rest.
     """
-    rows = np.arange(len(deals))
-    ends = deals.take(rows)  # several times faster than copy, which goes field by field
-    step_rows(ends, rows, actions)
+    ends = copy_tables(deals)
+    step_rows(ends, np.arange(len(ends)), actions)
     play_on(weights, ends, ends["play_count"] + cards_ahead)
     _make_forced_moves(ends)  # the critic has learned only positions with a choice
     worths = np.empty(len(ends), np.float32)

@@ -86,11 +86,15 @@ def write_play_stakes(table: Table, out: Floats) -> None:
     to_set = left + 1 - contract(table, 1 - us) + counted_tricks(table, 1 - us)
     par = _if_we_take(table, start, need, 0, 0)
     out[0] = par
-    out[1] = par - _if_we_take(table, start, need - 1, 0, 0)
+    if need:
+        out[1] = par - _if_we_take(table, start, need - 1, 0, 0)
     out[2] = _if_we_take(table, start, to_set, 0, 0) - par
-    out[3] = 2 * (_if_we_take(table, start, min(need + 1, to_set - 1), 0, 0) - par)
-    out[4] = 2 * (_if_we_take(table, start, min(need + 2, to_set - 1), 0, 0) - par)
-    out[5] = _if_we_take(table, start, to_set - 1, 0, 0) - par
+    most = to_set - 1  # that we can take while they still make theirs
+    all_bags = par if most == need else _if_we_take(table, start, most, 0, 0)
+    for bags in (1, 2):
+        some = all_bags if need + bags >= most else _if_we_take(table, start, need + bags, 0, 0)
+        out[2 + bags] = 2 * (some - par)
+    out[5] = all_bags - par
     if _nil_swing(table, us):
         out[6] = (par - _if_we_take(table, start, need, _nil_swing(table, us), 0)) / 2
     if _nil_swing(table, 1 - us):

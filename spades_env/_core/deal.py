@@ -1,6 +1,8 @@
 """Starting a match and dealing a hand. A deal is a function of seed and hand number alone."""
 
-from spades_env._core.bits import DECK_CARDS, lowest
+import numpy as np
+
+from spades_env._core.bits import DECK_CARDS
 from spades_env._core.jit import kernel
 from spades_env._core.layout import (
     BIDDING,
@@ -17,23 +19,25 @@ from spades_env._core.luck import advance, branch, pick
 # Streams of a match's seed. The deals take the labels from 0 up.
 _DEALER_STREAM = -1
 _MOVE_STREAM = -2
+_SALTS = np.array([room * 0x9E3779B97F4A7C15 % 2**63 for room in range(53)], np.int64)
 
 
 @kernel
 def shuffle(table: Table, luck: int) -> None:
     """Give each card to a seat, with a chance in proportion to the room left in its hand."""
     cards = DECK_CARDS[table.rules.deck]
-    table.hands[:] = 0
-    first, second, third = 13, 26, 39  # the room in the first one, two and three hands
+    first, second, third = 13, 26, 39  # the room left in the first one, two and three hands
+    one = two = three = 0  # and the cards in them
+    left = cards
     for room in range(52, 0, -1):
-        luck = advance(luck)
-        place = pick(luck, room)
-        seat = (place >= first) + (place >= second) + (place >= third)
-        table.hands[seat] |= 1 << lowest(cards)
-        cards &= cards - 1
-        first -= seat < 1
-        second -= seat < 2
-        third -= seat < 3
+        # No draw waits for the one before, so the processor works on several at once.
+        place, card = pick(advance(luck ^ _SALTS[room]), room), left & -left
+        left ^= card
+        to_one, to_two, to_three = -int(place < first), -int(place < second), -int(place < third)
+        one, two, three = one | card & to_one, two | card & to_two, three | card & to_three
+        first, second, third = first + to_one, second + to_two, third + to_three
+    table.hands[0], table.hands[1] = one, two ^ one
+    table.hands[2], table.hands[3] = three ^ two, cards ^ three
 
 
 @kernel

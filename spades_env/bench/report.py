@@ -17,7 +17,7 @@ from spades_env.bench.loops import aec_loop, batch_loop, vector_loop
 from spades_env.bench.timing import Loop, race
 
 _PACKAGES = ("numba", "numpy", "pettingzoo", "open_spiel", "rlcard", "torch")
-_MASK_TABLES, _OBSERVED_TABLES, _VECTOR_TABLES = 4096, 1536, 1024
+_MASK_TABLES, _OBSERVED_TABLES, _VECTOR_TABLES = 8192, 1536, 1024
 _THREADED_TABLES = (4096, 16_384)
 _SCALED_TABLES = (200, 2000, 20_000)
 _PAIRS_A_SECOND = 200
