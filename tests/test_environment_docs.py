@@ -22,7 +22,9 @@ def block_rows(blocks, layout):
         yield f"| `{block.name}` | {start} | {shape} | {block.meaning} |"
 
 
-@pytest.mark.parametrize("name", ["environment", "gymnasium", "batch", "observations", "rules"])
+@pytest.mark.parametrize(
+    "name", ["environment", "gymnasium", "batch", "observations", "rules", "agents"]
+)
 def test_the_python_on_a_page_runs(name):
     code = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
     assert code

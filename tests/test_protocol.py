@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -38,6 +39,13 @@ def served(data):
 @given(game=positions)
 def test_a_view_survives_the_trip(game):
     assert read_view(json.loads(json.dumps(describe(game.view())))) == game.view()
+
+
+def test_the_manuals_request_is_answered():
+    manual = (Path(__file__).parents[1] / "docs" / "protocol.md").read_text()
+    assert served(re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1].encode()) == [
+        {"action": "QH"}
+    ]
 
 
 def test_lines_as_people_write_them():
