@@ -54,8 +54,8 @@ class Rollout:
         # Joined as bytes: NumPy copies records field by field.
         positions = np.concatenate([part.positions.view(np.uint8) for part in made])
         _, *columns = zip(*made, strict=True)
-        joined = Decisions(positions.view(tables.dtype), *map(np.concatenate, columns))
-        order = np.argsort(joined.hands, kind="stable")
+        joined: list[Tables] = [positions.view(tables.dtype), *map(np.concatenate, columns)]
+        order = np.argsort(Decisions(*joined).hands, kind="stable")
         return Decisions(*(column.take(order, axis=0) for column in joined))
 
     def _move(self, tables: Tables, rows: Ints, imitate: bool, watch: Stopwatch) -> list[Decisions]:

@@ -48,7 +48,7 @@ class _Gains:
         noise = (scatter + _USUAL_NOISE**2) / (self._tries + 1)
         precision = self._tries / noise + self._prior_precision
         mean = (self._total / noise + self._prior * self._prior_precision) / precision
-        self.mean, self.doubt = mean.astype(np.float32), precision**-0.5
+        self.mean, self.doubt = mean.astype(np.float32), (precision**-0.5).astype(np.float32)
 
 
 def _prior(views: Tables, owners: Ints, logit_gaps: Floats) -> _Gains:
