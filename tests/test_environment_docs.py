@@ -23,7 +23,7 @@ def block_rows(blocks, layout):
 
 
 @pytest.mark.parametrize(
-    "name", ["environment", "gymnasium", "batch", "observations", "rules", "agents"]
+    "name", ["environment", "gymnasium", "batch", "observations", "rules", "agents", "../README"]
 )
 def test_the_python_on_a_page_runs(name):
     code = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
