@@ -33,10 +33,16 @@ def read_text(path: Path, limit: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def _number(text: str) -> float:
+    """Some languages write every number with a point, so 4.0 is the whole number 4."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+
 def json_object(text: str) -> dict[str, Any]:
     """The JSON object in `text`."""
     try:
-        value = json.loads(text.strip().lstrip("\ufeff"))
+        value = json.loads(text.strip().lstrip("\ufeff"), parse_float=_number)
     except RecursionError:
         raise SpadesError("not JSON: nested too deeply") from None
     except ValueError as error:

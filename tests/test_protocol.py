@@ -50,6 +50,7 @@ def test_the_manuals_request_is_answered():
 
 def test_lines_as_people_write_them():
     sloppy = LINE.replace(b'"QH"', '" q♥"'.encode()).replace(b'"TS"', b'"10s"')
+    sloppy = sloppy.replace(b"120", b"120.0")
     assert served(b"\xef\xbb\xbf" + LINE + b"\r\n\r\n  \n" + sloppy) == [{"action": "QH"}] * 2
 
 
