@@ -34,7 +34,7 @@ def test_the_command_prints_every_table(monkeypatch, capsys):
         monkeypatch.setattr(report, sizes, (2, 20))
     assert main(["bench", "--seconds", "0.001", "--no-training"]) == 0
     printed = capsys.readouterr().out
-    for row in ("4,096, masks", "AEC loop", "Gymnasium vector", "Threads", "20 matches"):
+    for row in ("8,192, masks", "AEC loop", "Gymnasium vector", "Threads", "20 matches"):
         assert row in printed
 
 

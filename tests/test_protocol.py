@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from spades_env import Game
 from spades_env.agents import AgentError, evaluate, load_agent
 from spades_env.agents.protocol import MAX_LINE_BYTES, answer, describe, read_view, serve
+from spades_env.files import json_object
 from tests.support import positions
 
 STANDARD = load_agent("standard")
@@ -118,8 +119,9 @@ def test_a_damaged_request_gets_an_error_or_a_legal_move(game, data):
     while isinstance(holder[key], list) and holder[key] and data.draw(st.booleans()):
         holder, key = holder[key], data.draw(st.integers(0, len(holder[key]) - 1))
     holder[key] = data.draw(junk)
-    reply = answer(load_agent("expert:2"), json.dumps(request).encode())
-    assert "error" in reply or reply["action"] in describe(read_view(request))["legal"]
+    line = json.dumps(request)
+    reply = answer(load_agent("expert:2"), line.encode())
+    assert "error" in reply or reply["action"] in describe(read_view(json_object(line)))["legal"]
 
 
 def program(code):
