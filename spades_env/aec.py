@@ -15,7 +15,8 @@ from typing import Any
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from spades_env._core.observation import STATE_SIZE, Floats
+from spades_env._core.blocks import STATE_SIZE
+from spades_env._core.observation import Floats
 from spades_env.cards import ACTIONS
 from spades_env.episode import Options, Reward, RulesLike, Settings, side_info
 from spades_env.errors import IllegalActionError, SpadesError, unknown

@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spades_env._core.blocks import OBSERVATION_SIZE
 from spades_env._core.copies import copy_tables
 from spades_env._core.episodes import (
     CHOICE,
@@ -18,7 +19,7 @@ from spades_env._core.episodes import (
     pick_choices,
 )
 from spades_env._core.layout import TABLE, Ints, Tables
-from spades_env._core.observation import OBSERVATION_SIZE, Floats
+from spades_env._core.observation import Floats
 from spades_env._core.redeal import redeal_all, scratch
 from spades_env.cards import ACTIONS
 from spades_env.episode import MAX_TABLES, Options, Reward, RulesLike, Settings, table_seeds
@@ -32,6 +33,7 @@ from spades_env.view import Views
 
 Seeds = int | Sequence[int] | Ints | None
 _NO_ACTIONS = np.empty(0, np.int64)
+_PICKS_A_THREAD = 30_000  # fewer take less time than waking a thread does
 
 
 class Step(NamedTuple):
@@ -119,7 +121,8 @@ class Batch:
         """A legal action for each table, all equally likely; shape (n,)."""
         actions = np.empty(len(self._tables), np.int64)
         self._luck = next_seed(self._luck)
-        pick_choices(self._choices, self._luck, actions)
+        threads = min(self._threads, 1 + self._size // _PICKS_A_THREAD)
+        share(pick_choices, self._size, threads, self._choices, self._luck, actions)
         return actions
 
     def ask(self, agent: Player) -> Ints:

@@ -6,12 +6,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
+from spades_env._core.blocks import OBSERVATION, OBSERVATION_SIZE, STATE, STATE_SIZE
 from spades_env._core.layout import Tables
 from spades_env._core.observation import (
-    OBSERVATION,
-    OBSERVATION_SIZE,
-    STATE,
-    STATE_SIZE,
     Floats,
     observe_one,
     write_states,

@@ -8,10 +8,16 @@ import numpy as np
 from spades_env._core.observation import Floats
 
 _KEPT = 2  # a loop still holds one step's array while it asks for the next
+_CACHE_LINE = 64
+
+
+def _aligned(size: int) -> memoryview:
+    memory = np.empty(size + _CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].data
 
 
 class Recycler:
-    """Hands out uninitialised arrays of one shape, reusing the memory of those since dropped.
+    """Hands out aligned, uninitialised arrays of one shape, in the memory of those since dropped.
 
     The system takes back a freed array of many megabytes, and zeroes it again for the next step.
     That costs more than the observations do.
@@ -24,7 +30,7 @@ class Recycler:
     def take(self) -> Floats:
         free = next((n for n, (_, user) in enumerate(self._lent) if user() is None), None)
         if free is None:
-            memory = np.empty(self._shape[0] * self._shape[1], np.float32).data
+            memory = _aligned(4 * self._shape[0] * self._shape[1])
         else:
             memory, _ = self._lent.pop(free)
         # Over a memoryview, this array is the base of all its views, so it outlives them.

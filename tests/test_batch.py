@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import spades_env
 from spades_env import Batch, Game, IllegalActionError, SpadesError
+from spades_env._core.episodes import STREAMED_TABLES
 from spades_env.agents import load_agent
 from spades_env.cards import ACTIONS
 from tests.support import ONE_SUIT_EACH, play, positions, rules_strategy
@@ -63,6 +64,22 @@ def test_threads_and_leaving_out_observations_change_nothing_else():
     assert same(runs[0], runs[2])
     assert same([step[1:] for step in runs[0]], [step[1:] for step in runs[3]])
     assert runs[3][0][0].shape == (10, 0)
+
+
+def test_a_batch_that_bypasses_the_cache_shows_the_same():
+    seeds = np.arange(STREAMED_TABLES + 1)
+    large, small = Batch(len(seeds), "jjdd", threads=3), Batch(5, "jjdd")
+    large.reset(seeds), small.reset(seeds[-5:])
+    for _ in range(60):
+        actions = large.random_actions()
+        assert same([field[-5:] for field in large.step(actions)], small.step(actions[-5:]))
+
+
+def test_random_actions_are_the_same_on_threads():
+    batches = [Batch(40_001, observe=False, threads=threads) for threads in (1, 2)]
+    for batch in batches:
+        batch.reset(3)
+    assert np.array_equal(*(batch.random_actions() for batch in batches))
 
 
 def test_neighbouring_seeds_share_no_deal():

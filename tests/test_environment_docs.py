@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from spades_env import Rules
-from spades_env._core import observation
+from spades_env._core.blocks import OBSERVATION, OBSERVATION_PARTS, STATE, STATE_PARTS
 from spades_env.rules import FIELDS, PRESETS
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -19,7 +19,8 @@ def page(name):
 def block_rows(blocks, layout):
     for block in blocks:
         start, shape = layout.fields[block.name][1] // 4, "×".join(map(str, block.shape))
-        yield f"| `{block.name}` | {start} | {shape} | {block.meaning} |"
+        unit = f", over {block.unit}" if block.unit else ""
+        yield f"| `{block.name}` | {start} | {shape} | {block.meaning}{unit} |"
 
 
 @pytest.mark.parametrize(
@@ -31,19 +32,14 @@ def test_the_python_on_a_page_runs(name):
     exec(compile("\n".join(code), f"{name}.md", "exec"), {})
 
 
-@pytest.mark.parametrize(
-    ("blocks", "layout"),
-    [
-        (observation.PRIVATE_BLOCKS + observation.PUBLIC_BLOCKS, observation.OBSERVATION),
-        (observation.REFEREE_BLOCKS, observation.STATE),
-    ],
-    ids=["observation", "state"],
-)
-def test_the_manual_lists_every_block(blocks, layout):
-    table = "\n".join(block_rows(blocks, layout))
-    assert table in page("observations"), f"the table should read:\n{table}"
-    for name in ("observations", "batch"):
-        assert str(layout.itemsize // 4) in page(name)
+def test_the_manual_lists_every_block():
+    observed, in_state = sum(OBSERVATION_PARTS, ()), sum(STATE_PARTS, ())
+    secret = [block for block in in_state if block not in observed]
+    for blocks, layout in ((observed, OBSERVATION), (secret, STATE)):
+        table = "\n".join(block_rows(blocks, layout))
+        assert table in page("observations"), f"the table should read:\n{table}"
+        for name in ("observations", "batch"):
+            assert str(layout.itemsize // 4) in page(name)
 
 
 def test_the_manual_gives_every_rule_its_default_and_every_preset_its_changes():

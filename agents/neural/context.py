@@ -87,11 +87,12 @@ def _write_rules(rules: HouseRules, row: Row) -> None:
     if rules.bidding != FREE:
         row.bidding[rules.bidding - 1] = 1
     options = (
-        rules.blind_nil, 1 - rules.bag_penalty, rules.trump_first_trick, rules.forced_lead_breaks,
+        rules.blind_nil, rules.bag_penalty, rules.trump_first_trick, rules.forced_lead_breaks,
         rules.lead_spades_anytime, rules.nil_tricks_help, rules.ten_for_200,
     )  # fmt: skip
     for index in range(len(options)):
         row.options[index] = options[index]
+    row.options[1] = 1 - rules.bag_penalty
     row.options[7] = rules.min_team_bid / 4
     row.options[8], row.options[9] = rules.nil_exchange / 2, rules.blind_nil_exchange / 2
 

@@ -22,7 +22,7 @@ SIDE_CARDS = (1 << FIRST_TRUMP) - 1
 TRUMPS = (1 << SLOTS) - 1 - SIDE_CARDS
 SUIT_CARDS = np.array([0x1FFF, 0x1FFF << 13, 0x1FFF << 26, TRUMPS], np.int64)
 SUIT_OF = np.minimum(np.arange(SLOTS, dtype=np.int64) // 13, SPADES)
-_SUIT_CARDS_OF = SUIT_CARDS[SUIT_OF]
+_SUIT_CARDS_OF = np.resize(SUIT_CARDS[SUIT_OF], 64)
 
 # By deck: a card action's slot, a slot's card action (-1 for none), and all the deck's cards.
 SLOT_OF = np.full((len(DECKS), NIL), -1, np.int64)
@@ -81,7 +81,7 @@ def nth(cards: Cards, index: int) -> int:
 
 @kernel
 def suit_cards(card: int) -> Cards:
-    return _SUIT_CARDS_OF[card]
+    return _SUIT_CARDS_OF[card & 63]  # masked, so that Numba need not test for a negative index
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spades_env._core.bits import DECK_CARDS
+from spades_env._core.bits import DECK_CARDS, Cards, highest
 from spades_env._core.jit import kernel
 from spades_env._core.layout import (
     BIDDING,
@@ -19,25 +19,43 @@ from spades_env._core.luck import advance, branch, pick
 # Streams of a match's seed. The deals take the labels from 0 up.
 _DEALER_STREAM = -1
 _MOVE_STREAM = -2
+_LANES = 1 | 1 << 16 | 1 << 32
 _SALTS = np.array([room * 0x9E3779B97F4A7C15 % 2**63 for room in range(53)], np.int64)
 
 
 @kernel
+def _in_deck(deck: Cards, places: int) -> Cards:
+    """The deck's cards at these places, counted from its lowest."""
+    gaps = ~deck & ((1 << highest(deck)) - 1)
+    while gaps:
+        places += places & -(gaps & -gaps)  # doubling moves the later places up by one
+        gaps &= gaps - 1
+    return places
+
+
+@kernel
 def shuffle(table: Table, luck: int) -> None:
-    """Give each card to a seat, with a chance in proportion to the room left in its hand."""
-    cards = DECK_CARDS[table.rules.deck]
-    first, second, third = 13, 26, 39  # the room left in the first one, two and three hands
-    one = two = three = 0  # and the cards in them
-    left = cards
-    for room in range(52, 0, -1):
-        # No draw waits for the one before, so the processor works on several at once.
-        place, card = pick(advance(luck ^ _SALTS[room]), room), left & -left
-        left ^= card
-        to_one, to_two, to_three = -int(place < first), -int(place < second), -int(place < third)
-        one, two, three = one | card & to_one, two | card & to_two, three | card & to_three
-        first, second, third = first + to_one, second + to_two, third + to_three
-    table.hands[0], table.hands[1] = one, two ^ one
-    table.hands[2], table.hands[3] = three ^ two, cards ^ three
+    """Give each card to a seat, with a chance in proportion to the room left in its hand.
+
+    Three lanes of one word stand for the first hand, the first two and the first three.
+    """
+    rooms = 13 | 26 << 16 | 39 << 32
+    one = two = three = 0
+    for first in range(0, 52, 13):
+        taken = 0
+        for card in range(13):
+            left = 52 - first - card
+            # No draw waits for the one before, so the processor works on several at once.
+            place = pick(advance(luck ^ _SALTS[left]), left)
+            fits = (rooms + (127 - place) * _LANES) >> 7 & _LANES  # where place < room
+            rooms -= fits
+            taken |= fits << card
+        one |= (taken & 0xFFFF) << first
+        two |= (taken >> 16 & 0xFFFF) << first
+        three |= taken >> 32 << first
+    deck = DECK_CARDS[table.rules.deck]
+    table.hands[0], table.hands[1] = _in_deck(deck, one), _in_deck(deck, two ^ one)
+    table.hands[2], table.hands[3] = _in_deck(deck, three ^ two), deck ^ _in_deck(deck, three)
 
 
 @kernel

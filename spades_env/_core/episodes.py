@@ -12,8 +12,8 @@ from spades_env._core.layout import BIDDING, HAND_OVER, NOBODY, Ints, Table, Tab
 from spades_env._core.legal import legal_moves
 from spades_env._core.luck import advance, branch, pick
 from spades_env._core.moves import step
-from spades_env._core.observation import OBSERVATION, Floats, write_observation
-from spades_env._core.planes import faces_of, spread_mask
+from spades_env._core.observation import Floats, stream_observation, write_observation
+from spades_env._core.planes import faces_of, mask_writer
 from spades_env.cards import NIL
 
 Flags = NDArray[np.bool_]
@@ -26,7 +26,7 @@ POINTS, DIFFERENCE, WIN = range(3)
 CHOICE = np.dtype([("first", np.int64), ("bits", np.int64)])
 
 _EPISODE_STREAM = -3  # beside the streams in deal.py
-_GROUP = 64  # tables that fit the processor's nearest cache together
+STREAMED_TABLES = 3000  # from here on, two steps' observations outgrow a large cache
 _MOST_CHOICES = 16  # the cards of a hand in the middle of an exchange
 _SEED_BITS = 2**63 - 1
 
@@ -98,7 +98,7 @@ def settle(table: Table, reward: int, one_hand: bool, rewards: Floats) -> tuple[
 def write_choices(table: Table, mask: Masks, choice: Any) -> None:
     moves, bidding = legal_moves(table), table.phase == BIDDING
     faces = faces_of(table.rules.deck, moves)
-    spread_mask(0 if bidding else faces, moves if bidding else 0, mask)
+    mask_writer(mask, (0 if bidding else faces, moves if bidding else 0), False)
     choice.first, choice.bits = NIL if bidding else 0, faces
 
 
@@ -119,49 +119,14 @@ def first_refused(choices: Choices, actions: Ints) -> int:
 
 
 @kernel
-def pick_choices(choices: Choices, luck: int, actions: Ints) -> None:
+def pick_choices(start: int, stop: int, choices: Choices, luck: int, actions: Ints) -> None:
+    choices, actions, luck = choices[start:stop], actions[start:stop], luck + start
     for index in range(len(choices)):
         bits = choices[index].bits
         skipped = pick(advance(luck + index), count(bits))
         for passed in range(_MOST_CHOICES - 1):  # as `nth`, but with no branch to guess wrong
             bits &= bits - (passed < skipped)
         actions[index] = choices[index].first + count(~bits & (bits - 1))
-
-
-@kernel
-def _offer_all(tables: Tables, choices: Choices, masks: Masks, seats: Ints) -> None:
-    for index in range(len(tables)):
-        seats[index] = tables[index].turn
-        write_choices(tables[index], masks[index], choices[index])
-
-
-@kernel
-def _observe_movers(tables: Tables, observations: Floats) -> None:
-    records = observations.view(OBSERVATION)
-    for index in range(len(tables)):
-        write_observation(tables[index], tables[index].turn & 3, records[index, 0])
-
-
-@kernel
-def _step_all(
-    tables: Tables,
-    actions: Ints,
-    reward: int,
-    one_hand: bool,
-    rewards: Floats,
-    terminated: Flags,
-    truncated: Flags,
-    scores: Ints,
-) -> None:
-    for index in range(len(tables)):
-        table = tables[index]
-        if len(actions):
-            step(table, actions[index])
-        scores[index, 0], scores[index, 1] = table.scores[0], table.scores[1]
-        if table.phase == HAND_OVER:
-            terminated[index], truncated[index] = settle(table, reward, one_hand, rewards[index])
-            if terminated[index] or truncated[index]:
-                start_match(table, next_seed(table.seed))
 
 
 @kernel
@@ -184,21 +149,21 @@ def advance_tables(
     """Step a range of tables, unless `actions` is empty, and fill the fields of a `Step`.
 
     Rewards and endings are written only where a hand ends, so they must come in as zeros.
-    Short loops over a group of tables let the processor work on several tables at once.
+    Observations must be aligned, as a `Recycler` makes them.
     """
-    for first in range(start, stop, _GROUP):
-        rows = slice(first, min(first + _GROUP, stop))
-        group = tables[rows]
-        _step_all(
-            group,
-            actions[rows],
-            reward,
-            one_hand,
-            rewards[rows],
-            terminated[rows],
-            truncated[rows],
-            scores[rows],
-        )
-        _offer_all(group, choices[rows], masks[rows], seats[rows])
-        if observations.shape[1]:
-            _observe_movers(group, observations[rows])
+    observe, stream = observations.shape[1] > 0, len(tables) >= STREAMED_TABLES
+    for index in range(max(start, 0), stop):  # so that Numba need not test for a negative one
+        table = tables[index]
+        if len(actions):
+            step(table, actions[index])
+        scores[index, 0], scores[index, 1] = table.scores[0], table.scores[1]
+        if table.phase == HAND_OVER:
+            terminated[index], truncated[index] = settle(table, reward, one_hand, rewards[index])
+            if terminated[index] or truncated[index]:
+                start_match(table, next_seed(table.seed))
+        seats[index] = table.turn
+        write_choices(table, masks[index], choices[index])
+        if observe and stream:
+            stream_observation(table, table.turn & 3, observations[index])
+        elif observe:
+            write_observation(table, table.turn & 3, observations[index])

@@ -30,7 +30,7 @@ def take_views(tables: Tables, rows: Ints, views: Tables, luck: Ints) -> None:
 
 @kernel
 def own_cards(table: Table, seat: int) -> Cards:
-    return table.hands[seat] if table.looked[seat] else 0
+    return table.hands[seat] & -table.looked[seat]
 
 
 @kernel

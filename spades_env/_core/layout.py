@@ -19,42 +19,43 @@ NO_BID = NOBODY = -1
 NO_FLOOR = -(10**9)
 BLIND_NIL_DEFICIT = 100
 
-RULES = np.dtype([(name, np.int64) for name in FIELDS], align=True)
+# A batch runs at the speed of the processor's cache, so each field is as narrow as it can be, and
+# those that every card touches come together. Kernels widen them to int64 as they compute; NumPy
+# does not. There is no padding, so equal tables have equal bytes.
+_WIDE_RULES = ("target", "losing_score", "max_hands")
+RULES = np.dtype([(n, np.int32 if n in _WIDE_RULES else np.int8) for n in FIELDS], align=True)
 TABLE = np.dtype(
     [
-        # The match. Pairs are by side, fours by seat.
-        ("rules", RULES),
-        ("seed", np.int64),
-        ("hand_number", np.int64),
-        ("scores", np.int64, 2),
-        ("bags", np.int64, 2),
-        ("winner", np.int64),
-        ("match_over", np.int64),
-        # The hand.
-        ("viewer", np.int64),  # whose view this is; NOBODY for the referee's table
-        ("dealer", np.int64),
-        ("phase", np.int64),
-        ("turn", np.int64),
+        # Pairs are by side, fours by seat.
         ("hands", np.int64, 4),
-        ("looked", np.int64, 4),
-        ("bids", np.int64, 4),
-        ("blind", np.int64, 4),
-        ("passed", np.int64, 4),  # the cards that each seat gave its partner
-        ("tricks", np.int64, 4),
-        ("points", np.int64, 2),  # what the hand scored, once it is over
-        # The play.
-        ("broken", np.int64),
-        ("played", np.int64),
         ("played_by", np.int64, 4),
         ("lacks", np.int64, 4),  # cards that the play has shown a seat not to hold
+        ("played", np.int64),
         ("led", np.int64),  # the cards of the suit led; 0 between tricks
-        ("best_card", np.int64),
-        ("best_seat", np.int64),
-        ("play_count", np.int64),
-        ("passes", np.int8, 4),  # how many cards each seat gave, which everyone sees
+        ("viewer", np.int8),  # whose view this is; NOBODY for the referee's table
+        ("dealer", np.int8),
+        ("phase", np.int8),
+        ("turn", np.int8),
+        ("broken", np.int8),
+        ("best_card", np.int8),
+        ("best_seat", np.int8),
+        ("play_count", np.int8),
+        ("tricks", np.int8, 4),
+        ("bids", np.int8, 4),
+        ("scores", np.int32, 2),
+        ("rules", RULES),
         ("plays", np.int8, 52),
         ("players", np.int8, 52),
-        ("padding", np.int8, 4),  # named, so that equal tables have equal bytes
+        ("looked", np.int8, 4),
+        ("blind", np.int8, 4),
+        ("passed", np.int64, 4),  # the cards that each seat gave its partner
+        ("passes", np.int8, 4),  # how many, which everyone sees
+        ("points", np.int16, 2),  # what the hand scored, once it is over
+        ("bags", np.int8, 2),
+        ("winner", np.int8),
+        ("match_over", np.int8),
+        ("hand_number", np.int32),
+        ("seed", np.int64),
     ],
     align=True,
 )

@@ -82,7 +82,7 @@ def action_of(table: Table, move: int) -> int:
 @kernel
 def move_of(table: Table, action: int) -> int:
     """The move for an action that belongs to this phase."""
-    return action - NIL if table.phase == BIDDING else SLOT_OF[table.rules.deck, action]
+    return action - NIL if table.phase == BIDDING else SLOT_OF[table.rules.deck & 3, action & 63]
 
 
 @kernel

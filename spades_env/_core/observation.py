@@ -1,181 +1,177 @@
-"""The observation and the state: float32 vectors of named blocks, every value in [-1, 1].
+"""Writing observations and states. Each tuple here follows the order of `blocks.py`."""
 
-Cards are numbered as their actions are. Seats run clockwise from the observer (itself, left,
-partner, right), and sides are its own, then the other. The state is laid out from seat 0.
-"""
-
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import SUIT_CARDS, Cards, beating, count
+from spades_env._core.blocks import OBSERVATION_PARTS, STATE_PARTS, Part
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.knowledge import own_cards
-from spades_env._core.layout import HAND_OVER, NO_BID, HouseRules, Table, Tables
+from spades_env._core.layout import HAND_OVER, HouseRules, Table, Tables
 from spades_env._core.legal import write_mask
-from spades_env._core.planes import faces_of, spread
+from spades_env._core.planes import Writer, faces_of, flag_writer, number_writer
 from spades_env._core.scoring import contract, counted_tricks
-from spades_env.cards import NIL
 
 Floats = NDArray[np.float32]
-Blocks = Any  # one OBSERVATION or STATE record
+Values = tuple[int, ...]
 
-
-class Block(NamedTuple):
-    name: str
-    shape: tuple[int, ...]
-    meaning: str
-
-
-PRIVATE_BLOCKS = (
-    Block("hand", (NIL,), "cards held; none before looking"),
-    Block("winners", (NIL,), "cards held that beat the best card of the trick in progress"),
-    Block("exchanged", (NIL,), "cards given to the partner, or taken from it"),
-    Block("suit_lengths", (4,), "cards held in C, D, H and trumps, over 16"),
-    Block("looked", (1,), "the seat has seen its cards"),
-)
-REFEREE_BLOCKS = (
-    Block("hands", (4, NIL), "cards held, by seat"),
-    Block("passed", (4, NIL), "cards given to the partner, by seat"),
-    Block("looked", (4,), "seats that have seen their cards"),
-)
-PUBLIC_BLOCKS = (
-    Block("played", (4, NIL), "cards played in this hand, by seat"),
-    Block("trick", (NIL,), "cards of the trick in progress"),
-    Block("led", (4,), "the suit led to it"),
-    Block("winning", (4,), "the seat that is winning it"),
-    Block("voids", (4, 4), "by seat, the suits that the play has shown it to lack"),
-    Block("broken", (1,), "spades are broken"),
-    Block("phase", (4,), "bidding, exchange, playing, over"),
-    Block("turn", (4,), "the seat to move"),
-    Block("dealer", (4,), "the seat that dealt"),
-    Block("has_bid", (4,), "seats that have bid"),
-    Block("bids", (4,), "bids, over 13"),
-    Block("nil", (4,), "seats that bid nil"),
-    Block("blind", (4,), "seats that bid it blind"),
-    Block("tricks", (4,), "tricks taken, over 13"),
-    Block("needed", (2,), "by side, contract less counted tricks, over 13"),
-    Block("scores", (2,), "scores, over 1000"),
-    Block("bags", (2,), "bags, over 10"),
-    Block("hands_left", (1,), "hands before `max_hands`, this one included, over 100"),
-    Block("target", (1,), "over 1000"),
-    Block("losing_score", (1,), "over 1000; -1 with no floor"),
-    Block("deck", (3,), "standard, jokers, jjdd"),
-    Block("bidding", (4,), "free, whiz, mirror, suicide"),
-    Block(
-        "switches",
-        (7,),
-        "`blind_nil`, `bag_penalty`, `trump_first_trick`, `forced_lead_breaks`, "
-        "`lead_spades_anytime`, `nil_tricks_help`, `ten_for_200`",
-    ),
-    Block("min_team_bid", (1,), "over 13"),
-    Block("exchanges", (2,), "`nil_exchange` and `blind_nil_exchange`, over 3"),
-)
-
-_FLAG = np.array([0, 1], np.float32)
 # Of a set of whole suits, one product gathers each suit's lowest bit into a row of four.
 _SUIT_FEET = sum(1 << 13 * suit for suit in range(4))
 _GATHER_AT = 39
 _GATHER = sum(1 << _GATHER_AT - 12 * suit for suit in range(4))
+# And likewise the lowest bit of each seat's byte.
+_BYTE_FEET, _GATHER_BYTES = 0x01010101, 0x01020408
 
 
-def _record(blocks: tuple[Block, ...]) -> np.dtype[Any]:
-    return np.dtype([(block.name, np.float32, block.shape) for block in blocks])
+def _writers(parts: tuple[Part, ...]) -> Iterator[Writer]:
+    """One for each part: all the values at once would not fit the processor's registers."""
+    offset = 0
+    for part in parts:
+        widths = [block.shape[-1] for block in part for _ in range(prod(block.shape[:-1]))]
+        units = [block.unit for block in part for _ in range(block.shape[0])]
+        yield number_writer(units, offset) if part[0].unit else flag_writer(widths, offset)
+        offset += sum(widths)
 
 
-OBSERVATION = _record(PRIVATE_BLOCKS + PUBLIC_BLOCKS)
-STATE = _record(REFEREE_BLOCKS + PUBLIC_BLOCKS)
-OBSERVATION_SIZE = OBSERVATION.itemsize // 4
-STATE_SIZE = STATE.itemsize // 4
-
-
-@inlined
-def _over(value: int, unit: int) -> Any:
-    return np.float32(value) * np.float32(1 / unit)
-
-
-@inlined
-def _write_cards(deck: int, cards: Cards, out: Floats) -> None:
-    spread(faces_of(deck, cards), NIL, out)
+_write_cards, _write_played, _write_flags, _write_numbers = _writers(OBSERVATION_PARTS)
+_write_state_flags, _write_state_numbers = _writers(STATE_PARTS)
 
 
 @inlined
-def _write_seat(table: Table, deck: int, seat: int, place: int, out: Blocks) -> None:
-    bid = table.bids[seat]
-    _write_cards(deck, table.played_by[seat], out.played[place])
-    spread((table.lacks[seat] & _SUIT_FEET) * _GATHER >> _GATHER_AT, 4, out.voids[place])
-    out.has_bid[place], out.nil[place] = _FLAG[int(bid != NO_BID)], _FLAG[int(bid == 0)]
-    out.blind[place] = table.blind[seat]
-    out.bids[place] = _over(max(bid, 0), 13)
-    out.tricks[place] = _over(table.tricks[seat], 13)
+def _from_seat(values: Table, seat: int) -> tuple[int, int, int, int]:
+    return values[seat & 3], values[(seat + 1) & 3], values[(seat + 2) & 3], values[(seat + 3) & 3]
 
 
 @inlined
-def _write_side(table: Table, side: int, place: int, out: Blocks) -> None:
-    out.needed[place] = _over(min(contract(table, side) - counted_tricks(table, side), 13), 13)
-    out.scores[place] = _over(min(max(table.scores[side], -1000), 1000), 1000)
-    out.bags[place] = _over(table.bags[side], 10)
+def _faces(deck: int, cards: Values) -> Values:
+    a, b, c, d = cards
+    if not deck:  # slots are actions already
+        return a, b, c, d
+    return faces_of(deck, a), faces_of(deck, b), faces_of(deck, c), faces_of(deck, d)
 
 
 @inlined
-def _write_play(table: Table, deck: int, seat: int, out: Blocks) -> None:
+def _suits(cards: Cards) -> int:
+    return (cards & _SUIT_FEET) * _GATHER >> _GATHER_AT
+
+
+@inlined
+def _bytes(by_seat: NDArray[np.int8]) -> int:
+    return int(by_seat.view(np.uint32)[0])
+
+
+@inlined
+def _seats(flags: int, seat: int) -> int:
+    """The lowest bit of each of four bytes, as a row that starts from `seat`."""
+    return ((flags & _BYTE_FEET) * _GATHER_BYTES >> 24 & 15) * 17 >> seat
+
+
+@inlined
+def _trick(table: Table) -> Cards:
     in_trick, first = table.play_count & 3, min(table.play_count & 60, 48)
     trick = 0
     for place in range(3):
         trick |= (place < in_trick) << table.plays[first + place]
-    _write_cards(deck, trick, out.trick)
-    spread((table.led & _SUIT_FEET) * _GATHER >> _GATHER_AT, 4, out.led)
-    spread((in_trick != 0) << ((table.best_seat - seat) & 3), 4, out.winning)
-    spread(1 << table.phase, 4, out.phase)
-    spread((table.phase != HAND_OVER) << ((table.turn - seat) & 3), 4, out.turn)
-    spread(1 << ((table.dealer - seat) & 3), 4, out.dealer)
-    out.broken[0] = table.broken
+    return trick
 
 
 @inlined
-def _write_rules(rules: HouseRules, out: Blocks) -> None:
-    out.target[0] = _over(min(rules.target, 1000), 1000)
-    out.losing_score[0] = _over(max(rules.losing_score, -1000), 1000)
-    spread(1 << rules.deck, 3, out.deck)
-    spread(1 << rules.bidding, 4, out.bidding)
-    out.switches[0], out.switches[1] = rules.blind_nil, rules.bag_penalty
-    out.switches[2], out.switches[3] = rules.trump_first_trick, rules.forced_lead_breaks
-    out.switches[4], out.switches[5] = rules.lead_spades_anytime, rules.nil_tricks_help
-    out.switches[6] = rules.ten_for_200
-    out.min_team_bid[0] = _over(rules.min_team_bid, 13)
-    out.exchanges[0] = _over(rules.nil_exchange, 3)
-    out.exchanges[1] = _over(rules.blind_nil_exchange, 3)
+def _switches(rules: HouseRules) -> int:
+    scoring = rules.blind_nil | rules.bag_penalty << 1
+    spades = rules.trump_first_trick | rules.forced_lead_breaks << 1
+    spades |= rules.lead_spades_anytime << 2
+    return scoring | spades << 2 | rules.nil_tricks_help << 5 | rules.ten_for_200 << 6
 
 
 @inlined
-def _write_public(table: Table, deck: int, seat: int, out: Blocks) -> None:
-    for place in range(4):
-        _write_seat(table, deck, (seat + place) & 3, place, out)
-    for place in range(2):
-        _write_side(table, (seat + place) & 1, place, out)
-    _write_play(table, deck, seat, out)
-    _write_rules(table.rules, out)
-    out.hands_left[0] = _over(min(table.rules.max_hands - table.hand_number, 100), 100)
+def _public_flags(table: Table, seat: int) -> Values:
+    rules, lacks, bids = table.rules, _from_seat(table.lacks, seat), _bytes(table.bids)
+    return (
+        _suits(table.led),
+        (table.led != 0) << ((table.best_seat - seat) & 3),
+        *(_suits(lacks[0]), _suits(lacks[1]), _suits(lacks[2]), _suits(lacks[3])),
+        table.broken,
+        1 << table.phase,
+        (table.phase != HAND_OVER) << ((table.turn - seat) & 3),
+        1 << ((table.dealer - seat) & 3),
+        _seats(~bids >> 7, seat),
+        _seats(~((bids & 15 * _BYTE_FEET) + 15 * _BYTE_FEET) >> 4, seat),  # only 0 does not carry
+        _seats(_bytes(table.blind), seat),
+        1 << rules.deck,
+        1 << rules.bidding,
+        _switches(rules),
+    )
 
 
 @inlined
-def write_observation(table: Table, seat: int, out: Blocks) -> None:
-    """Fill an OBSERVATION. It reads nothing that `hide` blanks, and so needs no copy of a view."""
-    deck, hand = table.rules.deck, own_cards(table, seat)
-    _write_cards(deck, hand, out.hand)
-    _write_cards(deck, hand & beating(table.best_card) & -int(table.led != 0), out.winners)
-    _write_cards(deck, table.passed[seat] | table.passed[seat ^ 2], out.exchanged)
-    for suit in range(4):
-        out.suit_lengths[suit] = _over(count(hand & SUIT_CARDS[suit]), 16)
-    out.looked[0] = table.looked[seat]
-    _write_public(table, deck, seat, out)
+def _needed(table: Table, side: int) -> int:
+    return contract(table, side) - counted_tricks(table, side)
+
+
+@inlined
+def _public_numbers(table: Table, seat: int) -> Values:
+    rules, bids, us, them = table.rules, _from_seat(table.bids, seat), seat & 1, ~seat & 1
+    return (
+        *(max(bids[0], 0), max(bids[1], 0), max(bids[2], 0), max(bids[3], 0)),
+        *_from_seat(table.tricks, seat),
+        *(_needed(table, us), _needed(table, them)),
+        *(table.scores[us], table.scores[them]),
+        *(table.bags[us], table.bags[them]),
+        rules.max_hands - table.hand_number,
+        rules.target,
+        rules.losing_score,
+        rules.min_team_bid,
+        *(rules.nil_exchange, rules.blind_nil_exchange),
+    )
+
+
+@inlined
+def _observed_cards(table: Table, seat: int) -> Values:
+    """It reads nothing that `hide` blanks, and so needs no copy of a view."""
+    hand, exchanged = own_cards(table, seat), table.passed[seat] | table.passed[seat ^ 2]
+    winners = hand & beating(table.best_card) & -int(table.led != 0)
+    return _faces(table.rules.deck, (hand, winners, exchanged, _trick(table)))
+
+
+@inlined
+def _played(table: Table, seat: int) -> Values:
+    return _faces(table.rules.deck, _from_seat(table.played_by, seat))
+
+
+@inlined
+def _observed_numbers(table: Table, seat: int) -> Values:
+    hand = own_cards(table, seat)
+    return (
+        *(count(hand & SUIT_CARDS[0]), count(hand & SUIT_CARDS[1])),
+        *(count(hand & SUIT_CARDS[2]), count(hand & SUIT_CARDS[3])),
+        *_public_numbers(table, seat),
+    )
+
+
+@inlined
+def write_observation(table: Table, seat: int, row: Floats) -> None:
+    _write_cards(row, _observed_cards(table, seat), False)
+    _write_played(row, _played(table, seat), False)
+    _write_flags(row, (table.looked[seat], *_public_flags(table, seat)), False)
+    _write_numbers(row, _observed_numbers(table, seat), False)
+
+
+@inlined
+def stream_observation(table: Table, seat: int, row: Floats) -> None:
+    """For an aligned row of a batch so large that the cache could not keep it anyway."""
+    _write_cards(row, _observed_cards(table, seat), True)
+    _write_played(row, _played(table, seat), True)
+    _write_flags(row, (table.looked[seat], *_public_flags(table, seat)), True)
+    _write_numbers(row, _observed_numbers(table, seat), True)
 
 
 @kernel
 def observe_one(tables: Tables, seat: int, vector: Floats, mask: NDArray[np.int8]) -> None:
     """The seat's observation and mask at the first table."""
-    write_observation(tables[0], seat, vector.view(OBSERVATION)[0])
+    write_observation(tables[0], seat, vector)
     if tables[0].turn == seat:
         write_mask(tables[0], mask)
     else:
@@ -185,9 +181,10 @@ def observe_one(tables: Tables, seat: int, vector: Floats, mask: NDArray[np.int8
 @kernel
 def write_states(tables: Tables, vectors: Floats) -> None:
     for index in range(len(tables)):
-        table, out = tables[index], vectors[index].view(STATE)[0]
-        for seat in range(4):
-            _write_cards(table.rules.deck, table.hands[seat], out.hands[seat])
-            _write_cards(table.rules.deck, table.passed[seat], out.passed[seat])
-            out.looked[seat] = table.looked[seat]
-        _write_public(table, table.rules.deck, 0, out)
+        table = tables[index]
+        hands = _faces(table.rules.deck, _from_seat(table.hands, 0))
+        passed = _faces(table.rules.deck, _from_seat(table.passed, 0))
+        looked = _seats(_bytes(table.looked), 0)
+        cards = (*hands, *passed, faces_of(table.rules.deck, _trick(table)), *_played(table, 0))
+        _write_state_flags(vectors[index], (*cards, looked, *_public_flags(table, 0)), False)
+        _write_state_numbers(vectors[index], _public_numbers(table, 0), False)

@@ -5,7 +5,7 @@ from spades_env._core.episodes import Flags, Masks, next_seed, settle
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Ints, Tables
 from spades_env._core.legal import is_legal, write_mask
-from spades_env._core.observation import OBSERVATION, Floats, write_observation
+from spades_env._core.observation import Floats, write_observation
 
 
 @kernel
@@ -38,5 +38,5 @@ def restart_rows(tables: Tables, rows: Ints) -> None:
 def observe_all(tables: Tables, seat: int, vectors: Floats, masks: Masks) -> None:
     """The seat's observation at each table, where it is to move or the episode has ended."""
     for index in range(len(tables)):
-        write_observation(tables[index], seat, vectors[index].view(OBSERVATION)[0])
+        write_observation(tables[index], seat, vectors[index])
         write_mask(tables[index], masks[index])

@@ -6,12 +6,19 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from spades_env._core.deal import start_match
+from spades_env._core.jit import kernel
+from spades_env._core.layout import Tables, blank_tables
 from spades_env.batch import Batch
 from spades_env.bench.timing import Loop
 from spades_env.registry import GYMNASIUM_ID
+from spades_env.rules import Rules
+from spades_env.threads import share
 
 _MOVES_A_HAND = 56
 _OWN_MOVES_A_HAND = 14
+_CONTROL_DEALS = 100_000
+_CONTROL_GAP = 64  # tables between two threads' own, so that they share no page
 
 
 def batch_loop(size: int, *, observe: bool, threads: int = 1) -> Loop:
@@ -22,6 +29,24 @@ def batch_loop(size: int, *, observe: bool, threads: int = 1) -> Loop:
         for _ in range(_MOVES_A_HAND):
             step = batch.step(batch.random_actions())  # held through the next, as a trainer would
         return _MOVES_A_HAND * len(step.seats)
+
+    return loop
+
+
+@kernel
+def _deal_often(start: int, stop: int, tables: Tables) -> None:
+    for index in range(start, stop):
+        for seed in range(_CONTROL_DEALS):
+            start_match(tables[_CONTROL_GAP * index], seed)
+
+
+def dealing_loop(threads: int) -> Loop:
+    """Long stretches of arithmetic on one table each: the most that a second thread can gain."""
+    tables = blank_tables(_CONTROL_GAP * threads, Rules())
+
+    def loop() -> int:
+        share(_deal_often, threads, threads, tables)
+        return threads * _CONTROL_DEALS
 
     return loop
 

@@ -13,13 +13,14 @@ from pathlib import Path
 from spades_env.aec import env
 from spades_env.agents import evaluate
 from spades_env.bench import peers, scaling
-from spades_env.bench.loops import aec_loop, batch_loop, vector_loop
+from spades_env.bench.loops import aec_loop, batch_loop, dealing_loop, vector_loop
 from spades_env.bench.timing import Loop, race
 
 _PACKAGES = ("numba", "numpy", "pettingzoo", "open_spiel", "rlcard", "torch")
-_MASK_TABLES, _OBSERVED_TABLES, _VECTOR_TABLES = 8192, 1536, 1024
-_THREADED_TABLES = (4096, 16_384)
+_BATCH_TABLES, _VECTOR_TABLES = 8192, 1024
+_THREADED_TABLES = (2500, 16_384, 65_536)
 _SCALED_TABLES = (200, 2000, 20_000)
+_KINDS = (("masks", False), ("observations", True))
 _PAIRS_A_SECOND = 200
 
 
@@ -55,26 +56,28 @@ def _against(name: str, ours: Loop, others: dict[str, Loop], seconds: float) -> 
 
 def _one_core(seconds: float) -> Iterator[str]:
     yield from _head("One core, random legal play", "steps/s", "ours/theirs")
-    for kind, size, observe in (
-        ("masks", _MASK_TABLES, False),
-        ("observations", _OBSERVED_TABLES, True),
-    ):
-        ours, others = batch_loop(size, observe=observe), peers.open_spiel(observe=observe)
-        yield from _against(f"Batch of {size:,}, {kind}", ours, others, seconds)
+    for kind, observe in _KINDS:
+        ours, others = batch_loop(_BATCH_TABLES, observe=observe), peers.open_spiel(observe=observe)
+        yield from _against(f"Batch of {_BATCH_TABLES:,}, {kind}", ours, others, seconds)
     others = peers.open_spiel_rl() | peers.pettingzoo_games() | peers.rlcard()
     yield from _against("AEC loop with last()", aec_loop(env(episode="hand")), others, seconds)
     name = f"Gymnasium vector of {_VECTOR_TABLES:,}, against standard"
     yield from _against(name, vector_loop(_VECTOR_TABLES), {}, seconds)
 
 
+def _two_threads(name: str, one: Loop, two: Loop, seconds: float) -> str:
+    alone, shared = race({"one": one, "two": two}, seconds / 2, time.perf_counter).values()
+    return _row(name, f"{alone:,.0f}", f"{shared:,.0f}", f"{shared / alone:.2f}x")
+
+
 def _threads(seconds: float) -> Iterator[str]:
     yield from _head("Threads, steps/s", "one", "two", "gain")
-    for kind, observe in (("masks", False), ("observations", True)):
+    for kind, observe in _KINDS:
         for size in _THREADED_TABLES:
-            loops = {str(n): batch_loop(size, observe=observe, threads=n) for n in (1, 2)}
-            one, two = race(loops, seconds / 2, time.perf_counter).values()
-            name = f"Batch of {size:,}, {kind}"
-            yield _row(name, f"{one:,.0f}", f"{two:,.0f}", f"{two / one:.2f}x")
+            one, two = (batch_loop(size, observe=observe, threads=n) for n in (1, 2))
+            yield _two_threads(f"Batch of {size:,}, {kind}", one, two, seconds)
+    one, two = map(dealing_loop, (1, 2))
+    yield _two_threads("Control: deals, with nothing shared", one, two, seconds)
 
 
 def _training_split(measured: dict[str, float]) -> Iterator[str]:

@@ -10,10 +10,11 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from spades_env._core.blocks import OBSERVATION_SIZE
 from spades_env._core.episodes import Flags, next_seed
 from spades_env._core.layout import Ints, Tables
 from spades_env._core.moves import step_rows
-from spades_env._core.observation import OBSERVATION_SIZE, Floats
+from spades_env._core.observation import Floats
 from spades_env._core.seated import mark_illegal, observe_all, restart_rows, settle_rows
 from spades_env.agents import Agent
 from spades_env.agents.seating import let_move
@@ -212,11 +213,11 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
             self.render()
         observations, tables, side = self._observe(), self._tables, self._company.seat & 1
         infos = {
-            "hand_number": tables["hand_number"].copy(),
-            "score": tables["scores"][:, side].copy(),
-            "opponent_score": tables["scores"][:, 1 - side].copy(),
-            "bags": tables["bags"][:, side].copy(),
-            "opponent_bags": tables["bags"][:, 1 - side].copy(),
+            "hand_number": tables["hand_number"].astype(np.int64),
+            "score": tables["scores"][:, side].astype(np.int64),
+            "opponent_score": tables["scores"][:, 1 - side].astype(np.int64),
+            "bags": tables["bags"][:, side].astype(np.int64),
+            "opponent_bags": tables["bags"][:, 1 - side].astype(np.int64),
             "won": (tables["winner"] == side).astype(np.int64),
             "illegal_action": illegal.astype(np.int64),
             "action_mask": observations["action_mask"].copy(),

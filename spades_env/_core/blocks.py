@@ -1,0 +1,84 @@
+"""The named blocks of the observation and the state: float32, every value in [-1, 1].
+
+Cards are numbered as their actions are. Seats run clockwise from the observer (itself, left,
+partner, right), and sides are its own, then the other. The state is laid out from seat 0.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spades_env.cards import NIL
+
+
+class Block(NamedTuple):
+    name: str
+    shape: tuple[int, ...]
+    meaning: str
+    unit: int = 0  # what its numbers are divided by; 0 for flags
+
+
+_OWN_CARDS = (
+    Block("hand", (NIL,), "cards held; none before looking"),
+    Block("winners", (NIL,), "cards held that beat the best card of the trick in progress"),
+    Block("exchanged", (NIL,), "cards given to the partner, or taken from it"),
+)
+_OWN_FLAGS = (Block("looked", (1,), "the seat has seen its cards"),)
+_OWN_NUMBERS = (Block("suit_lengths", (4,), "cards held in C, D, H and trumps", 16),)
+_REFEREE_CARDS = (
+    Block("hands", (4, NIL), "cards held, by seat"),
+    Block("passed", (4, NIL), "cards given to the partner, by seat"),
+)
+_REFEREE_FLAGS = (Block("looked", (4,), "seats that have seen their cards"),)
+_TRICK = (Block("trick", (NIL,), "cards of the trick in progress"),)
+_PLAYED = (Block("played", (4, NIL), "cards played in this hand, by seat"),)
+_PUBLIC_FLAGS = (
+    Block("led", (4,), "the suit led to it"),
+    Block("winning", (4,), "the seat that is winning it"),
+    Block("voids", (4, 4), "by seat, the suits that the play has shown it to lack"),
+    Block("broken", (1,), "spades are broken"),
+    Block("phase", (4,), "bidding, exchange, playing, over"),
+    Block("turn", (4,), "the seat to move"),
+    Block("dealer", (4,), "the seat that dealt"),
+    Block("has_bid", (4,), "seats that have bid"),
+    Block("nil", (4,), "seats that bid nil"),
+    Block("blind", (4,), "seats that bid it blind"),
+    Block("deck", (3,), "standard, jokers, jjdd"),
+    Block("bidding", (4,), "free, whiz, mirror, suicide"),
+    Block(
+        "switches",
+        (7,),
+        "`blind_nil`, `bag_penalty`, `trump_first_trick`, `forced_lead_breaks`, "
+        "`lead_spades_anytime`, `nil_tricks_help`, `ten_for_200`",
+    ),
+)
+_PUBLIC_NUMBERS = (
+    Block("bids", (4,), "bids", 13),
+    Block("tricks", (4,), "tricks taken", 13),
+    Block("needed", (2,), "by side, contract less counted tricks", 13),
+    Block("scores", (2,), "scores", 1000),
+    Block("bags", (2,), "bags", 10),
+    Block("hands_left", (1,), "hands before `max_hands`, this one included", 100),
+    Block("target", (1,), "the score that ends the match", 1000),
+    Block("losing_score", (1,), "the floor, or -1000 for none", 1000),
+    Block("min_team_bid", (1,), "the least contract", 13),
+    Block("exchanges", (2,), "`nil_exchange` and `blind_nil_exchange`", 3),
+)
+
+Part = tuple[Block, ...]
+# A part is all flags or all numbers. The observation's are whole vectors of eight, for speed.
+OBSERVATION_PARTS: tuple[Part, ...] = (
+    _OWN_CARDS + _TRICK,
+    _PLAYED,
+    _OWN_FLAGS + _PUBLIC_FLAGS,
+    _OWN_NUMBERS + _PUBLIC_NUMBERS,
+)
+STATE_PARTS = _REFEREE_CARDS + _TRICK + _PLAYED + _REFEREE_FLAGS + _PUBLIC_FLAGS, _PUBLIC_NUMBERS
+
+
+def _record(parts: tuple[Part, ...]) -> np.dtype[Any]:
+    return np.dtype([(block.name, np.float32, block.shape) for part in parts for block in part])
+
+
+OBSERVATION, STATE = _record(OBSERVATION_PARTS), _record(STATE_PARTS)
+OBSERVATION_SIZE, STATE_SIZE = OBSERVATION.itemsize // 4, STATE.itemsize // 4
