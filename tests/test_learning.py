@@ -5,6 +5,7 @@ import pytest
 import torch
 from hypothesis import given
 
+from spades_env import Batch
 from spades_env._core.layout import TABLE, unpack_rules
 from spades_env.agents import evaluate, load_agent
 from spades_env.agents.neural import network
@@ -19,6 +20,7 @@ from spades_env.training.learner import Learner
 from spades_env.training.matches import Matches, coverage
 from spades_env.training.networks import Networks
 from spades_env.training.ranks import Ranks, limited_threads
+from spades_env.training.revival import reviving
 from spades_env.training.rollout import Decisions, Rollout
 from spades_env.training.soap import Soap
 from spades_env.training.speed import measure_training
@@ -134,6 +136,34 @@ def test_one_network_can_learn_alone(learn, frozen):
     changed = {k.split("_")[0] for k, v in weights.items() if (v != CHAMPION.weights[k]).any()}
     assert learn in changed
     assert frozen not in changed
+
+
+def test_dead_units_fire_again_and_the_policy_is_the_same():
+    networks = Networks(SMALL)
+    layer = networks["player_trunk"][0]
+    batch = Batch(2000, observe=False)
+    batch.reset(0)
+    for _ in range(9):
+        batch.step(batch.random_actions())
+    choices = encode(batch.views()._tables, bidding=False)
+    with torch.no_grad():
+        layer.bias[:5] = -1000
+        with reviving(networks, "both", Ranks("cpu"), seed=0):
+            before, silent = networks.option_logits(choices, bidding=False)
+        after, summary = networks.option_logits(choices, bidding=False)
+    assert not silent[:, :5].any()
+    assert summary[:, :5].any()
+    assert after.numpy() == pytest.approx(before.numpy(), abs=1e-4)
+
+
+@pytest.mark.parametrize("optimizer", ["soap", "adam"])
+def test_weight_decay_shrinks_the_weights(optimizer):
+    def size(decay):
+        config = Config(optimizer=optimizer, weight_decay=decay, hands_per_iteration=8)
+        weights = trained(config, Model(SMALL, {}, {}), 2).weights
+        return np.abs(weights["critic.0.weight"]).mean()
+
+    assert size(1) < 0.98 * size(0)
 
 
 def test_a_bidder_with_nothing_to_choose_stays_finite():

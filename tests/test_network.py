@@ -15,6 +15,7 @@ from spades_env._core.knowledge import hide
 from spades_env._core.redeal import count_deals, scratch
 from spades_env.agents import load_agent
 from spades_env.agents.neural.beliefs import holder_logits, likely_deals
+from spades_env.agents.neural.blocks import SITUATION
 from spades_env.agents.neural.choices import encode
 from spades_env.agents.neural.model import MAX_MODEL_BYTES, load_model, save_model
 from spades_env.agents.neural.network import match_chances
@@ -44,6 +45,28 @@ def test_the_side_suits_look_alike():
     turned = [[card.translate(str.maketrans("CDH", "DHC")) for card in hand] for hand in hands]
     first, second = (features(Game(hands=h, dealer=0).view()) for h in (hands, turned))
     assert first.situations == pytest.approx(second.situations)
+
+
+def test_the_play_so_far_is_read_for_each_seat():
+    hands = deal("9C 2C KH", "8C 3C", "4C 5C", "TC AC")
+    game = play(Game(hands=hands, dealer=3), "3 nil 3 3 9C 8C 4C TC AC")
+    suits = features(game.view()).situations.view(SITUATION)[0, 0]["suits"]
+    clubs = suits[suits["is_led"] == 1][0]
+    unseen = len({"3C", "5C", "6C", "7C", "JC", "QC", "KC"} - set(game.hands[0]))
+    assert clubs["played"] * 3 == pytest.approx([1, 1, 2])
+    assert clubs["opened"].tolist() == [0, 0, 1]
+    assert clubs["last_rank"][1:] == pytest.approx([1 / unseen, 1])
+    assert clubs["nil_room"] * 4 == pytest.approx([unseen, 0, 0])
+    assert not suits["uncashed"].any()
+
+
+def test_a_nil_that_ducks_low_denies_the_losers_above():
+    hands = deal("9C 2C 4D 5D 6D 7D 8D 9D TD JD QD KD 2H", "3C JC", "TC 4C", "5C 6C")
+    game = play(Game(hands=hands, dealer=3), "3 nil 3 3 9C 3C TC 5C 4C 6C")
+    suits = features(game.view()).situations.view(SITUATION)[0, 0]["suits"]
+    clubs = suits[suits["is_led"] == 1][0]
+    assert clubs["nil_room"][0] * 4 == len(["JC", "QC", "KC", "AC"])
+    assert clubs["uncashed"].tolist() == [0, 1, 0]
 
 
 def test_cards_that_must_fare_alike_are_one_option():

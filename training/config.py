@@ -56,6 +56,7 @@ class Config:
     optimizer: str = "soap"
     learning_rate: float = _number(5e-3, 0, 1)
     final_learning_rate: float = _number(2e-5, 0, 1)
+    weight_decay: float = _number(0.0, 0, 1)
     entropy: float = _number(0.05, 0, 10)
     final_entropy: float = _number(0.01, 0, 10)
     exploration: float = _number(0.002, 0, 10)

@@ -20,6 +20,7 @@ from spades_env.training.minibatches import Played, minibatches
 from spades_env.training.networks import Networks
 from spades_env.training.ppo import Minibatch, Objective
 from spades_env.training.ranks import Ranks
+from spades_env.training.revival import reviving
 from spades_env.training.rollout import Rollout
 from spades_env.training.soap import Soap
 from spades_env.training.stopwatch import Stopwatch
@@ -28,6 +29,8 @@ from spades_env.training.stopwatch import Stopwatch
 _RATE_FACTORS = {"match": 0.1, "critic": 0.5}
 _WARM_UP_ITERATIONS = 10
 _ITERATIONS_A_PAST_SELF = 100
+_ITERATIONS_A_REVIVAL = 25
+_LAST_REVIVAL = 0.8  # of the run: later, a new unit has no time to learn
 _FROZEN = {"both": (), "bidder": ("player",), "player": ("bidder",)}
 
 
@@ -44,7 +47,8 @@ def _optimizer(networks: Networks, config: Config) -> torch.optim.Optimizer:
         {"params": stack.parameters(), "factor": _RATE_FACTORS.get(name, 1.0)}
         for name, stack in networks.items()
     ]
-    return (Soap if config.optimizer == "soap" else torch.optim.Adam)(groups, config.learning_rate)
+    kind = Soap if config.optimizer == "soap" else torch.optim.AdamW
+    return kind(groups, config.learning_rate, weight_decay=config.weight_decay)
 
 
 class Learner:
@@ -72,6 +76,12 @@ class Learner:
 
     def iterate(self, progress: float, watch: Stopwatch) -> dict[str, float]:
         """Learn from one hand at every table. Returns the figures to log."""
+        if self.iteration % _ITERATIONS_A_REVIVAL or progress > _LAST_REVIVAL:
+            return self._iterate(progress, watch)
+        with reviving(self.networks, self.config.learn, self._ranks, self.iteration):
+            return self._iterate(progress, watch)
+
+    def _iterate(self, progress: float, watch: Stopwatch) -> dict[str, float]:
         config = self.config
         from_nothing = not config.start_from
         imitate = from_nothing and self.hands < config.imitation_hands

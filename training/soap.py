@@ -53,12 +53,15 @@ def _direction(state: dict[str, Tensor], gradient: Tensor) -> Tensor:
 
 
 class Soap(torch.optim.Optimizer):
-    def __init__(self, groups: Iterable[dict[str, Any]], lr: float) -> None:
-        super().__init__(groups, {"lr": lr})
+    def __init__(
+        self, groups: Iterable[dict[str, Any]], lr: float, weight_decay: float = 0.0
+    ) -> None:
+        super().__init__(groups, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
             for weight in group["params"]:
                 if weight.grad is not None:
+                    weight.mul_(1 - group["lr"] * group["weight_decay"])
                     weight.sub_(_direction(self.state[weight], weight.grad), alpha=group["lr"])

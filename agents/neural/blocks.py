@@ -34,6 +34,10 @@ SUIT = _blocks(
     discarded=3,
     dropped_high=3,  # lost a trick with a card that had unseen cards below it
     declined=3,  # let an opponent's card stand that an unseen card would have beaten
+    uncashed=3,  # led a loser while this suit's best card, still unseen, was a winner
+    played=3,
+    last_rank=3,  # the share of the unseen cards that are below its last card of this suit
+    nil_room=3,  # for a live nil, the cards that its ducking has not denied
 )
 CONTEXT = _blocks(
     has_bid=4,
@@ -78,6 +82,8 @@ CARD = _blocks(
     discards=1,
     survives=3,  # the chance that each later seat cannot beat it
     forces=3,  # the chance that each later seat must beat it
+    nil_above=3,  # of each seat's `nil_room`, the cards above this one
+    nil_below=3,
 )
 BID = _blocks(kind=3, size=8, contract=2, table_total=4, over_partner=1, outcomes=3)
 

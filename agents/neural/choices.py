@@ -24,8 +24,9 @@ from spades_env._core.layout import PLAYING, Ints, Table, Tables
 from spades_env._core.legal import LOOK_BID
 from spades_env.agents.neural.blocks import BID, CARD_OPTION, SITUATION, Floats, Row, Rows, flat
 from spades_env.agents.neural.context import steps, with_contexts
+from spades_env.agents.neural.history import NilRooms, Places
 from spades_env.agents.neural.stakes import Footing, expected_contract, footing, write_bid_stakes
-from spades_env.agents.neural.suits import Places, suit_places, write_suits
+from spades_env.agents.neural.suits import suit_places, write_suits
 from spades_env.agents.options import distinct_moves
 
 _LOGS = np.array([0.0, *(log(number) for number in range(1, 17))])
@@ -98,6 +99,13 @@ def _write_card(
 
 
 @kernel
+def _write_against_nils(card: int, rooms: NilRooms, row: Row) -> None:
+    for index in range(3):
+        row.nil_above[index] = min(count(rooms[index] & above(card)), 4) / 2
+        row.nil_below[index] = min(count(rooms[index] & below(card)), 4) / 2
+
+
+@kernel
 def _write_bid(view: Table, start: Footing, move: int, row: Row) -> None:
     looks, us = move == LOOK_BID, view.turn & 1
     bid = _LIKELY_BID if looks else move
@@ -137,12 +145,13 @@ def _write_cards(views: Tables, suits: Rows, option_suits: Rows, cards: Rows, mo
     for index in range(len(views)):
         view = views[index]
         places, distinct = suit_places(view), distinct_moves(view)
-        write_suits(view, places, suits[index])
+        rooms = write_suits(view, places, suits[index])
         left = distinct
         while left:
             card = moves[at] = lowest(left)
             option_suits[at] = suits[index, places[SUIT_OF[card]]]
             _write_card(view, card, distinct, places, suits[index], cards[at])
+            _write_against_nils(card, rooms, cards[at])
             left &= left - 1
             at += 1
 

@@ -3,10 +3,8 @@
 from spades_env._core.bits import (
     SPADES,
     SUIT_CARDS,
-    SUIT_OF,
     TRUMPS,
     above,
-    beating,
     below,
     count,
     highest,
@@ -23,8 +21,7 @@ from spades_env._core.knowledge import (
 from spades_env._core.layout import Ints, Table
 from spades_env.agents.neural.blocks import Row, Rows
 from spades_env.agents.neural.context import steps
-
-Places = tuple[int, int, int, int]
+from spades_env.agents.neural.history import NilRooms, Places, write_history
 
 
 @kernel
@@ -92,36 +89,12 @@ def _write_lengths(view: Table, places: Places, rows: Rows) -> None:
 
 
 @kernel
-def _write_history(view: Table, places: Places, rows: Rows) -> None:
-    unseen = unseen_cards(view, view.turn)
-    led = best = holder = 0
-    for play in range(view.play_count):
-        card, seat = int(view.plays[play]), int(view.players[play])
-        suit, index = SUIT_OF[card], ((seat - view.turn) & 3) - 1
-        row = rows[places[suit]]
-        if play & 3 == 0:
-            led, best, holder = suit, card, seat
-            if index >= 0:
-                row.opened[index] = 1
-        elif (1 << card) & beating(best):
-            best, holder = card, seat
-        elif index >= 0:
-            if suit != led:
-                row.discarded[index] += 0.5
-                continue
-            share = count(unseen & below(card)) / max(count(unseen & SUIT_CARDS[suit]), 1)
-            row.dropped_high[index] = max(row.dropped_high[index], share)
-            if holder != seat ^ 2 and unseen & SUIT_CARDS[suit] & beating(best):
-                row.declined[index] = max(row.declined[index], (play & 3) / 3)
-
-
-@kernel
-def write_suits(view: Table, places: Places, rows: Rows) -> None:
+def write_suits(view: Table, places: Places, rows: Rows) -> NilRooms:
     """`rows` are four SUIT blocks of zeros."""
     for suit in range(4):
         _write_holding(view, suit, rows[places[suit]])
     _write_lengths(view, places, rows)
-    _write_history(view, places, rows)
+    return write_history(view, places, rows)
 
 
 @kernel
