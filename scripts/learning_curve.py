@@ -1,13 +1,11 @@
-"""Draw the model card's learning curve: python scripts/learning_curve.py RUN [LATER_RUN ...]"""
+"""Draw a learning curve: python scripts/learning_curve.py PICTURE.png RUN [LATER_RUN ...]"""
 
 import sys
-from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-PICTURE = Path(__file__).parents[1] / "models" / "learning-curve.png"
 PANELS = {
     "lead/standard": "Lead per hand over standard (noisy: few matches)",
     "loss/value": "The critic's squared error",
@@ -29,7 +27,7 @@ def curves(runs: list[str]) -> dict[str, list[tuple[int, float]]]:
     return points
 
 
-def main(runs: list[str]) -> None:
+def main(picture: str, runs: list[str]) -> None:
     figure = Figure(figsize=(10, 5.5), layout="constrained")
     panels = figure.subplots(2, 2, sharex=True).flat
     for axes, (tag, points) in zip(panels, curves(runs).items(), strict=True):
@@ -39,8 +37,8 @@ def main(runs: list[str]) -> None:
         axes.set_title(PANELS[tag], fontsize=10)
         axes.grid(alpha=0.3)
     figure.supxlabel("Millions of hands", fontsize=10)
-    figure.savefig(PICTURE, dpi=90)
+    figure.savefig(picture, dpi=90)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(sys.argv[1], sys.argv[2:])

@@ -52,6 +52,13 @@ def json_object(text: str) -> dict[str, Any]:
     return value
 
 
+def write_failure(error: OSError) -> str:
+    """Where a folder is wanted, the system's "File exists" does not say what is wrong."""
+    if isinstance(error, FileExistsError):
+        return f"{error.filename} is a file, not a folder"
+    return str(error.strerror)
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Write, then rename: a reader or a crash finds the old file or the new, never a part."""
     draft = path.parent / f".{path.name}.{uuid4().hex[:8]}.tmp"
@@ -66,4 +73,4 @@ def write_atomically(path: Path, data: bytes) -> None:
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise SpadesError(f"cannot write {path}: {error.strerror}") from None
+        raise SpadesError(f"cannot write {path}: {write_failure(error)}") from None

@@ -46,3 +46,10 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path, monke
     with pytest.raises(SpadesError, match="No space left"):
         write_atomically(path, b"new")
     assert [file.read_bytes() for file in path.parent.iterdir()] == [b"old"]
+
+
+def test_a_file_in_the_place_of_a_folder_is_named(tmp_path):
+    (tmp_path / "records").write_text("kept")
+    with pytest.raises(SpadesError, match="records is a file, not a folder"):
+        write_atomically(tmp_path / "records" / "match", b"new")
+    assert (tmp_path / "records").read_text() == "kept"

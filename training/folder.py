@@ -11,6 +11,7 @@ from spades_env.agents.names import model_path, runs_code
 from spades_env.agents.neural.model import Model, load_model
 from spades_env.agents.neural.network import Architecture
 from spades_env.errors import SpadesError, quote
+from spades_env.files import write_failure
 from spades_env.training.checkpoint import Checkpoint, Progress, load_checkpoint
 from spades_env.training.config import Config
 from spades_env.training.matches import coverage
@@ -69,7 +70,7 @@ def occupy(folder: Path) -> Iterator[None]:
     except Timeout:
         raise SpadesError(f"another run is training in {folder}") from None
     except OSError as error:
-        raise SpadesError(f"cannot write in {folder}: {error.strerror}") from None
+        raise SpadesError(f"cannot write in {folder}: {write_failure(error)}") from None
     try:
         yield
     finally:
