@@ -121,13 +121,7 @@ def test_does_not_lead_low_into_the_partners_nil(bot, hand):
     ],
     ids=["covering-follow", "covering-ruff", "attacking-ruff", "attacking-follow"],
 )
-def test_takes_a_trick_that_the_contract_needs_beside_a_nil(
-    bot, hand, bids, tricks, winners, request
-):
-    if request.node.callspec.id == "champion-covering-ruff":
-        request.applymarker(
-            pytest.mark.xfail(strict=True, reason="see the model card's weaknesses")
-        )
+def test_takes_a_trick_that_the_contract_needs_beside_a_nil(bot, hand, bids, tricks, winners):
     assert move(bot, hand, bids, tricks) in winners.split()
 
 
