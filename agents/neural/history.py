@@ -14,6 +14,7 @@ from spades_env._core.bits import (
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import Table
+from spades_env.agents.bots.reading import live_nil
 from spades_env.agents.neural.blocks import Rows
 
 Places = tuple[int, int, int, int]  # by suit
@@ -23,7 +24,7 @@ NilRooms = tuple[Cards, Cards, Cards]  # left, partner, right
 @kernel
 def _nil_room(view: Table, other: int) -> Cards:
     """What a live nil may hold, if it sheds its highest loser and otherwise plays its lowest."""
-    if view.bids[other] != 0 or view.tricks[other]:
+    if not live_nil(view, other):
         return 0
     room, best = unseen_cards(view, view.turn) & ~view.lacks[other], 0
     for play in range(view.play_count):
@@ -64,7 +65,7 @@ def _write_plays(view: Table, places: Places, rows: Rows) -> None:
         if index < 0:
             continue
         row, rivals = rows[places[suit]], unseen & SUIT_CARDS[suit]
-        share = count(rivals & ((1 << card) - 1)) / max(count(rivals), 1)
+        share = count(rivals & below(card)) / max(count(rivals), 1)
         row.last_rank[index] = share
         row.played[index] += 1 / 3
         ducked = (suit == led) & (not on_top)
