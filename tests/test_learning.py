@@ -1,20 +1,27 @@
 """The parts of training: credit, the loss, the league, and that it learns."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 
-from spades_env import Batch
-from spades_env._core.layout import TABLE, unpack_rules
+from spades_env import Batch, SpadesError
+from spades_env._core.layout import BIDDING, TABLE, unpack_rules
 from spades_env.agents import evaluate, load_agent
 from spades_env.agents.neural import network
 from spades_env.agents.neural.choices import encode
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.open_table import encode_match, encode_open
 from spades_env.agents.neural.player import NetworkPlayer
+from spades_env.agents.seating import let_move
+from spades_env.rows import views_of
+from spades_env.training import features
 from spades_env.training.advantages import advantages, keep_chances
 from spades_env.training.config import Config
+from spades_env.training.growth import grown
+from spades_env.training.habits import habits
 from spades_env.training.league import LEARNER, League
 from spades_env.training.learner import Learner
 from spades_env.training.matches import Matches, coverage
@@ -24,12 +31,14 @@ from spades_env.training.revival import reviving
 from spades_env.training.rollout import Decisions, Rollout
 from spades_env.training.soap import Soap
 from spades_env.training.speed import measure_training
+from spades_env.training.spread import tables_array, tables_tensor
 from spades_env.training.stopwatch import Stopwatch
 from tests.support import positions
 
 CHAMPION = load_agent("champion").model
 NETWORKS = Networks(CHAMPION.architecture)
 NETWORKS.restore(CHAMPION.weights)
+CPU = torch.device("cpu")
 SMALL = network.Architecture((32,), (32,), (32,), (16,), (16,), (8,))
 
 
@@ -39,18 +48,32 @@ def one_thread():
         yield
 
 
+def as_tensors(choices):
+    return features.Choices(*map(torch.tensor, choices))
+
+
+def dealt(tables, **settings):
+    config = Config(hands_per_iteration=tables, **settings)
+    return Matches(config, np.random.default_rng(0), CPU).deal()
+
+
+def play(tables, players, seats):
+    rollout = Rollout(torch.Generator().manual_seed(0), "both")
+    return rollout.play(tables, players, torch.tensor([seats] * len(tables)), False, Stopwatch())
+
+
 @given(game=positions)
 def test_torch_and_numpy_compute_the_same(game):
     weights, bidding = CHAMPION.weights, game.phase == "bidding"
     choices, table = encode(game.view()._tables, bidding), encode_open(game._tables)
     with torch.no_grad():
-        logits, summary = NETWORKS.option_logits(choices, bidding)
+        logits, summary = NETWORKS.option_logits(as_tensors(choices), bidding)
         beliefs = NETWORKS.belief_logits(summary, "bidder" if bidding else "player")
-        chance = NETWORKS.match_logits(encode_match(game._tables)).sigmoid()
+        chance = NETWORKS.match_logits(torch.tensor(encode_match(game._tables))).sigmoid()
         pairs = [
             (logits, network.option_logits(weights, choices, bidding)),
             (beliefs, network.belief_logits(weights, choices.situations, bidding)),
-            (NETWORKS.critic_values(table), network.critic_values(weights, table)),
+            (NETWORKS.critic_values(torch.tensor(table)), network.critic_values(weights, table)),
             (chance, network.match_chances(weights, game._tables)),
         ]
     for in_torch, in_numpy in pairs:
@@ -59,18 +82,18 @@ def test_torch_and_numpy_compute_the_same(game):
 
 def test_credit_runs_along_each_hand_with_the_movers_sign():
     positions = np.zeros(4, TABLE)
-    positions["turn"] = [0, 1, 3, 2]
-    decisions = Decisions(positions, np.array([0, 1, 0, 0]), None, None, None)
-    values, rewards = np.float32([0.2, 0.1, -0.4, 0.8]), np.float32([1.0, -2.0])
-    assert advantages(decisions, values, rewards, 1.0) == pytest.approx([0.8, 1.9, -0.6, 0.2])
-    assert advantages(decisions, values, rewards, 0.0) == pytest.approx([0.2, 1.9, -0.4, 0.2])
-    assert advantages(decisions, values, rewards, 0.5) == pytest.approx([0.45, 1.9, -0.5, 0.2])
+    positions["turn"] = [0, 3, 2, 1]
+    decisions = Decisions(tables_tensor(positions, CPU), torch.tensor([0, 0, 0, 2]), *[None] * 3)
+    values, rewards = torch.tensor([0.2, -0.4, 0.8, 0.1]), torch.tensor([1.0, 9.0, -2.0])
+    by_smoothing = {1: [0.8, -0.6, 0.2, 1.9], 0: [0.2, -0.4, 0.2, 1.9], 0.5: [0.45, -0.5, 0.2, 1.9]}
+    for smoothing, credit in by_smoothing.items():
+        assert advantages(decisions, values, rewards, smoothing).tolist() == pytest.approx(credit)
 
 
 def test_doubtful_and_costly_decisions_are_the_ones_kept():
     rng = np.random.default_rng(0)
-    credit, chances = np.float32([2, 2, *rng.normal(size=999)]), [0.3, 0.999, *rng.random(999)]
-    kept = keep_chances(credit, np.log(np.float32(chances)), 0.4)
+    credit, chances = [2, 2, *rng.normal(size=999)], [0.3, 0.999, *rng.random(999)]
+    kept = keep_chances(torch.tensor(credit), torch.tensor(chances).log(), 0.4).numpy()
     assert (kept[0], kept[1], kept.mean()) == pytest.approx((1, 0.1, 0.4), abs=0.01)
 
 
@@ -91,9 +114,8 @@ def test_soap_beats_adam_on_correlated_inputs():
 
 
 def test_training_meets_only_rules_that_the_model_then_claims_and_no_evaluation_seed():
-    config = Config(house_rules=1, hands_per_iteration=500)
-    tables = Matches(config, np.random.default_rng(0)).deal()
-    model = Model(SMALL, {}, coverage(config, {}))
+    tables = tables_array(dealt(500, house_rules=1))
+    model = Model(SMALL, {}, coverage(Config(house_rules=1), {}))
     met = {unpack_rules(packed.item()) for packed in tables["rules"]}
     assert len(met) > 300
     assert not any(model.untrained_for(rules) for rules in met)
@@ -102,16 +124,67 @@ def test_training_meets_only_rules_that_the_model_then_claims_and_no_evaluation_
 
 def test_the_league_seats_partners_and_opponents_by_their_shares():
     config = Config(partners={"standard": 0.25}, opponents={"easy": 0.5, "past": 0.5})
-    league = League(config, np.random.default_rng(0))
+    league = League(config, NETWORKS, np.random.default_rng(0))
     league.remember(CHAMPION)
-    agents, seating = league.draw(4000)
-    shares = {agent.name: (seating == i).sum() / 4000 for i, agent in enumerate(agents)}
-    assert shares == pytest.approx({"standard": 0.25, "easy": 1, "model": 1}, abs=0.06)
+    seating = league.draw(4000)
+    shares = {name: (seating == i).sum() / 4000 for i, name in enumerate(league.names) if name}
+    assert shares == pytest.approx({"standard": 0.25, "easy": 1, "past": 1}, abs=0.06)
     assert (seating == LEARNER).any(axis=1).all()
 
 
+def test_the_pool_plays_in_training_as_it_does_in_a_match():
+    names = ["champion", "noisy", "expert:2", "standard"]
+    config = Config(partners={}, opponents=dict.fromkeys(names, 0.25))
+    tables = dealt(60, house_rules=0.8)
+    alone, agents = tables_array(tables.clone()), [load_agent(name) for name in names]
+    play(tables, League(config, NETWORKS, None).players, [1, 2, 3, 4])
+    while (alone["play_count"] < 52).any():
+        for seat, agent in enumerate(agents):
+            let_move(
+                agent, alone, np.flatnonzero((alone["turn"] == seat) & (alone["play_count"] < 52))
+            )
+    assert alone.tobytes() == tables.numpy().tobytes()
+
+
+def test_the_log_gives_the_lead_over_each_opponent():
+    tables, seats = dealt(100, rules="casual", house_rules=0), [1, LEARNER, 1, LEARNER]
+    play(tables, [NETWORKS, load_agent("random")], seats)
+    figures = habits(tables, np.array([seats] * 100), ["", "random", "absent"])
+    points = tables_array(tables)["points"].mean(axis=0)
+    assert figures["pool/random"] == pytest.approx(points[1] - points[0])
+    assert "pool/absent" not in figures
+
+
+def test_a_grown_model_computes_what_it_did():
+    larger = network.Architecture((40, 33, 48), (40, 50), (32, 32), (20, 16), (24, 17, 16), (9,))
+    torch.manual_seed(0)
+    weights = {
+        k: v + 0.1 * torch.randn(v.shape).numpy() for k, v in Networks(SMALL).export().items()
+    }
+    bigger = grown(Model(SMALL, weights, {}), larger, seed=0).weights
+    assert {name: weight.shape for name, weight in bigger.items()} == larger.shapes()
+    tables = tables_array(dealt(20))
+    for bidding in (True, False):
+        choices = encode(tables, bidding)
+        for function, inputs in [
+            (network.option_logits, (choices, bidding)),
+            (network.belief_logits, (choices.situations, bidding)),
+            (network.critic_values, (encode_open(tables),)),
+            (network.match_chances, (tables,)),
+        ]:
+            assert function(bigger, *inputs) == pytest.approx(function(weights, *inputs), abs=1e-3)
+        while (tables["phase"] == BIDDING).any():
+            let_move(load_agent("standard"), tables, np.arange(len(tables)))
+
+
+@pytest.mark.parametrize("critic", [(15,), (16, 15)])
+def test_a_model_cannot_shrink(critic):
+    with pytest.raises(SpadesError, match=r"critic must be at least \[16"):
+        grown(Model(SMALL, {}, {}), replace(SMALL, critic=critic), seed=0)
+
+
 def trained(config, start, iterations):
-    learner = Learner(config, start, Ranks("cpu"))
+    learner = Learner(config, start, Ranks(config.device))
     for iteration in range(iterations):
         learner.iterate(iteration / iterations, Stopwatch())
     return learner.model()
@@ -145,7 +218,7 @@ def test_dead_units_fire_again_and_the_policy_is_the_same():
     batch.reset(0)
     for _ in range(9):
         batch.step(batch.random_actions())
-    choices = encode(batch.views()._tables, bidding=False)
+    choices = as_tensors(encode(batch.views()._tables, bidding=False))
     with torch.no_grad():
         layer.bias[:5] = -1000
         with reviving(networks, "both", Ranks("cpu"), seed=0):
@@ -178,10 +251,18 @@ def test_the_speed_report_accounts_for_all_the_time():
     assert min(report.values()) > 0
 
 
-def test_sharing_playouts_and_contexts_changes_no_input_of_the_critic():
-    config, rng = Config(hands_per_iteration=100, house_rules=0.8), np.random.default_rng(0)
-    seating = np.full((100, 4), LEARNER)
-    tables = Matches(config, rng).deal()
-    made = Rollout(NETWORKS, rng, "both").play(tables, [], seating, False, Stopwatch())
-    one_by_one = [encode_open(made.positions[[row]])[0] for row in range(len(made.moves))]
-    assert (encode_open(made.positions, None, made.contexts) == one_by_one).all()
+def test_training_gives_the_networks_the_inputs_that_play_does():
+    made = play(dealt(100, house_rules=0.8), [NETWORKS], [LEARNER] * 4)
+    tables, seated = tables_array(made.positions), torch.zeros(len(made.moves), 4, dtype=torch.long)
+    one_by_one = [encode_open(tables[[row]])[0] for row in range(len(tables))]
+    assert (features.encode_open(made.positions, seated, made.contexts).numpy() == one_by_one).all()
+    assert (features.encode_match(made.positions).numpy() == encode_match(tables)).all()
+    for bidding in (True, False):
+        rows = np.flatnonzero((tables["phase"] == BIDDING) == bidding)
+        in_play, views = (
+            views_of(tables, rows)[0]._tables,
+            features.views_at(made.positions, torch.tensor(rows)),
+        )
+        assert views.numpy().tobytes() == in_play.tobytes()
+        in_training = features.encode(views, bidding, made.contexts[rows])
+        assert all(map(torch.equal, in_training, as_tensors(encode(in_play, bidding))))

@@ -1,54 +1,72 @@
 """Rewards, and their credit to each decision of a hand."""
 
-import numpy as np
+import torch
+from torch import Tensor
 
-from spades_env._core.jit import kernel
-from spades_env._core.layout import BIDDING, Ints, Tables
+from spades_env._core.layout import BIDDING, TABLE, Ints, Tables
 from spades_env.agents.neural.blocks import Floats
+from spades_env.agents.neural.worth import write_worths
 from spades_env.training.rollout import Decisions
+from spades_env.training.spread import field, spread
 
 _BLIND_BONUS_FACTOR = 2
 _RAREST_KEEP = 0.1
 
 
-@kernel
-def _write_advantages(
-    hands: Ints, signs: Floats, values: Floats, ahead: Floats, smoothing: float, out: Floats
+@spread(dealt=TABLE, ended=TABLE)
+def _rewards(
+    first: int, last: int, dealt: Tables, ended: Tables, gained: Floats, out: Floats
 ) -> None:
-    for index in range(len(hands) - 1, -1, -1):
-        hand, sign = hands[index], signs[index]
-        out[index] = sign * ahead[hand] - values[index]
-        ahead[hand] = smoothing * ahead[hand] + (1 - smoothing) * sign * values[index]
+    write_worths(dealt[first:last], ended[first:last], gained[first:last], out[first:last])
 
 
-def advantages(decisions: Decisions, values: Floats, rewards: Floats, smoothing: float) -> Floats:
+def rewards(dealt: Tensor, finished: Tensor, chance_gained: Tensor) -> Tensor:
+    """Side 0's worth of each hand."""
+    out = torch.empty_like(chance_gained)
+    _rewards(len(out), dealt, finished, chance_gained, out)
+    return out
+
+
+@spread()
+def _smooth(
+    first: int, last: int, starts: Ints, values: Floats, ends: Floats, keep: Floats, out: Floats
+) -> None:
+    for hand in range(first, last):
+        ahead = ends[hand]
+        for index in range(starts[hand + 1] - 1, starts[hand] - 1, -1):
+            out[index] = ahead - values[index]
+            ahead = values[index] + keep[0] * out[index]
+
+
+def advantages(decisions: Decisions, values: Tensor, rewards: Tensor, smoothing: float) -> Tensor:
     """GAE along each hand's own decisions, whichever side made them.
 
     `rewards` are side 0's, by hand; `values` and the result are the mover's side's.
     """
-    signs = (1 - 2 * (decisions.positions["turn"] & 1)).astype(np.float32)
-    out = np.empty_like(values)
-    _write_advantages(decisions.hands, signs, values, rewards.copy(), smoothing, out)
-    return out
+    signs = 1 - 2 * (field(decisions.positions, "turn") & 1)
+    hands = torch.arange(len(rewards) + 1, device=values.device)
+    starts, out = torch.searchsorted(decisions.hands, hands), torch.empty_like(values)
+    _smooth(len(rewards), starts, signs * values, rewards, values.new_tensor([smoothing]), out)
+    return signs * out
 
 
-def nil_bonuses(positions: Tables, moves: Ints, points: float) -> Floats:
+def nil_bonuses(positions: Tensor, moves: Tensor, points: float) -> Tensor:
     """A reward for bidding nil. Without it early nils fail, and nobody learns to play them."""
-    nils = (positions["phase"] == BIDDING) & (moves == 0)
-    blind = positions["looked"][np.arange(len(moves)), positions["turn"]] == 0
-    return (nils * np.where(blind, _BLIND_BONUS_FACTOR, 1) * points / 100).astype(np.float32)
+    nils = (field(positions, "phase") == BIDDING) & (moves == 0)
+    looked = field(positions, "looked").gather(1, field(positions, "turn").long()[:, None])[:, 0]
+    return nils * torch.where(looked == 0, _BLIND_BONUS_FACTOR, 1) * (points / 100)
 
 
-def keep_chances(advantages: Floats, log_chances: Floats, share: float) -> Floats:
+def keep_chances(advantages: Tensor, log_chances: Tensor, share: float) -> Tensor:
     """With what chance to learn from each decision, so as to keep about `share` of them.
 
     A decision's gradient is its advantage times the doubt about its move, and most are tiny.
     Sampling by that size, and weighting by one over the chance, saves work at little noise.
     """
-    size = np.abs(advantages) * (1 - np.exp(log_chances)) + 1e-6
+    size = advantages.abs() * (1 - log_chances.exp()) + 1e-6
     if share == 1 or not len(size):
-        return np.ones_like(size)
+        return torch.ones_like(size)
     scale = share / size.mean()
     for _ in range(8):
-        scale *= share / np.clip(scale * size, _RAREST_KEEP, 1).mean()
-    return np.clip(scale * size, _RAREST_KEEP, 1).astype(np.float32)
+        scale *= share / (scale * size).clamp(_RAREST_KEEP, 1).mean()
+    return (scale * size).clamp(_RAREST_KEEP, 1)

@@ -14,6 +14,7 @@ from spades_env.errors import SpadesError, quote
 from spades_env.files import write_failure
 from spades_env.training.checkpoint import Checkpoint, Progress, load_checkpoint
 from spades_env.training.config import Config
+from spades_env.training.growth import grown
 from spades_env.training.matches import coverage
 
 MODEL = "model.safetensors"
@@ -27,7 +28,7 @@ def new_run(folder: Path, config: Config) -> Checkpoint:
     if config.start_from:
         start = load_model(model_path(config.start_from))
         if config.network not in (Architecture(), start.architecture):
-            raise SpadesError(f"[network] differs from that of {config.start_from}: leave it out")
+            start = grown(start, config.network, config.seed)
     model = replace(start, coverage=coverage(config, start.coverage))
     return Checkpoint(replace(config, network=start.architecture), Progress(), model, [], {})
 

@@ -10,16 +10,19 @@ from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.open_table import ITSELF, OTHER_NETWORK, RULE_BOT
 from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.training.config import PAST, Config
+from spades_env.training.networks import Networks
 
-LEARNER = -1
+Player = Agent | Networks  # a bare model plays in torch, beside the tables
+
+LEARNER = 0
 _PAST_SELVES = 6
 
 
 class League:
-    def __init__(self, config: Config, rng: np.random.Generator) -> None:
+    def __init__(self, config: Config, learner: Networks, rng: np.random.Generator) -> None:
         self._config, self._rng = config, rng
-        self._names = list(config.partners | config.opponents)
-        self._fixed = {name: load_agent(name) for name in self._names if name != PAST}
+        self.names = ["", *(config.partners | config.opponents)]
+        self.players = [learner, *(_load(name, learner) for name in self.names[1:])]
         self.past: list[Model] = []
 
     def remember(self, model: Model) -> None:
@@ -28,28 +31,40 @@ class League:
             del self.past[self._rng.integers(len(self.past))]
         self.past.append(model)
 
-    def draw(self, tables: int) -> tuple[list[Agent], Ints]:
-        """Agents for one hand at each table, and each seat's index among them, or LEARNER."""
-        past = NetworkPlayer(self.past[self._rng.integers(len(self.past))])
-        agents = [self._fixed.get(name, past) for name in self._names]
+    def draw(self, tables: int) -> Ints:
+        """Each seat's index among the players, for one hand at each table."""
+        for name, player in zip(self.names, self.players, strict=True):
+            if name == PAST and isinstance(player, Networks):
+                player.restore(self.past[self._rng.integers(len(self.past))].weights)
         rows, seat = np.arange(tables), self._rng.integers(4, size=tables)
         seating = np.full((tables, 4), LEARNER)
         seating[rows, seat ^ 2] = self._draw(self._config.partners, tables)
         seating[rows, seat ^ 1] = seating[rows, seat ^ 3] = self._draw(
             self._config.opponents, tables
         )
-        return agents, seating
+        return seating
 
     def _draw(self, shares: dict[str, float], tables: int) -> Ints:
-        indices = np.array([*map(self._names.index, shares), LEARNER])
+        indices = np.array([*(self.names.index(name, 1) for name in shares), LEARNER])
         return indices[np.searchsorted(np.cumsum(list(shares.values())), self._rng.random(tables))]
 
+    def kinds(self) -> list[int]:
+        """What the critic is told of each player."""
+        others = self.players[1:]
+        return [ITSELF, *(RULE_BOT if isinstance(p, RuleBot) else OTHER_NETWORK for p in others)]
+
     def close(self) -> None:
-        for agent in self._fixed.values():
-            agent.close()
+        for player in self.players:
+            if isinstance(player, Agent):
+                player.close()
 
 
-def kinds(agents: list[Agent], seating: Ints) -> Ints:
-    """What the critic is told of each seat."""
-    of_agents = [RULE_BOT if isinstance(agent, RuleBot) else OTHER_NETWORK for agent in agents]
-    return np.array([*of_agents, ITSELF])[seating]
+def _load(name: str, learner: Networks) -> Player:
+    if name == PAST:
+        return Networks(learner.architecture).to(learner.device)
+    agent = load_agent(name)
+    if type(agent) is not NetworkPlayer:
+        return agent
+    networks = Networks(agent.model.architecture).to(learner.device)
+    networks.restore(agent.model.weights)
+    return networks

@@ -1,25 +1,20 @@
 """One iteration of training: deal, play, assign credit, update."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from contextlib import nullcontext
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from spades_env._core.copies import copy_tables
-from spades_env._core.jit import kernel
-from spades_env._core.layout import Ints, Tables
 from spades_env.agents.neural.model import Model
-from spades_env.agents.tally import TALLY, add_hand, rates
 from spades_env.training.config import Config, anneal
-from spades_env.training.league import LEARNER, League, kinds
+from spades_env.training.habits import habits
+from spades_env.training.league import League
 from spades_env.training.matches import Matches
 from spades_env.training.minibatches import Played, minibatches
 from spades_env.training.networks import Networks
 from spades_env.training.ppo import Minibatch, Objective
-from spades_env.training.ranks import Ranks
+from spades_env.training.ranks import Ranks, rough_products
 from spades_env.training.revival import reviving
 from spades_env.training.rollout import Rollout
 from spades_env.training.soap import Soap
@@ -32,14 +27,6 @@ _ITERATIONS_A_PAST_SELF = 100
 _ITERATIONS_A_REVIVAL = 25
 _LAST_REVIVAL = 0.8  # of the run: later, a new unit has no time to learn
 _FROZEN = {"both": (), "bidder": ("player",), "player": ("bidder",)}
-
-
-@kernel
-def _tally_learners(tables: Tables, seating: Ints, tallies: NDArray[Any]) -> None:
-    for index in range(len(tables)):
-        for side in range(2):
-            if seating[index, side] == LEARNER and seating[index, side + 2] == LEARNER:
-                add_hand(tallies[0], tables[index], side)
 
 
 def _optimizer(networks: Networks, config: Config) -> torch.optim.Optimizer:
@@ -59,16 +46,17 @@ class Learner:
     ) -> None:
         self.config, self.start, self.iteration, self.hands = config, start, iteration, hands
         self._ranks = ranks
-        self._rng = np.random.default_rng([config.seed, ranks.rank, iteration])
+        rng = np.random.default_rng([config.seed, ranks.rank, iteration])
+        self._luck = torch.Generator(ranks.device).manual_seed(int(rng.integers(2**63)))
         torch.manual_seed(config.seed)
         self.networks = Networks(start.architecture).to(ranks.device)
         if start.weights:
             self.networks.restore(start.weights)
         self.optimizer = _optimizer(self.networks, config)
-        self.league = League(config, self._rng)
+        self.league = League(config, self.networks, rng)
         self._objective = ranks.share(Objective(self.networks, config))
-        self._matches = Matches(config, self._rng)
-        self._rollout = Rollout(self.networks, self._rng, config.learn)
+        self._matches = Matches(config, rng, ranks.device)
+        self._rollout = Rollout(self._luck, config.learn)
 
     def model(self) -> Model:
         start = self.start
@@ -76,9 +64,9 @@ class Learner:
 
     def iterate(self, progress: float, watch: Stopwatch) -> dict[str, float]:
         """Learn from one hand at every table. Returns the figures to log."""
-        if self.iteration % _ITERATIONS_A_REVIVAL or progress > _LAST_REVIVAL:
-            return self._iterate(progress, watch)
-        with reviving(self.networks, self.config.learn, self._ranks, self.iteration):
+        revives = self.iteration % _ITERATIONS_A_REVIVAL == 0 and progress <= _LAST_REVIVAL
+        revival = reviving(self.networks, self.config.learn, self._ranks, self.iteration)
+        with rough_products(True), revival if revives else nullcontext():
             return self._iterate(progress, watch)
 
     def _iterate(self, progress: float, watch: Stopwatch) -> dict[str, float]:
@@ -91,20 +79,17 @@ class Learner:
 
         with watch("engine"):
             tables = self._matches.deal()
-            dealt = copy_tables(tables)
-        agents, seating = self.league.draw(len(tables))
-        decisions = self._rollout.play(tables, agents, seating, imitate, watch)
-        seated = kinds(agents, seating)[decisions.hands]
+            dealt = tables.clone()
+        drawn = self.league.draw(len(tables))
+        seating = torch.tensor(drawn, device=tables.device)
+        decisions = self._rollout.play(tables, self.league.players, seating, imitate, watch)
+        seated = seating.new_tensor(self.league.kinds())[seating].index_select(0, decisions.hands)
         played = Played(dealt, tables, decisions, seated)
-        batches = minibatches(played, self.networks, config, bonus, self._rng, watch)
+        batches = minibatches(played, self.networks, config, bonus, self._luck, watch)
         figures = self._update(batches, progress, imitate, watch)
         self.iteration += 1
         self.hands += len(tables) * self._ranks.size
-
-        tallies = np.zeros(1, TALLY)
-        _tally_learners(tables, seating, tallies)
-        habits = {f"play/{name}": rate for name, rate in rates(tallies).items() if rate is not None}
-        return figures | habits | {"schedule/nil_bonus": bonus}
+        return figures | habits(tables, drawn, self.league.names) | {"schedule/nil_bonus": bonus}
 
     def _update(
         self, batches: Iterator[Minibatch], progress: float, imitate: bool, watch: Stopwatch
@@ -117,7 +102,7 @@ class Learner:
         for group in self.optimizer.param_groups:
             group["lr"] = rate * group["factor"]
         frozen = () if imitate else _FROZEN[config.learn]
-        means: dict[str, float] = defaultdict(float)
+        logged = []
         for batch in batches:
             with watch("network"):
                 loss, figures = self._objective(batch, entropy, imitate)
@@ -125,8 +110,11 @@ class Learner:
                 for name, stack in self.networks.items():
                     if name.startswith(frozen):
                         stack.zero_grad()
-                self.optimizer.step()
+                with rough_products(
+                    False
+                ):  # SOAP's weaker directions would be lost in the rounding
+                    self.optimizer.step()
                 self.optimizer.zero_grad()
-            for name, figure in figures.items():
-                means[name] += figure / config.minibatches
+            logged.append(torch.stack(list(figures.values())))
+        means = dict(zip(figures, torch.stack(logged).mean(dim=0).tolist(), strict=True))
         return means | {"schedule/learning_rate": rate, "schedule/entropy_weight": entropy}

@@ -3,47 +3,54 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 import torch
+from torch import Tensor
 
-from spades_env._core.layout import BIDDING, Ints, Tables
-from spades_env.agents.neural.blocks import Floats
-from spades_env.agents.neural.network import match_chances
-from spades_env.agents.neural.open_table import encode_match, encode_open
-from spades_env.agents.neural.worth import hand_worths
-from spades_env.training.advantages import advantages, keep_chances, nil_bonuses
+from spades_env._core.layout import BIDDING, NOBODY
+from spades_env.training.advantages import advantages, keep_chances, nil_bonuses, rewards
 from spades_env.training.config import Config
+from spades_env.training.features import encode_match, encode_open
 from spades_env.training.networks import Networks
 from spades_env.training.ppo import Minibatch, gather_moves
 from spades_env.training.rollout import Decisions
+from spades_env.training.spread import field
 from spades_env.training.stopwatch import Stopwatch
 
-_BLOCK = 1024  # positions at a time: more would fall out of the processor's cache
+# Positions at a time: what fits in the processor's cache, or fills a GPU.
+_BLOCK = {"cpu": 1024, "cuda": 2**18}
 
 
 class Played(NamedTuple):
-    dealt: Tables
-    finished: Tables
+    dealt: Tensor
+    finished: Tensor
     decisions: Decisions
-    seated: Ints  # for each decision, who sat in each seat
+    seated: Tensor  # for each decision, who sat in each seat
 
 
+@torch.no_grad()
 def _judge(
-    played: Played, networks: Networks, studied: Ints, watch: Stopwatch
-) -> tuple[Floats, Floats]:
-    """The critic's value of every decision, and its inputs at the sorted rows `studied`."""
+    played: Played, networks: Networks, studied: Tensor, watch: Stopwatch
+) -> tuple[Tensor, Tensor]:
+    """The critic's value of every decision, and its inputs where `studied` is true."""
     decisions, values, inputs = played.decisions, [], []
-    for first in range(0, max(len(decisions.moves), 1), _BLOCK):
-        block = slice(first, first + _BLOCK)
+    columns = decisions.positions, played.seated, decisions.contexts, studied
+    blocks = (column.split(_BLOCK[studied.device.type]) for column in columns)
+    for positions, seated, contexts, wanted in zip(*blocks, strict=True):
         with watch("features"):
-            tables = encode_open(
-                decisions.positions[block], played.seated[block], decisions.contexts[block]
-            )
-            start, stop = np.searchsorted(studied, [block.start, block.stop])
-            inputs.append(tables.take(studied[start:stop] - first, axis=0))
-        with watch("network"), torch.no_grad():
-            values.append(networks.critic_values(tables).cpu().numpy())
-    return np.concatenate(values), np.concatenate(inputs)
+            tables = encode_open(positions, seated, contexts)
+            inputs.append(tables.index_select(0, wanted.nonzero()[:, 0]))
+        with watch("network"):
+            values.append(networks.critic_values(tables))
+    return torch.cat(values), torch.cat(inputs)
+
+
+@torch.no_grad()
+def _match_chances(networks: Networks, tables: Tensor) -> Tensor:
+    chances, winners = (
+        networks.match_logits(encode_match(tables)).sigmoid(),
+        field(tables, "winner"),
+    )
+    return torch.where(winners == NOBODY, chances, winners == 0)
 
 
 def minibatches(
@@ -51,34 +58,40 @@ def minibatches(
     networks: Networks,
     config: Config,
     nil_bonus: float,
-    rng: np.random.Generator,
+    luck: torch.Generator,
     watch: Stopwatch,
 ) -> Iterator[Minibatch]:
     dealt, finished, decisions, _ = played
-    studied = np.flatnonzero(rng.random(len(decisions.moves)) < config.critic_share)
+
+    def draw(chances: Tensor | float) -> Tensor:
+        return torch.rand(len(decisions.moves), generator=luck, device=luck.device) < chances
+
+    def shuffled(wanted: Tensor) -> Tensor:
+        rows = wanted.nonzero()[:, 0]
+        return rows[torch.randperm(len(rows), generator=luck, device=luck.device)]
+
+    studied = draw(config.critic_share)
     values, open_tables = _judge(played, networks, studied, watch)
-    weights = networks.export()
-    later = match_chances(weights, finished)
-    rewards = hand_worths(dealt, finished, later - match_chances(weights, dealt))
-    credit = advantages(decisions, values, rewards, config.gae_lambda)
+    later = _match_chances(networks, finished)
+    worths = rewards(dealt, finished, later - _match_chances(networks, dealt))
+    credit = advantages(decisions, values, worths, config.gae_lambda)
     returns = (values + credit)[studied]
     credit += nil_bonuses(decisions.positions, decisions.moves, nil_bonus)
-    credit /= np.sqrt(np.square(credit).sum() / max(len(credit), 1)) + 1e-6
+    credit /= (credit.square().sum() / max(len(credit), 1)).sqrt() + 1e-6
 
-    is_card, kept = decisions.positions["phase"] != BIDDING, np.ones_like(credit)
+    is_card, kept = field(decisions.positions, "phase") != BIDDING, torch.ones_like(credit)
     if decisions.log_chances.any():  # a teacher's moves come with no chances
         chances = decisions.log_chances[is_card]
         kept[is_card] = keep_chances(credit[is_card], chances, config.card_share)
-    bids = rng.permutation(np.flatnonzero(~is_card))
-    cards = rng.permutation(np.flatnonzero(is_card & (rng.random(len(kept)) < kept)))
+    bids, cards = shuffled(~is_card), shuffled(is_card & draw(kept))
     scores = encode_match(dealt)
     for part in range(config.minibatches):
         # The critic's rows come hand by hand, so a stride gives it a little of every hand.
         share = slice(part, None, config.minibatches)
         with watch("features"):
             batch = Minibatch(
-                gather_moves(decisions, credit, kept, bids[share].copy(), bidding=True),
-                gather_moves(decisions, credit, kept, cards[share].copy(), bidding=False),
+                gather_moves(decisions, credit, kept, bids[share].contiguous(), bidding=True),
+                gather_moves(decisions, credit, kept, cards[share].contiguous(), bidding=False),
                 open_tables[share],
                 returns[share],
                 scores[:, share],

@@ -5,9 +5,9 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from spades_env.agents.neural.blocks import BELIEF_CARDS
-from spades_env.agents.neural.choices import Choices
+from spades_env.agents.neural.blocks import BELIEF_CARDS, Floats
 from spades_env.agents.neural.network import Architecture, Weights
+from spades_env.training.features import Choices
 
 _OUTPUT_STACKS = ("head", "belief", "critic", "match")
 
@@ -24,6 +24,7 @@ class Stack(nn.ModuleList):
 class Networks(nn.ModuleDict):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
+        self.architecture = architecture
         for name, widths in architecture.stacks().items():
             layers = [nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths)]
             for linear in layers:
@@ -33,30 +34,30 @@ class Networks(nn.ModuleDict):
                 nn.init.zeros_(linear.bias)
             self[name] = Stack(layers)
 
-    def tensor(self, array: object) -> Tensor:
-        return torch.as_tensor(array, device=next(self.parameters()).device)
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
     def option_logits(self, choices: Choices, bidding: bool) -> tuple[Tensor, Tensor]:
         """The options' logits, shape (m,), and the trunk's summary of each situation."""
         role = "bidder" if bidding else "player"
-        summary = self[f"{role}_trunk"](self.tensor(choices.situations)).relu_()
-        options = self[f"{role}_option"](self.tensor(choices.options))
-        options += self[f"{role}_share"](summary).index_select(0, self.tensor(choices.owners))
+        summary = self[f"{role}_trunk"](choices.situations).relu_()
+        options = self[f"{role}_option"](choices.options)
+        options += self[f"{role}_share"](summary).index_select(0, choices.owners)
         return self[f"{role}_head"](options.relu_())[:, 0], summary
 
     def belief_logits(self, summary: Tensor, role: str) -> Tensor:
         return self[f"{role}_belief"](summary).view(-1, 3, BELIEF_CARDS)
 
-    def critic_values(self, open_tables: object) -> Tensor:
-        return self["critic"](self.tensor(open_tables))[:, 0]
+    def critic_values(self, open_tables: Tensor) -> Tensor:
+        return self["critic"](open_tables)[:, 0]
 
-    def match_logits(self, sides: object) -> Tensor:
+    def match_logits(self, sides: Tensor) -> Tensor:
         """Side 0's log-odds: the formula's, with a correction that is odd between the sides."""
-        inputs = self.tensor(sides)
-        correction = self["match"](inputs)[..., 0]
-        return inputs[0, :, -1] + correction[0] - correction[1]
+        correction = self["match"](sides)[..., 0]
+        return sides[0, :, -1] + correction[0] - correction[1]
 
-    def export(self) -> Weights:
+    def export(self) -> dict[str, Floats]:
         return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
     def restore(self, weights: Weights) -> None:

@@ -28,6 +28,17 @@ def limited_threads(threads: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
+@contextmanager
+def rough_products(allowed: bool) -> Iterator[None]:
+    """Whether a GPU may multiply matrices in TF32, which is several times faster."""
+    matmul = torch.backends.cuda.matmul
+    before, matmul.allow_tf32 = matmul.allow_tf32, allowed
+    try:
+        yield
+    finally:
+        matmul.allow_tf32 = before
+
+
 class Ranks:
     def __init__(self, device: str) -> None:
         self.rank = int(os.environ.get("RANK", 0))

@@ -65,4 +65,5 @@ def reviving(networks: Networks, learn: str, ranks: Ranks, seed: int) -> Iterato
     fired, inputs = ranks.gather((fired, inputs))[0]
     for index, (layer, readers) in enumerate(layers):
         if inputs[index] >= _FEWEST_INPUTS:
-            _restart(layer, readers, networks.tensor(fired[index] < _DEAD * inputs[index]), seed)
+            dead = torch.tensor(fired[index] < _DEAD * inputs[index], device=networks.device)
+            _restart(layer, readers, dead, seed)

@@ -4,7 +4,7 @@ import numpy as np
 
 from spades_env._core.bits import SLOTS
 from spades_env._core.jit import kernel
-from spades_env._core.layout import BIDDING, TABLE, Ints, Tables
+from spades_env._core.layout import BIDDING, TABLE, Ints, Table, Tables
 from spades_env._core.legal import action_of, random_action
 from spades_env._core.luck import advance, fraction
 from spades_env._core.redeal import scratch
@@ -14,42 +14,27 @@ from spades_env.agents.bots.expert import DEALS, expert_actions
 from spades_env.agents.bots.standard import standard_choice
 from spades_env.view import Views
 
+RULE_BOTS = ("random", "easy", "standard", "noisy")
+_RANDOM, _EASY, _STANDARD, _NOISY = range(len(RULE_BOTS))
 _SLIP = 0.15
 
 
 @kernel
-def _random(views: Tables, luck: Ints, actions: Ints) -> None:
-    for index in range(len(views)):
-        actions[index] = random_action(views[index], advance(luck[index]))
+def bot_action(bot: int, view: Table, luck: int) -> int:
+    """`bot` is a place in RULE_BOTS."""
+    roll = advance(luck)
+    if bot == _NOISY:  # `standard` with slips: now and then `easy`'s bid, or any card at all
+        slip = _EASY if view.phase == BIDDING else _RANDOM
+        bot, roll = _STANDARD if fraction(roll) >= _SLIP else slip, advance(roll)
+    if bot == _RANDOM:
+        return random_action(view, roll)
+    return action_of(view, easy_move(view, roll) if bot == _EASY else standard_choice(view)[0])
 
 
 @kernel
-def _easy(views: Tables, luck: Ints, actions: Ints) -> None:
+def _bot_actions(bot: int, views: Tables, luck: Ints, actions: Ints) -> None:
     for index in range(len(views)):
-        actions[index] = action_of(views[index], easy_move(views[index], advance(luck[index])))
-
-
-@kernel
-def _standard(views: Tables, luck: Ints, actions: Ints) -> None:
-    for index in range(len(views)):
-        actions[index] = action_of(views[index], standard_choice(views[index])[0])
-
-
-@kernel
-def _noisy(views: Tables, luck: Ints, actions: Ints) -> None:
-    """`standard` with slips: now and then `easy`'s bid, or any card at all."""
-    for index in range(len(views)):
-        view, roll = views[index], advance(luck[index])
-        if fraction(roll) >= _SLIP:
-            actions[index] = action_of(view, standard_choice(view)[0])
-        elif view.phase == BIDDING:
-            actions[index] = action_of(view, easy_move(view, advance(roll)))
-        else:
-            actions[index] = random_action(view, advance(roll))
-
-
-_KERNELS = {"random": _random, "easy": _easy, "standard": _standard, "noisy": _noisy}
-RULE_BOTS = tuple(_KERNELS)
+        actions[index] = bot_action(bot, views[index], luck[index])
 
 
 class RuleBot(Agent):
@@ -58,7 +43,7 @@ class RuleBot(Agent):
 
     def act(self, views: Views, luck: Ints) -> Ints:
         actions = np.empty(len(views), np.int64)
-        _KERNELS[self.kind](views._tables, checked_luck(views, luck), actions)
+        _bot_actions(RULE_BOTS.index(self.kind), views._tables, checked_luck(views, luck), actions)
         return actions
 
 

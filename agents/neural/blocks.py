@@ -16,8 +16,12 @@ Rows = NDArray[Any]  # an array of one of the records below
 Row = Any
 
 
+def _record(*fields: Any) -> np.dtype[Any]:
+    return np.dtype(list(fields), align=True)  # or a GPU would write each number byte by byte
+
+
 def _blocks(**sizes: int) -> np.dtype[Any]:
-    return np.dtype([(k, np.float32, n) if n > 1 else (k, np.float32) for k, n in sizes.items()])
+    return _record(*((k, np.float32, n) if n > 1 else (k, np.float32) for k, n in sizes.items()))
 
 
 SUIT = _blocks(
@@ -87,8 +91,8 @@ CARD = _blocks(
 )
 BID = _blocks(kind=3, size=8, contract=2, table_total=4, over_partner=1, outcomes=3)
 
-SITUATION = np.dtype([("suits", SUIT, 4), ("context", CONTEXT)])
-CARD_OPTION = np.dtype([("suit", SUIT), ("card", CARD)])
+SITUATION = _record(("suits", SUIT, 4), ("context", CONTEXT))
+CARD_OPTION = _record(("suit", SUIT), ("card", CARD))
 
 # The critic sees every hand. It judges sampled deals and training's tables, and never makes a move.
 OPEN_HANDS = _blocks(
@@ -103,7 +107,7 @@ OPEN_HANDS = _blocks(
     playout_worth=1,
     strangers=8,  # by seat: a rule bot, another network
 )
-OPEN_TABLE = np.dtype([("cards", OPEN_HANDS), ("context", CONTEXT)])
+OPEN_TABLE = _record(("cards", OPEN_HANDS), ("context", CONTEXT))
 MATCH = _blocks(to_target=2, to_floor=2, lead=1, hands_left=1, bags=2, deals=1, rules=9, logit=1)
 
 # The belief head names the holder of each unseen card: trumps, then side suits, each from the top.

@@ -126,11 +126,11 @@ def count_options(views: Tables, sizes: Ints) -> None:
 
 
 @kernel
-def _write_bids(views: Tables, suits: Rows, options: Rows, moves: Ints) -> None:
+def write_bids(views: Tables, situations: Rows, options: Rows, moves: Ints) -> None:
     at = 0
     for index in range(len(views)):
         view = views[index]
-        write_suits(view, suit_places(view), suits[index])
+        write_suits(view, suit_places(view), situations[index].suits)
         start, left = footing(view), distinct_moves(view)
         while left:
             moves[at] = lowest(left)
@@ -140,23 +140,23 @@ def _write_bids(views: Tables, suits: Rows, options: Rows, moves: Ints) -> None:
 
 
 @kernel
-def _write_cards(views: Tables, suits: Rows, option_suits: Rows, cards: Rows, moves: Ints) -> None:
+def write_cards(views: Tables, situations: Rows, options: Rows, moves: Ints) -> None:
     at = 0
     for index in range(len(views)):
-        view = views[index]
+        view, suits = views[index], situations[index].suits
         places, distinct = suit_places(view), distinct_moves(view)
-        rooms = write_suits(view, places, suits[index])
+        rooms = write_suits(view, places, suits)
         left = distinct
         while left:
             card = moves[at] = lowest(left)
-            option_suits[at] = suits[index, places[SUIT_OF[card]]]
-            _write_card(view, card, distinct, places, suits[index], cards[at])
-            _write_against_nils(card, rooms, cards[at])
+            options[at].suit = suits[places[SUIT_OF[card]]]
+            _write_card(view, card, distinct, places, suits, options[at].card)
+            _write_against_nils(card, rooms, options[at].card)
             left &= left - 1
             at += 1
 
 
-def encode(views: Tables, bidding: bool, contexts: Floats | None = None) -> Choices:
+def encode(views: Tables, bidding: bool) -> Choices:
     """The choices of `views`, which are all in the bidding or all past it."""
     sizes = np.empty(len(views), np.int64)
     count_options(views, sizes)
@@ -164,10 +164,6 @@ def encode(views: Tables, bidding: bool, contexts: Floats | None = None) -> Choi
     situations = np.zeros(len(views), SITUATION)
     options = np.zeros(starts[-1], BID if bidding else CARD_OPTION)
     moves = np.empty(starts[-1], np.int64)
-    suits = situations["suits"]
-    if bidding:
-        _write_bids(views, suits, options, moves)
-    else:
-        _write_cards(views, suits, options["suit"], options["card"], moves)
+    (write_bids if bidding else write_cards)(views, situations, options, moves)
     owners = np.repeat(np.arange(len(views)), sizes)
-    return Choices(with_contexts(situations, views, contexts), flat(options), moves, owners, starts)
+    return Choices(with_contexts(situations, views), flat(options), moves, owners, starts)

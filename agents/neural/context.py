@@ -2,14 +2,12 @@
 
 from math import tanh
 
-import numpy as np
-
 from spades_env._core.bits import FIRST_TRUMP, TRUMPS, above, count
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import BIDDING, FREE, NO_BID, HouseRules, Table, Tables
 from spades_env._core.scoring import contract, counted_tricks, new_bags
-from spades_env.agents.neural.blocks import CONTEXT, Floats, Row, Rows, flat
+from spades_env.agents.neural.blocks import Floats, Row, Rows, flat
 from spades_env.agents.neural.stakes import write_play_stakes
 from spades_env.agents.outlook import hands_left, lead_logit
 
@@ -108,21 +106,13 @@ def _write_context(table: Table, row: Row) -> None:
 
 
 @kernel
-def _write_contexts(tables: Tables, rows: Rows) -> None:
+def write_contexts(tables: Tables, rows: Rows) -> None:
+    """A table and its mover's view have the same context."""
     for index in range(len(tables)):
         _write_context(tables[index], rows[index])
 
 
-def encode_contexts(tables: Tables) -> Floats:
-    """Shape (n, width). A table and its mover's view have the same context."""
-    rows = np.zeros(len(tables), CONTEXT)
-    _write_contexts(tables, rows)
+def with_contexts(rows: Rows, tables: Tables) -> Floats:
+    """`rows` as a matrix, with their last block filled in."""
+    write_contexts(tables, rows["context"])
     return flat(rows)
-
-
-def with_contexts(rows: Rows, tables: Tables, contexts: Floats | None) -> Floats:
-    """`rows` as a matrix, with their last block filled from `contexts` if those are known."""
-    contexts = encode_contexts(tables) if contexts is None else contexts
-    matrix = flat(rows)
-    matrix[:, -contexts.shape[1] :] = contexts
-    return matrix

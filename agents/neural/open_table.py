@@ -66,9 +66,10 @@ def _leads_to(table: Table, end: Table) -> bool:
 
 
 @kernel
-def _write_open(tables: Tables, seated: Ints, room: Tables, cards: Rows) -> None:
+def write_open(tables: Tables, seated: Ints, room: Tables, rows: Rows) -> None:
+    """`seated` has shape (n, 4), and `room` is a table to play out on."""
     for index in range(len(tables)):
-        table, row = tables[index], cards[index]
+        table, row = tables[index], rows[index].cards
         _write_hands(table, row)
         goes_on = index > 0 and tables[index - 1].play_count < table.play_count
         if not (goes_on and _leads_to(table, room[0])):
@@ -81,14 +82,11 @@ def _write_open(tables: Tables, seated: Ints, room: Tables, cards: Rows) -> None
                 row.strangers[2 * offset + who - 1] = 1
 
 
-def encode_open(
-    tables: Tables, seated: Ints | None = None, contexts: Floats | None = None
-) -> Floats:
-    """The critic's input for whole tables. `seated` has shape (n, 4)."""
+def encode_open(tables: Tables) -> Floats:
+    """The critic's input for whole tables, with the model itself in every seat."""
     rows = np.zeros(len(tables), OPEN_TABLE)
-    seated = np.full((len(tables), 4), ITSELF) if seated is None else seated
-    _write_open(tables, seated, np.empty(1, TABLE), rows["cards"])
-    return with_contexts(rows, tables, contexts)
+    write_open(tables, np.full((len(tables), 4), ITSELF), np.empty(1, TABLE), rows)
+    return with_contexts(rows, tables)
 
 
 @kernel
@@ -111,14 +109,14 @@ def _write_match(table: Table, us: int, row: Row) -> None:
 
 
 @kernel
-def _write_matches(tables: Tables, side: int, rows: Rows) -> None:
+def write_matches(tables: Tables, first_side: Rows, second_side: Rows) -> None:
     for index in range(len(tables)):
-        _write_match(tables[index], side, rows[index])
+        for side in range(2):
+            _write_match(tables[index], side, (second_side if side else first_side)[index])
 
 
 def encode_match(tables: Tables) -> Floats:
     """The score between hands as each side sees it, shape (2, n, width). The logit comes last."""
     rows = np.zeros((2, len(tables)), MATCH)
-    for side in range(2):
-        _write_matches(tables, side, rows[side])
+    write_matches(tables, rows[0], rows[1])
     return np.stack([flat(rows[0]), flat(rows[1])])

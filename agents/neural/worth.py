@@ -9,7 +9,7 @@ from spades_env.agents.outlook import stake, worth
 
 
 @kernel
-def _write_worths(before: Tables, after: Tables, gained: Floats, worths: Floats) -> None:
+def write_worths(before: Tables, after: Tables, gained: Floats, worths: Floats) -> None:
     for index in range(len(after)):
         start, end = before[index], after[index]
         bags = end.bags[0] - start.bags[0] - end.bags[1] + start.bags[1]
@@ -19,5 +19,5 @@ def _write_worths(before: Tables, after: Tables, gained: Floats, worths: Floats)
 def hand_worths(before: Tables, after: Tables, chance_gained: Floats) -> Floats:
     """Side 0's `worth` of each finished hand, given its gain in the chance of winning."""
     worths = np.empty(len(after), np.float32)
-    _write_worths(before, after, chance_gained, worths)
+    write_worths(before, after, chance_gained, worths)
     return worths

@@ -35,7 +35,7 @@ def _fingerprint(module: str) -> str:
 
 
 @cache
-def _cache_folder(module: str) -> str | None:
+def cache_folder(module: str) -> str | None:
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("spades-env")
     folder = Path(root, "kernels", _fingerprint(module))
     try:
@@ -64,7 +64,7 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _compile(function: Function, forceinline: bool) -> Function:
-    folder = _cache_folder(function.__module__)
+    folder = cache_folder(function.__module__)
     njit: Any = numba.njit  # its stubs leave out two of these options
     compile_ = njit(
         nogil=True,
