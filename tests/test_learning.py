@@ -1,6 +1,7 @@
 """The parts of training: credit, the loss, the league, and that it learns."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -58,8 +59,8 @@ def dealt(tables, **settings):
 
 
 def play(tables, players, seats):
-    rollout = Rollout(torch.Generator().manual_seed(0), "both")
-    return rollout.play(tables, players, torch.tensor([seats] * len(tables)), False, Stopwatch())
+    rollout = Rollout(players, torch.Generator().manual_seed(0), "both")
+    return rollout.play(tables, torch.tensor([seats] * len(tables)), False, Stopwatch())
 
 
 @given(game=positions)
@@ -133,7 +134,7 @@ def test_the_league_seats_partners_and_opponents_by_their_shares():
 
 
 def test_the_pool_plays_in_training_as_it_does_in_a_match():
-    names = ["champion", "noisy", "expert:2", "standard"]
+    names = ["champion", "noisy", "expert:2", str(Path(__file__).parent / "formats" / "run-1")]
     config = Config(partners={}, opponents=dict.fromkeys(names, 0.25))
     tables = dealt(60, house_rules=0.8)
     alone, agents = tables_array(tables.clone()), [load_agent(name) for name in names]

@@ -51,7 +51,7 @@ class Config:
     partners: dict[str, float] = field(default_factory=_PARTNERS.copy)
     opponents: dict[str, float] = field(default_factory=_OPPONENTS.copy)
 
-    hands_per_iteration: int = _number(768, 8, 65_536)
+    hands_per_iteration: int = _number(768, 8, 2**20)
     minibatches: int = _number(8, 1, 4096)
     optimizer: str = "soap"
     learning_rate: float = _number(5e-3, 0, 1)

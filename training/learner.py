@@ -56,7 +56,7 @@ class Learner:
         self.league = League(config, self.networks, rng)
         self._objective = ranks.share(Objective(self.networks, config))
         self._matches = Matches(config, rng, ranks.device)
-        self._rollout = Rollout(self._luck, config.learn)
+        self._rollout = Rollout(self.league.players, self._luck, config.learn)
 
     def model(self) -> Model:
         start = self.start
@@ -82,7 +82,7 @@ class Learner:
             dealt = tables.clone()
         drawn = self.league.draw(len(tables))
         seating = torch.tensor(drawn, device=tables.device)
-        decisions = self._rollout.play(tables, self.league.players, seating, imitate, watch)
+        decisions = self._rollout.play(tables, seating, imitate, watch)
         seated = seating.new_tensor(self.league.kinds())[seating].index_select(0, decisions.hands)
         played = Played(dealt, tables, decisions, seated)
         batches = minibatches(played, self.networks, config, bonus, self._luck, watch)

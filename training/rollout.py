@@ -1,6 +1,7 @@
 """Playing one hand at every table, and keeping the learner's decisions."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from math import exp, log
 from typing import NamedTuple
 
@@ -18,7 +19,7 @@ from spades_env.agents.bots.players import RULE_BOTS, RuleBot, bot_action
 from spades_env.agents.neural.blocks import Floats
 from spades_env.agents.options import distinct_moves
 from spades_env.agents.seating import let_move
-from spades_env.training.features import encode, encode_contexts
+from spades_env.training.features import Choices, encode, encode_contexts
 from spades_env.training.league import LEARNER, Player
 from spades_env.training.networks import Networks
 from spades_env.training.spread import spread, tables_array, tables_tensor
@@ -26,6 +27,7 @@ from spades_env.training.stopwatch import Stopwatch
 from spades_env.training.teacher import teacher_moves
 
 _NETWORK, _OUTSIDER = -1, -2  # a rule bot's style is its place in RULE_BOTS
+_BIDS, _CARDS, _OUTSIDE, _FINISHED = range(4)  # what a table waits for
 
 
 class Decisions(NamedTuple):
@@ -36,6 +38,14 @@ class Decisions(NamedTuple):
     moves: Tensor
     log_chances: Tensor
     contexts: Tensor  # the costliest block of the features, which the critic reads too
+
+
+class _Waiting(NamedTuple):
+    """The tables that wait for the networks' bids, or for their cards."""
+
+    rows: Tensor  # player by player
+    counts: list[int]
+    bidding: bool
 
 
 def _style(player: Player) -> int:
@@ -50,11 +60,11 @@ def _play_to_a_choice(
 ) -> None:
     """Make the rule bots' moves and the networks' forced ones, and say whom each table waits for.
 
-    Queue 0 is for finished hands. Then each player has one for cards and one for bids.
+    There is a queue for each kind of wait and each player.
     """
     for index in range(first, last):
         table, view = tables[index], views[index]
-        queues[index] = 0
+        queues[index] = _FINISHED * len(styles)
         while table.phase != HAND_OVER:
             player = seating[index, table.turn]
             views[index] = table
@@ -64,7 +74,9 @@ def _play_to_a_choice(
                 continue
             distinct = distinct_moves(view)
             if styles[player] == _OUTSIDER or count(distinct) > 1:
-                queues[index] = 1 + 2 * player + (table.phase == BIDDING)
+                wait = _BIDS if table.phase == BIDDING else _CARDS
+                wait = _OUTSIDE if styles[player] == _OUTSIDER else wait
+                queues[index] = wait * len(styles) + player
                 break
             make_move(table, lowest(distinct))
 
@@ -95,72 +107,80 @@ def _let_outsider_move(agent: Agent, tables: Tensor, rows: Tensor) -> None:
     tables[rows] = tables_tensor(theirs, tables.device)
 
 
+def _logits(
+    players: Sequence[Player], counts: list[int], choices: Choices, bidding: bool
+) -> list[Tensor]:
+    """Each network's scores for its own decisions, which come in the order of `players`."""
+    ends = [0, *accumulate(counts)]
+    edges, logits = choices.starts[ends].tolist(), []
+    for player, (first, last), (start, stop) in zip(
+        players, pairwise(ends), pairwise(edges), strict=True
+    ):
+        if last > first and isinstance(player, Networks):
+            own = choices._replace(
+                situations=choices.situations[first:last],
+                options=choices.options[start:stop],
+                owners=choices.owners[start:stop] - first,
+            )
+            logits.append(player.option_logits(own, bidding)[0])
+        else:
+            logits.append(choices.situations.new_empty(0))
+    return logits
+
+
 class Rollout:
-    def __init__(self, luck: torch.Generator, learn: str) -> None:
-        self._luck = luck
+    def __init__(self, players: Sequence[Player], luck: torch.Generator, learn: str) -> None:
+        self._players, self._luck = players, luck
         self._learns = {True: learn != "player", False: learn != "bidder"}
 
     @torch.no_grad()
-    def play(
-        self,
-        tables: Tensor,
-        players: Sequence[Player],
-        seating: Tensor,
-        imitate: bool,
-        watch: Stopwatch,
-    ) -> Decisions:
-        """`seating` gives each seat's index among `players`."""
-        styles = seating.new_tensor([_style(player) for player in players])
+    def play(self, tables: Tensor, seating: Tensor, imitate: bool, watch: Stopwatch) -> Decisions:
+        """`seating` gives each seat's index among the players."""
+        styles = seating.new_tensor([_style(player) for player in self._players])
         views, queues = torch.empty_like(tables), seating.new_empty(len(tables))
         none = queues[:0]
         made = [Decisions(views[:0], none, none, none.float(), encode_contexts(views[:0]))]
         while True:
             with watch("engine"):
                 _play_to_a_choice(len(tables), tables, seating, styles, views, queues)
-            _, *waiting = queues.argsort(stable=True).split(queues.bincount().tolist())
-            if not waiting:
+            counts = queues.bincount(minlength=4 * len(styles)).view(4, -1).tolist()
+            if sum(counts[_FINISHED]) == len(tables):
                 break
-            for queue, rows in enumerate(waiting):
-                player, bidding = players[queue // 2], bool(queue % 2)
-                if not len(rows):
-                    continue
-                if isinstance(player, Agent):
-                    _let_outsider_move(player, tables, rows)
-                    continue
-                taught = imitate and queue // 2 == LEARNER
-                learns = self._learns[bidding] and queue // 2 == LEARNER
-                with watch("features"):
-                    seen = views.index_select(0, rows)
-                    contexts = encode_contexts(seen)
-                if taught:
-                    moves, chances = teacher_moves(seen, self._luck), contexts.new_zeros(len(rows))
-                else:
-                    moves, chances = self._choose(player, seen, bidding, contexts, learns, watch)
-                if taught or learns:
-                    made.append(
-                        Decisions(tables.index_select(0, rows), rows, moves, chances, contexts)
-                    )
-                with watch("engine"):
-                    _make_moves(len(rows), tables, rows, moves)
+            rows = queues.argsort(stable=True).split([*map(sum, counts)])
+            for wait in (_BIDS, _CARDS):
+                if len(rows[wait]):
+                    waiting = _Waiting(rows[wait], counts[wait], wait == _BIDS)
+                    made += self._move(tables, views, waiting, imitate, watch)
+            for player, own in zip(
+                self._players, rows[_OUTSIDE].split(counts[_OUTSIDE]), strict=True
+            ):
+                if len(own) and isinstance(player, Agent):
+                    _let_outsider_move(player, tables, own)
         joined = Decisions(*map(torch.cat, zip(*made, strict=True)))
         order = joined.hands.argsort(stable=True)
         return Decisions(*(column.index_select(0, order) for column in joined))
 
-    def _choose(
-        self,
-        networks: Networks,
-        views: Tensor,
-        bidding: bool,
-        contexts: Tensor,
-        explore: bool,
-        watch: Stopwatch,
-    ) -> tuple[Tensor, Tensor]:
+    def _move(
+        self, tables: Tensor, views: Tensor, waiting: _Waiting, imitate: bool, watch: Stopwatch
+    ) -> list[Decisions]:
+        rows, counts, bidding = waiting
         with watch("features"):
+            views = views.index_select(0, rows)
+            contexts = encode_contexts(views)
             choices = encode(views, bidding, contexts)
         with watch("network"):
-            scores = logits = networks.option_logits(choices, bidding)[0]
-        if explore:  # the best after Gumbel noise is a draw from the policy
-            scores = logits - torch.empty_like(logits).exponential_(generator=self._luck).log_()
-        best, chances = choices.starts.new_empty(len(views)), logits.new_empty(len(views))
-        _pick(len(views), choices.starts, logits, scores, best, chances)
-        return choices.moves[best], chances
+            logits = _logits(self._players, counts, choices, bidding)
+        scores, learners = list(logits), slice(counts[LEARNER])  # the learner comes first
+        if self._learns[bidding]:  # the best after Gumbel noise is a draw from the policy
+            noise = torch.empty_like(logits[LEARNER]).exponential_(generator=self._luck).log_()
+            scores[LEARNER] = logits[LEARNER] - noise
+        best, chances = torch.empty_like(rows), contexts.new_empty(len(rows))
+        _pick(len(rows), choices.starts, torch.cat(logits), torch.cat(scores), best, chances)
+        moves = choices.moves[best]
+        if imitate:
+            moves[learners], chances[learners] = teacher_moves(views[learners], self._luck), 0
+        made = Decisions(tables.index_select(0, rows), rows, moves, chances, contexts)
+        with watch("engine"):
+            _make_moves(len(rows), tables, rows, moves)
+        kept = Decisions(*(column[learners] for column in made))
+        return [kept] if self._learns[bidding] or imitate else []

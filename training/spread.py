@@ -26,16 +26,17 @@ class Spread:
         self._records = tuple(records.get(name) for name in signature(function).parameters)[2:]
 
     def __call__(self, rows: int, *tensors: Tensor) -> None:
-        assert all(tensor.is_contiguous() for tensor in tensors)
+        assert all(map(Tensor.is_contiguous, tensors))
         if not rows:
             return
-        if tensors[0].is_cuda and gpu.runs_kernels():
+        if not tensors[0].is_cuda:
+            self._kernel(0, rows, *map(_array, tensors, self._records))
+        elif gpu.runs_kernels():
             gpu.launch(self._kernel, self._records, rows, tensors)
-            return
-        at_hand = [tensor.cpu() for tensor in tensors]
-        self._kernel(0, rows, *map(_array, at_hand, self._records))
-        if tensors[0].is_cuda:
-            for tensor, written in zip(tensors, at_hand, strict=True):
+        else:
+            copies = [tensor.cpu() for tensor in tensors]
+            self(rows, *copies)
+            for tensor, written in zip(tensors, copies, strict=True):
                 tensor.copy_(written)
 
 
@@ -44,7 +45,7 @@ def spread(**records: np.dtype[Any]) -> Callable[[Callable[..., None]], Spread]:
 
 
 def _array(tensor: Tensor, record: np.dtype[Any] | None) -> NDArray[Any]:
-    return tensor.numpy() if record is None else tensor.numpy().reshape(-1).view(record)
+    return tensor.numpy() if record is None else np.frombuffer(tensor.numpy(), record)
 
 
 def tables_tensor(tables: Tables, device: torch.device) -> Tensor:

@@ -24,7 +24,7 @@ from spades_env._core.layout import PLAYING, Ints, Table, Tables
 from spades_env._core.legal import LOOK_BID
 from spades_env.agents.neural.blocks import BID, CARD_OPTION, SITUATION, Floats, Row, Rows, flat
 from spades_env.agents.neural.context import steps, with_contexts
-from spades_env.agents.neural.history import NilRooms, Places
+from spades_env.agents.neural.history import NilRooms, Places, place_of
 from spades_env.agents.neural.stakes import Footing, expected_contract, footing, write_bid_stakes
 from spades_env.agents.neural.suits import suit_places, write_suits
 from spades_env.agents.options import distinct_moves
@@ -59,7 +59,7 @@ def _write_prospects(view: Table, card: int, places: Places, suits: Rows, row: R
     followers, trumps = count(unseen & led), count(unseen & TRUMPS)
     higher = unseen & beating(card)
     for index in range(3 - (view.play_count & 3)):
-        length = 3 * suits[places[SUIT_OF[lowest(led)]]].likely_length[index]
+        length = 3 * suits[place_of(places, SUIT_OF[lowest(led)])].likely_length[index]
         void = 1.0 if length == 0 else (1 - min(length / followers, 1.0)) ** followers
         no_ruff = _none_of(count(higher & TRUMPS), trumps, 3 * suits[0].likely_length[index])
         no_higher = _none_of(count(higher & led), followers, max(length, 1.0))
@@ -149,7 +149,7 @@ def write_cards(views: Tables, situations: Rows, options: Rows, moves: Ints) -> 
         left = distinct
         while left:
             card = moves[at] = lowest(left)
-            options[at].suit = suits[places[SUIT_OF[card]]]
+            options[at].suit = suits[place_of(places, SUIT_OF[card])]
             _write_card(view, card, distinct, places, suits, options[at].card)
             _write_against_nils(card, rooms, options[at].card)
             left &= left - 1

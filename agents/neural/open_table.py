@@ -4,13 +4,14 @@ from math import tanh
 
 import numpy as np
 
-from spades_env._core.bits import DECK_CARDS, SPADES, SUIT_CARDS, below, count, highest, lowest
+from spades_env._core.bits import DECK_CARDS, SPADES, SUIT_CARDS, count, highest
 from spades_env._core.jit import kernel
 from spades_env._core.layout import FREE, HAND_OVER, TABLE, Ints, Table, Tables
 from spades_env._core.scoring import contract, counted_tricks
 from spades_env.agents.bots.standard import play_out
 from spades_env.agents.neural.blocks import MATCH, OPEN_TABLE, Floats, Row, Rows, flat
 from spades_env.agents.neural.context import nearness, with_contexts
+from spades_env.agents.neural.history import place_of
 from spades_env.agents.neural.suits import suit_places
 from spades_env.agents.outlook import hand_worth, hands_left, lead_logit
 
@@ -20,18 +21,23 @@ ITSELF, RULE_BOT, OTHER_NETWORK = range(3)  # who sits in a seat
 @kernel
 def _write_hands(table: Table, row: Row) -> None:
     places, live = suit_places(table), DECK_CARDS[table.rules.deck] & ~table.played
+    left, right = table.hands[(table.turn + 1) & 3], table.hands[(table.turn + 3) & 3]
+    odd, far = (
+        left | right,
+        table.hands[table.turn ^ 2] | right,
+    )  # the two bits of a holder's offset
     for suit in range(4):
-        place, cards = places[suit], live & SUIT_CARDS[suit]
+        place, cards = place_of(places, suit), live & SUIT_CARDS[suit]
         row.led_suit[place] = table.led == SUIT_CARDS[suit]
         first, depth = (0, 9) if suit == SPADES else (9 + 5 * (place - 1), 5)
         for offset in range(4):
             held, at = table.hands[(table.turn + offset) & 3] & cards, 4 * place + offset
             row.lengths[at], row.voids[at] = count(held) / 3, held == 0
-            if held:
-                row.lowest[at] = count(cards & below(lowest(held))) / count(cards)
-            while held and count(cards >> highest(held)) <= depth:
-                row.holders[4 * (first + count(cards >> highest(held)) - 1) + offset] = 1
-                held &= ~(1 << highest(held))
+            row.lowest[at] = count(cards & (held & -held) - 1) * (held != 0) / max(count(cards), 1)
+        for rank in range(first, first + depth):
+            top = cards & 1 << highest(cards | 1)
+            cards &= ~top
+            row.holders[4 * rank + (top & odd != 0) + 2 * (top & far != 0)] = top != 0
 
 
 @kernel

@@ -5,10 +5,8 @@ from spades_env._core.bits import (
     SUIT_CARDS,
     TRUMPS,
     above,
-    below,
     count,
     highest,
-    lowest,
 )
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import (
@@ -21,7 +19,7 @@ from spades_env._core.knowledge import (
 from spades_env._core.layout import Ints, Table
 from spades_env.agents.neural.blocks import Row, Rows
 from spades_env.agents.neural.context import steps
-from spades_env.agents.neural.history import NilRooms, Places, write_history
+from spades_env.agents.neural.history import NilRooms, Places, place_of, write_history
 
 
 @kernel
@@ -35,10 +33,9 @@ def suit_places(view: Table) -> Places:
     """Each suit's place in the canonical order: trumps, then the mover's side suits by length."""
     clubs, diamonds, hearts = _suit_key(view, 0), _suit_key(view, 1), _suit_key(view, 2)
     return (
-        1 + (diamonds > clubs) + (hearts > clubs),
-        1 + (clubs > diamonds) + (hearts > diamonds),
-        1 + (clubs > hearts) + (diamonds > hearts),
-        0,
+        1 + (diamonds > clubs) + (hearts > clubs)
+        | 1 + (clubs > diamonds) + (hearts > diamonds) << 2
+        | 1 + (clubs > hearts) + (diamonds > hearts) << 4
     )
 
 
@@ -47,15 +44,15 @@ def _write_holding(view: Table, suit: int, row: Row) -> None:
     cards = SUIT_CARDS[suit]
     mine, unseen = own_cards(view, view.turn) & cards, unseen_cards(view, view.turn) & cards
     row.is_led = view.led == cards
-    live, left = mine | unseen, mine
-    while left:
-        card = lowest(left)
-        left &= left - 1
-        from_top, from_bottom = count(live & above(card)), count(live & below(card))
-        if from_top < len(row.mine_from_top):
-            row.mine_from_top[from_top] = 1
-        if from_bottom < len(row.mine_from_bottom):
-            row.mine_from_bottom[from_bottom] = 1
+    live = mine | unseen
+    for rank in range(len(row.mine_from_top)):
+        top = 1 << highest(live | 1)
+        row.mine_from_top[rank] = mine & live & top != 0
+        live &= ~top
+    live = mine | unseen
+    for rank in range(len(row.mine_from_bottom)):
+        row.mine_from_bottom[rank] = mine & live & -live != 0
+        live &= live - 1
     steps(count(mine), 4, row.length)
     row.unseen[0], row.unseen[1], row.unseen[2] = count(unseen) / 6, unseen == 0, count(unseen) < 3
     passed = partner_cards(view, view.turn) & cards
@@ -74,10 +71,10 @@ def _write_lengths(view: Table, places: Places, rows: Rows) -> None:
         density = hand_size(view, other) / max(count(unseen & ~view.lacks[other]), 1)
         for suit in range(4):
             possible = unseen & SUIT_CARDS[suit] & ~view.lacks[other]
-            rows[places[suit]].void[index] = possible == 0
-            rows[places[suit]].likely_length[index] = density if possible else 0.0
+            rows[place_of(places, suit)].void[index] = possible == 0
+            rows[place_of(places, suit)].likely_length[index] = density if possible else 0.0
     for suit in range(4):
-        row = rows[places[suit]]
+        row = rows[place_of(places, suit)]
         total = row.likely_length[0] + row.likely_length[1] + row.likely_length[2] + 1e-9
         for index in range(3):
             length = count(unseen & SUIT_CARDS[suit]) * row.likely_length[index] / total
@@ -92,7 +89,7 @@ def _write_lengths(view: Table, places: Places, rows: Rows) -> None:
 def write_suits(view: Table, places: Places, rows: Rows) -> NilRooms:
     """`rows` are four SUIT blocks of zeros."""
     for suit in range(4):
-        _write_holding(view, suit, rows[places[suit]])
+        _write_holding(view, suit, rows[place_of(places, suit)])
     _write_lengths(view, places, rows)
     return write_history(view, places, rows)
 
@@ -103,7 +100,7 @@ def write_belief_cards(view: Table, cards: Ints) -> None:
     cards[:] = -1
     places, unseen = suit_places(view), unseen_cards(view, view.turn)
     for suit in range(4):
-        at = 0 if SUIT_CARDS[suit] == TRUMPS else 16 + 13 * (places[suit] - 1)
+        at = 0 if SUIT_CARDS[suit] == TRUMPS else 16 + 13 * (place_of(places, suit) - 1)
         left = unseen & SUIT_CARDS[suit]
         while left:
             cards[at] = highest(left)
