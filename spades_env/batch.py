@@ -17,6 +17,8 @@ from spades_env._core.episodes import (
     first_refused,
     next_seed,
     pick_choices,
+    share_picks,
+    share_steps,
 )
 from spades_env._core.layout import TABLE, Ints, Tables
 from spades_env._core.observation import Floats
@@ -33,7 +35,7 @@ from spades_env.view import Views
 
 Seeds = int | Sequence[int] | Ints | None
 _NO_ACTIONS = np.empty(0, np.int64)
-_PICKS_A_THREAD = 30_000  # fewer take less time than waking a thread does
+_PICKS_A_THREAD = 8_000  # fewer take less time than waking a thread does
 
 
 class Step(NamedTuple):
@@ -122,7 +124,10 @@ class Batch:
         actions = np.empty(len(self._tables), np.int64)
         self._luck = next_seed(self._luck)
         threads = min(self._threads, 1 + self._size // _PICKS_A_THREAD)
-        share(pick_choices, self._size, threads, self._choices, self._luck, actions)
+        if threads == 1:
+            pick_choices(0, self._size, self._choices, self._luck, actions)
+        else:
+            share(share_picks, self._size, threads, self._choices, self._luck, actions)
         return actions
 
     def ask(self, agent: Player) -> Ints:
@@ -191,5 +196,8 @@ class Batch:
             np.empty((size, 2), np.int64),
         )
         inputs = (self._tables, self._choices, actions, settings.reward, settings.one_hand)
-        share(advance_tables, size, self._threads, *inputs, *step)
+        if self._threads == 1:
+            advance_tables(0, size, *inputs, *step)
+        else:
+            share(share_steps, size, self._threads, *inputs, *step)
         return step

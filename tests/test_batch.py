@@ -1,7 +1,9 @@
 """The batch, against the PettingZoo environment and against bad input."""
 
 import copy
+import os
 import pickle
+import threading
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from spades_env import Batch, Game, IllegalActionError, SpadesError
 from spades_env._core.episodes import STREAMED_TABLES
 from spades_env.agents import load_agent
 from spades_env.cards import ACTIONS
+from spades_env.threads import _pool
 from tests.support import ONE_SUIT_EACH, play, positions, rules_strategy
 
 
@@ -73,6 +76,24 @@ def test_a_batch_that_bypasses_the_cache_shows_the_same():
     for _ in range(60):
         actions = large.random_actions()
         assert same([field[-5:] for field in large.step(actions)], small.step(actions[-5:]))
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_every_table_moves_once_however_the_threads_divide_them(threads):
+    alone, shared = (Batch(9001, episode="hand", observe=False, threads=n) for n in (1, threads))
+    alone.reset(2), shared.reset(2)
+    assert same(run(alone, 120), run(shared, 120))
+
+
+def test_a_step_does_not_wait_for_a_thread_that_is_busy():
+    alone, shared = Batch(600), Batch(600, threads=2)
+    alone.reset(2), shared.reset(2)
+    free = threading.Event()
+    busy = _pool(1, os.getpid()).submit(free.wait, 60)
+    steps = run(shared, 5)
+    free.set()
+    assert busy.result()
+    assert same(steps, run(alone, 5))
 
 
 def test_random_actions_are_the_same_on_threads():

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import count
+from spades_env._core.crew import take_chunk
 from spades_env._core.deal import next_hand, open_bidding, start_match
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.layout import BIDDING, HAND_OVER, NOBODY, Ints, Table, Tables
@@ -167,3 +168,25 @@ def advance_tables(
             stream_observation(table, table.turn & 3, observations[index])
         elif observe:
             write_observation(table, table.turn & 3, observations[index])
+
+
+@kernel
+def share_picks(counters: Ints, latest_job: Ints, thread: int, *arguments: Any) -> None:
+    finished = 0
+    while True:
+        start, stop = take_chunk(counters, latest_job, thread, finished)
+        if start == stop:
+            return
+        pick_choices(start, stop, *arguments)
+        finished += stop - start
+
+
+@kernel
+def share_steps(counters: Ints, latest_job: Ints, thread: int, *arguments: Any) -> None:
+    finished = 0
+    while True:
+        start, stop = take_chunk(counters, latest_job, thread, finished)
+        if start == stop:
+            return
+        advance_tables(start, stop, *arguments)
+        finished += stop - start

@@ -1,5 +1,6 @@
 """Random legal play through this package's own doors."""
 
+from concurrent.futures import ThreadPoolExecutor
 from random import random
 from typing import Any
 
@@ -13,7 +14,6 @@ from spades_env.batch import Batch
 from spades_env.bench.timing import Loop
 from spades_env.registry import GYMNASIUM_ID
 from spades_env.rules import Rules
-from spades_env.threads import share
 
 _MOVES_A_HAND = 56
 _OWN_MOVES_A_HAND = 14
@@ -34,18 +34,18 @@ def batch_loop(size: int, *, observe: bool, threads: int = 1) -> Loop:
 
 
 @kernel
-def _deal_often(start: int, stop: int, tables: Tables) -> None:
-    for index in range(start, stop):
-        for seed in range(_CONTROL_DEALS):
-            start_match(tables[_CONTROL_GAP * index], seed)
+def _deal_often(tables: Tables, row: int) -> None:
+    for seed in range(_CONTROL_DEALS):
+        start_match(tables[row], seed)
 
 
 def dealing_loop(threads: int) -> Loop:
     """Long stretches of arithmetic on one table each: the most that a second thread can gain."""
     tables = blank_tables(_CONTROL_GAP * threads, Rules())
+    pool = ThreadPoolExecutor(threads)
 
     def loop() -> int:
-        share(_deal_often, threads, threads, tables)
+        list(pool.map(lambda index: _deal_often(tables, _CONTROL_GAP * index), range(threads)))
         return threads * _CONTROL_DEALS
 
     return loop
