@@ -9,10 +9,11 @@ from spades_env.training.stopwatch import Stopwatch
 
 def measure_training(seconds: float) -> dict[str, float]:
     """Hands a second at the default settings, past imitation, and each part's share of the time."""
-    config = Config(imitation_hands=0, device="cpu")
+    config = Config(device="cpu")
     with limited_threads(config.threads):
         learner = Learner(config, Model(config.network, {}, {}), Ranks(config.device))
-        learner.iterate(0, Stopwatch())
+        while learner.hands <= config.imitation_hands + config.hands_per_iteration:
+            learner.iterate(0, Stopwatch())
         hands, watch = learner.hands, Stopwatch()
         while watch.elapsed < seconds:
             learner.iterate(0, watch)

@@ -18,7 +18,7 @@ from spades_env._core.bits import (
     lowest,
     suit_cards,
 )
-from spades_env._core.jit import kernel
+from spades_env._core.jit import inlined, kernel
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import PLAYING, Ints, Table, Tables
 from spades_env._core.legal import LOOK_BID
@@ -51,7 +51,7 @@ def _none_of(some: int, of: int, length: float) -> float:
     return 0.0 if some >= of else exp((_LOGS[of - some] - _LOGS[of]) * length * 1.15)
 
 
-@kernel
+@inlined
 def _write_prospects(view: Table, card: int, places: Places, suits: Rows, row: Row) -> None:
     """How a card that takes the lead in the trick fares against each seat still to play."""
     led = view.led or suit_cards(card)
@@ -68,7 +68,7 @@ def _write_prospects(view: Table, card: int, places: Places, suits: Rows, row: R
         row.forces[index] = (1 - void) * no_lower
 
 
-@kernel
+@inlined
 def _write_card(
     view: Table, card: int, moves: Cards, places: Places, suits: Rows, row: Row
 ) -> None:

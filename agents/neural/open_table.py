@@ -5,8 +5,9 @@ from math import tanh
 import numpy as np
 
 from spades_env._core.bits import DECK_CARDS, SPADES, SUIT_CARDS, count, highest
+from spades_env._core.deal import moves_made
 from spades_env._core.jit import kernel
-from spades_env._core.layout import FREE, HAND_OVER, TABLE, Ints, Table, Tables
+from spades_env._core.layout import FREE, HAND_OVER, NO_BID, TABLE, Ints, Table, Tables
 from spades_env._core.scoring import contract, counted_tricks
 from spades_env.agents.bots.standard import play_out
 from spades_env.agents.neural.blocks import MATCH, OPEN_TABLE, Floats, Row, Rows, flat
@@ -62,7 +63,10 @@ def _leads_to(table: Table, end: Table) -> bool:
         return False
     for seat in range(4):
         same_cards = table.hands[seat] | table.played_by[seat] == end.played_by[seat]
-        same_bid = table.bids[seat] == end.bids[seat] and table.blind[seat] == end.blind[seat]
+        if table.bids[seat] == NO_BID:
+            same_bid = not (table.looked[seat] and end.blind[seat])
+        else:
+            same_bid = table.bids[seat] == end.bids[seat] and table.blind[seat] == end.blind[seat]
         if not (same_cards and same_bid):
             return False
     play = table.play_count - 1
@@ -77,7 +81,7 @@ def write_open(tables: Tables, seated: Ints, room: Tables, rows: Rows) -> None:
     for index in range(len(tables)):
         table, row = tables[index], rows[index].cards
         _write_hands(table, row)
-        goes_on = index > 0 and tables[index - 1].play_count < table.play_count
+        goes_on = index > 0 and moves_made(tables[index - 1]) < moves_made(table)
         if not (goes_on and _leads_to(table, room[0])):
             room[0] = table
             play_out(room[0])

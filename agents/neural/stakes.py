@@ -1,6 +1,6 @@
 """What the possible results of this hand are worth at this score."""
 
-from spades_env._core.jit import kernel
+from spades_env._core.jit import inlined, kernel
 from spades_env._core.layout import NO_BID, Table
 from spades_env._core.scoring import (
     NIL_POINTS,
@@ -16,6 +16,7 @@ from spades_env.agents.outlook import side_chance, stake, win_chance, worth
 
 Result = tuple[int, int, int]  # a side's contract, the tricks that count, and its nils' points
 Footing = tuple[float, float]  # the side's chance as the hand began, and the stake
+_Now = tuple[Footing, Result, Result]  # with each side's result so far, ours first
 
 _USUAL_BID = 3
 
@@ -25,7 +26,7 @@ def footing(table: Table) -> Footing:
     return side_chance(table, table.turn & 1), stake(table)
 
 
-@kernel
+@inlined
 def _settle(table: Table, side: int, result: Result) -> tuple[int, int]:
     bid, tricks, nils = result
     nil_tricks = table.tricks[side] + table.tricks[side + 2] - counted_tricks(table, side)
@@ -33,7 +34,7 @@ def _settle(table: Table, side: int, result: Result) -> tuple[int, int]:
     return contract_points(table.rules, bid, tricks) + nils - penalty, bags
 
 
-@kernel
+@inlined
 def _payoff(table: Table, start: Footing, ours: Result, theirs: Result) -> float:
     us, them = table.turn & 1, 1 - (table.turn & 1)
     our_points, our_bags = _settle(table, us, ours)
@@ -59,14 +60,18 @@ def _nils(table: Table, side: int) -> int:
 
 
 @kernel
-def _if_we_take(table: Table, start: Footing, more: int, our_loss: int, their_loss: int) -> float:
+def _so_far(table: Table, side: int) -> Result:
+    return contract(table, side), counted_tricks(table, side), _nils(table, side)
+
+
+@kernel
+def _if_we_take(table: Table, now: _Now, more: int, our_loss: int, their_loss: int) -> float:
     """The worth of taking `more` of the remaining tricks, with nil points lost on either side."""
-    us, them = table.turn & 1, 1 - (table.turn & 1)
+    start, (our_bid, our_tricks, our_nils), (their_bid, their_tricks, their_nils) = now
     left = 13 - (table.play_count >> 2)
     more = min(max(more, 0), left)
-    ours = contract(table, us), counted_tricks(table, us) + more, _nils(table, us) - our_loss
-    their_tricks = counted_tricks(table, them) + left - more
-    theirs = contract(table, them), their_tricks, _nils(table, them) - their_loss
+    ours = our_bid, our_tricks + more, our_nils - our_loss
+    theirs = their_bid, their_tricks + left - more, their_nils - their_loss
     return _payoff(table, start, ours, theirs)
 
 
@@ -80,25 +85,25 @@ def _nil_swing(table: Table, side: int) -> int:
 @kernel
 def write_play_stakes(table: Table, out: Floats) -> None:
     """The worth of just making the contract, then what each other result gains or loses by it."""
-    start, us = footing(table), table.turn & 1
-    left = 13 - (table.play_count >> 2)
-    need = max(contract(table, us) - counted_tricks(table, us), 0)
-    to_set = left + 1 - contract(table, 1 - us) + counted_tricks(table, 1 - us)
-    par = _if_we_take(table, start, need, 0, 0)
+    us, left = table.turn & 1, 13 - (table.play_count >> 2)
+    ours, theirs = _so_far(table, us), _so_far(table, 1 - us)
+    now = footing(table), ours, theirs
+    need, to_set = max(ours[0] - ours[1], 0), left + 1 - theirs[0] + theirs[1]
+    par = _if_we_take(table, now, need, 0, 0)
     out[0] = par
     if need:
-        out[1] = par - _if_we_take(table, start, need - 1, 0, 0)
-    out[2] = _if_we_take(table, start, to_set, 0, 0) - par
+        out[1] = par - _if_we_take(table, now, need - 1, 0, 0)
+    out[2] = _if_we_take(table, now, to_set, 0, 0) - par
     most = to_set - 1  # that we can take while they still make theirs
-    all_bags = par if most == need else _if_we_take(table, start, most, 0, 0)
+    all_bags = par if most == need else _if_we_take(table, now, most, 0, 0)
     for bags in (1, 2):
-        some = all_bags if need + bags >= most else _if_we_take(table, start, need + bags, 0, 0)
+        some = all_bags if need + bags >= most else _if_we_take(table, now, need + bags, 0, 0)
         out[2 + bags] = 2 * (some - par)
     out[5] = all_bags - par
     if _nil_swing(table, us):
-        out[6] = (par - _if_we_take(table, start, need, _nil_swing(table, us), 0)) / 2
+        out[6] = (par - _if_we_take(table, now, need, _nil_swing(table, us), 0)) / 2
     if _nil_swing(table, 1 - us):
-        out[7] = (_if_we_take(table, start, need, 0, _nil_swing(table, 1 - us)) - par) / 2
+        out[7] = (_if_we_take(table, now, need, 0, _nil_swing(table, 1 - us)) - par) / 2
 
 
 @kernel

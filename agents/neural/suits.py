@@ -8,7 +8,7 @@ from spades_env._core.bits import (
     count,
     highest,
 )
-from spades_env._core.jit import kernel
+from spades_env._core.jit import inlined, kernel
 from spades_env._core.knowledge import (
     hand_size,
     own_cards,
@@ -39,7 +39,7 @@ def suit_places(view: Table) -> Places:
     )
 
 
-@kernel
+@inlined
 def _write_holding(view: Table, suit: int, row: Row) -> None:
     cards = SUIT_CARDS[suit]
     mine, unseen = own_cards(view, view.turn) & cards, unseen_cards(view, view.turn) & cards

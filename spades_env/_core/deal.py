@@ -108,9 +108,15 @@ def start_matches(tables: Tables, seeds: Ints) -> None:
 
 
 @kernel
+def moves_made(table: Table) -> int:
+    """In this hand, with a look at the cards counted whether or not it was a choice."""
+    moves = table.play_count
+    for seat in range(4):
+        moves += table.looked[seat] + (table.bids[seat] != NO_BID) + table.passes[seat]
+    return moves
+
+
+@kernel
 def move_luck(table: Table) -> int:
     """The luck of whoever moves now: a function of the seed and the move's place in the match."""
-    move = table.play_count
-    for seat in range(4):
-        move += table.looked[seat] + (table.bids[seat] != NO_BID) + table.passes[seat]
-    return branch(branch(table.seed, _MOVE_STREAM), 128 * table.hand_number + move)
+    return branch(branch(table.seed, _MOVE_STREAM), 128 * table.hand_number + moves_made(table))
