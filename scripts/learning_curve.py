@@ -7,10 +7,10 @@ from matplotlib.figure import Figure
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 PANELS = {
-    "lead/standard": "Lead per hand over standard (noisy: few matches)",
+    "pool/standard": "Lead per hand over standard, exploring, over all rules",
     "loss/value": "The critic's squared error",
-    "play/nil_rate": "Share of bids that are nil, while exploring",
-    "play/nil_success": "Share of those made",
+    "loss/player_belief": "Cross-entropy of who holds each unseen card",
+    "entropy/player": "The card player's doubt (entropy)",
 }
 MOST_POINTS = 80
 

@@ -18,7 +18,7 @@ from spades_env.agents.neural.open_table import encode_match, encode_open
 from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.agents.seating import let_move
 from spades_env.rows import views_of
-from spades_env.training import features
+from spades_env.training import features, gpu
 from spades_env.training.advantages import advantages, keep_chances
 from spades_env.training.config import Config
 from spades_env.training.growth import grown
@@ -243,6 +243,17 @@ def test_weight_decay_shrinks_the_weights(optimizer):
 def test_a_bidder_with_nothing_to_choose_stays_finite():
     config = Config(start_from="champion", learn="bidder", rules="mirror", hands_per_iteration=8)
     assert all(np.isfinite(v).all() for v in trained(config, CHAMPION, 2).weights.values())
+
+
+def test_a_gpu_compiler_that_fails_is_reported_and_not_used(monkeypatch, caplog):
+    def broken(*_):
+        raise AttributeError("numpy has no row_stack")
+
+    monkeypatch.setattr(gpu, "version", str)
+    monkeypatch.setattr(gpu, "_compile", broken)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (9, 0))
+    assert not gpu.runs_kernels.__wrapped__()
+    assert "the processor plays the tables: numpy has no row_stack" in caplog.text
 
 
 def test_the_speed_report_accounts_for_all_the_time():

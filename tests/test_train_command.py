@@ -91,6 +91,16 @@ def test_a_run_can_start_from_a_model_against_a_fixed_opponent(tmp_path):
     assert (runs[-1]["config"]["opponents"], runs[-1]["config"]["partners"]) == ({"easy": 1}, {})
 
 
+def test_a_run_can_give_its_model_larger_networks(config, tmp_path, capsys):
+    start = ["--start-from", ROOT / "tests" / "formats" / "run-1", "--minutes", 0.001]
+    config.write_text(TINY.replace("[4]", "[24, 24]"))
+    assert train(config, *start, "--out", tmp_path / "grown") == 0
+    assert load_agent(str(tmp_path / "grown")).model.architecture.critic == (24, 24)
+    config.write_text(TINY.replace("[4]", "[1]"))
+    assert train(config, *start, "--out", tmp_path / "shrunk") == 2
+    assert "can only grow" in capsys.readouterr().err
+
+
 @pytest.fixture
 def old_run(tmp_path):
     return Path(shutil.copytree(ROOT / "tests" / "formats" / "run-1", tmp_path / "old"))

@@ -4,10 +4,12 @@ numba-cuda compiles it. It is launched through the driver, since numba-cuda's la
 than most of these kernels do, and its cache would not notice a change in another file.
 """
 
+import logging
 import re
 from collections.abc import Sequence
 from functools import cache
-from importlib.metadata import distributions
+from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spades_env._core.jit import cache_folder
+from spades_env._core.jit import cache_folder, kernel
+from spades_env._core.layout import Ints
 from spades_env.errors import SpadesError
 from spades_env.files import write_atomically
 
@@ -25,11 +28,7 @@ Layout = tuple[np.dtype[Any], int]  # an array's elements, and its number of dim
 
 _THREADS_A_BLOCK = 64
 _ENTRY = "one_row"
-
-
-@cache
-def runs_kernels() -> bool:
-    return any(distributions(name="numba-cuda"))
+_loaded: dict[Any, Any] = {}
 
 
 def layouts(records: Records, tensors: Sequence[Tensor]) -> tuple[Layout, ...]:
@@ -41,13 +40,13 @@ def layouts(records: Records, tensors: Sequence[Tensor]) -> tuple[Layout, ...]:
     )
 
 
-def _compile(kernel: Any, arrays: Sequence[Layout], capability: tuple[int, int]) -> bytes:
-    cuda: Any = __import__("numba.cuda").cuda
+def _compile(function: Any, arrays: Sequence[Layout], capability: tuple[int, int]) -> bytes:
+    cuda = import_module("numba.cuda")
 
     def one_row(rows: int, arguments: tuple[Any, ...]) -> None:
         row = cuda.grid(1)
         if row < rows:
-            kernel(row, row + 1, *arguments)
+            function(row, row + 1, *arguments)
 
     examples = tuple(np.empty((1,) * dimensions, dtype) for dtype, dimensions in arrays)
     ptx = cuda.compile_ptx(one_row, (numba.int64, numba.typeof(examples)), cc=capability)[0]
@@ -55,14 +54,14 @@ def _compile(kernel: Any, arrays: Sequence[Layout], capability: tuple[int, int])
     return ptx.replace(mangled, _ENTRY).encode()
 
 
-def code(kernel: Any, arrays: Sequence[Layout], capability: tuple[int, int]) -> bytes:
+def code(function: Any, arrays: Sequence[Layout], capability: tuple[int, int]) -> bytes:
     """The kernel's PTX, which is kept beside the processor's compiled code."""
-    folder = cache_folder(kernel.__module__)
+    folder = cache_folder(function.__module__)
     if folder is None:
-        return _compile(kernel, arrays, capability)
-    path = Path(folder, "{}-sm{}{}.ptx".format(kernel.__name__, *capability))
+        return _compile(function, arrays, capability)
+    path = Path(folder, "{}-sm{}{}.ptx".format(function.__name__, *capability))
     if not path.exists():
-        write_atomically(path, _compile(kernel, arrays, capability))
+        write_atomically(path, _compile(function, arrays, capability))
     return path.read_bytes()
 
 
@@ -75,15 +74,35 @@ def _driver(name: str, *arguments: Any) -> Any:
     return results[0] if results else None
 
 
-_loaded: dict[Any, Any] = {}
+def _load(image: bytes) -> Any:
+    torch.cuda.synchronize()  # gives this thread the context that the driver needs
+    module = _driver("cuModuleLoadData", image + b"\0")
+    return _driver("cuModuleGetFunction", module, _ENTRY.encode())
 
 
-def launch(kernel: Any, records: Records, rows: int, tensors: Sequence[Tensor]) -> None:
+@kernel
+def _trial(first: int, last: int, numbers: Ints) -> None:
+    numbers[first:last] = 0
+
+
+@cache
+def runs_kernels() -> bool:
+    """Whether kernels can be compiled for this GPU. If not, it says why, once."""
+    try:
+        version("numba-cuda")
+        _load(_compile(_trial, [(np.dtype(np.int64), 1)], torch.cuda.get_device_capability()))
+    except Exception as error:  # a mismatch of NumPy, toolkit and driver can raise anything
+        advice = "The gpu extra is missing or broken, so the processor plays the tables: %s"
+        logging.getLogger(__name__).warning(advice, error)
+        return False
+    return True
+
+
+def launch(function: Any, records: Records, rows: int, tensors: Sequence[Tensor]) -> None:
     """Each kernel must always be given the same types, on the current GPU."""
-    if kernel not in _loaded:
-        image = code(kernel, layouts(records, tensors), torch.cuda.get_device_capability())
-        module = _driver("cuModuleLoadData", image + b"\0")
-        _loaded[kernel] = _driver("cuModuleGetFunction", module, _ENTRY.encode())
+    if function not in _loaded:
+        image = code(function, layouts(records, tensors), torch.cuda.get_device_capability())
+        _loaded[function] = _load(image)
     words = [rows]
     for record, tensor in zip(records, tensors, strict=True):
         # As Numba passes an array: two owners, size, item size, address, shape, strides.
@@ -95,4 +114,4 @@ def launch(kernel: Any, records: Records, rows: int, tensors: Sequence[Tensor]) 
     addresses = values.ctypes.data + values.itemsize * np.arange(len(words), dtype=np.int64)
     grid, block = (-(-rows // _THREADS_A_BLOCK), 1, 1), (_THREADS_A_BLOCK, 1, 1)
     stream = torch.cuda.current_stream().cuda_stream
-    _driver("cuLaunchKernel", _loaded[kernel], *grid, *block, 0, stream, addresses.ctypes.data, 0)
+    _driver("cuLaunchKernel", _loaded[function], *grid, *block, 0, stream, addresses.ctypes.data, 0)
