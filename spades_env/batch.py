@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -196,8 +196,9 @@ class Batch:
             np.empty((size, 2), np.int64),
         )
         inputs = (self._tables, self._choices, actions, settings.reward, settings.one_hand)
+        arguments: tuple[Any, ...] = (*inputs, *step)
         if self._threads == 1:
-            advance_tables(0, size, *inputs, *step)
+            advance_tables(0, size, *arguments)
         else:
-            share(share_steps, size, self._threads, *inputs, *step)
+            share(share_steps, size, self._threads, *arguments)
         return step
