@@ -23,10 +23,8 @@ ITSELF, RULE_BOT, OTHER_NETWORK = range(3)  # who sits in a seat
 def _write_hands(table: Table, row: Row) -> None:
     places, live = suit_places(table), DECK_CARDS[table.rules.deck] & ~table.played
     left, right = table.hands[(table.turn + 1) & 3], table.hands[(table.turn + 3) & 3]
-    odd, far = (
-        left | right,
-        table.hands[table.turn ^ 2] | right,
-    )  # the two bits of a holder's offset
+    # The two bits of a holder's offset from the mover.
+    odd, far = left | right, table.hands[table.turn ^ 2] | right
     for suit in range(4):
         place, cards = place_of(places, suit), live & SUIT_CARDS[suit]
         row.led_suit[place] = table.led == SUIT_CARDS[suit]
