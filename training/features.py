@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spades_env._core.knowledge import hide
+from spades_env._core.knowledge import take_views
 from spades_env._core.layout import TABLE, Ints, Tables
 from spades_env.agents.neural.blocks import (
     BID,
@@ -43,16 +43,14 @@ def _blank_with_contexts(record: np.dtype[Any], contexts: Tensor) -> Tensor:
 
 
 @spread(tables=TABLE, views=TABLE)
-def _take_views(first: int, last: int, tables: Tables, rows: Ints, views: Tables) -> None:
-    for index in range(first, last):
-        views[index] = tables[rows[index]]
-        hide(views[index], views[index].turn)
+def _views(first: int, last: int, tables: Tables, rows: Ints, views: Tables, luck: Ints) -> None:
+    take_views(tables, rows[first:last], views[first:last], luck[first:last])
 
 
 def views_at(tables: Tensor, rows: Tensor) -> Tensor:
     """The views of the seats to move."""
     views = tables.new_empty(len(rows), TABLE.itemsize)
-    _take_views(len(rows), tables, rows, views)
+    _views(len(rows), tables, rows, views, torch.empty_like(rows))
     return views
 
 

@@ -45,12 +45,9 @@ def _judge(
 
 
 @torch.no_grad()
-def _match_chances(networks: Networks, tables: Tensor) -> Tensor:
-    chances, winners = (
-        networks.match_logits(encode_match(tables)).sigmoid(),
-        field(tables, "winner"),
-    )
-    return torch.where(winners == NOBODY, chances, winners == 0)
+def _match_chances(networks: Networks, tables: Tensor, scores: Tensor) -> Tensor:
+    winners = field(tables, "winner")
+    return torch.where(winners == NOBODY, networks.match_logits(scores).sigmoid(), winners == 0)
 
 
 def minibatches(
@@ -72,8 +69,9 @@ def minibatches(
 
     studied = draw(config.critic_share)
     values, open_tables = _judge(played, networks, studied, watch)
-    later = _match_chances(networks, finished)
-    worths = rewards(dealt, finished, later - _match_chances(networks, dealt))
+    scores = encode_match(dealt)
+    later = _match_chances(networks, finished, encode_match(finished))
+    worths = rewards(dealt, finished, later - _match_chances(networks, dealt, scores))
     credit = advantages(decisions, values, worths, config.gae_lambda)
     returns = (values + credit)[studied]
     credit += nil_bonuses(decisions.positions, decisions.moves, nil_bonus)
@@ -84,7 +82,6 @@ def minibatches(
         chances = decisions.log_chances[is_card]
         kept[is_card] = keep_chances(credit[is_card], chances, config.card_share)
     bids, cards = shuffled(~is_card), shuffled(is_card & draw(kept))
-    scores = encode_match(dealt)
     for part in range(config.minibatches):
         # The critic's rows come hand by hand, so a stride gives it a little of every hand.
         share = slice(part, None, config.minibatches)
