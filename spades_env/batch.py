@@ -8,21 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spades_env._core.blocks import OBSERVATION_SIZE
+from spades_env._core.choices import REFUSED
 from spades_env._core.copies import copy_tables
-from spades_env._core.episodes import (
-    CHOICE,
-    Flags,
-    Masks,
-    advance_tables,
-    first_refused,
-    next_seed,
-    pick_choices,
-    share_picks,
-    share_steps,
-)
+from spades_env._core.episodes import Flags, Masks, next_seed
 from spades_env._core.layout import TABLE, Ints, Tables
 from spades_env._core.observation import Floats
 from spades_env._core.redeal import redeal_all, scratch
+from spades_env._core.stepping import pick_all, step_all
 from spades_env.cards import ACTIONS
 from spades_env.episode import MAX_TABLES, Options, Reward, RulesLike, Settings, table_seeds
 from spades_env.errors import SpadesError, items, quote, whole_number
@@ -30,12 +22,12 @@ from spades_env.game import Episode, Game
 from spades_env.observation import states
 from spades_env.recycle import Recycler
 from spades_env.rows import integers, refusal, views_of
-from spades_env.threads import MAX_THREADS, share
+from spades_env.threads import MAX_THREADS, watched_board
 from spades_env.view import Views
 
 Seeds = int | Sequence[int] | Ints | None
 _NO_ACTIONS = np.empty(0, np.int64)
-_PICKS_A_THREAD = 8_000  # fewer take less time than waking a thread does
+_TABLES_A_THREAD = 256  # fewer take less time than handing them over does
 
 
 class Step(NamedTuple):
@@ -85,11 +77,17 @@ class Batch:
             raise SpadesError(f"observe must be True or False, not {quote(observe)}")
         self._size = whole_number("size", size, 1, MAX_TABLES)
         self._settings = Settings.checked(rules, episode, reward)
-        self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), self._size)
+        useful = max(self._size // _TABLES_A_THREAD, 1)
+        self._threads = min(whole_number("threads", threads, 1, MAX_THREADS), useful)
         self._observations = Recycler((self._size, OBSERVATION_SIZE if observe else 0))
         self._started: Tables | None = None
-        self._choices = np.zeros(self._size, CHOICE)
         self._luck = 0
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy shares no table, and works out afresh what follows from its tables."""
+        vars(self).update(state)
+        if self._started is not None:
+            self._seat(copy_tables(self._started), self._luck)
 
     def __len__(self) -> int:
         return self._size
@@ -112,22 +110,13 @@ class Batch:
 
     def step(self, actions: ArrayLike) -> Step:
         """Make one move at each table. If any is illegal, this raises and no table changes."""
-        tables = self._tables
-        checked = integers("actions", actions, self._size)
-        refused = first_refused(self._choices, checked)
-        if refused >= 0:
-            raise refusal(tables, refused, int(checked[refused]))
-        return self._advance(checked)
+        return self._advance(self._tables, integers("actions", actions, self._size, copy=False))
 
     def random_actions(self) -> Ints:
         """A legal action for each table, all equally likely; shape (n,)."""
         actions = np.empty(len(self._tables), np.int64)
         self._luck = next_seed(self._luck)
-        threads = min(self._threads, 1 + self._size // _PICKS_A_THREAD)
-        if threads == 1:
-            pick_choices(0, self._size, self._choices, self._luck, actions)
-        else:
-            share(share_picks, self._size, threads, self._choices, self._luck, actions)
+        pick_all(watched_board(self._threads), self._choices, self._luck, actions)
         return actions
 
     def ask(self, agent: Player) -> Ints:
@@ -181,24 +170,24 @@ class Batch:
         return self._seat(tables, int(seeds[0]))
 
     def _seat(self, tables: Tables, luck: int) -> Step:
+        self._choices = np.zeros(self._size, np.int64)
+        self._checked = np.zeros(self._size + 1, np.int8)
         self._started, self._luck = tables, luck
-        return self._advance(_NO_ACTIONS)
+        return self._advance(tables, _NO_ACTIONS)
 
-    def _advance(self, actions: Ints) -> Step:
-        size, settings = self._size, self._settings
+    def _advance(self, tables: Tables, actions: Ints) -> Step:
+        size, settings, board = self._size, self._settings, watched_board(self._threads)
         step = Step(
             self._observations.take(),
             np.empty((size, ACTIONS), np.int8),
             np.empty(size, np.int64),
-            np.zeros((size, 2), np.float32),
-            np.zeros(size, np.bool_),
-            np.zeros(size, np.bool_),
+            np.empty((size, 2), np.float32),
+            np.empty(size, np.bool_),
+            np.empty(size, np.bool_),
             np.empty((size, 2), np.int64),
         )
-        inputs = (self._tables, self._choices, actions, settings.reward, settings.one_hand)
-        arguments: tuple[Any, ...] = (*inputs, *step)
-        if self._threads == 1:
-            advance_tables(0, size, *arguments)
-        else:
-            share(share_steps, size, self._threads, *arguments)
+        inputs = (actions, self._checked, self._choices, tables, settings.reward, settings.one_hand)
+        if not step_all(board, *inputs, *step):
+            row = int(np.argmax(self._checked == REFUSED))
+            raise refusal(tables, row, int(actions[row]))
         return step

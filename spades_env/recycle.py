@@ -28,6 +28,8 @@ class Recycler:
         self._lent: list[tuple[memoryview, weakref.ref[Floats]]] = []
 
     def take(self) -> Floats:
+        if not self._shape[1]:
+            return np.empty(self._shape, np.float32)
         free = next((n for n, (_, user) in enumerate(self._lent) if user() is None), None)
         if free is None:
             memory = _aligned(4 * self._shape[0] * self._shape[1])

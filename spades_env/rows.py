@@ -10,8 +10,8 @@ from spades_env.refusal import why_illegal
 from spades_env.view import View, Views
 
 
-def integers(name: str, values: object, size: int) -> Ints:
-    """A private int64 copy of `values`, so that what is checked is what the kernels read."""
+def integers(name: str, values: object, size: int, *, copy: bool = True) -> Ints:
+    """`values` as kernels take them: by default a copy, so that they cannot change once checked."""
     try:
         array = np.asarray(values)
     except (TypeError, ValueError, RuntimeError):
@@ -19,7 +19,7 @@ def integers(name: str, values: object, size: int) -> Ints:
     if array.shape != (size,) or array.dtype.kind not in "iu":
         found = f"{array.dtype} of shape {array.shape}"
         raise SpadesError(f"{name} must be whole numbers of shape ({size},), not {found}")
-    return array.astype(np.int64)
+    return array.astype(np.int64, copy=copy or not array.flags.carray)
 
 
 def view_at(tables: Tables, row: int, seat: int) -> View:

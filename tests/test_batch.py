@@ -1,9 +1,7 @@
 """The batch, against the PettingZoo environment and against bad input."""
 
 import copy
-import os
 import pickle
-import threading
 
 import numpy as np
 import pytest
@@ -13,10 +11,9 @@ from hypothesis import strategies as st
 
 import spades_env
 from spades_env import Batch, Game, IllegalActionError, SpadesError
-from spades_env._core.episodes import STREAMED_TABLES
+from spades_env._core.stepping import STREAMED_TABLES
 from spades_env.agents import load_agent
 from spades_env.cards import ACTIONS
-from spades_env.threads import _pool
 from tests.support import ONE_SUIT_EACH, play, positions, rules_strategy
 
 
@@ -57,16 +54,14 @@ def test_each_table_plays_as_the_pettingzoo_environment_does(rules, episode, rew
                 env.reset()
 
 
-def test_threads_and_leaving_out_observations_change_nothing_else():
+def test_leaving_out_observations_changes_nothing_else():
     runs = []
-    for options in ({}, {"threads": 3}, {"threads": 64}, {"observe": False}):
-        batch = Batch(10, "nil_exchange=1", episode="hand", **options)
+    for observe in (True, False):
+        batch = Batch(10, "nil_exchange=1", episode="hand", observe=observe)
         batch.reset(1)
         runs.append(run(batch, 130))
-    assert same(runs[0], runs[1])
-    assert same(runs[0], runs[2])
-    assert same([step[1:] for step in runs[0]], [step[1:] for step in runs[3]])
-    assert runs[3][0][0].shape == (10, 0)
+    assert same([step[1:] for step in runs[0]], [step[1:] for step in runs[1]])
+    assert runs[1][0][0].shape == (10, 0)
 
 
 def test_a_batch_that_bypasses_the_cache_shows_the_same():
@@ -78,29 +73,23 @@ def test_a_batch_that_bypasses_the_cache_shows_the_same():
         assert same([field[-5:] for field in large.step(actions)], small.step(actions[-5:]))
 
 
-@pytest.mark.parametrize("threads", [2, 5])
-def test_every_table_moves_once_however_the_threads_divide_them(threads):
-    alone, shared = (Batch(9001, episode="hand", observe=False, threads=n) for n in (1, threads))
-    alone.reset(2), shared.reset(2)
-    assert same(run(alone, 120), run(shared, 120))
-
-
-def test_a_step_does_not_wait_for_a_thread_that_is_busy():
-    alone, shared = Batch(600), Batch(600, threads=2)
-    alone.reset(2), shared.reset(2)
-    free = threading.Event()
-    busy = _pool(1, os.getpid()).submit(free.wait, 60)
-    steps = run(shared, 5)
-    free.set()
-    assert busy.result()
-    assert same(steps, run(alone, 5))
-
-
-def test_random_actions_are_the_same_on_threads():
-    batches = [Batch(40_001, observe=False, threads=threads) for threads in (1, 2)]
-    for batch in batches:
-        batch.reset(3)
-    assert np.array_equal(*(batch.random_actions() for batch in batches))
+@pytest.mark.parametrize(
+    "recast",
+    [
+        lambda actions: actions.astype(np.uint8),
+        lambda actions: actions.astype(">i8"),
+        lambda actions: np.repeat(actions, 2)[::2],
+        lambda actions: np.frombuffer(actions.tobytes(), np.int64),
+        lambda actions: np.frombuffer(bytearray(b"-" + actions.tobytes()), np.int64, offset=1),
+    ],
+    ids=["narrow", "big-endian", "strided", "read-only", "unaligned"],
+)
+def test_actions_may_lie_in_memory_in_any_way(recast):
+    plain, other = Batch(7), Batch(7)
+    plain.reset(0), other.reset(0)
+    for _ in range(10):
+        actions = plain.random_actions()
+        assert same(other.step(recast(actions)), plain.step(actions))
 
 
 def test_neighbouring_seeds_share_no_deal():
@@ -132,7 +121,7 @@ def test_random_actions_are_even_over_the_legal_ones(moves):
 def test_the_batch_accepts_exactly_the_legal_actions(game):
     batch = Batch(1)
     batch.load([game])
-    for action in (*range(-2, ACTIONS + 64), 2**63 - 1, -(2**63)):
+    for action in (*range(-2, ACTIONS + 64), 256 + game.legal_actions[0], 2**63 - 1, -(2**63)):
         if action in game.legal_actions:
             batch.step([action])
             batch.load([game])
@@ -141,17 +130,29 @@ def test_the_batch_accepts_exactly_the_legal_actions(game):
                 batch.step([action])
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))]
+)
 def test_a_snapshot_or_a_copy_plays_on_as_the_original(clone):
-    batch = Batch(5, episode="hand", threads=2)
+    batch = Batch(600, episode="hand", observe=False, threads=2)
     batch.reset(2)
     last = run(batch, 30)[-1]
     snapshot, twin = batch.snapshot(), clone(batch)
     future = run(batch, 60)
     assert same(run(twin, 60), future)
-    for target in (batch, Batch(5, episode="hand")):
+    for target in (batch, Batch(600, episode="hand", observe=False)):
         assert same(target.restore(clone(snapshot))[:3], last[:3])
         assert same(run(target, 60), future)
+
+
+def test_a_stored_batch_needs_none_of_its_working_arrays():
+    """Their layout differs between releases."""
+    batch = Batch(5)
+    batch.reset(2)
+    run(batch, 9)
+    stored = copy.deepcopy(batch)
+    del stored._choices, stored._checked
+    assert same(run(pickle.loads(pickle.dumps(stored)), 60), run(batch, 60))
 
 
 def test_a_redeal_changes_the_hidden_cards_and_nothing_that_the_mover_sees():

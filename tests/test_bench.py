@@ -16,6 +16,11 @@ def test_a_rate_is_steps_over_the_clock():
     assert rates == {"slow": 0.5, "fast": 2.5}
 
 
+def test_a_gain_compares_two_threads_with_one_in_the_same_round():
+    row = report._gain("row", one=[10, 10, 40], two=[20, 15, 72])
+    assert row.replace("|", "").split() == ["row", "10", "20", "1.80x", "1.50-2.00"]
+
+
 def test_our_loops_count_the_decisions_of_whole_hands():
     assert loops.batch_loop(3, observe=True)() == 3 * 56
     assert loops.aec_loop(spades_env.env(episode="hand"), episodes=2)() == 2 * 56

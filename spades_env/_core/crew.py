@@ -1,75 +1,112 @@
-"""How threads divide a range of tables among themselves, inside a kernel.
+"""How threads divide a range of tables among themselves, without the GIL.
 
-Each has a part of its own, which stays in its core's cache, and takes it a chunk at a time. One
-that finishes early takes chunks from the others, so nobody waits for a thread that is late or slow.
+The caller posts a job on a board that its helpers watch. Each thread has a part of its own, which
+stays in its core's cache, and takes chunks from its front. One that finishes early
+takes from the back of the others', so nobody waits for a helper that is asleep or slow.
 """
 
-import platform
-from typing import Any
+import numpy as np
+from numpy.typing import NDArray
 
-from llvmlite import ir
-from numba import types
-from numba.core.cgutils import get_or_insert_function
-
-from spades_env._core.jit import intrinsic, kernel
+from spades_env._core.jit import kernel
 from spades_env._core.layout import Ints
+from spades_env._core.native import Job, call_address, fetch_add, pause, publish, read, run_job
 
-LINE = 16  # numbers from one thread's counters to the next's, so that they share no cache line
-DONE, SIZE, THREADS, CHUNK, SPINS, JOB = range(6)  # in the first line; each part has a line after
-_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
-
-
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, arguments[0])
-    return builder.gep(array.data, [arguments[1]])
-
-
-@intrinsic
-def _fetch_add(typing: Any, numbers: Any, index: Any, amount: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments)
-        return builder.atomic_rmw("add", address, arguments[2], "seq_cst")
-
-    return types.int64(numbers, types.int64, types.int64), build
+_CHUNK = 32  # tables
+_BITES = 4  # a thread claims about one in so many of the chunks that a part has left
+_LINE = 16  # numbers from one counter to the next, so that they share no cache line
+_THREADS, _YIELD, _FUNCTION, _ARGUMENTS, _SIZE, _RAISED = range(6)
+_DONE = _LINE  # the chunks that helpers have finished
+_PARTS = 2 * _LINE
+_BACK = 32  # a part is one number: its first free chunk, and from this bit up the end of them
+_PATIENCE = 2000  # pauses before a waiting thread offers its core to another: about 50 µs
+_IDLE_WAITS = 8  # of that length, before a helper goes to sleep
+_SHIFT = 2000  # jobs before a helper leaves in any case, so that a busy program can exit
 
 
-@intrinsic
-def _pause_and_read(typing: Any, numbers: Any, index: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        if _IS_X86:
-            kind = ir.FunctionType(ir.VoidType(), [])
-            builder.call(get_or_insert_function(builder.module, kind, "llvm.x86.sse2.pause"), [])
-        return builder.load_atomic(_address(context, builder, signature, arguments), "acquire", 8)
-
-    return types.int64(numbers, types.int64), build
+def new_board(threads: int, yield_address: int) -> Ints:
+    board = np.zeros(_PARTS + _LINE * threads, np.int64)
+    board[_THREADS], board[_YIELD] = threads, yield_address
+    return board
 
 
 @kernel
-def _spin(numbers: Ints, index: int, wanted: int, spins: int) -> None:
-    for _ in range(spins):
-        if _pause_and_read(numbers, index) >= wanted:
-            return
+def _free_chunks(part: int) -> tuple[int, int]:
+    return part & ((1 << _BACK) - 1), part >> _BACK
 
 
 @kernel
-def take_chunk(counters: Ints, latest_job: Ints, thread: int, finished: int) -> tuple[int, int]:
-    """The next range for a thread that has done `finished` tables. It is empty when none is left.
+def _claim(board: Ints, part: int, own: bool) -> tuple[int, int]:
+    """A range of chunks, which shrinks as the part does, so that the threads end together."""
+    place = _PARTS + _LINE * part
+    first, end = _free_chunks(read(board, place))
+    if first >= end:
+        return 0, 0
+    wanted = 1 + (end - first) // _BITES
+    first, end = _free_chunks(fetch_add(board, place, wanted if own else -(wanted << _BACK)))
+    return (first, min(first + wanted, end)) if own else (max(end - wanted, first), end)
 
-    Sleeping and waking would take as long as a step, so before that last answer the caller's
-    thread (0) spins briefly for the others to finish, and they for the caller's next job.
-    """
-    size, threads, chunk = counters[SIZE], counters[THREADS], counters[CHUNK]
-    if thread == 0 and finished == 0:
-        latest_job[0] = counters[JOB]  # now, when the GIL is free for those who spin on it
-    for turn in range(threads):
-        part = (thread + turn) % threads
-        start = size * part // threads + _fetch_add(counters, LINE * (part + 1), chunk)
-        end = size * (part + 1) // threads
-        if start < end:
-            return start, min(start + chunk, end)
-    _fetch_add(counters, DONE, finished)
-    if thread == 0:
-        _spin(counters, DONE, size, counters[SPINS])
-    else:
-        _spin(latest_job, 0, counters[JOB] + 1, counters[SPINS])
-    return 0, 0
+
+@kernel
+def _take_chunks(board: Ints, thread: int) -> int:
+    """Work until every chunk is taken. Returns how many this thread did."""
+    finished = 0
+    for turn in range(board[_THREADS]):
+        while True:
+            first, end = _claim(board, (thread + turn) % board[_THREADS], turn == 0)
+            if first >= end:
+                break
+            # Only now may the job be read: it cannot end while these chunks are unreported.
+            start, stop = _CHUNK * first, min(_CHUNK * end, board[_SIZE])
+            if run_job(board[_FUNCTION], board[_ARGUMENTS], start, stop):
+                board[_RAISED] = 1
+            finished += end - first
+    return finished
+
+
+@kernel
+def _lead(board: Ints, size: int, job: Job) -> int:
+    threads, chunks = board[_THREADS], (size + _CHUNK - 1) // _CHUNK
+    board[_FUNCTION], board[_ARGUMENTS] = job
+    board[_SIZE], board[_RAISED], board[_DONE] = size, 0, 0
+    for thread in range(threads):
+        first, end = chunks * thread // threads, chunks * (thread + 1) // threads
+        publish(board, _PARTS + _LINE * thread, first | end << _BACK)
+    theirs, pauses = chunks - _take_chunks(board, 0), 0
+    while read(board, _DONE) < theirs:
+        pause()
+        pauses += 1
+        if pauses % _PATIENCE == 0:
+            call_address(board[_YIELD])
+    return board[_RAISED]
+
+
+@kernel
+def share(board: Ints, size: int, job: Job) -> None:
+    """Do a job over `range(size)`, with whichever helpers are awake."""
+    alone = board[_THREADS] == 1
+    if run_job(job[0], job[1], 0, size) if alone else _lead(board, size, job):
+        raise IndexError("a shared kernel went out of bounds")
+
+
+@kernel
+def _wait_for_job(board: Ints, thread: int) -> bool:
+    """Spins, because sleeping and waking would take as long as a step."""
+    for _ in range(_IDLE_WAITS):
+        for _ in range(_PATIENCE):
+            pause()
+            first, end = _free_chunks(read(board, _PARTS + _LINE * thread))
+            if first < end:
+                return True
+        call_address(board[_YIELD])
+    return False
+
+
+@kernel
+def help_out(board: Ints, thread: int, awake: NDArray[np.uint8]) -> None:
+    """Join in each job that is posted, until they stop coming."""
+    for _ in range(_SHIFT):
+        if not _wait_for_job(board, thread):
+            break
+        fetch_add(board, _DONE, _take_chunks(board, thread))
+    awake[thread] = 0

@@ -9,16 +9,18 @@ from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import median, quantiles
 
 from spades_env.aec import env
 from spades_env.agents import evaluate
 from spades_env.bench import peers, scaling
 from spades_env.bench.loops import aec_loop, batch_loop, dealing_loop, vector_loop
-from spades_env.bench.timing import Loop, race
+from spades_env.bench.timing import Loop, race, rounds
 
 _PACKAGES = ("numba", "numpy", "pettingzoo", "open_spiel", "rlcard", "torch")
 _BATCH_TABLES, _VECTOR_TABLES = 8192, 1024
-_THREADED_TABLES = (2500, 16_384, 65_536)
+_THREADED_TABLES = (2500, 16_384, 32_768)
+_THREAD_ROUNDS, _THREAD_ROUND_SECONDS = 40, 0.05
 _SCALED_TABLES = (200, 2000, 20_000)
 _KINDS = (("masks", False), ("observations", True))
 _PAIRS_A_SECOND = 200
@@ -65,19 +67,25 @@ def _one_core(seconds: float) -> Iterator[str]:
     yield from _against(name, vector_loop(_VECTOR_TABLES), {}, seconds)
 
 
-def _two_threads(name: str, one: Loop, two: Loop, seconds: float) -> str:
-    alone, shared = race({"one": one, "two": two}, seconds / 2, time.perf_counter).values()
-    return _row(name, f"{alone:,.0f}", f"{shared:,.0f}", f"{shared / alone:.2f}x")
+def _gain(name: str, one: Sequence[float], two: Sequence[float]) -> str:
+    low, middle, high = quantiles(shared / alone for alone, shared in zip(one, two, strict=True))
+    rates = (f"{median(one):,.0f}", f"{median(two):,.0f}")
+    return _row(name, *rates, f"{middle:.2f}x", f"{low:.2f}-{high:.2f}")
 
 
 def _threads(seconds: float) -> Iterator[str]:
-    yield from _head("Threads, steps/s", "one", "two", "gain")
-    for kind, observe in _KINDS:
-        for size in _THREADED_TABLES:
-            one, two = (batch_loop(size, observe=observe, threads=n) for n in (1, 2))
-            yield _two_threads(f"Batch of {size:,}, {kind}", one, two, seconds)
-    one, two = map(dealing_loop, (1, 2))
-    yield _two_threads("Control: deals, with nothing shared", one, two, seconds)
+    yield from _head("Threads, steps/s", "one", "two", "gain", "middle half")
+    pairs = {
+        f"Batch of {size:,}, {kind}": [batch_loop(size, observe=observe, threads=n) for n in (1, 2)]
+        for kind, observe in _KINDS
+        for size in _THREADED_TABLES
+    }
+    pairs["Control: deals, with nothing shared"] = [dealing_loop(1), dealing_loop(2)]
+    # What a second core is worth drifts over tens of seconds, so every row spans the whole time.
+    loops = [loop for pair in pairs.values() for loop in pair]
+    count = max(round(_THREAD_ROUNDS * seconds), 2)
+    rates = rounds(loops, count, count * _THREAD_ROUND_SECONDS, time.perf_counter)
+    yield from map(_gain, pairs, rates[::2], rates[1::2])
 
 
 def _training_split(measured: dict[str, float]) -> Iterator[str]:
