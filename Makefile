@@ -6,7 +6,7 @@ RUN := $(RUN)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: play train test lint
+.PHONY: play train test lint oldest newest
 
 play: .venv/.base
 	@$(BIN)/spades play $(ARGS)
@@ -24,6 +24,14 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The tests again, at each end of the ranges in pyproject.toml. Each downloads a torch of its own.
+oldest newest:
+	$(PYTHON) -m venv --clear .venv/$@
+	grep -oE '[a-z0-9_-]+>=[0-9.]+,' pyproject.toml | sed 's/>=/==/; s/,//' > .venv/$@/floors.txt
+	.venv/$@/bin/python -m pip install --quiet -e '.[train,plot,dev]' \
+		$(if $(filter oldest,$@),-c .venv/$@/floors.txt)
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/$@/cache .venv/$@/bin/python -m pytest -q -n auto --dist loadfile $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,8 +1,8 @@
 """How threads divide a range of tables among themselves, without the GIL.
 
 The caller posts a job on a board that its helpers watch. Each thread has a part of its own, which
-stays in its core's cache, and takes chunks from its front. One that finishes early
-takes from the back of the others', so nobody waits for a helper that is asleep or slow.
+stays in its core's cache, and takes chunks from its front. One that finishes early takes from
+the back of the others', so nobody waits for a helper that is asleep or slow.
 """
 
 import numpy as np
@@ -10,7 +10,16 @@ from numpy.typing import NDArray
 
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Ints
-from spades_env._core.native import Job, call_address, fetch_add, pause, publish, read, run_job
+from spades_env._core.native import (
+    PAUSES_A_MICROSECOND,
+    Job,
+    call_address,
+    fetch_add,
+    pause,
+    publish,
+    read,
+    run_job,
+)
 
 _CHUNK = 32  # tables
 _BITES = 4  # a thread claims about one in so many of the chunks that a part has left
@@ -19,7 +28,7 @@ _THREADS, _YIELD, _FUNCTION, _ARGUMENTS, _SIZE, _RAISED = range(6)
 _DONE = _LINE  # the chunks that helpers have finished
 _PARTS = 2 * _LINE
 _BACK = 32  # a part is one number: its first free chunk, and from this bit up the end of them
-_PATIENCE = 2000  # pauses before a waiting thread offers its core to another: about 50 µs
+_PATIENCE = 50 * PAUSES_A_MICROSECOND  # before a waiting thread offers its core to another
 _IDLE_WAITS = 8  # of that length, before a helper goes to sleep
 _SHIFT = 2000  # jobs before a helper leaves in any case, so that a busy program can exit
 

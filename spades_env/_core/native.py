@@ -13,6 +13,7 @@ from spades_env._core.jit import intrinsic
 Job = tuple[int, int]  # the addresses of a function and of its arguments
 
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+PAUSES_A_MICROSECOND = 40 if _IS_X86 else 1000  # roughly; elsewhere a pause does nothing
 _WORD = ir.IntType(64)
 _BARE = ir.FunctionType(ir.VoidType(), [])
 _RANGED = ir.FunctionType(_WORD, [_WORD] * 3)  # arguments, start, stop; 1 if it raised
