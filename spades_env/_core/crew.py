@@ -29,7 +29,7 @@ _DONE = _LINE  # the chunks that helpers have finished
 _PARTS = 2 * _LINE
 _BACK = 32  # a part is one number: its first free chunk, and from this bit up the end of them
 _PATIENCE = 50 * PAUSES_A_MICROSECOND  # before a waiting thread offers its core to another
-_IDLE_WAITS = 8  # of that length, before a helper goes to sleep
+_IDLE_WAITS = 40  # of that length before a helper sleeps: time for a quick policy to answer
 _SHIFT = 2000  # jobs before a helper leaves in any case, so that a busy program can exit
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from spades_env.aec import env
-from spades_env.agents import evaluate
 from spades_env.bench import peers, scaling
 from spades_env.bench.loops import aec_loop, batch_loop, dealing_loop, vector_loop
 from spades_env.bench.timing import Loop, race, rounds
@@ -115,9 +114,8 @@ def report(seconds: float, training: bool) -> Iterator[str]:
     yield from _head("Ten times the work (steps, matches, hands)", "a second", "time", "peak MB")
     for observe in (False, True):
         yield from _growth(scaling.tables(_SCALED_TABLES, seconds / 2, observe=observe))
-    evaluate("standard", "standard", pairs=2, workers=1)  # loads the bots' kernels
     pairs = max(round(_PAIRS_A_SECOND * seconds), 1)
-    yield from _growth([scaling.matches(pairs), scaling.matches(10 * pairs)])
+    yield from _growth(scaling.matches((pairs, 10 * pairs), seconds))
     yield from _growth([cost for cost, _ in trained])
 
     for extra, module in (("bench", "pyspiel"), ("train", "torch")):

@@ -1,14 +1,13 @@
 """What ten times the work costs, in time and in memory."""
 
 import sys
-import time
 import tracemalloc
 from collections.abc import Callable
 from typing import NamedTuple
 
 from spades_env.agents import evaluate
 from spades_env.bench.loops import batch_loop
-from spades_env.bench.timing import race
+from spades_env.bench.timing import Loop, race
 
 
 class Cost(NamedTuple):
@@ -37,14 +36,19 @@ def tables(sizes: tuple[int, ...], seconds: float, *, observe: bool) -> list[Cos
     return [Cost(name, 1 / rates[name], memory(size)) for size, name in names.items()]
 
 
-def matches(pairs: int) -> Cost:
-    def play() -> None:
+def _match_loop(pairs: int) -> Loop:
+    def play() -> int:
         evaluate("standard", "standard", pairs=pairs, workers=1)
+        return 2 * pairs
 
-    megabytes = _traced_megabytes(play)  # first, so that the timed run finds everything loaded
-    began = time.process_time()
-    play()
-    return Cost(f"{2 * pairs:,} matches", (time.process_time() - began) / (2 * pairs), megabytes)
+    return play
+
+
+def matches(sizes: tuple[int, ...], seconds: float) -> list[Cost]:
+    """`sizes` are in pairs."""
+    loops = {f"{2 * pairs:,} matches": _match_loop(pairs) for pairs in sizes}
+    rates = race(loops, seconds)
+    return [Cost(name, 1 / rates[name], _traced_megabytes(loop)) for name, loop in loops.items()]
 
 
 def training(seconds: float) -> tuple[Cost, dict[str, float]]:
