@@ -26,6 +26,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 # The tests again, at each end of the ranges in pyproject.toml. Each downloads a torch of its own.
+# The oldest releases have no wheels for Pythons after 3.12.
 oldest newest:
 	$(PYTHON) -m venv --clear .venv/$@
 	grep -oE '[a-z0-9_-]+>=[0-9.]+,' pyproject.toml | sed 's/>=/==/; s/,//' > .venv/$@/floors.txt
