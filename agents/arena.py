@@ -1,6 +1,5 @@
 """Duplicate matches: each set of deals is played twice, with the sides swapped."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -24,6 +23,7 @@ from spades_env.agents.tally import TALLY, add_hand, rates
 from spades_env.errors import whole_number
 from spades_env.rules import Rules, as_rules
 from spades_env.start import check_seed
+from spades_env.threads import usable_cores
 
 MAX_PAIRS = 1_000_000
 # Fixed, because a network's rounding can depend on its batch: the workers must not change that.
@@ -101,10 +101,6 @@ def _play_chunk(
     winners = tables["winner"].reshape(-1, 2)
     wins = np.where(winners == NOBODY, 0.5, winners == [0, 1]).mean(axis=1)
     return Played(wins, (winners == NOBODY).sum(axis=1), tallies)
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def play_pairs(

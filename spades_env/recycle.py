@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from spades_env._core.native import CACHE_LINE
 from spades_env._core.observation import Floats
 
 _KEPT = 2  # a loop still holds one step's array while it asks for the next
-_CACHE_LINE = 64
 
 
 def _aligned(size: int) -> memoryview:
-    memory = np.empty(size + _CACHE_LINE, np.uint8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].data
+    memory = np.empty(size + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size].data
 
 
 class Recycler:

@@ -15,7 +15,7 @@ from spades_env._core.layout import Ints
 MAX_THREADS = 256
 
 
-def _cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -30,7 +30,7 @@ def _yield_address() -> int:
 
 class _Crew:
     def __init__(self, threads: int) -> None:
-        threads = min(threads, _cores())  # more would spin in each other's way
+        threads = min(threads, usable_cores())  # more would spin in each other's way
         self.board = new_board(threads, _yield_address() if threads > 1 else 0)
         self.awake = bytearray(b"\1".ljust(threads, b"\0"))  # the caller is thread 0
         self._pool = ThreadPoolExecutor(max(threads - 1, 1), thread_name_prefix="spades")

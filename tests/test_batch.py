@@ -134,13 +134,13 @@ def test_the_batch_accepts_exactly_the_legal_actions(game):
     "clone", [copy.copy, copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))]
 )
 def test_a_snapshot_or_a_copy_plays_on_as_the_original(clone):
-    batch = Batch(600, episode="hand", observe=False, threads=2)
+    batch = Batch(600, episode="hand", threads=2)
     batch.reset(2)
     last = run(batch, 30)[-1]
     snapshot, twin = batch.snapshot(), clone(batch)
     future = run(batch, 60)
     assert same(run(twin, 60), future)
-    for target in (batch, Batch(600, episode="hand", observe=False)):
+    for target in (batch, Batch(600, episode="hand")):
         assert same(target.restore(clone(snapshot))[:3], last[:3])
         assert same(run(target, 60), future)
 

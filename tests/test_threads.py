@@ -20,12 +20,12 @@ from tests.test_batch import run, same
 
 @pytest.fixture(autouse=True)
 def eight_cores(monkeypatch):
-    monkeypatch.setattr(threads, "_cores", lambda: 8)
+    monkeypatch.setattr(threads, "usable_cores", lambda: 8)
     monkeypatch.setattr(threads, "_crews", threads._Crews())
 
 
 def started(size, count, observe=False):
-    batch = Batch(size, episode="hand", observe=observe, threads=count)
+    batch = Batch(size, "nil_exchange=1", episode="hand", observe=observe, threads=count)
     batch.reset(2)
     return batch
 
@@ -103,7 +103,7 @@ def test_an_error_in_a_helper_reaches_the_caller():
 @pytest.mark.parametrize("count", [2, 5, 256])
 @pytest.mark.parametrize(("size", "observe"), [(9001, False), (700, True)])
 def test_a_batch_plays_the_same_on_any_number_of_threads(size, observe, count):
-    assert same(run(started(size, 1, observe), 60), run(started(size, count, observe), 60))
+    assert same(run(started(size, 1, observe), 130), run(started(size, count, observe), 130))
 
 
 def test_the_first_illegal_action_is_named_and_no_table_moves():

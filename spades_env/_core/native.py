@@ -12,6 +12,7 @@ from spades_env._core.jit import intrinsic
 
 Job = tuple[int, int]  # the addresses of a function and of its arguments
 
+CACHE_LINE = 64  # bytes
 _IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
 PAUSES_A_MICROSECOND = 40 if _IS_X86 else 1000  # roughly; elsewhere a pause does nothing
 _WORD = ir.IntType(64)

@@ -11,11 +11,11 @@ from spades_env._core.episodes import Flags, next_seed, settle
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, TABLE, Ints, Tables
 from spades_env._core.moves import step
-from spades_env._core.native import clear, job_maker, prefetch
+from spades_env._core.native import CACHE_LINE, clear, job_maker, prefetch
 from spades_env._core.observation import Floats, stream_observation, write_observation
 
 STREAMED_TABLES = 3000  # from here on, two steps' observations outgrow a large cache
-_CACHE_LINE, _TABLE_BYTES = 64, TABLE.itemsize
+_TABLE_BYTES = TABLE.itemsize
 _AHEAD = 12 * _TABLE_BYTES  # far enough for memory to answer before that table's turn
 
 
@@ -44,7 +44,7 @@ def _advance(
     clear(truncated[start:stop])
     for index in range(np.uint64(start), np.uint64(stop)):  # Numba tests a signed index for < 0
         table = tables[index]
-        for offset in range(_AHEAD, _AHEAD + _TABLE_BYTES, _CACHE_LINE):
+        for offset in range(_AHEAD, _AHEAD + _TABLE_BYTES, CACHE_LINE):
             prefetch(table, offset)
         if moving:
             step(table, checked[index])
