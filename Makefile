@@ -23,6 +23,7 @@ test: .venv/.dev
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 # The tests again, at each end of the ranges in pyproject.toml. Each downloads a torch of its own.
@@ -30,7 +31,7 @@ lint: .venv/.dev
 oldest newest:
 	$(PYTHON) -m venv --clear .venv/$@
 	grep -oE '[a-z0-9_-]+>=[0-9.]+,' pyproject.toml | sed 's/>=/==/; s/,//' > .venv/$@/floors.txt
-	.venv/$@/bin/python -m pip install --quiet -e '.[train,plot,dev]' \
+	.venv/$@/bin/python -m pip install --quiet -e '.[train,plot,web,dev]' \
 		$(if $(filter oldest,$@),-c .venv/$@/floors.txt)
 	NUMBA_CACHE_DIR=$(CURDIR)/.venv/$@/cache .venv/$@/bin/python -m pytest -q -n auto --dist loadfile $(ARGS)
 
@@ -46,5 +47,5 @@ $(BIN)/python:
 	@touch $@ .venv/.base
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e '.[train,plot,dev]'
+	$(INSTALL) -e '.[train,plot,web,dev]'
 	@touch $@ .venv/.base .venv/.train

@@ -1,6 +1,6 @@
 """Players, and the arena that measures them. Nothing here imports torch."""
 
-from spades_env.agents.arena import evaluate
+from spades_env.agents.arena.duplicate import evaluate
 from spades_env.agents.base import Agent, AgentError
 from spades_env.agents.names import load_agent
 from spades_env.view import Views

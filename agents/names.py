@@ -10,12 +10,23 @@ from spades_env.agents.bots.players import RULE_BOTS, Expert, RuleBot
 from spades_env.errors import SpadesError, quote, unknown, whole_number
 
 CHAMPION = Path(models.__file__).with_name("champion.safetensors")
-NAMES = (*RULE_BOTS, "expert", "champion", "champion-search")
+NAMES = (
+    *RULE_BOTS,
+    "expert",
+    "champion",
+    "champion-search",
+    "standard-v1",
+    "expert-v1",
+    "champion-v1",
+)
 
-_ALIASES = {"medium": "standard", "hard": "expert"}
+ALIASES = {"medium": "standard", "hard": "expert"}
+# A versioned name keeps its moves for good. A bare name is the newest version.
+_VERSIONED = {"standard-v1": "standard", "expert-v1": "expert", "champion-v1": "champion"}
+_SHIPPED = ("champion", "champion-v1")
 _LONGEST_NAME = 4096
 _SPLICE = re.compile(r"bids\s*=(.+?),\s*cards\s*=(.+)", re.IGNORECASE | re.DOTALL)
-_BUDGET = re.compile(r"(expert|.+-search):([0-9]{1,9})", re.IGNORECASE)
+_BUDGET = re.compile(r"(expert|expert-v1|.+-search):([0-9]{1,9})", re.IGNORECASE)
 _CALLABLE = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
 
 
@@ -39,10 +50,11 @@ def runs_code(name: str) -> bool:
 
 def _build(name: str) -> Agent:
     if name.lower().startswith("cmd:"):
-        from spades_env.agents.outside import Program
+        from spades_env.agents.external.players import Program
 
         return Program(name[4:])
-    key = _ALIASES.get(name.lower(), name.lower())
+    key = ALIASES.get(name.lower(), name.lower())
+    key = _VERSIONED.get(key, key)
     if key in RULE_BOTS:
         return RuleBot(key)
     if key == "expert":
@@ -63,13 +75,13 @@ def _build(name: str) -> Agent:
 def _single(name: str) -> Agent:
     if budget := _BUDGET.fullmatch(name):
         deals = whole_number("the number of deals", int(budget[2]), 1, MOST_DEALS)
-        if budget[1].lower() == "expert":
+        if budget[1].lower() in ("expert", "expert-v1"):
             return Expert(deals)
         return _network(budget[1][: -len("-search")], search=True, deals=deals)
     if name.lower().endswith("-search"):
         return _network(name[: -len("-search")], search=True)
     if _CALLABLE.fullmatch(name):
-        from spades_env.agents.outside import load_callable
+        from spades_env.agents.external.players import load_callable
 
         return load_callable(name)
     return _network(name, search=False)
@@ -88,18 +100,18 @@ def _exists(name: str) -> bool:
 
 def model_path(name: str) -> Path:
     """The file for `champion`, a model's path, or a run's folder."""
-    if name.lower() == "champion":
+    if name.lower() in _SHIPPED:
         return CHAMPION
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
     return path / "model.safetensors" if os.path.isdir(path) else path  # noqa: PTH112
 
 
 def _network(name: str, *, search: bool, deals: int | None = None) -> Agent:
-    if name.lower() != "champion" and not _exists(name) and not _looks_like_a_path(name):
+    if name.lower() not in _SHIPPED and not _exists(name) and not _looks_like_a_path(name):
         raise AgentError(str(unknown("agent", name, NAMES)))
     from spades_env.agents.neural.model import load_model
     from spades_env.agents.neural.player import NetworkPlayer
-    from spades_env.agents.neural.search import Searcher
+    from spades_env.agents.search.searcher import Searcher
 
     try:
         model = load_model(model_path(name))

@@ -9,34 +9,36 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from spades_env.table.app import SpadesApp
-from spades_env.table.club import Club
-from spades_env.table.home import Home
+from spades_env.table.lobby import Lobby
 from spades_env.table.match import Match
+from spades_env.table.storage.home import Home
+from spades_env.table.tui.app import SpadesApp
 
 PICTURE = Path(__file__).parents[1] / "docs" / "table.svg"
 SIZE = (100, 30)
 
 
-def is_worth_a_picture(match: Match, club: Club) -> bool:
+def is_worth_a_picture(match: Match, lobby: Lobby) -> bool:
     """You play last to an early trick of a later hand, with a nil and a choice to weigh."""
     view = match.view
     ripe = match.your_turn and view.hand_number >= 2 and len(view.plays) in (7, 11, 15, 19)
-    return ripe and len((hint := club.coach.hint(view)).weights) > 1 and "nil" in hint.reason
+    return ripe and len((hint := lobby.coach.hint(view)).weights) > 1 and "nil" in hint.reason
 
 
-def deal_until_ready(club: Club) -> None:
+def deal_until_ready(lobby: Lobby) -> None:
     for seed in range(100):
-        match = club.start("practice", seed)
+        match = lobby.start("practice", seed)
         while not match.game.over:
-            if is_worth_a_picture(match, club):
+            if is_worth_a_picture(match, lobby):
                 return
-            match.move(club.coach.hint(match.view).action if match.your_turn else match.thought()())
+            match.move(
+                lobby.coach.hint(match.view).action if match.your_turn else match.thought()()
+            )
     raise SystemExit("no position was worth a picture")
 
 
-async def photograph(club: Club) -> str:
-    app = SpadesApp(club)
+async def photograph(lobby: Lobby) -> str:
+    app = SpadesApp(lobby)
     async with app.run_test(size=SIZE) as pilot:
         await pilot.pause()
         await app.workers.wait_for_complete()
@@ -56,9 +58,9 @@ def with_local_fonts(svg: str) -> str:
 
 def main() -> None:
     os.environ.pop("NO_COLOR", None)
-    with TemporaryDirectory() as folder, Club(Home(Path(folder))) as club:
-        deal_until_ready(club)
-        PICTURE.write_text(with_local_fonts(asyncio.run(photograph(club))), encoding="utf-8")
+    with TemporaryDirectory() as folder, Lobby(Home(Path(folder))) as lobby:
+        deal_until_ready(lobby)
+        PICTURE.write_text(with_local_fonts(asyncio.run(photograph(lobby))), encoding="utf-8")
     print(PICTURE)
 
 

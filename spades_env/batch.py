@@ -7,14 +7,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spades_env._core.batch.action_sets import REFUSED
+from spades_env._core.batch.stepping import pick_all, step_all
 from spades_env._core.blocks import OBSERVATION_SIZE
-from spades_env._core.choices import REFUSED
 from spades_env._core.copies import copy_tables
 from spades_env._core.episodes import Flags, Masks, next_seed
 from spades_env._core.layout import TABLE, Ints, Tables
 from spades_env._core.observation import Floats
 from spades_env._core.redeal import redeal_all, scratch
-from spades_env._core.stepping import pick_all, step_all
 from spades_env.cards import ACTIONS
 from spades_env.episode import MAX_TABLES, Options, Reward, RulesLike, Settings, table_seeds
 from spades_env.errors import SpadesError, items, quote, whole_number

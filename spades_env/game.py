@@ -6,7 +6,7 @@ from operator import index
 from typing import Literal, get_args
 
 from spades_env._core.copies import copy_tables, hide_all
-from spades_env._core.deal import move_luck, next_hand
+from spades_env._core.deal import move_seed, next_hand
 from spades_env._core.layout import HAND_OVER
 from spades_env._core.moves import try_step
 from spades_env._core.redeal import count_deals, redeal, scratch
@@ -89,7 +89,7 @@ class Game(Position):
     @property
     def luck(self) -> int:
         """A seed for the agent that moves now, so that a replayed match goes as it did."""
-        return move_luck(self._table)
+        return move_seed(self._table)
 
     def view(self, seat: int | None = None) -> View:
         """What `seat` knows; by default, the seat to move."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spades_env._core.native import CACHE_LINE
+from spades_env._core.batch.native import CACHE_LINE
 from spades_env._core.observation import Floats
 
 _KEPT = 2  # a loop still holds one step's array while it asks for the next

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from spades_env._core.crew import help_out, new_board
+from spades_env._core.batch.crew import help_out, new_board
 from spades_env._core.layout import Ints
 
 MAX_THREADS = 256

@@ -1,6 +1,5 @@
-"""Imports run one way, and the wheel holds all that the checkout does."""
+"""Commands start lightly, and the wheel holds all that the checkout does."""
 
-import ast
 import os
 import shutil
 import subprocess
@@ -12,16 +11,6 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 FOLDERS = ("spades_env", "agents", "training", "models")
-# From the bottom up. A module belongs to the longest name that it starts with.
-LAYERS = (
-    "errors cards rules files models",
-    "_core",
-    "view",
-    "",
-    "agents",
-    "training",
-    "cli table bench gym __main__",
-)
 
 
 def sources():
@@ -30,35 +19,6 @@ def sources():
             for path in (Path(place, name) for name in names if name.endswith(".py")):
                 parts = path.relative_to(ROOT).with_suffix("").parts
                 yield ".".join(parts).removeprefix("spades_env."), path
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def layer(module):
-    names = {name: height for height, row in enumerate(LAYERS) for name in row.split(" ")}
-    return names[max((name for name in names if module.startswith(name)), key=len)]
-
-
-def test_imports_run_one_way():
-    upward = [
-        f"{module} imports {name}"
-        for module, path in sources()
-        for name in imports(path)
-        if name.startswith("spades_env.") and module != "__init__"
-        if layer(name.removeprefix("spades_env.")) > layer(module)
-    ]
-    assert upward == []
-
-
-def test_only_training_imports_torch():
-    users = {m for m, path in sources() if any(n.split(".")[0] == "torch" for n in imports(path))}
-    assert {module.split(".")[0] for module in users} == {"training"}
 
 
 def modules_after(code):

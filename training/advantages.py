@@ -4,20 +4,20 @@ import torch
 from torch import Tensor
 
 from spades_env._core.layout import BIDDING, TABLE, Ints, Tables
-from spades_env.agents.neural.blocks import Floats
-from spades_env.agents.neural.worth import write_worths
+from spades_env.agents.neural.features.inputs import Floats
+from spades_env.agents.neural.hand_values import write_values
+from spades_env.training.device.kernel import device_kernel, field
 from spades_env.training.rollout import Decisions
-from spades_env.training.spread import field, spread
 
 _BLIND_BONUS_FACTOR = 2
 _RAREST_KEEP = 0.1
 
 
-@spread(dealt=TABLE, ended=TABLE)
+@device_kernel(dealt=TABLE, ended=TABLE)
 def _rewards(
     first: int, last: int, dealt: Tables, ended: Tables, gained: Floats, out: Floats
 ) -> None:
-    write_worths(dealt[first:last], ended[first:last], gained[first:last], out[first:last])
+    write_values(dealt[first:last], ended[first:last], gained[first:last], out[first:last])
 
 
 def rewards(dealt: Tensor, finished: Tensor, chance_gained: Tensor) -> Tensor:
@@ -27,7 +27,7 @@ def rewards(dealt: Tensor, finished: Tensor, chance_gained: Tensor) -> Tensor:
     return out
 
 
-@spread()
+@device_kernel()
 def _smooth(
     first: int, last: int, starts: Ints, values: Floats, ends: Floats, keep: Floats, out: Floats
 ) -> None:
@@ -38,7 +38,7 @@ def _smooth(
             ahead = values[index] + keep[0] * out[index]
 
 
-def advantages(decisions: Decisions, values: Tensor, rewards: Tensor, smoothing: float) -> Tensor:
+def gae(decisions: Decisions, values: Tensor, rewards: Tensor, gae_lambda: float) -> Tensor:
     """GAE along each hand's own decisions, whichever side made them.
 
     `rewards` are side 0's, by hand; `values` and the result are the mover's side's.
@@ -46,7 +46,7 @@ def advantages(decisions: Decisions, values: Tensor, rewards: Tensor, smoothing:
     signs = 1 - 2 * (field(decisions.positions, "turn") & 1)
     hands = torch.arange(len(rewards) + 1, device=values.device)
     starts, out = torch.searchsorted(decisions.hands, hands), torch.empty_like(values)
-    _smooth(len(rewards), starts, signs * values, rewards, values.new_tensor([smoothing]), out)
+    _smooth(len(rewards), starts, signs * values, rewards, values.new_tensor([gae_lambda]), out)
     return signs * out
 
 
@@ -57,13 +57,13 @@ def nil_bonuses(positions: Tensor, moves: Tensor, points: float) -> Tensor:
     return nils * torch.where(looked == 0, _BLIND_BONUS_FACTOR, 1) * (points / 100)
 
 
-def keep_chances(advantages: Tensor, log_chances: Tensor, share: float) -> Tensor:
+def keep_probs(advantages: Tensor, log_probs: Tensor, share: float) -> Tensor:
     """With what chance to learn from each decision, so as to keep about `share` of them.
 
     A decision's gradient is its advantage times the doubt about its move, and most are tiny.
     Sampling by that size, and weighting by one over the chance, saves work at little noise.
     """
-    size = advantages.abs() * (1 - log_chances.exp()) + 1e-6
+    size = advantages.abs() * (1 - log_probs.exp()) + 1e-6
     if share == 1 or not len(size):
         return torch.ones_like(size)
     scale = share / size.mean()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from spades_env.agents.neural.network import Architecture
+from spades_env.agents.neural.architecture import Architecture
 from spades_env.errors import SpadesError, items, quote, unknown, whole_number
 from spades_env.files import read_text
 from spades_env.rules import Rules

@@ -8,7 +8,9 @@ from torch import Tensor
 
 from spades_env._core.knowledge import take_views
 from spades_env._core.layout import TABLE, Ints, Tables
-from spades_env.agents.neural.blocks import (
+from spades_env.agents.neural.features.choices import count_options, write_bids, write_cards
+from spades_env.agents.neural.features.context import write_contexts
+from spades_env.agents.neural.features.inputs import (
     BID,
     CARD_OPTION,
     CONTEXT,
@@ -18,10 +20,8 @@ from spades_env.agents.neural.blocks import (
     Rows,
     width,
 )
-from spades_env.agents.neural.choices import count_options, write_bids, write_cards
-from spades_env.agents.neural.context import write_contexts
-from spades_env.agents.neural.open_table import write_matches, write_open
-from spades_env.training.spread import spread
+from spades_env.agents.neural.features.open_table import write_matches, write_open
+from spades_env.training.device.kernel import device_kernel
 
 
 class Choices(NamedTuple):
@@ -42,9 +42,9 @@ def _blank_with_contexts(record: np.dtype[Any], contexts: Tensor) -> Tensor:
     return torch.nn.functional.pad(contexts, (width(record) - width(CONTEXT), 0))
 
 
-@spread(tables=TABLE, views=TABLE)
-def _views(first: int, last: int, tables: Tables, rows: Ints, views: Tables, luck: Ints) -> None:
-    take_views(tables, rows[first:last], views[first:last], luck[first:last])
+@device_kernel(tables=TABLE, views=TABLE)
+def _views(first: int, last: int, tables: Tables, rows: Ints, views: Tables, rng: Ints) -> None:
+    take_views(tables, rows[first:last], views[first:last], rng[first:last])
 
 
 def views_at(tables: Tensor, rows: Tensor) -> Tensor:
@@ -54,7 +54,7 @@ def views_at(tables: Tensor, rows: Tensor) -> Tensor:
     return views
 
 
-@spread(views=TABLE, rows=CONTEXT)
+@device_kernel(views=TABLE, rows=CONTEXT)
 def _contexts(first: int, last: int, views: Tables, rows: Rows) -> None:
     write_contexts(views[first:last], rows[first:last])
 
@@ -65,12 +65,12 @@ def encode_contexts(views: Tensor) -> Tensor:
     return contexts
 
 
-@spread(views=TABLE)
+@device_kernel(views=TABLE)
 def _sizes(first: int, last: int, views: Tables, sizes: Ints) -> None:
     count_options(views[first:last], sizes[first:last])
 
 
-@spread(views=TABLE, rows=SITUATION, options=BID)
+@device_kernel(views=TABLE, rows=SITUATION, options=BID)
 def _bids(
     first: int, last: int, views: Tables, starts: Ints, rows: Rows, options: Rows, moves: Ints
 ) -> None:
@@ -78,7 +78,7 @@ def _bids(
     write_bids(views[first:last], rows[first:last], options[at:], moves[at:])
 
 
-@spread(views=TABLE, rows=SITUATION, options=CARD_OPTION)
+@device_kernel(views=TABLE, rows=SITUATION, options=CARD_OPTION)
 def _cards(
     first: int, last: int, views: Tables, starts: Ints, rows: Rows, options: Rows, moves: Ints
 ) -> None:
@@ -99,7 +99,7 @@ def encode(views: Tensor, bidding: bool, contexts: Tensor) -> Choices:
     return Choices(situations, options, moves, owners, starts)
 
 
-@spread(tables=TABLE, room=TABLE, rows=OPEN_TABLE)
+@device_kernel(tables=TABLE, room=TABLE, rows=OPEN_TABLE)
 def _open(first: int, last: int, tables: Tables, seated: Ints, room: Tables, rows: Rows) -> None:
     write_open(tables[first:last], seated[first:last], room[first:last], rows[first:last])
 
@@ -111,7 +111,7 @@ def encode_open(tables: Tensor, seated: Tensor, contexts: Tensor) -> Tensor:
     return rows
 
 
-@spread(tables=TABLE, ours=MATCH, theirs=MATCH)
+@device_kernel(tables=TABLE, ours=MATCH, theirs=MATCH)
 def _matches(first: int, last: int, tables: Tables, ours: Rows, theirs: Rows) -> None:
     write_matches(tables[first:last], ours[first:last], theirs[first:last])
 

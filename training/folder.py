@@ -8,14 +8,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from spades_env.agents.names import model_path, runs_code
+from spades_env.agents.neural.architecture import Architecture
 from spades_env.agents.neural.model import Model, load_model
-from spades_env.agents.neural.network import Architecture
 from spades_env.errors import SpadesError, quote
 from spades_env.files import write_failure
 from spades_env.training.checkpoint import Checkpoint, Progress, load_checkpoint
 from spades_env.training.config import Config
-from spades_env.training.growth import grown
 from spades_env.training.matches import coverage
+from spades_env.training.optim.growth import grown
 
 MODEL = "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"

@@ -6,8 +6,8 @@ from spades_env._core.layout import Ints
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.players import RuleBot
 from spades_env.agents.names import load_agent
+from spades_env.agents.neural.features.open_table import ITSELF, OTHER_NETWORK, RULE_BOT
 from spades_env.agents.neural.model import Model
-from spades_env.agents.neural.open_table import ITSELF, OTHER_NETWORK, RULE_BOT
 from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.training.config import PAST, Config
 from spades_env.training.networks import Networks

@@ -8,24 +8,24 @@ import torch
 
 from spades_env.agents.neural.model import Model
 from spades_env.training.config import Config, anneal
-from spades_env.training.habits import habits
+from spades_env.training.device.ranks import Ranks, allow_tf32
 from spades_env.training.league import League
 from spades_env.training.matches import Matches
-from spades_env.training.minibatches import Played, minibatches
+from spades_env.training.minibatches import Trajectories, minibatches
 from spades_env.training.networks import Networks
+from spades_env.training.optim.dead_units import restarting_dead_units
+from spades_env.training.optim.soap import Soap
+from spades_env.training.play_stats import play_stats
 from spades_env.training.ppo import Minibatch, Objective
-from spades_env.training.ranks import Ranks, rough_products
-from spades_env.training.revival import reviving
 from spades_env.training.rollout import Rollout
-from spades_env.training.soap import Soap
 from spades_env.training.stopwatch import Stopwatch
 
 # These two define the reward and the baseline, where jitter is noise for the policy.
 _RATE_FACTORS = {"match": 0.1, "critic": 0.5}
 _WARM_UP_ITERATIONS = 10
 _ITERATIONS_A_PAST_SELF = 100
-_ITERATIONS_A_REVIVAL = 25
-_LAST_REVIVAL = 0.8  # of the run: later, a new unit has no time to learn
+_ITERATIONS_A_RESTART = 25
+_LAST_RESTART = 0.8  # of the run: later, a new unit has no time to learn
 _FROZEN = {"both": (), "bidder": ("player",), "player": ("bidder",)}
 
 
@@ -47,7 +47,7 @@ class Learner:
         self.config, self.start, self.iteration, self.hands = config, start, iteration, hands
         self._ranks = ranks
         rng = np.random.default_rng([config.seed, ranks.rank, iteration])
-        self._luck = torch.Generator(ranks.device).manual_seed(int(rng.integers(2**63)))
+        self._rng = torch.Generator(ranks.device).manual_seed(int(rng.integers(2**63)))
         torch.manual_seed(config.seed)
         self.networks = Networks(start.architecture).to(ranks.device)
         if start.weights:
@@ -56,7 +56,7 @@ class Learner:
         self.league = League(config, self.networks, rng)
         self._objective = ranks.share(Objective(self.networks, config))
         self._matches = Matches(config, rng, ranks.device)
-        self._rollout = Rollout(self.league.players, self._luck, config.learn)
+        self._rollout = Rollout(self.league.players, self._rng, config.learn)
 
     def model(self) -> Model:
         start = self.start
@@ -64,9 +64,11 @@ class Learner:
 
     def iterate(self, progress: float, watch: Stopwatch) -> dict[str, float]:
         """Learn from one hand at every table. Returns the figures to log."""
-        revives = self.iteration % _ITERATIONS_A_REVIVAL == 0 and progress <= _LAST_REVIVAL
-        revival = reviving(self.networks, self.config.learn, self._ranks, self.iteration)
-        with rough_products(True), revival if revives else nullcontext():
+        restarts = self.iteration % _ITERATIONS_A_RESTART == 0 and progress <= _LAST_RESTART
+        dead_units = restarting_dead_units(
+            self.networks, self.config.learn, self._ranks, self.iteration
+        )
+        with allow_tf32(True), dead_units if restarts else nullcontext():
             return self._iterate(progress, watch)
 
     def _iterate(self, progress: float, watch: Stopwatch) -> dict[str, float]:
@@ -84,12 +86,14 @@ class Learner:
         seating = torch.tensor(drawn, device=tables.device)
         decisions = self._rollout.play(tables, seating, imitate, watch)
         seated = seating.new_tensor(self.league.kinds())[seating].index_select(0, decisions.hands)
-        played = Played(dealt, tables, decisions, seated)
-        batches = minibatches(played, self.networks, config, bonus, self._luck, watch)
+        played = Trajectories(dealt, tables, decisions, seated)
+        batches = minibatches(played, self.networks, config, bonus, self._rng, watch)
         figures = self._update(batches, progress, imitate, watch)
         self.iteration += 1
         self.hands += len(tables) * self._ranks.size
-        return figures | habits(tables, drawn, self.league.names) | {"schedule/nil_bonus": bonus}
+        return (
+            figures | play_stats(tables, drawn, self.league.names) | {"schedule/nil_bonus": bonus}
+        )
 
     def _update(
         self, batches: Iterator[Minibatch], progress: float, imitate: bool, watch: Stopwatch
@@ -110,9 +114,7 @@ class Learner:
                 for name, stack in self.networks.items():
                     if name.startswith(frozen):
                         stack.zero_grad()
-                with rough_products(
-                    False
-                ):  # SOAP's weaker directions would be lost in the rounding
+                with allow_tf32(False):  # SOAP's weaker directions would be lost in the rounding
                     self.optimizer.step()
                 self.optimizer.zero_grad()
             logged.append(torch.stack(list(figures.values())))

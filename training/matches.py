@@ -12,7 +12,7 @@ from spades_env._core.layout import FREE, RULES, TABLE, Ints, Tables, pack_rules
 from spades_env.agents.neural.model import COVERED, Coverage
 from spades_env.rules import Rules
 from spades_env.training.config import Config
-from spades_env.training.spread import field, spread, tables_tensor
+from spades_env.training.device.kernel import device_kernel, field, tables_tensor
 
 # What `house_rules` draws from. Each option is changed with the chance below.
 _HOUSE_OPTIONS: dict[str, list[Any]] = {
@@ -45,14 +45,14 @@ def coverage(config: Config, earlier: Coverage) -> Coverage:
     return met
 
 
-@spread(tables=TABLE)
+@device_kernel(tables=TABLE)
 def _deal_next(first: int, last: int, tables: Tables) -> None:
     for index in range(first, last):
         if not tables[index].match_over:
             next_hand(tables[index])
 
 
-@spread(tables=TABLE)
+@device_kernel(tables=TABLE)
 def _start(first: int, last: int, tables: Tables, seeds: Ints, scores: Ints, bags: Ints) -> None:
     for index in range(first, last):
         table = tables[index]

@@ -7,20 +7,20 @@ import torch
 from torch import Tensor
 
 from spades_env._core.layout import BIDDING, NOBODY
-from spades_env.training.advantages import advantages, keep_chances, nil_bonuses, rewards
+from spades_env.training.advantages import gae, keep_probs, nil_bonuses, rewards
 from spades_env.training.config import Config
+from spades_env.training.device.kernel import field
 from spades_env.training.features import encode_match, encode_open
 from spades_env.training.networks import Networks
 from spades_env.training.ppo import Minibatch, gather_moves
 from spades_env.training.rollout import Decisions
-from spades_env.training.spread import field
 from spades_env.training.stopwatch import Stopwatch
 
 # Positions at a time: what fits in the processor's cache, or fills a GPU.
 _BLOCK = {"cpu": 1024, "cuda": 2**18}
 
 
-class Played(NamedTuple):
+class Trajectories(NamedTuple):
     dealt: Tensor
     finished: Tensor
     decisions: Decisions
@@ -29,7 +29,7 @@ class Played(NamedTuple):
 
 @torch.no_grad()
 def _judge(
-    played: Played, networks: Networks, studied: Tensor, watch: Stopwatch
+    played: Trajectories, networks: Networks, studied: Tensor, watch: Stopwatch
 ) -> tuple[Tensor, Tensor]:
     """The critic's value of every decision, and its inputs where `studied` is true."""
     decisions, values, inputs = played.decisions, [], []
@@ -51,44 +51,44 @@ def _match_chances(networks: Networks, tables: Tensor, scores: Tensor) -> Tensor
 
 
 def minibatches(
-    played: Played,
+    played: Trajectories,
     networks: Networks,
     config: Config,
     nil_bonus: float,
-    luck: torch.Generator,
+    rng: torch.Generator,
     watch: Stopwatch,
 ) -> Iterator[Minibatch]:
     dealt, finished, decisions, _ = played
 
-    def draw(chances: Tensor | float) -> Tensor:
-        return torch.rand(len(decisions.moves), generator=luck, device=luck.device) < chances
+    def draw(probs: Tensor | float) -> Tensor:
+        return torch.rand(len(decisions.moves), generator=rng, device=rng.device) < probs
 
     def shuffled(wanted: Tensor) -> Tensor:
         rows = wanted.nonzero()[:, 0]
-        return rows[torch.randperm(len(rows), generator=luck, device=luck.device)]
+        return rows[torch.randperm(len(rows), generator=rng, device=rng.device)]
 
     studied = draw(config.critic_share)
     values, open_tables = _judge(played, networks, studied, watch)
     scores = encode_match(dealt)
     later = _match_chances(networks, finished, encode_match(finished))
-    worths = rewards(dealt, finished, later - _match_chances(networks, dealt, scores))
-    credit = advantages(decisions, values, worths, config.gae_lambda)
-    returns = (values + credit)[studied]
-    credit += nil_bonuses(decisions.positions, decisions.moves, nil_bonus)
-    credit /= (credit.square().sum() / max(len(credit), 1)).sqrt() + 1e-6
+    outcomes = rewards(dealt, finished, later - _match_chances(networks, dealt, scores))
+    advantages = gae(decisions, values, outcomes, config.gae_lambda)
+    returns = (values + advantages)[studied]
+    advantages += nil_bonuses(decisions.positions, decisions.moves, nil_bonus)
+    advantages /= (advantages.square().sum() / max(len(advantages), 1)).sqrt() + 1e-6
 
-    is_card, kept = field(decisions.positions, "phase") != BIDDING, torch.ones_like(credit)
-    if decisions.log_chances.any():  # a teacher's moves come with no chances
-        chances = decisions.log_chances[is_card]
-        kept[is_card] = keep_chances(credit[is_card], chances, config.card_share)
+    is_card, kept = field(decisions.positions, "phase") != BIDDING, torch.ones_like(advantages)
+    if decisions.log_probs.any():  # a teacher's moves come with no probs
+        probs = decisions.log_probs[is_card]
+        kept[is_card] = keep_probs(advantages[is_card], probs, config.card_share)
     bids, cards = shuffled(~is_card), shuffled(is_card & draw(kept))
     for part in range(config.minibatches):
         # The critic's rows come hand by hand, so a stride gives it a little of every hand.
         share = slice(part, None, config.minibatches)
         with watch("features"):
             batch = Minibatch(
-                gather_moves(decisions, credit, kept, bids[share].contiguous(), bidding=True),
-                gather_moves(decisions, credit, kept, cards[share].contiguous(), bidding=False),
+                gather_moves(decisions, advantages, kept, bids[share].contiguous(), bidding=True),
+                gather_moves(decisions, advantages, kept, cards[share].contiguous(), bidding=False),
                 open_tables[share],
                 returns[share],
                 scores[:, share],

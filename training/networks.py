@@ -5,8 +5,9 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from spades_env.agents.neural.blocks import BELIEF_CARDS, Floats
-from spades_env.agents.neural.network import Architecture, Weights
+from spades_env.agents.neural.architecture import Architecture
+from spades_env.agents.neural.features.inputs import BELIEF_CARDS, Floats
+from spades_env.agents.neural.perceptron import Weights
 from spades_env.training.features import Choices
 
 _OUTPUT_STACKS = ("head", "belief", "critic", "match")

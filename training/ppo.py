@@ -7,13 +7,13 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, mse_loss
 
 from spades_env._core.layout import TABLE, Ints, Tables
-from spades_env.agents.neural.blocks import BELIEF_CARDS
-from spades_env.agents.neural.suits import write_belief_cards
+from spades_env.agents.neural.features.inputs import BELIEF_CARDS
+from spades_env.agents.neural.features.suits import write_belief_cards
 from spades_env.training.config import Config
+from spades_env.training.device.kernel import device_kernel
 from spades_env.training.features import Choices, encode, views_at
 from spades_env.training.networks import Networks
 from spades_env.training.rollout import Decisions
-from spades_env.training.spread import spread
 
 _NO_CARD = -100  # the class that torch's cross-entropy skips
 _BELIEF_STRIDE = 4  # neighbouring decisions teach the belief head much the same
@@ -25,7 +25,7 @@ class Moves(NamedTuple):
 
     choices: Choices
     chosen: Tensor  # indices of options
-    old_log_chances: Tensor
+    old_log_probs: Tensor
     advantages: Tensor
     weights: Tensor  # these add up to one
     holders: Tensor  # (decisions / stride, BELIEF_CARDS)
@@ -44,15 +44,15 @@ def gather_moves(
     decisions: Decisions, advantages: Tensor, kept: Tensor, rows: Tensor, bidding: bool
 ) -> Moves:
     """`kept` is the chance that each decision had of being among those learned from."""
-    positions, _, moves, log_chances, contexts = decisions
+    positions, _, moves, log_probs, contexts = decisions
     choices = encode(views_at(positions, rows), bidding, contexts.index_select(0, rows))
     chosen = (choices.moves == moves[rows][choices.owners]).nonzero()[:, 0]
     holders, weights = _true_holders(positions, rows), kept[rows].reciprocal()
     weights /= weights.sum()
-    return Moves(choices, chosen, log_chances[rows], advantages[rows], weights, holders)
+    return Moves(choices, chosen, log_probs[rows], advantages[rows], weights, holders)
 
 
-@spread(positions=TABLE)
+@device_kernel(positions=TABLE)
 def _write_holders(first: int, last: int, positions: Tables, rows: Ints, holders: Ints) -> None:
     for index in range(first, last):
         table, cards = positions[rows[index * _BELIEF_STRIDE]], holders[index]
@@ -91,7 +91,7 @@ class Objective(nn.Module):
         self.networks, self.config = networks, config
 
     def forward(
-        self, batch: Minibatch, entropy: float, imitate: bool
+        self, batch: Minibatch, entropy_weight: float, imitate: bool
     ) -> tuple[Tensor, dict[str, Tensor]]:
         """The loss, and the figures to log."""
         networks, config = self.networks, self.config
@@ -99,12 +99,16 @@ class Objective(nn.Module):
         loss = batch.returns.new_zeros(())
         for role, moves in (("bidder", batch.bids), ("player", batch.cards)):
             logits, summary = networks.option_logits(moves.choices, role == "bidder")
-            policy, doubt, neglect, kl = self._policy_terms(logits, moves, imitate)
+            policy, entropy, neglect, kl = self._policy_terms(logits, moves, imitate)
             factor = config.bid_entropy_factor if role == "bidder" else 1
             belief = self._belief_loss(summary, moves, role)
-            loss = loss + policy - (_IMITATION_ENTROPY if imitate else factor * entropy) * doubt
+            loss = (
+                loss
+                + policy
+                - (_IMITATION_ENTROPY if imitate else factor * entropy_weight) * entropy
+            )
             loss = loss + factor * config.exploration * neglect + config.belief_weight * belief
-            figures |= {f"loss/{role}": policy, f"entropy/{role}": doubt, f"kl/{role}": kl}
+            figures |= {f"loss/{role}": policy, f"entropy/{role}": entropy, f"kl/{role}": kl}
             figures[f"loss/{role}_belief"] = belief
 
         values = networks.critic_values(batch.open_tables)
@@ -130,13 +134,13 @@ class Objective(nn.Module):
         zero; this one's does not, so a move that failed early, such as nil, is tried again later.
         """
         owners, weights, decisions = moves.choices.owners, moves.weights, len(moves.chosen)
-        log_chances = _log_softmax(logits, owners, decisions)
-        entropy = -(log_chances.exp() * log_chances) @ weights[owners]
-        neglect = -log_chances @ (weights / moves.choices.starts.diff())[owners]
-        taken = log_chances.index_select(0, moves.chosen)
+        log_probs = _log_softmax(logits, owners, decisions)
+        entropy = -(log_probs.exp() * log_probs) @ weights[owners]
+        neglect = -log_probs @ (weights / moves.choices.starts.diff())[owners]
+        taken = log_probs.index_select(0, moves.chosen)
         if imitate:
             return -taken @ weights, entropy, neglect, logits.new_zeros(())
-        log_ratio = taken - moves.old_log_chances
+        log_ratio = taken - moves.old_log_probs
         ratio, advantages, clip = log_ratio.exp(), moves.advantages, self.config.clip
         gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
         return -gain @ weights, entropy, neglect, (ratio - 1 - log_ratio) @ weights

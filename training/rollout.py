@@ -10,19 +10,19 @@ import torch
 from torch import Tensor
 
 from spades_env._core.bits import count, lowest
-from spades_env._core.deal import move_luck
+from spades_env._core.deal import move_seed
 from spades_env._core.knowledge import hide
 from spades_env._core.layout import BIDDING, HAND_OVER, TABLE, Ints, Tables
 from spades_env._core.moves import make_move, step
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.players import RULE_BOTS, RuleBot, bot_action
-from spades_env.agents.neural.blocks import Floats
+from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.options import distinct_moves
 from spades_env.agents.seating import let_move
+from spades_env.training.device.kernel import device_kernel, tables_array, tables_tensor
 from spades_env.training.features import Choices, encode, encode_contexts
 from spades_env.training.league import LEARNER, Player
 from spades_env.training.networks import Networks
-from spades_env.training.spread import spread, tables_array, tables_tensor
 from spades_env.training.stopwatch import Stopwatch
 from spades_env.training.teacher import teacher_moves
 
@@ -36,7 +36,7 @@ class Decisions(NamedTuple):
     positions: Tensor  # the whole table, before the move
     hands: Tensor  # which table it was
     moves: Tensor
-    log_chances: Tensor
+    log_probs: Tensor
     contexts: Tensor  # the costliest block of the features, which the critic reads too
 
 
@@ -54,7 +54,7 @@ def _style(player: Player) -> int:
     return RULE_BOTS.index(player.kind) if isinstance(player, RuleBot) else _OUTSIDER
 
 
-@spread(tables=TABLE, views=TABLE)
+@device_kernel(tables=TABLE, views=TABLE)
 def _play_to_a_choice(
     first: int, last: int, tables: Tables, seating: Ints, styles: Ints, views: Tables, queues: Ints
 ) -> None:
@@ -70,7 +70,7 @@ def _play_to_a_choice(
             views[index] = table
             hide(view, table.turn)
             if styles[player] >= 0:
-                step(table, bot_action(styles[player], view, move_luck(table)))
+                step(table, bot_action(styles[player], view, move_seed(table)))
                 continue
             distinct = distinct_moves(view)
             if styles[player] == _OUTSIDER or count(distinct) > 1:
@@ -81,9 +81,15 @@ def _play_to_a_choice(
             make_move(table, lowest(distinct))
 
 
-@spread()
+@device_kernel()
 def _pick(
-    first: int, last: int, starts: Ints, logits: Floats, scores: Floats, best: Ints, chances: Floats
+    first: int,
+    last: int,
+    starts: Ints,
+    logits: Floats,
+    scores: Floats,
+    best: Ints,
+    log_probs: Floats,
 ) -> None:
     """The option with the best score, and its log chance under `logits`."""
     for index in range(first, last):
@@ -92,10 +98,10 @@ def _pick(
             pick = option if scores[option] > scores[pick] else pick
         for option in range(starts[index], starts[index + 1]):
             total += exp(logits[option] - logits[pick])
-        best[index], chances[index] = pick, -log(total)
+        best[index], log_probs[index] = pick, -log(total)
 
 
-@spread(tables=TABLE)
+@device_kernel(tables=TABLE)
 def _make_moves(first: int, last: int, tables: Tables, rows: Ints, moves: Ints) -> None:
     for index in range(first, last):
         make_move(tables[rows[index]], moves[index])
@@ -129,8 +135,8 @@ def _logits(
 
 
 class Rollout:
-    def __init__(self, players: Sequence[Player], luck: torch.Generator, learn: str) -> None:
-        self._players, self._luck = players, luck
+    def __init__(self, players: Sequence[Player], rng: torch.Generator, learn: str) -> None:
+        self._players, self._rng = players, rng
         self._learns = {True: learn != "player", False: learn != "bidder"}
 
     @torch.no_grad()
@@ -172,14 +178,14 @@ class Rollout:
             logits = _logits(self._players, counts, choices, bidding)
         scores, learners = list(logits), slice(counts[LEARNER])  # the learner comes first
         if self._learns[bidding]:  # the best after Gumbel noise is a draw from the policy
-            noise = torch.empty_like(logits[LEARNER]).exponential_(generator=self._luck).log_()
+            noise = torch.empty_like(logits[LEARNER]).exponential_(generator=self._rng).log_()
             scores[LEARNER] = logits[LEARNER] - noise
-        best, chances = torch.empty_like(rows), contexts.new_empty(len(rows))
-        _pick(len(rows), choices.starts, torch.cat(logits), torch.cat(scores), best, chances)
+        best, log_probs = torch.empty_like(rows), contexts.new_empty(len(rows))
+        _pick(len(rows), choices.starts, torch.cat(logits), torch.cat(scores), best, log_probs)
         moves = choices.moves[best]
         if imitate:
-            moves[learners], chances[learners] = teacher_moves(views[learners], self._luck), 0
-        made = Decisions(tables.index_select(0, rows), rows, moves, chances, contexts)
+            moves[learners], log_probs[learners] = teacher_moves(views[learners], self._rng), 0
+        made = Decisions(tables.index_select(0, rows), rows, moves, log_probs, contexts)
         with watch("engine"):
             _make_moves(len(rows), tables, rows, moves)
         kept = Decisions(*(column[learners] for column in made))

@@ -20,10 +20,10 @@ from spades_env.training.checkpoint import (
     restore_optimizer,
     save_checkpoint,
 )
+from spades_env.training.device.ranks import Ranks, limited_threads
 from spades_env.training.folder import CHECKPOINT, MODEL
-from spades_env.training.journal import Journal
 from spades_env.training.learner import Learner
-from spades_env.training.ranks import Ranks, limited_threads
+from spades_env.training.metrics import Metrics
 from spades_env.training.stopwatch import Stopwatch
 
 _LOG_SECONDS = 5.0
@@ -69,7 +69,7 @@ class _Keeper:
         config = learner.config
         self._folder, self._learner = folder, learner
         self._bots = [undo.enter_context(load_agent(name)) for name in config.match_against]
-        self._journal = undo.enter_context(closing(Journal(folder, config, progress.hands)))
+        self._metrics = undo.enter_context(closing(Metrics(folder, config, progress.hands)))
         self._logs, self._matches, self._saves = (
             _Every(period, progress.seconds)
             for period in (_LOG_SECONDS, config.match_seconds, config.checkpoint_seconds)
@@ -77,14 +77,14 @@ class _Keeper:
         self.win_rates: dict[str, float] = {}
 
     def after_iteration(self, progress: Progress, figures: dict[str, float], last: bool) -> None:
-        self._journal.note(figures)
+        self._metrics.note(figures)
         if self._saves.due(progress.seconds) or last:
             self._save(progress)
         if self._matches.due(progress.seconds) and not last:
             player = NetworkPlayer(self._learner.model())
-            self.win_rates = self._journal.play_matches(player, self._bots, progress.hands)
+            self.win_rates = self._metrics.play_matches(player, self._bots, progress.hands)
         if self._logs.due(progress.seconds) or last:
-            self._journal.write(progress.hands)
+            self._metrics.write(progress.hands)
 
     def _save(self, progress: Progress) -> None:
         learner, model = self._learner, self._learner.model()

@@ -2,8 +2,8 @@
 
 from spades_env.agents.neural.model import Model
 from spades_env.training.config import Config
+from spades_env.training.device.ranks import Ranks, limited_threads
 from spades_env.training.learner import Learner
-from spades_env.training.ranks import Ranks, limited_threads
 from spades_env.training.stopwatch import Stopwatch
 
 

@@ -6,15 +6,15 @@ from torch import Tensor
 from spades_env._core.layout import BIDDING, TABLE, Ints, Tables
 from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.standard import standard_choice
-from spades_env.agents.neural.blocks import Floats
+from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.options import distinct_moves, stand_in
-from spades_env.training.spread import spread
+from spades_env.training.device.kernel import device_kernel
 
 _BOLD_NIL = 0.7
 _BLIND_CHANCE = 0.15
 
 
-@spread(views=TABLE)
+@device_kernel(views=TABLE)
 def _write_lessons(first: int, last: int, views: Tables, rolls: Floats, moves: Ints) -> None:
     for index in range(first, last):
         view = views[index]
@@ -29,8 +29,8 @@ def _write_lessons(first: int, last: int, views: Tables, rolls: Floats, moves: I
                 moves[index] = 0
 
 
-def teacher_moves(views: Tensor, luck: torch.Generator) -> Tensor:
-    rolls = torch.rand(len(views), generator=luck, device=views.device)
+def teacher_moves(views: Tensor, rng: torch.Generator) -> Tensor:
+    rolls = torch.rand(len(views), generator=rng, device=views.device)
     moves = torch.empty_like(rolls, dtype=torch.int64)
     _write_lessons(len(views), views, rolls, moves)
     return moves

@@ -7,14 +7,14 @@ from spades_env._core.bits import lowest
 from spades_env._core.jit import kernel
 from spades_env._core.layout import BIDDING, MIRROR, Ints, Table, Tables
 from spades_env._core.legal import action_of, legal_bids
-from spades_env._core.luck import branch
 from spades_env._core.moves import make_move
 from spades_env._core.redeal import Ways, count_deals, redeal
+from spades_env._core.rng import branch
 from spades_env.agents.bots.bidding import choose_bid
 from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.standard import play_out, standard_choice
+from spades_env.agents.match_value import hand_value
 from spades_env.agents.options import distinct_moves, stand_in
-from spades_env.agents.outlook import hand_worth
 
 Totals = NDArray[np.float64]
 
@@ -37,16 +37,16 @@ def _nils_are_plausible(table: Table, seat: int) -> bool:
 
 @kernel
 def try_moves(
-    view: Table, moves: int, deals: int, luck: int, room: Tables, ways: Ways, worths: Totals
+    view: Table, moves: int, deals: int, rng: int, room: Tables, ways: Ways, values: Totals
 ) -> None:
-    """Set `worths[move]` to each move's mean worth over the same deals. `room` is two tables."""
+    """Set `values[move]` to each move's mean worth over the same deals. `room` is two tables."""
     seat = view.turn
     count_deals(view, seat, ways)
     room[0] = view
-    worths[:] = 0.0
+    values[:] = 0.0
     for deal in range(deals):
         for attempt in range(_ATTEMPTS):
-            redeal(room[0], seat, ways, branch(luck, _ATTEMPTS * deal + attempt))
+            redeal(room[0], seat, ways, branch(rng, _ATTEMPTS * deal + attempt))
             if _nils_are_plausible(room[0], seat):
                 break
         left = moves
@@ -54,7 +54,7 @@ def try_moves(
             room[1] = room[0]
             make_move(room[1], lowest(left))
             play_out(room[1])
-            worths[lowest(left)] += hand_worth(view, room[1], seat & 1) / deals
+            values[lowest(left)] += hand_value(view, room[1], seat & 1) / deals
             left &= left - 1
 
 
@@ -70,17 +70,17 @@ def _candidates(view: Table, habit: int) -> int:
 
 @kernel
 def expert_actions(
-    views: Tables, luck: Ints, deals: int, room: Tables, ways: Ways, worths: Totals, actions: Ints
+    views: Tables, rng: Ints, deals: int, room: Tables, ways: Ways, values: Totals, actions: Ints
 ) -> None:
     for index in range(len(views)):
         view = views[index]
         best = standard_choice(view)[0]
         moves = _candidates(view, best)
         if moves & (moves - 1):
-            try_moves(view, moves, deals, luck[index], room, ways, worths)
-            worths[best] += _HABIT
+            try_moves(view, moves, deals, rng[index], room, ways, values)
+            values[best] += _HABIT
             while moves:
-                if worths[lowest(moves)] > worths[best]:
+                if values[lowest(moves)] > values[best]:
                     best = lowest(moves)
                 moves &= moves - 1
         actions[index] = action_of(view, best)

@@ -6,8 +6,8 @@ from spades_env._core.bits import SLOTS
 from spades_env._core.jit import kernel
 from spades_env._core.layout import BIDDING, TABLE, Ints, Table, Tables
 from spades_env._core.legal import action_of, random_action
-from spades_env._core.luck import advance, fraction
 from spades_env._core.redeal import scratch
+from spades_env._core.rng import advance, fraction
 from spades_env.agents.base import Agent, checked_luck
 from spades_env.agents.bots.easy import easy_move
 from spades_env.agents.bots.expert import DEALS, expert_actions
@@ -55,7 +55,7 @@ class Expert(Agent):
 
     def act(self, views: Views, luck: Ints) -> Ints:
         actions = np.empty(len(views), np.int64)
-        room, worths = np.empty(2, TABLE), np.empty(SLOTS)
+        room, values = np.empty(2, TABLE), np.empty(SLOTS)
         luck = checked_luck(views, luck)
-        expert_actions(views._tables, luck, self.deals, room, scratch(), worths, actions)
+        expert_actions(views._tables, luck, self.deals, room, scratch(), values, actions)
         return actions

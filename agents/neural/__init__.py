@@ -1,1 +1,1 @@
-"""The trained player, in NumPy: features, network, model files and search."""
+"""Trained players in NumPy: model files, the `Network` interface and the built-in perceptron."""

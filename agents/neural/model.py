@@ -6,14 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from spades_env.agents.neural.blocks import FEATURE_VERSION
-from spades_env.agents.neural.network import Architecture, Weights
-from spades_env.agents.neural.tensor_file import read_tensors, write_tensors
-from spades_env.errors import SpadesError, quote
+from spades_env.agents.neural.architecture import Architecture
+from spades_env.agents.neural.features.inputs import FEATURE_VERSION
+from spades_env.agents.neural.network import Network
+from spades_env.agents.neural.perceptron import Perceptron, Weights
+from spades_env.agents.neural.tensor_file import check_version, read_tensors, write_tensors
+from spades_env.errors import SpadesError, one_of, quote
 from spades_env.rules import FIELDS, Rules
 
 FORMAT_VERSION = 1
 MAX_MODEL_BYTES = 256 * 2**20
+PERCEPTRON = "perceptron"  # the kind of a model whose header names none
 
 # For each rule, the values met in training. Those of SPANS stand for everything between them.
 Coverage = dict[str, list[Any]]
@@ -28,11 +31,17 @@ class Model:
     coverage: Coverage
     runs: list[dict[str, Any]] = field(default_factory=list)  # each run's config and budget
 
+    def network(self) -> Network:
+        return Perceptron(self.weights)
+
     def untrained_for(self, rules: Rules) -> list[str]:
-        """The settings of `rules` that training never met, as `field=value`."""
+        """The settings of `rules` that training never met, as `field=value`.
+
+        A rule that is newer than the model was at its default.
+        """
         strange = []
         for name in COVERED:
-            value, known = getattr(rules, name), self.coverage.get(name, [])
+            value, known = getattr(rules, name), self.coverage.get(name, [getattr(Rules, name)])
             numbers = [number for number in known if isinstance(number, int)]
             spanned = name in SPANS and value is not None and bool(numbers)
             if value not in known and not (spanned and min(numbers) <= value <= max(numbers)):
@@ -42,6 +51,7 @@ class Model:
 
 def model_header(model: Model) -> dict[str, Any]:
     return {
+        "kind": PERCEPTRON,
         "features": FEATURE_VERSION,
         "architecture": asdict(model.architecture),
         "rules": model.coverage,
@@ -50,12 +60,9 @@ def model_header(model: Model) -> dict[str, Any]:
 
 
 def checked_model(path: Path, header: dict[str, Any], weights: Weights) -> Model:
-    if header.get("features") != FEATURE_VERSION:
-        raise SpadesError(
-            f"{path} reads features of version {quote(header.get('features'))}, and this release "
-            f"makes version {FEATURE_VERSION}: upgrade spades-env"
-        )
+    check_version(path, "features of version", header.get("features"), FEATURE_VERSION)
     try:
+        one_of("kind of network", header.get("kind", PERCEPTRON), [PERCEPTRON])
         architecture = Architecture(**header["architecture"])
         coverage = {name: list(values) for name, values in header["rules"].items()}
         runs = [dict(run) for run in header["runs"]]

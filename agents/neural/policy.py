@@ -1,20 +1,15 @@
-"""From the networks' scores to moves."""
-
-from collections.abc import Iterator
+"""From a network's logits to moves and actions."""
 
 import numpy as np
 
 from spades_env._core.bits import count, lowest
 from spades_env._core.jit import kernel
-from spades_env._core.layout import BIDDING, Ints, Tables
+from spades_env._core.layout import Ints, Tables
 from spades_env._core.legal import action_of
-from spades_env.agents.neural.blocks import Floats
-from spades_env.agents.neural.choices import Choices, encode
-from spades_env.agents.neural.network import Weights, option_logits
+from spades_env.agents.neural.network import Network
 from spades_env.agents.options import distinct_moves
 
 UNDECIDED = -1
-_BLOCK = 1024  # decisions at a time: more would fall out of the processor's cache
 
 
 @kernel
@@ -31,43 +26,8 @@ def forced_moves(views: Tables) -> Ints:
     return moves
 
 
-def open_choices(views: Tables, moves: Ints) -> Iterator[tuple[Ints, bool, Choices]]:
-    """The undecided views in groups for one network: their rows, whether they bid, and choices."""
-    undecided, bids = moves == UNDECIDED, views["phase"] == BIDDING
-    for bidding in (True, False):
-        group = np.flatnonzero(undecided & (bids == bidding))
-        for first in range(0, len(group), _BLOCK):
-            rows = group[first : first + _BLOCK]
-            yield rows, bidding, encode(views.take(rows), bidding)
-
-
-@kernel
-def _write_best(scores: Floats, starts: Ints, best: Ints) -> None:
-    for index in range(len(best)):
-        best[index] = starts[index]
-        for option in range(starts[index] + 1, starts[index + 1]):
-            if scores[option] > scores[best[index]]:
-                best[index] = option
-
-
-def best_options(scores: Floats, choices: Choices) -> Ints:
-    best = np.empty(len(choices.situations), np.int64)
-    _write_best(scores, choices.starts, best)
-    return best
-
-
-def log_chances(logits: Floats, choices: Choices) -> Floats:
-    """The log-softmax over each decision's options."""
-    firsts, owners = choices.starts[:-1], choices.owners
-    shifted = logits - np.maximum.reduceat(logits, firsts)[owners]
-    return shifted - np.log(np.add.reduceat(np.exp(shifted), firsts))[owners]
-
-
-def best_moves(weights: Weights, views: Tables) -> Ints:
-    moves = forced_moves(views)
-    for rows, bidding, choices in open_choices(views, moves):
-        moves[rows] = choices.moves[best_options(option_logits(weights, choices, bidding), choices)]
-    return moves
+def best_moves(network: Network, views: Tables) -> Ints:
+    return network.logits(views).argmax(axis=1)
 
 
 @kernel
@@ -79,5 +39,6 @@ def _write_actions(views: Tables, rows: Ints, moves: Ints, actions: Ints) -> Non
 def actions_of(views: Tables, moves: Ints, rows: Ints | None = None) -> Ints:
     """The action for each move, made at `rows` (by default, one move for each view)."""
     actions = np.empty(len(moves), np.int64)
-    _write_actions(views, np.arange(len(views)) if rows is None else rows, moves, actions)
+    rows = np.arange(len(views)) if rows is None else np.ascontiguousarray(rows)
+    _write_actions(views, rows, np.ascontiguousarray(moves), actions)
     return actions

@@ -8,7 +8,7 @@ from typing import Any
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from spades_env.errors import SpadesError, quote
+from spades_env.errors import SpadesError, quote, whole_number
 from spades_env.files import json_object, read_bytes, write_atomically
 
 Tensors = Mapping[str, NDArray[Any]]
@@ -23,6 +23,14 @@ def write_tensors(
     write_atomically(path, safetensors.numpy.save(dict(tensors), metadata))
 
 
+def check_version(path: Path, what: str, found: object, newest: int) -> None:
+    """Every version up to the newest is read."""
+    if whole_number(f"{path} is damaged: its version", found, 1, 2**31) > newest:
+        raise SpadesError(
+            f"{path} has {what} {found}, and this release reads up to {newest}: upgrade spades-env"
+        )
+
+
 def read_tensors(path: Path, kind: str, version: int, limit: int) -> tuple[dict[str, Any], Tensors]:
     data = read_bytes(path, limit)
     try:
@@ -34,9 +42,5 @@ def read_tensors(path: Path, kind: str, version: int, limit: int) -> tuple[dict[
         raise SpadesError(f"{path} is not a spades-env {kind}, or is damaged") from None
     if header.get("format") != kind:
         raise SpadesError(f"{path} is a {quote(header.get('format'))} file, not a {kind}")
-    if header.get("version") != version:
-        raise SpadesError(
-            f"{path} has {kind} format {quote(header.get('version'))}, and this release reads "
-            f"format {version}: upgrade spades-env"
-        )
+    check_version(path, f"{kind} format", header.get("version"), version)
     return header, tensors

@@ -14,7 +14,7 @@ from spades_env._core.layout import (
     Table,
     Tables,
 )
-from spades_env._core.luck import advance, branch, pick
+from spades_env._core.rng import advance, branch, pick
 
 # Streams of a match's seed. The deals take the labels from 0 up.
 _DEALER_STREAM = -1
@@ -34,7 +34,7 @@ def _in_deck(deck: Cards, places: int) -> Cards:
 
 
 @kernel
-def shuffle(table: Table, luck: int) -> None:
+def shuffle(table: Table, rng: int) -> None:
     """Give each card to a seat, with a chance in proportion to the room left in its hand.
 
     Three lanes of one word stand for the first hand, the first two and the first three.
@@ -46,7 +46,7 @@ def shuffle(table: Table, luck: int) -> None:
         for card in range(13):
             left = 52 - first - card
             # No draw waits for the one before, so the processor works on several at once.
-            place = pick(advance(luck ^ _SALTS[left]), left)
+            place = pick(advance(rng ^ _SALTS[left]), left)
             fits = (rooms + (127 - place) * _LANES) >> 7 & _LANES  # where place < room
             rooms -= fits
             taken |= fits << card
@@ -117,6 +117,6 @@ def moves_made(table: Table) -> int:
 
 
 @kernel
-def move_luck(table: Table) -> int:
-    """The luck of whoever moves now: a function of the seed and the move's place in the match."""
+def move_seed(table: Table) -> int:
+    """The seed of whoever moves now: a function of the seed and the move's place in the match."""
     return branch(branch(table.seed, _MOVE_STREAM), 128 * table.hand_number + moves_made(table))

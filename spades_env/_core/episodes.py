@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from spades_env._core.deal import next_hand, open_bidding, start_match
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Table, Tables
-from spades_env._core.luck import branch
 from spades_env._core.observation import Floats
+from spades_env._core.rng import branch
 
 Flags = NDArray[np.bool_]
 Masks = NDArray[np.int8]

@@ -1,48 +1,16 @@
 """The `kernel` decorator: Numba, with a disk cache that cannot go stale."""
 
-import hashlib
-import os
-import re
-import sys
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-import platformdirs
 from numba import extending
 from numba.core import event
 
+from spades_env._core.kernel_cache import KernelCache
+
 Function = TypeVar("Function", bound=Callable[..., Any])
-
-_IMPORT = re.compile(rb"^from (spades_env[\w.]+) import", re.MULTILINE)
-
-
-@cache
-def _fingerprint(module: str) -> str:
-    """A hash of a module's source and of all that it imports from this package.
-
-    Numba watches only a function's own file, yet compiles in the kernels and constants of others.
-    """
-    file = getattr(sys.modules.get(module), "__file__", None)
-    source = Path(file).read_bytes() if file else b""
-    digest = hashlib.sha256(source)
-    digest.update(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
-    for imported in _IMPORT.findall(source):
-        digest.update(_fingerprint(imported.decode()).encode())
-    return digest.hexdigest()[:16]
-
-
-@cache
-def cache_folder(module: str) -> str | None:
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("spades-env")
-    folder = Path(root, "kernels", _fingerprint(module))
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return str(folder) if os.access(folder, os.W_OK) else None
 
 
 def kernel(function: Function) -> Function:
@@ -64,23 +32,17 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _compile(function: Function, forceinline: bool) -> Function:
-    folder = cache_folder(function.__module__)
     njit: Any = numba.njit  # its stubs leave out two of these options
     compile_ = njit(
         nogil=True,
-        cache=folder is not None,
         error_model="numpy",
         no_cfunc_wrapper=True,
         forceinline=forceinline,
         _nrt=False,
     )
-    # Numba reads this setting as it wraps a function; other users of Numba keep their own.
-    config: Any = numba.config
-    theirs, config.CACHE_DIR = config.CACHE_DIR, folder or ""
-    try:
-        return cast(Function, compile_(function))
-    finally:
-        config.CACHE_DIR = theirs
+    dispatcher = compile_(function)
+    dispatcher._cache = KernelCache(function)
+    return cast(Function, dispatcher)
 
 
 class _FirstCompile(event.Listener):

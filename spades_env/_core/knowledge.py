@@ -1,7 +1,7 @@
 """What a seat knows: the one door between the referee's table and everybody else."""
 
 from spades_env._core.bits import DECK_CARDS, TRUMPS, Cards, count
-from spades_env._core.deal import move_luck
+from spades_env._core.deal import move_seed
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.layout import MIRROR, NO_BID, WHIZ, Ints, Table, Tables
 
@@ -19,13 +19,13 @@ def hide(table: Table, seat: int) -> None:
 
 
 @kernel
-def take_views(tables: Tables, rows: Ints, views: Tables, luck: Ints) -> None:
-    """For each of `rows`, the view and the luck of the seat to move."""
+def take_views(tables: Tables, rows: Ints, views: Tables, rng: Ints) -> None:
+    """For each of `rows`, the view and the seed of the seat to move."""
     for index in range(len(rows)):
         table = tables[rows[index]]
         views[index] = table
         hide(views[index], table.turn)
-        luck[index] = move_luck(table)
+        rng[index] = move_seed(table)
 
 
 @kernel

@@ -17,7 +17,7 @@ from spades_env._core.layout import (
     Table,
     Tables,
 )
-from spades_env._core.luck import pick_from
+from spades_env._core.rng import pick_from
 from spades_env.cards import ACTIONS, LOOK, NIL
 
 Bids = int  # bit n is a bid of n; bit LOOK_BID is looking at the cards
@@ -114,5 +114,5 @@ def write_mask(table: Table, mask: NDArray[Any]) -> None:
 
 
 @kernel
-def random_action(table: Table, luck: int) -> int:
-    return action_of(table, pick_from(luck, legal_moves(table)))
+def random_action(table: Table, rng: int) -> int:
+    return action_of(table, pick_from(rng, legal_moves(table)))

@@ -21,8 +21,8 @@ from spades_env._core.knowledge import (
     unseen_cards,
 )
 from spades_env._core.layout import NOBODY, Ints, Table, Tables
-from spades_env._core.luck import advance, fraction, pick, pick_from
 from spades_env._core.moves import exchange_of
+from spades_env._core.rng import advance, fraction, pick, pick_from
 
 Ways = NDArray[np.float64]
 
@@ -109,16 +109,16 @@ def count_deals(table: Table, seat: int, ways: Ways) -> float:
 
 
 @kernel
-def _some_of(cards: Cards, how_many: int, luck: int) -> Cards:
+def _some_of(cards: Cards, how_many: int, rng: int) -> Cards:
     chosen = 0
     for _ in range(how_many):
-        luck = advance(luck)
-        chosen |= 1 << pick_from(luck, cards & ~chosen)
+        rng = advance(rng)
+        chosen |= 1 << pick_from(rng, cards & ~chosen)
     return chosen
 
 
 @kernel
-def _invent_passes(table: Table, seat: int, luck: int) -> None:
+def _invent_passes(table: Table, seat: int, rng: int) -> None:
     """Give the other side an exchange that fits its new cards, and its Whiz or Mirror bids."""
     starter, _ = exchange_of(table, 1 - (seat & 1))
     if starter == NOBODY or not table.passes[starter]:
@@ -127,9 +127,9 @@ def _invent_passes(table: Table, seat: int, luck: int) -> None:
     starter_cards = table.hands[starter] | table.played_by[starter]
     helper_cards = table.hands[helper] | table.played_by[helper]
     for _ in range(_EXCHANGE_TRIES):
-        luck = advance(luck)
-        returned = _some_of(starter_cards, table.passes[helper], luck)
-        given = _some_of(helper_cards | returned, table.passes[starter], ~luck)
+        rng = advance(rng)
+        returned = _some_of(starter_cards, table.passes[helper], rng)
+        given = _some_of(helper_cards | returned, table.passes[starter], ~rng)
         table.passed[starter], table.passed[helper] = given, returned
         dealt = (helper_cards | returned) & ~given
         if not bid_counts_trumps(table, helper) or count(dealt & TRUMPS) == table.bids[helper]:
@@ -137,35 +137,35 @@ def _invent_passes(table: Table, seat: int, luck: int) -> None:
 
 
 @kernel
-def redeal(table: Table, seat: int, ways: Ways, luck: int) -> None:
+def redeal(table: Table, seat: int, ways: Ways, rng: int) -> None:
     """Fill in the other hands of a table or view. `count_deals` has filled `ways`."""
     if not table.looked[seat]:
-        shuffle(table, luck)
+        shuffle(table, rng)
         return
     left, partner, right = (seat + 1) & 3, seat ^ 2, (seat + 3) & 3
     left_room, right_room = hand_size(table, left), hand_size(table, right)
     table.hands[left] = table.hands[right] = 0
     table.hands[partner] = partner_cards(table, seat)
     for suit in range(4):
-        luck = advance(luck)
-        stop = fraction(luck) * ways[suit, left_room, right_room]
+        rng = advance(rng)
+        stop = fraction(rng) * ways[suit, left_room, right_room]
         _, to_left, to_right = _walk_splits(table, seat, ways, suit, left_room, right_room, stop)
         left_room -= to_left
         right_room -= to_right
         cards = hidden_cards(table, seat) & SUIT_CARDS[suit]
         while cards:
-            luck = advance(luck)
-            place = pick(luck, count(cards))
+            rng = advance(rng)
+            place = pick(rng, count(cards))
             holder = left if place < to_left else right if place < to_left + to_right else partner
             to_left -= holder == left
             to_right -= holder == right
             table.hands[holder] |= 1 << lowest(cards)
             cards &= cards - 1
-    _invent_passes(table, seat, luck)
+    _invent_passes(table, seat, rng)
 
 
 @kernel
-def redeal_all(tables: Tables, seats: Ints, luck: Ints, ways: Ways) -> None:
+def redeal_all(tables: Tables, seats: Ints, rng: Ints, ways: Ways) -> None:
     for index in range(len(tables)):
         count_deals(tables[index], seats[index], ways)
-        redeal(tables[index], seats[index], ways, luck[index])
+        redeal(tables[index], seats[index], ways, rng[index])

@@ -19,7 +19,7 @@ from spades_env.errors import SpadesError
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
-    from spades_env.agents.arena import Evaluation, MatchSink
+    from spades_env.agents.arena.duplicate import Evaluation, MatchSink
 
 _HABITS = {
     "points_per_hand": ("points a hand", ".1f"),
@@ -59,7 +59,7 @@ def main(
         records: A new or empty folder to get a record of every match, for `spades review`.
     """
     from spades_env.agents import load_agent
-    from spades_env.agents.arena import play_pairs, summarise
+    from spades_env.agents.arena.duplicate import play_pairs, summarise
     from spades_env.start import check_seed
 
     house, seed = Rules.parse(rules), check_seed(seed)

@@ -24,7 +24,7 @@ from spades_env.files import write_atomically
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
-    from spades_env.agents.ratings import Ladder
+    from spades_env.agents.arena.ratings import Ladder
 
 _USUAL_AGENTS = ("standard", "easy", "expert", "champion")
 _MOST_AGENTS = 64
@@ -54,7 +54,7 @@ def main(
         workers: Threads to use; by default one for each core.
     """
     from spades_env.agents import load_agent
-    from spades_env.agents.ratings import play_ladder
+    from spades_env.agents.arena.ratings import play_ladder
     from spades_env.start import check_seed
 
     house, seed = Rules.parse(rules), check_seed(seed)

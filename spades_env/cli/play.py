@@ -47,22 +47,22 @@ def main(
         raise SpadesError(f"--mode {mode} is always played under the classic rules")
 
     from spades_env.table import terminal
-    from spades_env.table.club import Club
-    from spades_env.table.home import Home
+    from spades_env.table.lobby import Lobby
+    from spades_env.table.storage.home import Home
 
     given = {"opponents": opponents, "partner": partner, "coach": coach, "preset": rules}
     flags = {option: value.strip() for option, value in given.items() if value is not None}
     home = Home()
-    with terminal.forgiving_streams(home), Club(home, flags) as club:
+    with terminal.forgiving_streams(home), Lobby(home, flags) as lobby:
         if resume:
-            club.resume()
+            lobby.resume()
         elif mode or seed is not None:
-            club.start(mode or "practice", seed)
+            lobby.start(mode or "practice", seed)
         if plain or not terminal.has_screen():
-            from spades_env.table.plain import PlainTable
+            from spades_env.table.plain.prompt import PlainTable
 
-            PlainTable(club, sys.stdin, sys.stdout).run()
+            PlainTable(lobby, sys.stdin, sys.stdout).run()
         else:
-            from spades_env.table.app import SpadesApp
+            from spades_env.table.tui.app import SpadesApp
 
-            SpadesApp(club, ascii_only=ascii or not terminal.has_unicode()).run_to_end()
+            SpadesApp(lobby, ascii_only=ascii or not terminal.has_unicode()).run_to_end()

@@ -37,26 +37,28 @@ def main(
     """
     from spades_env.record import read_record
     from spades_env.table import terminal
-    from spades_env.table.club import Club
-    from spades_env.table.home import Home
-    from spades_env.table.saves import newest_first
+    from spades_env.table.lobby import Lobby
+    from spades_env.table.storage.home import Home
+    from spades_env.table.storage.saves import newest_first
     from spades_env.table.study import Study
 
     home, flags = Home(), {} if coach is None else {"coach": coach.strip()}
-    with terminal.forgiving_streams(home), Club(home, flags) as club:
-        path = record or next(iter(newest_first(club.shelf.saves, club.shelf.records)), None)
+    with terminal.forgiving_streams(home), Lobby(home, flags) as lobby:
+        path = record or next(iter(newest_first(lobby.store.saves, lobby.store.records)), None)
         if path is None:
             raise SpadesError("you have played no match yet: name a record to review")
         played = read_record(path)
-        study = Study(club, played.game, played.players, _SEATS.index(seat) if seat else None)
+        study = Study(lobby, played.game, played.players, _SEATS.index(seat) if seat else None)
         first = 0 if hand is None else whole_number("--hand", hand, 1, study.hands) - 1
         if plain or not terminal.has_screen():
-            from spades_env.table.printer import Printer
+            from spades_env.table.plain.printer import Printer
 
-            Printer(club, sys.stdout).review(study, range(study.hands) if hand is None else [first])
+            Printer(lobby, sys.stdout).review(
+                study, range(study.hands) if hand is None else [first]
+            )
         else:
-            from spades_env.table.app import ReviewApp
+            from spades_env.table.tui.app import ReviewApp
 
             ReviewApp(
-                club, study, first, ascii_only=ascii or not terminal.has_unicode()
+                lobby, study, first, ascii_only=ascii or not terminal.has_unicode()
             ).run_to_end()

@@ -13,7 +13,7 @@ def main(agent: str, /, *, seed: int = 0) -> None:
     from contextlib import redirect_stdout
 
     from spades_env.agents import load_agent
-    from spades_env.agents.protocol import serve
+    from spades_env.agents.external.protocol import serve
     from spades_env.start import check_seed
 
     replies = sys.stdout

@@ -13,7 +13,7 @@ from spades_env.errors import SpadesError
 
 if TYPE_CHECKING:
     from spades_env.training.checkpoint import Checkpoint, Progress
-    from spades_env.training.ranks import Ranks
+    from spades_env.training.device.ranks import Ranks
 
 
 def main(
@@ -46,8 +46,8 @@ def main(
     if not (find_spec("torch") and find_spec("tensorboard")):
         raise SpadesError("training needs torch and tensorboard: install spades-env's train extra")
     from spades_env.training.config import Config, read_config
+    from spades_env.training.device.ranks import Ranks
     from spades_env.training.folder import new_run, occupy, old_run
-    from spades_env.training.ranks import Ranks
 
     flags = {"seed": seed, "start_from": start_from, "learn": learn}
     changes: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}

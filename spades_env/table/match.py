@@ -4,23 +4,23 @@ from collections.abc import Callable
 from functools import partial
 
 from spades_env.agents.base import Agent
-from spades_env.agents.claim import claim_lead, why_no_claim
-from spades_env.agents.review import checked_step
+from spades_env.agents.coach.claim import claim_lead, why_no_claim
+from spades_env.agents.coach.review import checked_step
 from spades_env.errors import SpadesError
 from spades_env.game import Game
 from spades_env.record import hand_starts, rewound
 from spades_env.scorecard import HandResult
-from spades_env.table.career import Career, update_career
-from spades_env.table.home import Home, KeptFileError
-from spades_env.table.saves import Hold, Save, Shelf
 from spades_env.table.seats import YOU
+from spades_env.table.storage.career import Career, update_career
+from spades_env.table.storage.home import Home, KeptFileError
+from spades_env.table.storage.saves import Save, SaveLock, SaveStore
 from spades_env.view import View
 
 
 class Match:
     """Every change is saved before it returns. Trouble with the disk is told, and play goes on."""
 
-    def __init__(self, home: Home, save: Save, hold: Hold, agents: dict[int, Agent]) -> None:
+    def __init__(self, home: Home, save: Save, hold: SaveLock, agents: dict[int, Agent]) -> None:
         self._home, self._save, self._hold = home, save, hold
         self.agents = agents  # by seat
         self.ticket, self.players = save.ticket, save.players
@@ -112,7 +112,7 @@ class Match:
         counted = not count or self._count()
         if self.game.over and counted and self.is_saved:
             try:
-                self.path = Shelf(self._home).archive(self._save.path)
+                self.path = SaveStore(self._home).archive(self._save.path)
             except SpadesError as error:
                 self._home.tell(f"The finished match stays with the saves: {error}.")
 

@@ -2,15 +2,15 @@
 
 from spades_env._core.moves import exchange_of
 from spades_env._core.scoring import contract, counted_tricks
-from spades_env.agents.advice import NIL_TRIALS, BidAdvice
-from spades_env.agents.claim import why_no_claim
-from spades_env.agents.coach import Hint
+from spades_env.agents.coach.adviser import Hint
+from spades_env.agents.coach.bidding import NIL_TRIALS, BidAdvice
+from spades_env.agents.coach.claim import why_no_claim
 from spades_env.cards import LOOK, NIL, SUIT_NAMES, action_name, parse_card, suit_of
 from spades_env.errors import SpadesError
 from spades_env.game import Game
 from spades_env.record import hand_starts, rewound
-from spades_env.table.saves import Ticket
 from spades_env.table.seats import SEATS, YOU, short_name
+from spades_env.table.storage.saves import Ticket
 from spades_env.view import Play, Position, View
 
 

@@ -7,11 +7,11 @@ from spades_env.game import Game
 from spades_env.rules import Rules
 from spades_env.scorecard import HandResult
 from spades_env.table import guide
-from spades_env.table.career import LIVES, OTHER, Career
 from spades_env.table.match import Match
 from spades_env.table.narration import bid_words, mode_title, plural
-from spades_env.table.saves import Save
 from spades_env.table.seats import LEVELS, SEATS, SIDES, YOU, short_name
+from spades_env.table.storage.career import LIVES, OTHER, Career
+from spades_env.table.storage.saves import Save
 
 _BIDDING = {
     "free": "Each player bids once: nil, or 1 to 13 tricks.",

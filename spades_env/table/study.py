@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from spades_env.agents.base import Agent
-from spades_env.agents.review import Verdict, judge_move, play_hand
+from spades_env.agents.coach.review import Verdict, judge_move, play_hand
 from spades_env.errors import SpadesError
 from spades_env.game import Game
 from spades_env.record import hand_starts, rewound
 from spades_env.table import pages
-from spades_env.table.club import Club
+from spades_env.table.lobby import Lobby
 from spades_env.table.narration import (
     bid_words,
     choice_words,
@@ -45,18 +45,18 @@ class Study:
     """The hand in progress is left out: its cards are still secret."""
 
     def __init__(
-        self, club: Club, game: Game, players: Sequence[str], seat: int | None = None
+        self, lobby: Lobby, game: Game, players: Sequence[str], seat: int | None = None
     ) -> None:
         if not game.history:
             raise SpadesError("there is no finished hand to review yet")
-        self.game, self.players, self.coach = game.copy(), players, club.coach
+        self.game, self.players, self.coach = game.copy(), players, lobby.coach
         self.hands = len(game.history)
         self.is_yours = players[YOU] == HUMAN
         self.names = SEATS if self.is_yours else ("South", *SEATS[1:])
         self.seats = [seat] if seat is not None else [YOU] if self.is_yours else [0, 1, 2, 3]
         if caveat := self.coach.agent.caveat(game.rules):
-            club.home.tell(caveat)
-        self._club = club
+            lobby.home.tell(caveat)
+        self._club = lobby
         self._spans = list(pairwise(hand_starts(game)))
         self._moves: dict[int, list[Move]] = {}
         self._verdicts: dict[tuple[int, int], Verdict | None] = {}

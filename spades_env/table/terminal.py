@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from spades_env.errors import SpadesError
-from spades_env.table.home import Home
 from spades_env.table.seats import printable
+from spades_env.table.storage.home import Home
 
 
 def has_screen() -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from spades_env.table import flow
+from spades_env.table.tui import flow
 
 
 @pytest.fixture(autouse=True)

@@ -10,11 +10,11 @@ from spades_env import Game
 from spades_env.agents import load_agent
 from spades_env.cards import action_name
 from spades_env.record import rewound
-from spades_env.table.app import SpadesApp
-from spades_env.table.club import Club
-from spades_env.table.home import Home
-from spades_env.table.plain import PlainTable
-from spades_env.table.saves import Save, Ticket
+from spades_env.table.lobby import Lobby
+from spades_env.table.plain.prompt import PlainTable
+from spades_env.table.storage.home import Home
+from spades_env.table.storage.saves import Save, Ticket
+from spades_env.table.tui.app import SpadesApp
 
 FILES = Path(__file__).with_name("files")
 SPADES = [sys.executable, "-m", "spades_env"]
@@ -23,17 +23,17 @@ PLAYERS = ("you", "standard", "standard", "standard")
 _KEY_NAMES = {"?": "question_mark", "]": "right_square_bracket"}
 
 
-def open_club(**flags: str) -> Club:
-    return Club(Home(), {"opponents": "standard", "coach": "standard"} | flags)
+def open_club(**flags: str) -> Lobby:
+    return Lobby(Home(), {"opponents": "standard", "coach": "standard"} | flags)
 
 
-def seated(game: Game, mode: str = "practice", **flags: str) -> Club:
-    """A club whose open match is `game`."""
-    club, ticket = open_club(**flags), Ticket.issue(mode)
-    save = Save(club.shelf.path_for(ticket), ticket, game, PLAYERS)
+def seated(game: Game, mode: str = "practice", **flags: str) -> Lobby:
+    """A lobby whose open match is `game`."""
+    lobby, ticket = open_club(**flags), Ticket.issue(mode)
+    save = Save(lobby.store.path_for(ticket), ticket, game, PLAYERS)
     save.write()
-    club.resume(save)
-    return club
+    lobby.resume(save)
+    return lobby
 
 
 def sound_move(game: Game) -> int:
@@ -61,9 +61,9 @@ def your_moves(game: Game) -> list[str]:
     return typed
 
 
-def type_in(club: Club, *lines: str) -> str:
+def type_in(lobby: Lobby, *lines: str) -> str:
     out = io.StringIO()
-    PlainTable(club, io.StringIO("".join(line + "\n" for line in lines)), out).run()
+    PlainTable(lobby, io.StringIO("".join(line + "\n" for line in lines)), out).run()
     return out.getvalue()
 
 
@@ -109,15 +109,15 @@ class Sitter:
         return "\n".join(strip.text for strip in self.strips())
 
 
-def sit(club: Club, script, size=(80, 24), app=None):
+def sit(lobby: Lobby, script, size=(80, 24), app=None):
     """Run `script(sitter)` at the drawn table."""
 
     async def run():
-        async with (app or SpadesApp(club)).run_test(size=size, notifications=True) as pilot:
+        async with (app or SpadesApp(lobby)).run_test(size=size, notifications=True) as pilot:
             try:
                 return await script(Sitter(pilot))
             finally:
                 pilot.app.exit()
 
-    with club:
+    with lobby:
         return asyncio.run(run())

@@ -11,10 +11,10 @@ from spades_env import Game
 from spades_env.agents import Agent, AgentError, load_agent
 from spades_env.cards import NIL, parse_card
 from spades_env.record import read_record
-from spades_env.table import flow
-from spades_env.table.app import ReviewApp
-from spades_env.table.menus import Menu
 from spades_env.table.study import Study
+from spades_env.table.tui import flow
+from spades_env.table.tui.app import ReviewApp
+from spades_env.table.tui.menus import Menu
 from tests.support import ONE_SUIT_EACH, deal, play
 from tests.table.support import PLAYERS, open_club, played, seated, sit, sound_move
 
@@ -30,7 +30,7 @@ async def by_click(you, action):
 
 
 async def play_match(you, move):
-    match = you.app.club.match
+    match = you.app.lobby.match
     while True:
         await you.settle()
         if you.table.waiting:
@@ -50,8 +50,8 @@ async def play_match(you, move):
     ],
 )
 def test_a_whole_match_goes_as_the_referee_would_have_it(move, rules, size):
-    club, expected = open_club(preset=rules), played(Game(rules, 3))
-    match = club.start("practice", 3)
+    lobby, expected = open_club(preset=rules), played(Game(rules, 3))
+    match = lobby.start("practice", 3)
 
     async def script(you):
         await play_match(you, move)
@@ -59,7 +59,7 @@ def test_a_whole_match_goes_as_the_referee_would_have_it(move, rules, size):
         await you.press("enter")
         await you.until(lambda: isinstance(you.app.screen, Menu))
 
-    sit(club, script, size)
+    sit(lobby, script, size)
     assert len(expected.history) > 1
     assert read_record(match.path).game.actions == expected.actions
 
@@ -87,7 +87,7 @@ def test_a_newcomer_is_offered_the_guided_hand_and_taught_through_it():
 
 
 def test_digits_type_a_bid_and_the_advice_stands_beside_it():
-    club = seated(Game("classic", 1, dealer=3))
+    lobby = seated(Game("classic", 1, dealer=3))
 
     async def script(you):
         await you.settle()
@@ -99,37 +99,37 @@ def test_digits_type_a_bid_and_the_advice_stands_beside_it():
         await you.press("enter")
         await you.see("0 of 3")
 
-    sit(club, script)
+    sit(lobby, script)
 
 
 def test_enter_after_a_refused_bid_makes_no_other():
-    club = seated(Game("whiz", 1, hands=ONE_SUIT_EACH[::-1], dealer=3))
+    lobby = seated(Game("whiz", 1, hands=ONE_SUIT_EACH[::-1], dealer=3))
 
     async def script(you):
         await you.settle()
         await you.press("5", "enter")
         await you.see("In Whiz you bid")
-        assert club.match.game.actions == []
+        assert lobby.match.game.actions == []
 
-    sit(club, script)
+    sit(lobby, script)
 
 
 def test_an_illegal_click_gets_the_reason_and_a_stray_key_plays_no_card():
     game = play(Game("classic", 1, hands=deal("AS 2C 3C"), dealer=3), "3 3 3 3")
-    club = seated(game)
+    lobby = seated(game)
 
     async def script(you):
         await you.settle()
         await you.click(parse_card("AS"))
         await you.see("Spades are not broken: lead another suit.")
         await you.press("enter")
-        assert club.match.game.plays == []
+        assert lobby.match.game.plays == []
 
-    sit(club, script)
+    sit(lobby, script)
 
 
 def test_blind_nil_is_chosen_with_the_cards_face_down():
-    club = seated(Game("classic", 1, dealer=3, scores=[0, 150]))
+    lobby = seated(Game("classic", 1, dealer=3, scores=[0, 150]))
 
     async def script(you):
         await you.settle()
@@ -137,16 +137,16 @@ def test_blind_nil_is_chosen_with_the_cards_face_down():
         assert not set(you.text()) & set("♠♥♦♣")
         await you.press("0", "enter")
         await you.see("♠")
-        assert club.match.game.blind[0]
+        assert lobby.match.game.blind[0]
 
-    sit(club, script)
+    sit(lobby, script)
 
 
 def test_the_keys_show_what_they_promise():
-    club = seated(
+    lobby = seated(
         played(Game("classic", 2), lambda g: g.history and len(g.plays) > 8 and g.turn == 0)
     )
-    before = list(club.match.game.actions)
+    before = list(lobby.match.game.actions)
 
     async def script(you):
         await you.settle()
@@ -169,14 +169,14 @@ def test_the_keys_show_what_they_promise():
             await you.until(lambda: you.app.screen is you.table and you.table.waiting)
         await you.press("h")
         await you.see("Hint from standard")
-        assert you.table.scene.cursor == sound_move(club.match.game)
+        assert you.table.scene.cursor == sound_move(lobby.match.game)
         for key, width in (("f", 80), ("escape", 52), ("f", 80), ("f", 52)):
             await you.press(key)
             await you.until(lambda width=width: you.table.query_one("#felt").size.width == width)
-        assert club.match.game.actions == before
+        assert lobby.match.game.actions == before
         await you.press("u")
         await you.settle()
-        assert len(club.match.game.actions) < len(before)
+        assert len(lobby.match.game.actions) < len(before)
         await you.press("p")
         await you.see("Your bid")
         await you.press("t")
@@ -184,12 +184,12 @@ def test_the_keys_show_what_they_promise():
         await you.press("u")
         await you.see("Undo is for practice")
 
-    sit(club, script)
+    sit(lobby, script)
 
 
 def test_a_claim_ends_the_hand_and_the_summary_leads_to_the_comparison():
     hands = ONE_SUIT_EACH[::-1]
-    club = seated(play(Game("classic", 1, hands=hands, dealer=3), "12 1 1 1"))
+    lobby = seated(play(Game("classic", 1, hands=hands, dealer=3), "12 1 1 1"))
 
     async def script(you):
         await you.see("You can claim")
@@ -198,7 +198,7 @@ def test_a_claim_ends_the_hand_and_the_summary_leads_to_the_comparison():
         await you.press("c")
         await you.see("You bid 12, took 13 tricks")
 
-    sit(club, script)
+    sit(lobby, script)
 
 
 def test_options_reach_the_next_match_and_the_next_start():
@@ -207,8 +207,8 @@ def test_options_reach_the_next_match_and_the_next_start():
         await you.press("o")
         await you.see("Opponents")
         await you.press("down", "right", *["down"] * 7, "right", "escape", "n")
-        await you.until(lambda: you.app.club.match)
-        return you.app.club.match
+        await you.until(lambda: you.app.lobby.match)
+        return you.app.lobby.match
 
     match = sit(open_club(), script)
     assert (match.players[1:3], match.game.rules.deck) == (("standard", "easy"), "jokers")
@@ -224,7 +224,7 @@ def test_a_saved_match_is_offered_at_the_next_start():
         await you.see("Continue")
         await you.press("enter")
         await you.until(lambda: you.table.waiting)
-        assert you.app.club.match.game.actions == game.actions
+        assert you.app.lobby.match.game.actions == game.actions
 
     sit(open_club(), script)
 
@@ -244,8 +244,8 @@ class Stalling(Agent):
 
 
 def test_the_table_answers_while_a_bot_thinks_and_outlives_its_failure():
-    club = seated(Game("classic", 1, dealer=0))
-    club.match.agents[1] = bot = Stalling()
+    lobby = seated(Game("classic", 1, dealer=0))
+    lobby.match.agents[1] = bot = Stalling()
 
     async def script(you):
         try:
@@ -259,7 +259,7 @@ def test_the_table_answers_while_a_bot_thinks_and_outlives_its_failure():
         await you.press("enter")
         await you.see("Your bid")
 
-    sit(club, script)
+    sit(lobby, script)
 
 
 def test_trying_again_restarts_an_outside_program(tmp_path):
@@ -270,14 +270,14 @@ def test_trying_again_restarts_an_outside_program(tmp_path):
         "for line in sys.stdin if mark.exists() else mark.touch() or ():\n"
         "    print('{\"action\": 11}', flush=True)\n"
     )
-    club = seated(Game("classic", 1, dealer=1), partner=f"cmd:{sys.executable} {bot}")
+    lobby = seated(Game("classic", 1, dealer=1), partner=f"cmd:{sys.executable} {bot}")
 
     async def script(you):
         await you.see("A player has failed")
         await you.press("enter")
         await you.see("North bids 11")
 
-    sit(club, script)
+    sit(lobby, script)
 
 
 def test_a_match_that_cannot_be_saved_says_so_and_goes_on(folder):
@@ -306,7 +306,7 @@ def test_a_key_hurries_the_bots(monkeypatch):
 
 
 def test_ascii_is_only_ascii_on_every_screen():
-    club = seated(
+    lobby = seated(
         played(Game("jokers", 2), lambda g: g.history and len(g.plays) > 8 and g.turn == 0),
         cards="ascii",
     )
@@ -320,7 +320,7 @@ def test_ascii_is_only_ascii_on_every_screen():
             assert "?" not in you.text().replace("? Keys", "").replace("Spades?", "")
             await you.press("escape")
 
-    sit(club, script)
+    sit(lobby, script)
 
 
 def test_no_color_means_none_and_the_red_suits_go_hollow(monkeypatch):
@@ -348,7 +348,7 @@ def test_suits_have_as_many_colours_as_asked(cards, colours):
 
 def test_a_review_steps_through_the_hands_and_finds_the_blunder():
     game = played(play(Game("max_hands=2", 1, hands=deal("AS KS QS"), dealer=3), "nil"))
-    club = open_club()
+    lobby = open_club()
 
     async def script(you):
         await you.see("Most to gain")
@@ -365,7 +365,7 @@ def test_a_review_steps_through_the_hands_and_finds_the_blunder():
         await you.press("s", "s", "s", "s", "a")
         await you.see("Hand 1, Bidding")
 
-    sit(club, script, app=ReviewApp(club, Study(club, game, PLAYERS), 0))
+    sit(lobby, script, app=ReviewApp(lobby, Study(lobby, game, PLAYERS), 0))
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -13,10 +13,10 @@ import pytest
 from spades_env import Game, SpadesError
 from spades_env.record import read_record, rewound
 from spades_env.table import pages
-from spades_env.table.career import Career, update_career
-from spades_env.table.home import Home
-from spades_env.table.saves import Save, Ticket
 from spades_env.table.seats import runs_code
+from spades_env.table.storage.career import Career, update_career
+from spades_env.table.storage.home import Home
+from spades_env.table.storage.saves import Save, Ticket
 from tests.support import ONE_SUIT_EACH, play
 from tests.table.support import (
     BOTS,
@@ -67,24 +67,24 @@ def test_practice_feeds_the_statistics_but_not_the_career():
 
 
 def test_an_unfinished_career_match_cannot_be_walked_away_from():
-    with open_club() as club:
-        first = club.start("career").ticket
+    with open_club() as lobby:
+        first = lobby.start("career").ticket
         for _ in range(8):
-            play_on(club.start("practice"), lambda game: game.plays)
-        assert club.start("career").ticket == first
+            play_on(lobby.start("practice"), lambda game: game.plays)
+        assert lobby.start("career").ticket == first
 
 
 @pytest.mark.parametrize(("bid_on", "still_open", "archived"), [(8, 5, 3), (1, 2, 0)])
 def test_old_matches_move_to_the_records_and_unplayed_deals_are_dropped(
     folder, bid_on, still_open, archived
 ):
-    with open_club() as club:
+    with open_club() as lobby:
         for number in range(8):
-            match = club.start("practice")
+            match = lobby.start("practice")
             if number < bid_on:
                 play_on(match, lambda game: game.plays)
             os.utime(match.path, (number, number))
-    assert len(open_club().shelf.unfinished()) == still_open
+    assert len(open_club().store.unfinished()) == still_open
     assert len(list(folder.glob("records/*.jsonl"))) == archived
 
 
@@ -108,17 +108,17 @@ def test_a_kill_before_any_write_loses_no_move_and_counts_no_hand_twice(monkeypa
 
         with (
             suppress(Killed),
-            seated(rewound(expected, nearly_over), "career") as club,
+            seated(rewound(expected, nearly_over), "career") as lobby,
             monkeypatch.context() as patch,
         ):
             patch.setattr(Path, "replace", mortal_rename)
-            play_on(club.match)
-        with open_club() as club:
-            if club.shelf.unfinished():
-                assert len(club.resume().game.actions) == nearly_over + min(renames_allowed, 2)
-                play_on(club.match)
-            assert len(list(club.shelf.records.iterdir())) == 1
-            return club.career().points, club.career().totals
+            play_on(lobby.match)
+        with open_club() as lobby:
+            if lobby.store.unfinished():
+                assert len(lobby.resume().game.actions) == nearly_over + min(renames_allowed, 2)
+                play_on(lobby.match)
+            assert len(list(lobby.store.records.iterdir())) == 1
+            return lobby.career().points, lobby.career().totals
 
     unharmed = career_after_kill(4)  # two moves, the career, and the move to the records
     assert unharmed[1]["hands"] == len(expected.history)
@@ -132,14 +132,14 @@ def test_a_killed_process_continues_to_the_same_end(folder):
     with subprocess.Popen(start, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as table:
         print("\n".join(moves[:-1]), file=table.stdin, flush=True)
         next(line for line in table.stdout if "Hand 1 is over" in line)
-        assert open_club().shelf.unfinished() == []  # it belongs to the running table
+        assert open_club().store.unfinished() == []  # it belongs to the running table
         table.kill()
-    with open_club() as club:
-        match = club.resume()
+    with open_club() as lobby:
+        match = lobby.resume()
         assert match.game.history
-        type_in(club, *moves[len(your_moves(match.game)) :])
+        type_in(lobby, *moves[len(your_moves(match.game)) :])
         assert match.game.actions == expected.actions
-        assert club.career().totals["hands"] == len(expected.history)
+        assert lobby.career().totals["hands"] == len(expected.history)
     assert not list(folder.glob("saves/*"))
 
 
@@ -188,10 +188,10 @@ def test_a_bad_file_is_named_and_kept_and_stops_no_game(place, harm, folder):
     text = text[:70] if harm == "damaged" else text.replace('"version": 1', '"version": 2')
     (folder / "saves").mkdir(parents=True)
     (folder / place).write_text(text)
-    with open_club() as club:
-        told = type_in(club, "set pace fast")
-        play_on(club.match, lambda game: game.history)
-        told += type_in(club)
+    with open_club() as lobby:
+        told = type_in(lobby, "set pace fast")
+        play_on(lobby.match, lambda game: game.history)
+        told += type_in(lobby)
     assert str(folder / place) in told
     assert harm in told
     (kept,) = folder.glob(f"{place}.damaged-*" if harm == "damaged" else place)
@@ -202,26 +202,26 @@ def test_a_full_disk_is_told_once_and_made_good_when_there_is_room(monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    with open_club() as club:
-        match = club.start("career")
+    with open_club() as lobby:
+        match = lobby.start("career")
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", full)
             play_on(match, lambda game: game.history)
-            told = type_in(club)
+            told = type_in(lobby)
         assert told.count("The match is not being saved") == 1
         assert "No space left" in told
         assert "Saved." not in told
         assert read_record(match.path).game.actions == []
         play_on(match, lambda game: len(game.history) == 2)
-        assert "being saved again" in type_in(club)
-        assert club.career().totals["hands"] == 2
+        assert "being saved again" in type_in(lobby)
+        assert lobby.career().totals["hands"] == 2
 
 
 def test_a_folder_that_cannot_be_written_still_gives_a_game(folder):
     folder.write_text("a file, where the folder should be")
-    with open_club(preset="max_hands=1") as club:
-        told = type_in(club, "stats", "set pace fast")
-        play_on(club.match)
+    with open_club(preset="max_hands=1") as lobby:
+        told = type_in(lobby, "stats", "set pace fast")
+        play_on(lobby.match)
     assert "The match is not being saved: cannot write" in told
     assert "The options hold only until you quit" in told
 
@@ -246,5 +246,5 @@ def test_a_program_named_in_a_save_runs_only_if_it_is_named_again(folder, tmp_pa
     with pytest.raises(SpadesError, match=r"--partner.*only if you name it on the command line"):
         open_club().resume()
     assert not (tmp_path / "planted.py.ran").exists()
-    with open_club(partner="planted:act") as club:
-        assert club.resume().players[2] == "planted:act"
+    with open_club(partner="planted:act") as lobby:
+        assert lobby.resume().players[2] == "planted:act"

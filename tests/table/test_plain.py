@@ -9,8 +9,8 @@ from spades_env import Game
 from spades_env.cli import main
 from spades_env.record import read_record, write_record
 from spades_env.rules import FIELDS, PRESETS
-from spades_env.table import saves
-from spades_env.table.settings import OPTIONS
+from spades_env.table.storage import saves
+from spades_env.table.storage.settings import OPTIONS
 from tests.support import ONE_SUIT_EACH, deal, play
 from tests.table.support import BOTS, FILES, open_club, played, seated, type_in, your_moves
 
@@ -50,9 +50,9 @@ def test_the_champion_is_everyone_by_default_and_the_end_of_input_quits(spades):
 
 def test_advice_changes_neither_the_deal_nor_the_bots():
     expected = played(Game("max_hands=1", 4))
-    with seated(Game("max_hands=1", 4), coach="expert") as club:
-        type_in(club, *(line for move in your_moves(expected) for line in ("hint", "table", move)))
-        assert club.match.game.actions == expected.actions
+    with seated(Game("max_hands=1", 4), coach="expert") as lobby:
+        type_in(lobby, *(line for move in your_moves(expected) for line in ("hint", "table", move)))
+        assert lobby.match.game.actions == expected.actions
 
 
 @pytest.mark.parametrize(
@@ -75,8 +75,8 @@ def test_moves_work_as_people_type_them(typed, spades):
 
 
 def test_a_wrong_move_gets_its_reason_and_another_try():
-    club = seated(Game("classic", 0, hands=deal("AS 2C"), dealer=3))
-    told = type_in(club, "14", "2C", "blind nil", "3", "AS", "KS", "4", "hnt", "claim", "2C")
+    lobby = seated(Game("classic", 0, hands=deal("AS 2C"), dealer=3))
+    told = type_in(lobby, "14", "2C", "blind nil", "3", "AS", "KS", "4", "hnt", "claim", "2C")
     reasons = (
         "'14' is not a move", "It is time to bid", "nil cannot be blind", "Spades are not broken",
         "You do not hold KS", "The bidding is over", "did you mean hint?", "You lead 2C",
@@ -85,8 +85,8 @@ def test_a_wrong_move_gets_its_reason_and_another_try():
 
 
 def test_a_claim_is_offered_with_its_bags_and_scores_the_hand():
-    club = seated(play(Game("classic", 1, hands=ONE_SUIT_EACH[::-1], dealer=3), "9 1 1 1"))
-    told = type_in(club, "claim", "score")
+    lobby = seated(play(Game("classic", 1, hands=ONE_SUIT_EACH[::-1], dealer=3), "9 1 1 1"))
+    told = type_in(lobby, "claim", "score")
     assert "You can claim the last 13 tricks, with 3 more bags." in told
     assert "You and North +103: bid 10, took 13, made +103; 3 bags." in told
     assert "West and East -20: bid 2, took 0, set -20." in told
@@ -95,10 +95,10 @@ def test_a_claim_is_offered_with_its_bags_and_scores_the_hand():
 def test_undo_and_replay_go_back_and_the_bots_answer_as_before():
     expected = played(Game("max_hands=2", 5))
     moves = your_moves(expected)
-    with seated(Game("max_hands=2", 5)) as club:
-        type_in(club, moves[0], "undo", *moves[:14], "replay", *moves[:5], "replay", *moves)
-        assert club.match.game.actions == expected.actions
-        assert club.career().totals["hands"] == 2
+    with seated(Game("max_hands=2", 5)) as lobby:
+        type_in(lobby, moves[0], "undo", *moves[:14], "replay", *moves[:5], "replay", *moves)
+        assert lobby.match.game.actions == expected.actions
+        assert lobby.career().totals["hands"] == 2
 
 
 @pytest.mark.parametrize("mode", ["career", "daily"])
@@ -111,8 +111,10 @@ def test_the_daily_deal_depends_on_the_day_alone(monkeypatch, tmp_path):
     def deals(day, place, **flags):
         monkeypatch.setattr(saves, "today", lambda: day)
         monkeypatch.setenv("SPADES_HOME", str(tmp_path / place))
-        with open_club(**flags) as club:
-            return [sorted(result.plays) for result in played(club.start("daily").game).history[:2]]
+        with open_club(**flags) as lobby:
+            return [
+                sorted(result.plays) for result in played(lobby.start("daily").game).history[:2]
+            ]
 
     here = deals("2030-01-01", "here")
     assert here == deals("2030-01-01", "there", opponents="easy", preset="jokers")

@@ -1,0 +1,1 @@
+"""Advice for people: analysis, reasons, review and claims."""

@@ -1,0 +1,1 @@
+"""Other people's bots: Python callables, outside programs and the line protocol."""

@@ -1,0 +1,103 @@
+"""The line protocol: a view as one JSON object, and an action as another. docs/protocol.md."""
+
+import json
+from collections.abc import Iterator
+from typing import IO, Any
+from zlib import crc32
+
+from spades_env.agents.base import Agent
+from spades_env.agents.external.position import build_view
+from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_action
+from spades_env.errors import SpadesError, items, quote, whole_number
+from spades_env.files import json_object
+from spades_env.start import Start, card_slot
+from spades_env.view import View
+
+MAX_LINE_BYTES = 2**16
+_REQUIRED = ("seat", "dealer", "hand", "bids", "plays", "scores", "bags")
+
+
+def spell_action(action: int) -> str | int:
+    if action == LOOK:
+        return "look"
+    return CARD_NAMES[action] if action < NIL else action - NIL
+
+
+def read_action(value: object) -> int:
+    """The action for a card's name, a bid, or "look"."""
+    if isinstance(value, str):
+        return parse_action(value)
+    return NIL + whole_number("a bid", value, 0, 13)
+
+
+def describe(view: View) -> dict[str, Any]:
+    request: dict[str, Any] = {
+        "seat": view.seat,
+        "dealer": view.dealer,
+        "hand": view.hand,
+        "bids": view.bids,
+        "blind": view.blind,
+        "plays": view.plays,
+        "scores": view.scores,
+        "bags": view.bags,
+        "rules": view.rules.changes(),
+        "legal": [spell_action(action) for action in view.legal_actions],
+    }
+    if view.rules.nil_exchange or view.rules.blind_nil_exchange:
+        request |= {"phase": view.phase, "passed": view.passed, "received": view.received}
+    return request
+
+
+def read_view(request: dict[str, Any]) -> View:
+    """Keys that it does not know are ignored, and so is `legal`, which follows from the rest."""
+    for key in _REQUIRED:
+        if key not in request:
+            raise SpadesError(f"the key {key!r} is missing")
+    seat, dealer = (whole_number(key, request[key], 0, 3) for key in ("seat", "dealer"))
+    start = Start.checked(request.get("rules"), 0, None, dealer, request["scores"], request["bags"])
+
+    def slots(key: str) -> list[int]:
+        return [card_slot(start.rules, card) for card in items(key, request.get(key, []))]
+
+    bids = [
+        None if bid is None else whole_number("each of bids", bid, 0, 13)
+        for bid in items("bids", request["bids"], 4)
+    ]
+    blind = items("blind", request.get("blind", [False] * 4), 4)
+    if not all(isinstance(flag, bool) for flag in blind):
+        raise SpadesError(f"blind must hold true or false for each seat, not {quote(blind)}")
+    plays = [
+        (whole_number("a play's seat", player, 0, 3), card_slot(start.rules, card))
+        for player, card in (items("a play", play, 2) for play in items("plays", request["plays"]))
+    ]
+    hand = None if request["hand"] is None else slots("hand")
+    flags = [flag is True for flag in blind]
+    return build_view(start, seat, hand, bids, flags, plays, slots("passed"), slots("received"))
+
+
+def answer(agent: Agent, line: bytes, seed: int = 0) -> dict[str, Any]:
+    """The reply to one line. The same position and seed always get the same one."""
+    try:
+        if len(line) > MAX_LINE_BYTES:
+            raise SpadesError(f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
+        view = read_view(json_object(line.decode(errors="replace")))
+        luck = seed ^ crc32(json.dumps(describe(view)).encode())
+        reply = {"action": spell_action(agent.choose(view, luck))}
+    except SpadesError as error:
+        return {"error": str(error)}
+    caveat = agent.caveat(view.rules)
+    return reply | {"warning": caveat} if caveat else reply
+
+
+def read_lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """The lines that are not blank. Of one past the limit, only enough is kept to show that."""
+    while line := stream.readline(MAX_LINE_BYTES + 1):
+        if line.strip() or len(line) > MAX_LINE_BYTES:
+            yield line
+        while line and not line.endswith(b"\n"):
+            line = stream.readline(MAX_LINE_BYTES)
+
+
+def serve(agent: Agent, requests: IO[bytes], replies: IO[str], seed: int = 0) -> None:
+    for line in read_lines(requests):
+        print(json.dumps(answer(agent, line, seed)), file=replies, flush=True)

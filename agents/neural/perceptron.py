@@ -1,0 +1,94 @@
+"""The built-in network in NumPy. `training/networks.py` holds the same layers in torch."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from spades_env._core.bits import SLOTS
+from spades_env._core.layout import BIDDING, NOBODY, Tables
+from spades_env.agents.neural.features.choices import Choices, encode
+from spades_env.agents.neural.features.inputs import (
+    BELIEF_CARDS,
+    Floats,
+)
+from spades_env.agents.neural.features.open_table import encode_match, encode_open
+from spades_env.agents.neural.features.suits import write_belief_cards
+from spades_env.agents.neural.network import Network
+from spades_env.agents.neural.policy import UNDECIDED, forced_moves
+
+Weights = Mapping[str, Floats]
+
+_BLOCK = 1024  # decisions at a time: more would fall out of the processor's cache
+
+
+def _relu(x: Floats) -> Floats:
+    return np.maximum(x, 0, out=x)
+
+
+def _stack(weights: Weights, name: str, x: Floats) -> Floats:
+    """Linear layers with a ReLU between each two."""
+    layer = 0
+    while f"{name}.{layer}.weight" in weights:
+        x = (_relu(x) if layer else x) @ weights[f"{name}.{layer}.weight"].T
+        x += weights[f"{name}.{layer}.bias"]
+        layer += 1
+    return x
+
+
+def option_logits(weights: Weights, choices: Choices, bidding: bool) -> Floats:
+    """Shape (m,): a softmax over each decision's options gives the policy."""
+    role = "bidder" if bidding else "player"
+    summary = _relu(_stack(weights, f"{role}_trunk", choices.situations))
+    options = _stack(weights, f"{role}_option", choices.options)
+    options += _stack(weights, f"{role}_share", summary)[choices.owners]
+    return _stack(weights, f"{role}_head", _relu(options))[:, 0]
+
+
+def belief_logits(weights: Weights, situations: Floats, bidding: bool) -> Floats:
+    """Shape (n, 3, BELIEF_CARDS): left opponent, partner or right opponent, for each card."""
+    role = "bidder" if bidding else "player"
+    summary = _relu(_stack(weights, f"{role}_trunk", situations))
+    return _stack(weights, f"{role}_belief", summary).reshape(-1, 3, BELIEF_CARDS)
+
+
+class Perceptron(Network):
+    """A bidder and a card player that score each option, a critic, and a model of the match."""
+
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+
+    def logits(self, views: Tables) -> Floats:
+        logits, moves = np.full((len(views), SLOTS), -np.inf, np.float32), forced_moves(views)
+        undecided, bids = moves == UNDECIDED, views["phase"] == BIDDING
+        logits[~undecided, moves[~undecided]] = 0
+        for bidding in (True, False):
+            group = np.flatnonzero(undecided & (bids == bidding))
+            for first in range(0, len(group), _BLOCK):
+                rows = group[first : first + _BLOCK]
+                choices = encode(views.take(rows), bidding)
+                scores = option_logits(self._weights, choices, bidding)
+                logits[rows[choices.owners], choices.moves] = scores
+        return logits
+
+    def beliefs(self, views: Tables) -> Floats:
+        as_movers = views.copy()
+        as_movers["turn"] = views["viewer"]
+        logits = np.zeros((len(views), 3, SLOTS), np.float32)
+        cards = np.empty(BELIEF_CARDS, np.int64)
+        for bidding in (True, False):
+            rows = np.flatnonzero((views["phase"] == BIDDING) == bidding)
+            situations = encode(as_movers.take(rows), bidding).situations
+            heads = belief_logits(self._weights, situations, bidding)
+            for row, head in zip(rows, heads, strict=True):
+                write_belief_cards(as_movers[row], cards)
+                logits[row][:, cards[cards >= 0]] = head[:, cards >= 0]
+        return logits
+
+    def values(self, deals: Tables) -> Floats:
+        return _stack(self._weights, "critic", encode_open(deals))[:, 0]
+
+    def match_chances(self, tables: Tables) -> Floats:
+        sides, winners = encode_match(tables), tables["winner"]
+        correction = _stack(self._weights, "match", sides)[..., 0]
+        chances = 1 / (1 + np.exp(-(sides[0, :, -1] + correction[0] - correction[1])))
+        return np.where(winners == NOBODY, chances, winners == 0).astype(np.float32)

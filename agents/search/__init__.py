@@ -1,0 +1,1 @@
+"""Looking ahead with a `Network`: sampling deals, playing them on, and choosing."""

@@ -1,0 +1,54 @@
+"""Letting the network play sampled deals on, in all four seats, to see what they are worth."""
+
+import numpy as np
+
+from spades_env._core.bits import count, lowest
+from spades_env._core.copies import copy_tables
+from spades_env._core.jit import kernel
+from spades_env._core.layout import HAND_OVER, Ints, Tables
+from spades_env._core.moves import make_move, step_rows
+from spades_env.agents.neural.features.inputs import Floats
+from spades_env.agents.neural.hand_values import hand_values
+from spades_env.agents.neural.network import Network
+from spades_env.agents.neural.policy import actions_of, best_moves
+from spades_env.agents.options import distinct_moves
+from spades_env.rows import views_of
+
+TO_THE_END = 52
+
+
+@kernel
+def _make_forced_moves(tables: Tables) -> None:
+    for index in range(len(tables)):
+        while count(distinct_moves(tables[index])) == 1:
+            make_move(tables[index], lowest(distinct_moves(tables[index])))
+
+
+def play_on(network: Network, tables: Tables, until: Ints | int = TO_THE_END) -> None:
+    """Play until each table has seen `until` cards. Every seat decides from its own view."""
+    while len(rows := np.flatnonzero(tables["play_count"] < np.minimum(until, TO_THE_END))):
+        views = views_of(tables, rows)[0]._tables
+        step_rows(tables, rows, actions_of(views, best_moves(network, views)))
+
+
+def move_values(network: Network, deals: Tables, actions: Ints, cards_ahead: int) -> Floats:
+    """The value to the mover's side of an action in each deal.
+
+    The network plays `cards_ahead` more cards; if that is not the end, the critic judges the rest.
+    """
+    ends = copy_tables(deals)
+    step_rows(ends, np.arange(len(ends)), actions)
+    play_on(network, ends, ends["play_count"] + cards_ahead)
+    _make_forced_moves(ends)  # the critic has learned only positions with a choice
+    values = np.empty(len(ends), np.float32)
+    over = ends["phase"] == HAND_OVER
+    before, after, unfinished = deals.compress(over), ends.compress(over), ends.compress(~over)
+    gained = network.match_chances(after) - network.match_chances(before)
+    values[over] = hand_values(before, after, gained)
+    values[~over] = network.values(unfinished) * _signs(unfinished)
+    return values * _signs(deals)
+
+
+def _signs(tables: Tables) -> Ints:
+    """1 where side 0 is to move, and -1 where side 1 is."""
+    return 1 - 2 * (tables["turn"] & 1)

@@ -1,0 +1,1 @@
+"""The table in lines of text. It only prints and takes input."""

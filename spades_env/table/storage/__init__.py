@@ -1,0 +1,1 @@
+"""What the table keeps on disk: the home folder, saves, the career and settings."""

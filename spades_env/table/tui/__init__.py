@@ -1,0 +1,1 @@
+"""The full-screen table, in Textual. It only draws and takes input."""

@@ -1,0 +1,1 @@
+"""The table in a browser. It only draws and takes input."""

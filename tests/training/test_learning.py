@@ -1,0 +1,283 @@
+"""The parts of training: credit, the loss, the league, and that it learns."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+
+from spades_env import Batch, SpadesError
+from spades_env._core.layout import BIDDING, TABLE, unpack_rules
+from spades_env.agents import evaluate, load_agent
+from spades_env.agents.neural import perceptron
+from spades_env.agents.neural.architecture import Architecture
+from spades_env.agents.neural.features.choices import encode
+from spades_env.agents.neural.features.open_table import encode_match, encode_open
+from spades_env.agents.neural.model import Model
+from spades_env.agents.neural.perceptron import Perceptron
+from spades_env.agents.neural.player import NetworkPlayer
+from spades_env.agents.seating import let_move
+from spades_env.rows import views_of
+from spades_env.training import features
+from spades_env.training.advantages import gae, keep_probs
+from spades_env.training.config import Config
+from spades_env.training.device import cuda
+from spades_env.training.device.kernel import tables_array, tables_tensor
+from spades_env.training.device.ranks import Ranks, limited_threads
+from spades_env.training.league import LEARNER, League
+from spades_env.training.learner import Learner
+from spades_env.training.matches import Matches, coverage
+from spades_env.training.networks import Networks
+from spades_env.training.optim.dead_units import restarting_dead_units
+from spades_env.training.optim.growth import grown
+from spades_env.training.optim.soap import Soap
+from spades_env.training.play_stats import play_stats
+from spades_env.training.rollout import Decisions, Rollout
+from spades_env.training.speed import measure_training
+from spades_env.training.stopwatch import Stopwatch
+from tests.support import positions
+
+CHAMPION = load_agent("champion").model
+NETWORKS = Networks(CHAMPION.architecture)
+NETWORKS.restore(CHAMPION.weights)
+CPU = torch.device("cpu")
+SMALL = Architecture((32,), (32,), (32,), (16,), (16,), (8,))
+
+
+@pytest.fixture(autouse=True)
+def one_thread():
+    with limited_threads(1):
+        yield
+
+
+def as_tensors(choices):
+    return features.Choices(*map(torch.tensor, choices))
+
+
+def dealt(tables, **settings):
+    config = Config(hands_per_iteration=tables, **settings)
+    return Matches(config, np.random.default_rng(0), CPU).deal()
+
+
+def play(tables, players, seats):
+    rollout = Rollout(players, torch.Generator().manual_seed(0), "both")
+    return rollout.play(tables, torch.tensor([seats] * len(tables)), False, Stopwatch())
+
+
+@given(game=positions)
+def test_torch_and_numpy_compute_the_same(game):
+    weights, bidding = CHAMPION.weights, game.phase == "bidding"
+    choices, table = encode(game.view()._tables, bidding), encode_open(game._tables)
+    with torch.no_grad():
+        logits, summary = NETWORKS.option_logits(as_tensors(choices), bidding)
+        beliefs = NETWORKS.belief_logits(summary, "bidder" if bidding else "player")
+        chance = NETWORKS.match_logits(torch.tensor(encode_match(game._tables))).sigmoid()
+        pairs = [
+            (logits, perceptron.option_logits(weights, choices, bidding)),
+            (beliefs, perceptron.belief_logits(weights, choices.situations, bidding)),
+            (NETWORKS.critic_values(torch.tensor(table)), Perceptron(weights).values(game._tables)),
+            (chance, Perceptron(weights).match_chances(game._tables)),
+        ]
+    for in_torch, in_numpy in pairs:
+        assert in_torch.numpy() == pytest.approx(in_numpy, abs=1e-3, rel=1e-4)
+
+
+def test_credit_runs_along_each_hand_with_the_movers_sign():
+    positions = np.zeros(4, TABLE)
+    positions["turn"] = [0, 3, 2, 1]
+    decisions = Decisions(tables_tensor(positions, CPU), torch.tensor([0, 0, 0, 2]), *[None] * 3)
+    values, rewards = torch.tensor([0.2, -0.4, 0.8, 0.1]), torch.tensor([1.0, 9.0, -2.0])
+    by_smoothing = {1: [0.8, -0.6, 0.2, 1.9], 0: [0.2, -0.4, 0.2, 1.9], 0.5: [0.45, -0.5, 0.2, 1.9]}
+    for gae_lambda, credit in by_smoothing.items():
+        assert gae(decisions, values, rewards, gae_lambda).tolist() == pytest.approx(credit)
+
+
+def test_doubtful_and_costly_decisions_are_the_ones_kept():
+    rng = np.random.default_rng(0)
+    credit, chances = [2, 2, *rng.normal(size=999)], [0.3, 0.999, *rng.random(999)]
+    kept = keep_probs(torch.tensor(credit), torch.tensor(chances).log(), 0.4).numpy()
+    assert (kept[0], kept[1], kept.mean()) == pytest.approx((1, 0.1, 0.4), abs=0.01)
+
+
+def test_soap_beats_adam_on_correlated_inputs():
+    def final_loss(make):
+        torch.manual_seed(0)
+        inputs = torch.randn(256, 1) + 0.05 * torch.randn(256, 12)
+        targets, layer = inputs @ torch.randn(12, 4), torch.nn.Linear(12, 4)
+        optimizer = make([{"params": layer.parameters()}], 0.02)
+        for step in range(1000):
+            optimizer.param_groups[0]["lr"] = 0.05 * (1 - step / 1000)
+            optimizer.zero_grad()
+            (loss := (layer(inputs) - targets).square().mean()).backward()
+            optimizer.step()
+        return loss.item()
+
+    assert final_loss(Soap) < final_loss(torch.optim.Adam) / 3
+
+
+def test_training_meets_only_rules_that_the_model_then_claims_and_no_evaluation_seed():
+    tables = tables_array(dealt(500, house_rules=1))
+    model = Model(SMALL, {}, coverage(Config(house_rules=1), {}))
+    met = {unpack_rules(packed.item()) for packed in tables["rules"]}
+    assert len(met) > 300
+    assert not any(model.untrained_for(rules) for rules in met)
+    assert tables["seed"].max() < 0
+
+
+def test_the_league_seats_partners_and_opponents_by_their_shares():
+    config = Config(partners={"standard": 0.25}, opponents={"easy": 0.5, "past": 0.5})
+    league = League(config, NETWORKS, np.random.default_rng(0))
+    league.remember(CHAMPION)
+    seating = league.draw(4000)
+    shares = {name: (seating == i).sum() / 4000 for i, name in enumerate(league.names) if name}
+    assert shares == pytest.approx({"standard": 0.25, "easy": 1, "past": 1}, abs=0.06)
+    assert (seating == LEARNER).any(axis=1).all()
+
+
+def test_the_pool_plays_in_training_as_it_does_in_a_match():
+    names = ["champion", "noisy", "expert:2", str(Path(__file__).parents[1] / "formats" / "run-1")]
+    config = Config(partners={}, opponents=dict.fromkeys(names, 0.25))
+    tables = dealt(60, house_rules=0.8)
+    alone, agents = tables_array(tables.clone()), [load_agent(name) for name in names]
+    play(tables, League(config, NETWORKS, None).players, [1, 2, 3, 4])
+    while (alone["play_count"] < 52).any():
+        for seat, agent in enumerate(agents):
+            let_move(
+                agent, alone, np.flatnonzero((alone["turn"] == seat) & (alone["play_count"] < 52))
+            )
+    assert alone.tobytes() == tables.numpy().tobytes()
+
+
+def test_the_log_gives_the_lead_over_each_opponent():
+    tables, seats = dealt(100, rules="casual", house_rules=0), [1, LEARNER, 1, LEARNER]
+    play(tables, [NETWORKS, load_agent("random")], seats)
+    figures = play_stats(tables, np.array([seats] * 100), ["", "random", "absent"])
+    points = tables_array(tables)["points"].mean(axis=0)
+    assert figures["pool/random"] == pytest.approx(points[1] - points[0])
+    assert "pool/absent" not in figures
+
+
+def test_a_grown_model_computes_what_it_did():
+    larger = Architecture((40, 33, 48), (40, 50), (32, 32), (20, 16), (24, 17, 16), (9,))
+    torch.manual_seed(0)
+    weights = {
+        k: v + 0.1 * torch.randn(v.shape).numpy() for k, v in Networks(SMALL).export().items()
+    }
+    bigger = grown(Model(SMALL, weights, {}), larger, seed=0).weights
+    assert {name: weight.shape for name, weight in bigger.items()} == larger.shapes()
+    tables = tables_array(dealt(20))
+    for bidding in (True, False):
+        choices = encode(tables, bidding)
+        for function, inputs in [
+            (perceptron.option_logits, (choices, bidding)),
+            (perceptron.belief_logits, (choices.situations, bidding)),
+            (lambda weights: Perceptron(weights).values(tables), ()),
+            (lambda weights: Perceptron(weights).match_chances(tables), ()),
+        ]:
+            assert function(bigger, *inputs) == pytest.approx(function(weights, *inputs), abs=1e-3)
+        while (tables["phase"] == BIDDING).any():
+            let_move(load_agent("standard"), tables, np.arange(len(tables)))
+
+
+@pytest.mark.parametrize("critic", [(15,), (16, 15)])
+def test_a_model_cannot_shrink(critic):
+    with pytest.raises(SpadesError, match=r"critic must be at least \[16"):
+        grown(Model(SMALL, {}, {}), replace(SMALL, critic=critic), seed=0)
+
+
+def trained(config, start, iterations):
+    learner = Learner(config, start, Ranks(config.device))
+    for iteration in range(iterations):
+        learner.iterate(iteration / iterations, Stopwatch())
+    return learner.model()
+
+
+def test_reward_alone_turns_a_random_network_into_one_that_beats_random():
+    config = Config(
+        imitation_hands=0, nil_bonus=0, rules="mirror", house_rules=0, hands_per_iteration=256
+    )
+    start = Model(SMALL, {}, {})
+    before, after = (NetworkPlayer(trained(config, start, iterations)) for iterations in (0, 40))
+    leads = [
+        evaluate(p, "random", pairs=60, rules="mirror").points_per_hand for p in (before, after)
+    ]
+    assert leads[1] > max(leads[0], 0) + 10
+
+
+@pytest.mark.parametrize(("learn", "frozen"), [("bidder", "player"), ("player", "bidder")])
+def test_one_network_can_learn_alone(learn, frozen):
+    config = Config(start_from="champion", learn=learn, hands_per_iteration=32, minibatches=1)
+    weights = trained(config, CHAMPION, 2).weights
+    changed = {k.split("_")[0] for k, v in weights.items() if (v != CHAMPION.weights[k]).any()}
+    assert learn in changed
+    assert frozen not in changed
+
+
+def test_dead_units_fire_again_and_the_policy_is_the_same():
+    networks = Networks(SMALL)
+    layer = networks["player_trunk"][0]
+    batch = Batch(2000, observe=False)
+    batch.reset(0)
+    for _ in range(9):
+        batch.step(batch.random_actions())
+    choices = as_tensors(encode(batch.views()._tables, bidding=False))
+    with torch.no_grad():
+        layer.bias[:5] = -1000
+        with restarting_dead_units(networks, "both", Ranks("cpu"), seed=0):
+            before, silent = networks.option_logits(choices, bidding=False)
+        after, summary = networks.option_logits(choices, bidding=False)
+    assert not silent[:, :5].any()
+    assert summary[:, :5].any()
+    assert after.numpy() == pytest.approx(before.numpy(), abs=1e-4)
+
+
+@pytest.mark.parametrize("optimizer", ["soap", "adam"])
+def test_weight_decay_shrinks_the_weights(optimizer):
+    def size(decay):
+        config = Config(optimizer=optimizer, weight_decay=decay, hands_per_iteration=8)
+        weights = trained(config, Model(SMALL, {}, {}), 2).weights
+        return np.abs(weights["critic.0.weight"]).mean()
+
+    assert size(1) < 0.98 * size(0)
+
+
+def test_a_bidder_with_nothing_to_choose_stays_finite():
+    config = Config(start_from="champion", learn="bidder", rules="mirror", hands_per_iteration=8)
+    assert all(np.isfinite(v).all() for v in trained(config, CHAMPION, 2).weights.values())
+
+
+def test_a_gpu_compiler_that_fails_is_reported_and_not_used(monkeypatch, caplog):
+    def broken(*_):
+        raise AttributeError("numpy has no row_stack")
+
+    monkeypatch.setattr(cuda, "version", str)
+    monkeypatch.setattr(cuda, "_compile", broken)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (9, 0))
+    assert not cuda.runs_kernels.__wrapped__()
+    assert "the processor plays the tables: numpy has no row_stack" in caplog.text
+
+
+def test_the_speed_report_accounts_for_all_the_time():
+    report = measure_training(0.01)
+    assert report.pop("hands_per_second") > 0
+    assert sum(report.values()) == pytest.approx(1)
+    assert min(report.values()) > 0
+
+
+def test_training_gives_the_networks_the_inputs_that_play_does():
+    made = play(dealt(100, house_rules=0.8), [NETWORKS], [LEARNER] * 4)
+    tables, seated = tables_array(made.positions), torch.zeros(len(made.moves), 4, dtype=torch.long)
+    one_by_one = [encode_open(tables[[row]])[0] for row in range(len(tables))]
+    assert (features.encode_open(made.positions, seated, made.contexts).numpy() == one_by_one).all()
+    assert (features.encode_match(made.positions).numpy() == encode_match(tables)).all()
+    for bidding in (True, False):
+        rows = np.flatnonzero((tables["phase"] == BIDDING) == bidding)
+        in_play, views = (
+            views_of(tables, rows)[0]._tables,
+            features.views_at(made.positions, torch.tensor(rows)),
+        )
+        assert views.numpy().tobytes() == in_play.tobytes()
+        in_training = features.encode(views, bidding, made.contexts[rows])
+        assert all(map(torch.equal, in_training, as_tensors(encode(in_play, bidding))))

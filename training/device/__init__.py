@@ -1,0 +1,1 @@
+"""Where training runs: kernels on tensors, CUDA, and ranks."""

@@ -1,0 +1,1 @@
+"""Changing the weights: SOAP, restarting dead units, and growing a network."""
