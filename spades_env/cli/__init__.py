@@ -12,10 +12,13 @@ from spades_env.errors import SpadesError, unknown
 
 _COMMANDS = {
     "play": ("play", "sit down with bots"),
+    "web": ("web", "the same table in a browser, alone or with friends"),
+    "advise": ("advise", "ask what to bid or play in any position"),
+    "review": ("review", "go through a played match, move by move"),
     "train": ("train", "train a bidder and a card player by self-play"),
     "eval": ("evaluate", "play duplicate matches between two agents"),
     "ladder": ("ladder", "rate many agents by a round robin"),
-    "review": ("review", "go through a played match, move by move"),
+    "crossplay": ("crossplay", "seat every agent as every other's partner"),
     "bench": ("bench", "measure speed"),
     "serve": ("serve", "put an agent behind the line protocol"),
 }
@@ -23,7 +26,7 @@ _INTERRUPTED = 130
 
 
 def _usage() -> str:
-    rows = [f"  {command:<8}{job}" for command, (_, job) in _COMMANDS.items()]
+    rows = [f"  {command:<11}{job}" for command, (_, job) in _COMMANDS.items()]
     return "\n".join(["usage: spades COMMAND [--help]", "", *rows])
 
 

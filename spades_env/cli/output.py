@@ -1,8 +1,9 @@
 """What the measuring commands share: a progress bar, warnings, and figures as text."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from threading import Lock
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -45,6 +46,21 @@ def progress_bar(total: float, shown: bool = True) -> Iterator[Bar]:
     columns = BarColumn(20), TaskProgressColumn(), TimeRemainingColumn(), text
     with Progress(*columns, console=console, transient=True, disable=not live) as progress:
         yield Bar(progress, total, logged=shown and not live)
+
+
+@contextmanager
+def results_only() -> Iterator[None]:
+    """Send to standard error whatever users' bots print meanwhile, from Python or from C."""
+    sys.stdout.flush()
+    results = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(results, 1)
+        os.close(results)
 
 
 def plain_console() -> Console:
