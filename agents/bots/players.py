@@ -1,5 +1,8 @@
 """The rule-based bots as agents."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from spades_env._core.bits import SLOTS
@@ -59,3 +62,11 @@ class Expert(Agent):
         luck = checked_luck(views, luck)
         expert_actions(views._tables, luck, self.deals, room, scratch(), values, actions)
         return actions
+
+
+EXPERTS: dict[str, Callable[[int], Agent]] = {"expert": Expert, "expert-v1": Expert}
+BOTS: dict[str, Callable[[], Agent]] = {
+    **{kind: partial(RuleBot, kind) for kind in RULE_BOTS},
+    "standard-v1": partial(RuleBot, "standard"),
+    **{name: partial(expert, DEALS) for name, expert in EXPERTS.items()},
+}
