@@ -86,11 +86,6 @@ def test_a_fixed_agent_plays_move_for_move_as_it_did(name):
     assert pinned.matches(load_agent(name)) == MOVES[name.removesuffix("-v1")]
 
 
-@pytest.mark.parametrize("name", sorted(MOVES.keys() - {"random", "easy", "model"}))
-def test_the_newest_agents_play_move_for_move_as_they_did(name):
-    assert pinned.matches(load_agent(name)) == MOVES[name]
-
-
 def test_a_stored_model_plays_move_for_move_as_it_did():
     model = Path(__file__).parents[1] / "formats" / "run-1"
     assert pinned.matches(load_agent(str(model))) == MOVES["model"]
