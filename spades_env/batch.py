@@ -12,7 +12,7 @@ from spades_env._core.batch.stepping import pick_all, step_all
 from spades_env._core.blocks import OBSERVATION_SIZE
 from spades_env._core.copies import copy_tables
 from spades_env._core.episodes import Flags, Masks, next_seed
-from spades_env._core.layout import TABLE, Ints, Tables
+from spades_env._core.layout import TABLE, Ints, Tables, migrated
 from spades_env._core.observation import Floats
 from spades_env._core.redeal import redeal_all, scratch
 from spades_env.cards import ACTIONS
@@ -52,6 +52,9 @@ class Snapshot:
     _tables: Tables
     _luck: int
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _tables=migrated(state["_tables"]))
+
 
 class Player(Protocol):
     def act(self, views: Views, luck: Ints) -> Ints: ...
@@ -87,7 +90,7 @@ class Batch:
         """A copy shares no table, and works out afresh what follows from its tables."""
         vars(self).update(state)
         if self._started is not None:
-            self._seat(copy_tables(self._started), self._luck)
+            self._seat(copy_tables(migrated(self._started)), self._luck)
 
     def __len__(self) -> int:
         return self._size

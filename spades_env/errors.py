@@ -27,6 +27,11 @@ def quote(value: object) -> str:
     return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 3] + "..."
 
 
+def printable(text: str) -> str:
+    """Text from a user or a file, with whatever a terminal would obey written as an escape."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> SpadesError:
     """The error for a name that is not one of `known`, with the nearest match."""
     choices = list(known)

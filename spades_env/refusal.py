@@ -12,7 +12,8 @@ def why_illegal(view: View, action: int) -> str:
     if view.phase == "bidding":
         return _why_not_bid(view, action)
     if action >= NIL:
-        return "the bidding is over: choose a card"
+        unbid = None in view.bids
+        return f"{'the first hand bids itself' if unbid else 'the bidding is over'}: choose a card"
     card, deck = CARD_NAMES[action], view.rules.deck
     hand = view.hand or []
     if card not in hand:
@@ -34,6 +35,8 @@ def _why_not_bid(view: View, action: int) -> str:
         return "it is time to bid, not to play a card"
     if action == LOOK:
         return "you have already seen your cards: make a bid"
+    if action == NIL and not rules.nil:
+        return f"nil is not played at this table: bid {action_name(legal[0])} or more"
     choices = " or ".join(action_name(bid) for bid in legal)
     if rules.bidding == "mirror":
         return f"in Mirror you bid your number of spades: {choices}"

@@ -8,19 +8,31 @@ from spades_env.errors import SpadesError, one_of, quote, whole_number
 
 Deck = Literal["standard", "jokers", "jjdd"]
 Bidding = Literal["free", "whiz", "mirror", "suicide"]
+SetPenalty = Literal["bid", "short", "none"]
 DECKS: tuple[Deck, ...] = get_args(Deck)
 BIDDINGS: tuple[Bidding, ...] = get_args(Bidding)
+SET_PENALTIES: tuple[SetPenalty, ...] = get_args(SetPenalty)
 SCORE_LIMIT = 100_000
+MOST_PASSED = 4
 
-_RANGES = {
+RANGES = {
     "target": (1, SCORE_LIMIT),
     "losing_score": (-SCORE_LIMIT, -1),
     "min_team_bid": (0, 13),
-    "nil_exchange": (0, 3),
-    "blind_nil_exchange": (0, 3),
+    "nil_exchange": (0, MOST_PASSED),
+    "blind_nil_exchange": (0, MOST_PASSED),
     "max_hands": (1, 10_000),
+    "nil_points": (0, 1000),
+    "blind_nil_points": (0, 1000),
+    "bag_limit": (1, 100),
+    "bag_points": (0, 1000),
+    "overtrick_points": (-10, 10),
 }
-_CHOICES: dict[str, tuple[str, ...]] = {"deck": DECKS, "bidding": BIDDINGS}
+CHOICES: dict[str, tuple[str, ...]] = {
+    "deck": DECKS,
+    "bidding": BIDDINGS,
+    "set_penalty": SET_PENALTIES,
+}
 _WORDS = {
     "true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "none": None,
 }  # fmt: skip
@@ -45,19 +57,31 @@ class Rules:
     nil_tricks_help: bool = False
     ten_for_200: bool = False
     max_hands: int = 100
+    nil: bool = True
+    nil_points: int = 100
+    blind_nil_points: int = 200
+    bag_limit: int = 10
+    bag_points: int = 100
+    overtrick_points: int = 1
+    nil_tricks_score: bool = False
+    set_penalty: SetPenalty = "bid"
+    boston: bool = False
+    first_hand_bids_itself: bool = False
 
     def __post_init__(self) -> None:
         for name in FIELDS:
             value = getattr(self, name)
-            if name in _CHOICES:
-                one_of(name, value, _CHOICES[name])
-            elif name in _RANGES:
+            if name in CHOICES:
+                one_of(name, value, CHOICES[name])
+            elif name in RANGES:
                 if value is not None or name != "losing_score":
-                    object.__setattr__(self, name, whole_number(name, value, *_RANGES[name]))
+                    object.__setattr__(self, name, whole_number(name, value, *RANGES[name]))
             elif not isinstance(value, bool):
                 raise SpadesError(f"{name} must be true or false, not {quote(value)}")
         if self.min_team_bid and self.bidding != "free":
             raise SpadesError(f"min_team_bid needs free bidding, not bidding={self.bidding!r}")
+        if not self.nil and self.bidding != "free":
+            raise SpadesError(f"nil=false needs free bidding, not bidding={self.bidding!r}")
 
     @classmethod
     def preset(cls, name: str, /, **changes: Any) -> "Rules":
@@ -77,7 +101,8 @@ class Rules:
             field, equals, value = (piece.strip() for piece in part.partition("="))
             if not equals:
                 raise SpadesError(f"write a rule as field=value, not {quote(part)}")
-            changes[field.replace("-", "_")] = _typed_value(value)
+            field = field.replace("-", "_")
+            changes[field] = value if field in CHOICES else _typed_value(value)
         return cls.preset(name, **changes)
 
     def changes(self) -> dict[str, Any]:

@@ -1,10 +1,22 @@
 """A finished hand, itemised."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from spades_env._core.copies import copy_tables
+from spades_env._core.jit import kernel
 from spades_env._core.layout import Table, Tables
-from spades_env._core.scoring import contract, contract_points, counted_tricks, new_bags, nil_points
+from spades_env._core.scoring import (
+    BAG_PENALTY,
+    contract,
+    counted_tricks,
+    has_boston,
+    new_bags,
+    nil_points,
+    nil_trick_points,
+    overtricks,
+    trick_points,
+)
 from spades_env.view import Position
 
 
@@ -12,25 +24,42 @@ from spades_env.view import Position
 class SideScore:
     """One side's line of the scorecard. `points` is the sum of the three items before it."""
 
-    contract: int
+    contract: int  # 0 in a hand that bids itself
     tricks: int  # those that count towards the contract
     new_bags: int
     contract_points: int  # overtricks included
-    nil_points: int
+    nil_points: int  # `nil_trick_points` included
     bag_points: int  # the penalty: zero or less
     points: int
+    overtrick_points: int = 0
+    nil_trick_points: int = 0
+    bag_penalties: int = 0  # how many
+    boston: bool = False  # the side won the match by taking every trick
 
     @property
     def was_set(self) -> bool:
         return self.tricks < self.contract
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Release 0.1 had one way of scoring, and did not list these items."""
+        overtricks, penalties = max(state["tricks"] - state["contract"], 0), state["bag_points"]
+        vars(self).update(overtrick_points=overtricks, bag_penalties=-penalties // BAG_PENALTY)
+        vars(self).update(state)
 
-def _side_score(table: Table, side: int) -> SideScore:
-    bid, tricks = contract(table, side), counted_tricks(table, side)
-    made = contract_points(table["rules"], bid, tricks)
-    nils = nil_points(table, side) + nil_points(table, side + 2)
-    points = int(table["points"][side])
-    return SideScore(bid, tricks, new_bags(table, side), made, nils, points - made - nils, points)
+
+@kernel
+def _itemise(table: Table, side: int) -> tuple[Any, ...]:
+    rules, bags = table.rules, new_bags(table, side)
+    made, points = trick_points(table, side), table.points[side]
+    nils = nil_points(table, side) + nil_points(table, side + 2) + nil_trick_points(table, side)
+    return (
+        *(contract(table, side), counted_tricks(table, side), bags),
+        *(made, nils, points - made - nils, points),
+        rules.overtrick_points * overtricks(table, side),
+        nil_trick_points(table, side),
+        rules.bag_penalty * -((table.bags[side] - bags) // rules.bag_limit),
+        has_boston(table, side),
+    )
 
 
 class HandResult(Position):
@@ -46,4 +75,4 @@ class HandResult(Position):
 
     @property
     def sides(self) -> list[SideScore]:
-        return [_side_score(self._table, side) for side in range(2)]
+        return [SideScore(*_itemise(self._table, side)) for side in range(2)]

@@ -7,7 +7,6 @@ from typing import Any
 from spades_env._core.bits import SLOT_OF
 from spades_env._core.deal import open_bidding, start_match
 from spades_env._core.layout import Tables, blank_tables
-from spades_env._core.scoring import BAG_LIMIT
 from spades_env.cards import CARD_NAMES, parse_card
 from spades_env.errors import SpadesError, items, whole_number
 from spades_env.rules import DECKS, SCORE_LIMIT, Rules, as_rules
@@ -77,11 +76,11 @@ class Start:
             None if hands is None else _check_hands(rules, hands),
             None if dealer is None else whole_number("dealer", dealer, 0, 3),
             _by_side("scores", scores, -10 * SCORE_LIMIT, 10 * SCORE_LIMIT),
-            _by_side("bags", bags, 0, BAG_LIMIT - 1 if rules.bag_penalty else 0),
+            _by_side("bags", bags, 0, rules.bag_limit - 1 if rules.bag_penalty else 0),
         )
 
     def deal(self) -> Tables:
-        """An array of one table, ready for the first bid."""
+        """An array of one table, ready for the first move."""
         tables = blank_tables(1, self.rules)
         table = tables[0]
         start_match(table, self.seed)

@@ -1,19 +1,26 @@
 """What one seat knows. Agents, observations, hints and the line protocol all start from here."""
 
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Iterable, Iterator, Sequence
+from operator import index as as_index
+from typing import Any, Literal, SupportsIndex, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spades_env._core.bits import FACE_OF, SLOTS
-from spades_env._core.layout import HAND_OVER, NO_BID, TABLE, Table, Tables, unpack_rules
+from spades_env._core.knowledge import hand_size
+from spades_env._core.layout import HAND_OVER, NO_BID, TABLE, Table, Tables, migrated, unpack_rules
 from spades_env._core.legal import write_mask
+from spades_env._core.moves import cards_owed
+from spades_env._core.scoring import counted_tricks
 from spades_env.cards import ACTIONS, CARD_NAMES
+from spades_env.errors import SpadesError, quote
 from spades_env.rules import Rules
 
 Phase = Literal["bidding", "exchange", "playing", "over"]
 Play = tuple[int, str]  # a seat and its card
 _PHASES: tuple[Phase, ...] = ("bidding", "exchange", "playing", "over")
+_MANY = (slice, list, range, np.ndarray)
 
 
 def card_names(table: Table, cards: int) -> list[str]:
@@ -27,6 +34,9 @@ class Position:
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables  # of length one
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _tables=migrated(state["_tables"]))
 
     @property
     def _table(self) -> Table:
@@ -70,7 +80,7 @@ class Position:
 
     @property
     def bids(self) -> list[int | None]:
-        """0 is nil, and None a bid not yet made."""
+        """0 is nil, and None a bid not made: not yet, or in a hand that bids itself."""
         return [None if bid == NO_BID else bid for bid in self._table["bids"].tolist()]
 
     @property
@@ -80,6 +90,37 @@ class Position:
     @property
     def tricks(self) -> list[int]:
         return self._table["tricks"].tolist()
+
+    @property
+    def contracts(self) -> list[int]:
+        """Each side's bids so far, added up."""
+        return [sum(bid or 0 for bid in self.bids[side::2]) for side in range(2)]
+
+    @property
+    def counted_tricks(self) -> list[int]:
+        """Each side's tricks that count towards its contract."""
+        return [counted_tricks(self._table, side) for side in range(2)]
+
+    @property
+    def looked(self) -> list[bool]:
+        """False for a seat whose cards are face down, since it may still bid blind nil."""
+        return [bool(looked) for looked in self._table["looked"]]
+
+    @property
+    def cards_held(self) -> list[int]:
+        return [hand_size(self._table, seat) for seat in range(4)]
+
+    @property
+    def cards_to_pass(self) -> int:
+        """How many cards the seat to move has still to pass; 0 outside an exchange."""
+        return cards_owed(self._table, int(self._table["turn"]))
+
+    @property
+    def trick_winner(self) -> int | None:
+        """The seat that took this hand's last finished trick."""
+        if self._table["play_count"] < 4:
+            return None
+        return self.trick[0][0] if self.trick else int(self._table["best_seat"])
 
     @property
     def spades_broken(self) -> bool:
@@ -148,17 +189,36 @@ class Views:
     """Many views, each of a seat that is to move, in the one array that compiled agents read."""
 
     def __init__(self, tables: Tables) -> None:
+        if not isinstance(tables, np.ndarray):
+            raise SpadesError("make Views with Views.of([view, ...]) or batch.views()")
         self._tables = tables
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._tables = migrated(state["_tables"])
+
     @classmethod
-    def of(cls, views: Sequence[View]) -> "Views":
-        return cls(np.array([view._table for view in views], TABLE))
+    def of(cls, views: Iterable[View]) -> "Views":
+        listed = list(views) if isinstance(views, Iterable) else None
+        if listed is None or not all(isinstance(view, View) for view in listed):
+            raise SpadesError(f"Views.of takes a list of View, not {quote(views)}")
+        return cls(np.array([view._table for view in listed], TABLE))
 
     def __len__(self) -> int:
         return len(self._tables)
 
-    def __getitem__(self, index: int) -> View:
-        return View(self._tables[[index]])
+    @overload
+    def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> "Views": ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> View: ...
+    def __getitem__(self, index: Any) -> "View | Views":
+        """A number gives a `View`; a slice, a list of numbers or a mask gives `Views`."""
+        try:
+            rows = np.arange(len(self))[index] if isinstance(index, _MANY) else as_index(index)
+        except TypeError:
+            rows = None
+        if rows is None or np.ndim(rows) > 1:
+            raise SpadesError(f"index Views by a number, a slice or a list, not {quote(index)}")
+        return (Views if np.ndim(rows) else View)(self._tables.take(np.atleast_1d(rows)))
 
     def __iter__(self) -> Iterator[View]:
         return (self[index] for index in range(len(self)))

@@ -10,11 +10,13 @@ from spades_env._core.layout import (
     FREE,
     NO_BID,
     NOBODY,
+    PLAYING,
     Ints,
     Table,
     Tables,
 )
 from spades_env._core.rng import advance, branch, pick
+from spades_env._core.scoring import bids_itself
 
 # Streams of a match's seed. The deals take the labels from 0 up.
 _DEALER_STREAM = -1
@@ -60,14 +62,16 @@ def shuffle(table: Table, rng: int) -> None:
 
 @kernel
 def may_bid_blind(table: Table, side: int) -> bool:
+    rules = table.rules
     behind = table.scores[1 - side] - table.scores[side] >= BLIND_NIL_DEFICIT
-    return behind and table.rules.blind_nil != 0 and table.rules.bidding == FREE
+    allowed = (rules.blind_nil & rules.nil != 0) & (rules.bidding == FREE)
+    return behind and allowed and not bids_itself(table)
 
 
 @kernel
 def open_bidding(table: Table) -> None:
     """Clear the last hand away. The cards, dealer and scores are already in place."""
-    table.phase = BIDDING
+    table.phase = PLAYING if bids_itself(table) else BIDDING
     table.turn = (table.dealer + 1) & 3
     for seat in range(4):
         table.looked[seat] = not may_bid_blind(table, seat & 1)

@@ -4,13 +4,22 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
-import numba
-from numba import extending
+from numba import extending, types
 from numba.core import event
+from numba.core.registry import CPUDispatcher
 
+from spades_env._core.callees import Callee
 from spades_env._core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -18,12 +27,12 @@ def kernel(function: Function) -> Function:
 
     Without allocation there is no reference counting, which costs more than the rules do.
     """
-    return _compile(function, forceinline=False)
+    return cast(Function, _Kernel(function, forceinline=False))
 
 
 def inlined(function: Function) -> Function:
     """A kernel that is copied into its callers, for loops where the call itself would show."""
-    return _compile(function, forceinline=True)
+    return cast(Function, _Kernel(function, forceinline=True))
 
 
 def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
@@ -31,26 +40,27 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
     return extending.intrinsic(prefer_literal=True)(typer)
 
 
-def _compile(function: Function, forceinline: bool) -> Function:
-    njit: Any = numba.njit  # its stubs leave out two of these options
-    compile_ = njit(
-        nogil=True,
-        error_model="numpy",
-        no_cfunc_wrapper=True,
-        forceinline=forceinline,
-        _nrt=False,
-    )
-    dispatcher = compile_(function)
-    dispatcher._cache = KernelCache(function)
-    return cast(Function, dispatcher)
+class _Kernel(CPUDispatcher):
+    """What Python calls. Other kernels call its `Callee`, which is far quicker to compile."""
+
+    def __init__(self, function: Callable[..., Any], forceinline: bool) -> None:
+        options = _OPTIONS | {"forceinline": forceinline}
+        super().__init__(function, targetoptions=options)
+        self._cache = KernelCache(function)
+        self._callee = Callee(function, options)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self._callee)
 
 
 class _FirstCompile(event.Listener):
     def __init__(self, tell: Callable[[], object]) -> None:
         self.tell = cache(tell)
 
-    def on_start(self, event: object) -> None:
-        self.tell()
+    def on_start(self, event: Any) -> None:
+        if isinstance(event.data["dispatcher"], _Kernel):  # not a user's own @njit
+            self.tell()
 
     def on_end(self, event: object) -> None:
         """Only the start is news."""

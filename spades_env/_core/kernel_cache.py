@@ -21,6 +21,7 @@ from spades_env.errors import SpadesError
 from spades_env.files import write_atomically
 
 _IMPORT = re.compile(rb"^from (spades_env[\w.]+) import", re.MULTILINE)
+_SHAPES_NO_CODE = {__name__, "spades_env.errors"}
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _UNUSED_SECONDS = 30 * 86_400
 
@@ -36,7 +37,8 @@ def _fingerprint(module: str) -> str:
     digest = hashlib.sha256(source)
     digest.update(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
     for imported in _IMPORT.findall(source):
-        digest.update(_fingerprint(imported.decode()).encode())
+        if imported.decode() not in _SHAPES_NO_CODE:
+            digest.update(_fingerprint(imported.decode()).encode())
     return digest.hexdigest()[:16]
 
 

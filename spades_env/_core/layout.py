@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env.rules import BIDDINGS, DECKS, FIELDS, Rules
+from spades_env.errors import SpadesError
+from spades_env.rules import CHOICES, FIELDS, Rules
 
 Table = Any  # one TABLE record
 Tables = NDArray[Any]  # an array of them
@@ -14,6 +15,7 @@ HouseRules = Any  # one RULES record
 Ints = NDArray[np.int64]
 
 FREE, WHIZ, MIRROR, SUICIDE = range(4)
+LOSE_BID, LOSE_SHORTFALL, LOSE_NOTHING = range(3)  # `set_penalty`
 BIDDING, EXCHANGE, PLAYING, HAND_OVER = range(4)
 NO_BID = NOBODY = -1
 NO_FLOOR = -(10**9)
@@ -22,8 +24,12 @@ BLIND_NIL_DEFICIT = 100
 # A batch runs at the speed of the processor's cache, so each field is as narrow as it can be, and
 # those that every card touches come together. Kernels widen them to int64 as they compute; NumPy
 # does not. There is no padding, so equal tables have equal bytes.
-_WIDE_RULES = ("target", "losing_score", "max_hands")
-RULES = np.dtype([(n, np.int32 if n in _WIDE_RULES else np.int8) for n in FIELDS], align=True)
+_WIDE_RULES = {
+    **dict.fromkeys(("target", "losing_score", "max_hands", "bag_limit"), np.int32),
+    **dict.fromkeys(("nil_points", "blind_nil_points", "bag_points"), np.int16),
+}
+_RULE_NAMES = (*_WIDE_RULES, *(name for name in FIELDS if name not in _WIDE_RULES))
+RULES = np.dtype([(name, _WIDE_RULES.get(name, np.int8)) for name in _RULE_NAMES], align=True)
 TABLE = np.dtype(
     [
         # Pairs are by side, fours by seat.
@@ -64,22 +70,18 @@ TABLE = np.dtype(
 @lru_cache(maxsize=256)
 def pack_rules(rules: Rules) -> tuple[int, ...]:
     """The values of a RULES record."""
-    coded = {
-        "deck": DECKS.index(rules.deck),
-        "bidding": BIDDINGS.index(rules.bidding),
-        "losing_score": NO_FLOOR if rules.losing_score is None else rules.losing_score,
-    }
-    return tuple(int(coded.get(name, getattr(rules, name))) for name in FIELDS)
+    coded = {name: choices.index(getattr(rules, name)) for name, choices in CHOICES.items()}
+    coded["losing_score"] = NO_FLOOR if rules.losing_score is None else rules.losing_score
+    return tuple(int(coded.get(name, getattr(rules, name))) for name in _RULE_NAMES)
 
 
 @lru_cache(maxsize=256)
 def unpack_rules(packed: tuple[int, ...]) -> Rules:
     values: dict[str, Any] = {
         name: bool(value) if isinstance(getattr(Rules, name), bool) else value
-        for name, value in zip(FIELDS, packed, strict=True)
+        for name, value in zip(_RULE_NAMES, packed, strict=True)
     }
-    values["deck"] = DECKS[values["deck"]]
-    values["bidding"] = BIDDINGS[values["bidding"]]
+    values |= {name: choices[values[name]] for name, choices in CHOICES.items()}
     if values["losing_score"] == NO_FLOOR:
         values["losing_score"] = None
     return Rules(**values)
@@ -90,3 +92,23 @@ def blank_tables(size: int, rules: Rules) -> Tables:
     tables = np.zeros(size, TABLE)
     tables["rules"] = pack_rules(rules)
     return tables
+
+
+def migrated(stored: Tables) -> Tables:
+    """Unpickled tables in today's layout. Their dtype is their version: fields go by name, and a
+    rule that they do not mention takes its default."""
+    if stored.dtype is TABLE:
+        return stored
+    tables = blank_tables(len(stored), Rules())
+    _copy_fields(stored, tables)
+    return tables
+
+
+def _copy_fields(source: NDArray[Any], target: NDArray[Any]) -> None:
+    for name in source.dtype.names or ():
+        if name not in (target.dtype.names or ()):
+            raise SpadesError(f"pickled with {name!r} by a newer spades-env: upgrade to open it")
+        if source.dtype[name].names:
+            _copy_fields(source[name], target[name])
+        else:
+            target[name] = source[name]

@@ -44,7 +44,7 @@ def legal_bids(table: Table) -> Bids:
         if partner_bid == NO_BID:
             return positive | 1
         return positive if partner_bid == 0 else 1
-    return _ANY_BID & -(1 << shortfall)
+    return _ANY_BID & -(1 << max(shortfall, 1 - rules.nil))
 
 
 @kernel

@@ -19,6 +19,12 @@ def exchange_of(table: Table, side: int) -> tuple[int, int]:
 
 
 @kernel
+def cards_owed(table: Table, seat: int) -> int:
+    """How many cards the seat has still to pass, once the bidding is over."""
+    return 0 if table.phase == BIDDING else exchange_of(table, seat & 1)[1] - table.passes[seat]
+
+
+@kernel
 def _pass_or_lead(table: Table) -> None:
     """After the bidding: give the turn to whoever still owes a card, or else to the leader."""
     leader = (table.dealer + 1) & 3

@@ -23,12 +23,14 @@ from spades_env._core.knowledge import (
 from spades_env._core.layout import NOBODY, Ints, Table, Tables
 from spades_env._core.moves import exchange_of
 from spades_env._core.rng import advance, fraction, pick, pick_from
+from spades_env.rules import MOST_PASSED
 
 Ways = NDArray[np.float64]
 
-_MOST_CARDS = 16  # in a hand, in the middle of an exchange; and in a suit
-_EXCHANGE_TRIES = 5_000_000  # the rarest exchange that fits is one draw in 160,000
-_CHOOSE = np.array([[comb(n, k) for k in range(17)] for n in range(17)], np.float64)
+_MOST_CARDS = 13 + MOST_PASSED  # in a hand, in the middle of an exchange; no suit has more
+_EXCHANGE_TRIES = 50_000_000  # the rarest exchange that fits is one draw in 1.7 million
+_SIZES = range(_MOST_CARDS + 1)
+_CHOOSE = np.array([[comb(n, k) for k in _SIZES] for n in _SIZES], np.float64)
 
 
 def scratch() -> Ways:
@@ -118,7 +120,7 @@ def _some_of(cards: Cards, how_many: int, rng: int) -> Cards:
 
 
 @kernel
-def _invent_passes(table: Table, seat: int, rng: int) -> None:
+def invent_passes(table: Table, seat: int, rng: int) -> None:
     """Give the other side an exchange that fits its new cards, and its Whiz or Mirror bids."""
     starter, _ = exchange_of(table, 1 - (seat & 1))
     if starter == NOBODY or not table.passes[starter]:
@@ -161,7 +163,7 @@ def redeal(table: Table, seat: int, ways: Ways, rng: int) -> None:
             to_right -= holder == right
             table.hands[holder] |= 1 << lowest(cards)
             cards &= cards - 1
-    _invent_passes(table, seat, rng)
+    invent_passes(table, seat, rng)
 
 
 @kernel

@@ -12,7 +12,7 @@ from gymnasium.vector.utils import batch_space
 
 from spades_env._core.blocks import OBSERVATION_SIZE
 from spades_env._core.episodes import Flags, next_seed
-from spades_env._core.layout import Ints, Tables
+from spades_env._core.layout import Ints, Tables, migrated
 from spades_env._core.moves import step_rows
 from spades_env._core.observation import Floats
 from spades_env._core.seated import mark_illegal, observe_all, restart_rows, settle_rows
@@ -87,6 +87,11 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._started: Tables | None = None
         self._ended = np.zeros(self.num_envs, bool)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._started is not None:
+            self._started = migrated(self._started)
 
     @property
     def _tables(self) -> Tables:

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from spades_env._core.knowledge import hand_size
 from spades_env.render.text import heading, latest_trick, seat_caption, side_caption
 from spades_env.view import View
 
@@ -86,7 +85,7 @@ def as_image(view: View) -> NDArray[np.uint8]:
         pen.text((_SIZE[0] - 12, 10 + 22 * side), side_caption(view, side), _CHALK, font, "ra")
     for seat, (x, y) in enumerate(_HANDS):
         shown = view.hand if seat == view.seat else None
-        cards: Sequence[str | None] = shown or [None] * hand_size(view._table, seat)
+        cards: Sequence[str | None] = shown or [None] * view.cards_held[seat]
         for place, card in enumerate(cards):
             _lay(picture, card, (x + _FAN * (place - (len(cards) - 1) / 2), y))
         colour = _GOLD if seat == view.turn else _CHALK

@@ -16,7 +16,7 @@ def side_caption(view: View, side: int) -> str:
 def seat_caption(view: View, seat: int) -> str:
     bid = view.bids[seat]
     if bid is None:
-        return "no bid yet"
+        return "no bid yet" if view.phase == "bidding" else f"took {view.tricks[seat]}"
     name = "blind nil" if view.blind[seat] else f"bid {bid or 'nil'}"
     return f"{name}, took {view.tricks[seat]}"
 

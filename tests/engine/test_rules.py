@@ -26,7 +26,7 @@ from tests.support import rules_strategy
         {"bidding": None},
         {"blind_nil": 1},
         {"blind_nil": "false"},
-        {"nil_exchange": 4},
+        {"nil_exchange": 5},
         {"blind_nil_exchange": -1},
         {"min_team_bid": 14},
         {"min_team_bid": 4, "bidding": "whiz"},

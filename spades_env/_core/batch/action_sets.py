@@ -13,12 +13,13 @@ from spades_env._core.legal import legal_moves
 from spades_env._core.planes import faces_of, mask_writer
 from spades_env._core.rng import advance, pick
 from spades_env.cards import NIL
+from spades_env.rules import MOST_PASSED
 
 Bytes = NDArray[np.int8]
 
 REFUSED = -1
 _ACTION_BITS = 2**63 - 1
-_MOST_CHOICES = 16  # the cards of a hand in the middle of an exchange
+_MOST_CHOICES = 13 + MOST_PASSED  # the cards of a hand in the middle of an exchange
 
 
 @inlined
