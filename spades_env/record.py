@@ -6,6 +6,7 @@ players' names are text, and nothing here loads them.
 
 import json
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from os import PathLike
@@ -21,11 +22,12 @@ from spades_env.start import OPTIONS, check_seed
 __all__ = ["read_record", "write_record"]
 
 FORMAT = "spades-record"
-VERSION = 1
-SIZE_LIMIT = 8 << 20  # twice the longest match that `Rules` allows
+VERSION = 2
+SIZE_LIMIT = 8 << 20  # more than the longest match that `Rules` allows
 
 _LONGEST_NAME = 4096
-_HEADER_KEYS = ("rules", "seed", "episode", "players", "table", *OPTIONS)
+_PERSON = "you"  # where `people` is not given, as in all of version 1, the name of a person
+_HEADER_KEYS = ("rules", "seed", "episode", "players", "people", "table", *OPTIONS)
 _HAND_KEYS = ("hand", "actions", "scores")
 
 
@@ -38,6 +40,7 @@ class Record:
     game: Game
     players: tuple[str, ...]  # by seat
     table: dict[str, Any] | None = None  # what `spades play` adds, to make it a save
+    people: tuple[int, ...] = ()  # the seats whose names are people's, and never an agent's
 
 
 def check_keys(fields: object, known: Collection[str]) -> dict[str, Any]:
@@ -88,11 +91,16 @@ def write_record(
     players: Sequence[str],
     *,
     table: dict[str, Any] | None = None,
+    people: Collection[int] | None = None,
 ) -> None:
-    """Write `game`, finished or not, with its four players' names by seat."""
-    start = game._start
+    """Write `game`, finished or not, with its four players' names by seat.
+
+    `people` lists the seats that people hold; by default, those named "you".
+    """
+    _check_replays(game)
+    start, names = game._start, _checked_players(players)
     header = {"format": FORMAT, "version": VERSION, "rules": start.rules.changes()}
-    header |= {"seed": start.seed, "players": _checked_players(players)}
+    header |= {"seed": start.seed, "players": names, "people": _checked_people(people, names)}
     unusual = {option: getattr(start, option) for option in OPTIONS} | {"table": table}
     header |= {key: value for key, value in unusual.items() if value not in (None, (0, 0))}
     if game.episode != "match":
@@ -104,7 +112,10 @@ def write_record(
             lines.append({"hand": number + 1, "actions": names})
         if number < len(game.history):
             lines[-1]["scores"] = game.history[number].scores
-    write_atomically(Path(path), "".join(json.dumps(line) + "\n" for line in lines).encode())
+    data = "".join(json.dumps(line) + "\n" for line in lines).encode()
+    if len(data) > SIZE_LIMIT:
+        raise SpadesError(f"{path} would be larger than the limit of {SIZE_LIMIT:,} bytes")
+    write_atomically(Path(path), data)
 
 
 def read_record(path: str | PathLike[str]) -> Record:
@@ -126,6 +137,25 @@ def read_record(path: str | PathLike[str]) -> Record:
     return record
 
 
+def _check_replays(game: Game) -> None:
+    if not isinstance(game, Game):
+        raise SpadesError(f"a record holds a Game, not {quote(game)}")
+    with suppress(SpadesError):
+        if rewound(game, len(game.actions))._tables.tobytes() == game._tables.tobytes():
+            return
+    raise SpadesError(
+        "this game cannot be recorded: its actions do not lead from its seed to its cards, "
+        "as after redeal or sample_game"
+    )
+
+
+def _checked_people(people: object, players: Sequence[str]) -> tuple[int, ...]:
+    if people is None:
+        return tuple(seat for seat, name in enumerate(players) if name == _PERSON)
+    seats = list(people) if isinstance(people, set | frozenset | range) else items("people", people)
+    return tuple(sorted({whole_number("a seat in people", seat, 0, 3) for seat in seats}))
+
+
 def _checked_players(players: object) -> tuple[str, ...]:
     names = items("players", players, 4)
     for name in names:
@@ -144,7 +174,8 @@ def _read_header(fields: dict[str, Any]) -> Record:
     table = fields.get("table")
     if not isinstance(table, dict | None):
         raise SpadesError(f"table must be a JSON object, not {quote(table)}")
-    return Record(game, _checked_players(fields.get("players", ["unknown"] * 4)), table)
+    players = _checked_players(fields.get("players", ["unknown"] * 4))
+    return Record(game, players, table, _checked_people(fields.get("people"), players))
 
 
 def _play_hand(game: Game, fields: dict[str, Any]) -> None:

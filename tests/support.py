@@ -13,6 +13,17 @@ seeds = st.integers(0, 2**63 - 1)
 # Seat 0 holds the clubs, 1 the diamonds, 2 the hearts and 3 the spades.
 ONE_SUIT_EACH = [[rank + suit for rank in RANKS] for suit in "CDHS"]
 
+SCORING = {
+    "nil_points": (0, 50, 1000),
+    "blind_nil_points": (0, 100, 1000),
+    "bag_limit": (1, 5, 100),
+    "bag_points": (0, 50, 1000),
+    "overtrick_points": (-10, -1, 0, 10),
+    "nil_tricks_score": (True,),
+    "set_penalty": ("short", "none"),
+    "boston": (True,),
+}
+
 
 def random_rules(rng: random.Random) -> Rules:
     bidding = rng.choice(("free", "free", *BIDDINGS))
@@ -27,10 +38,13 @@ def random_rules(rng: random.Random) -> Rules:
         blind_nil=rng.random() < 0.8,
         bidding=bidding,
         min_team_bid=rng.choice((0, 0, 4, 13)) if bidding == "free" else 0,
-        nil_exchange=rng.randrange(4),
-        blind_nil_exchange=rng.randrange(4),
+        nil_exchange=rng.randrange(5),
+        blind_nil_exchange=rng.randrange(5),
         max_hands=rng.choice((1, 3, 6)),
         **{switch: rng.random() < 0.5 for switch in switches.split()},
+        nil=bidding != "free" or rng.random() < 0.8,
+        first_hand_bids_itself=rng.random() < 0.15,
+        **{name: rng.choice(values) for name, values in SCORING.items() if rng.random() < 0.3},
     )
 
 
@@ -40,7 +54,7 @@ rules_strategy = seeds.map(lambda seed: random_rules(random.Random(seed)))
 def random_options(rules: Rules, rng: random.Random) -> dict:
     """Starting scores and bags; more often than not, one side may bid blind nil."""
     scores = rng.choice(([0, 0], [-60, 40], [90, -50], [-10, 89], [80, -20]))
-    bags = [rng.randrange(10) if rules.bag_penalty else 0 for _ in range(2)]
+    bags = [rng.randrange(rules.bag_limit) if rules.bag_penalty else 0 for _ in range(2)]
     return {"scores": scores, "bags": bags}
 
 

@@ -1,9 +1,10 @@
-"""Records, and the other files that every later release has to open."""
+"""Records: any game comes back, and no file gets past the reader."""
 
 import codecs
 import json
 import random
 import re
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,13 +12,10 @@ from hypothesis import strategies as st
 
 from spades_env import Game, SpadesError
 from spades_env.record import SIZE_LIMIT, NewerFileError, read_record, write_record
-from spades_env.table import pages
-from spades_env.table.storage.career import read_career
-from spades_env.table.storage.saves import read_save
-from spades_env.table.storage.settings import read_settings
-from tests.support import random_move, random_options, rules_strategy, seeds
-from tests.table.support import FILES, PLAYERS
+from tests.support import positions, random_move, random_options, rules_strategy, seeds
 
+FILES = Path(__file__).parents[1] / "formats"
+PLAYERS = ("you", "easy", "standard", "champion")
 RECORD = (FILES / "record-v1.jsonl").read_text()
 
 
@@ -29,8 +27,10 @@ def path(tmp_path_factory):
 @given(rules_strategy, seeds, st.integers(0, 200), st.sampled_from(["match", "hand"]))
 def test_any_game_comes_back_as_it_was(path, rules, seed, moves, episode):
     rng = random.Random(seed)
-    fixed = {"hands": Game(rules, 1).hands, "dealer": 0} if seed % 2 else {}
-    game = Game(rules, seed, episode=episode, **fixed, **random_options(rules, rng))
+    far = [rng.choice((-(10**6), -200, 0, rules.target, 10**6)) for _ in range(2)]
+    unusual = {"hands": Game(rules, 1).hands, "dealer": rng.randrange(4), "scores": far}
+    options = random_options(rules, rng) | dict(rng.sample(list(unusual.items()), seed % 4))
+    game = Game(rules, seed, episode=episode, **options)
     while not game.over and len(game.actions) < moves:
         game.step(random_move(game, rng))
     write_record(path, game, PLAYERS)
@@ -39,31 +39,49 @@ def test_any_game_comes_back_as_it_was(path, rules, seed, moves, episode):
     assert record.game._tables.tobytes() == game._tables.tobytes()
 
 
-def test_files_of_the_first_format_still_open():
-    game = read_record(FILES / "record-v1.jsonl").game
+@given(positions, st.integers(0, 3), st.booleans())
+def test_a_redealt_game_comes_back_equal_or_is_refused(path, game, seat, same_seed):
+    twin = game.redeal(seat, game.seed if same_seed else 5)
+    write_record(path, game, PLAYERS)
+    try:
+        write_record(path, twin, PLAYERS)
+    except SpadesError as error:
+        assert "redeal" in str(error)
+        assert read_record(path).game.hands == game.hands
+    else:
+        assert read_record(path).game._tables.tobytes() == twin._tables.tobytes()
+
+
+def test_people_are_marked_apart_from_their_names(path):
+    write_record(path, Game(seed=1), ["champion", "champion", "you", "cmd:x"], people={3, 0})
+    assert read_record(path).people == (0, 3)
+    write_record(path, Game(seed=1), PLAYERS, people=[])
+    assert read_record(path).people == ()
+    write_record(path, Game(seed=1), PLAYERS)
+    assert read_record(path).people == (0,)
+    with pytest.raises(SpadesError, match="a seat in people"):
+        write_record(path, Game(seed=1), PLAYERS, people=[4])
+
+
+def test_a_record_too_large_to_read_is_not_written(path):
+    with pytest.raises(SpadesError, match="larger than the limit"):
+        write_record(path, Game(seed=1), PLAYERS, table={"note": " " * SIZE_LIMIT})
+
+
+def test_a_record_of_the_first_format_still_opens():
+    record = read_record(FILES / "record-v1.jsonl")
+    game = record.game
+    assert record.people == (0,)
     assert (game.scores, game.winner, str(game.rules)) == (
         [185, 167],
         0,
         "classic,target=120,nil_exchange=1",
     )
-    save = read_save(FILES / "save-v1.jsonl")
-    assert (save.ticket.mode, save.game.view(0).hand) == (
-        "career",
-        ["7C", "TC", "JC", "QC", "4H", "6H"],
-    )
-    career = read_career(FILES / "career-v1.json")
-    assert (career.points, career.lives, career.levels) == (
-        566,
-        2,
-        {"standard": [1, 1], "expert": [1, 0]},
-    )
-    settings = read_settings(FILES / "settings-v1.json")
-    assert (settings.opponents, str(settings.rules)) == ("expert", "jokers,target=300")
 
 
 def test_the_manuals_examples_work(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page = (FILES.parents[2] / "docs" / "files.md").read_text(encoding="utf-8")
+    page = (FILES.parents[1] / "docs" / "records.md").read_text(encoding="utf-8")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
     exec(blocks["python"], {})
     (tmp_path / "shown.jsonl").write_text(blocks["json"])
@@ -119,29 +137,11 @@ def test_damage_is_named_with_its_place(cause, path):
 
 
 def test_a_newer_record_is_told_from_a_damaged_one(path):
-    path.write_text(edited(0, version=2, something_new=1))
+    path.write_text(edited(0, version=3, something_new=1))
     with pytest.raises(NewerFileError, match="upgrade"):
         read_record(path)
 
 
-def use_save(path):
-    save = read_save(path)
-    read_career(FILES / "career-v1.json").count(save)
-    return pages.save_words(save), pages.scorecard(save.game)
-
-
-def use_career(path):
-    career = read_career(path)
-    career.count(read_save(FILES / "save-v1.jsonl"))
-    return pages.statistics(career)
-
-
-READERS = {
-    "record-v1.jsonl": read_record,
-    "save-v1.jsonl": use_save,
-    "career-v1.json": use_career,
-    "settings-v1.json": read_settings,
-}
 ODD_VALUES = (
     None, True, -1, 0, 3, 10**400, 1.5, float("nan"), "", "AS", "\ud800", "\x00", "cmd:x",
     [], {}, [[]], [None] * 4, [0, 0], {"": []},
@@ -159,27 +159,22 @@ def spoilt(value):
         yield from ([part, *value[1:]] for part in spoilt(value[0]))
 
 
-def opens_or_is_refused(name, path, data):
+def opens_or_is_refused(path, data):
     path.write_bytes(data)
     try:
-        READERS[name](path)
+        read_record(path)
     except SpadesError as error:
         assert path.name in str(error)
 
 
-@pytest.mark.parametrize("name", READERS)
-def test_no_value_in_any_place_gets_past_a_reader(name, path):
-    text = (FILES / name).read_text()
-    documents = [json.loads(part) for part in (text.splitlines() if "jsonl" in name else [text])]
+def test_no_value_in_any_place_gets_past_the_reader(path):
+    documents = [json.loads(line) for line in edited(0, version=2, people=[0]).splitlines()]
     for place, document in enumerate(documents):
         for changed in spoilt(document):
             lines = [*documents[:place], changed, *documents[place + 1 :]]
-            opens_or_is_refused(name, path, "\n".join(map(json.dumps, lines)).encode())
+            opens_or_is_refused(path, "\n".join(map(json.dumps, lines)).encode())
 
 
-@pytest.mark.parametrize("name", READERS)
-@given(st.integers(0, 2000), st.integers(0, 30), st.binary(max_size=6))
-def test_no_splice_of_bytes_gets_past_a_reader(name, path, place, cut, junk):
-    data = (FILES / name).read_bytes()
-    place %= len(data)
-    opens_or_is_refused(name, path, data[:place] + junk + data[place + cut :])
+@given(st.integers(0, len(RECORD)), st.integers(0, 30), st.binary(max_size=6))
+def test_no_splice_of_bytes_gets_past_the_reader(path, place, cut, junk):
+    opens_or_is_refused(path, RECORD[:place].encode() + junk + RECORD[place + cut :].encode())
