@@ -2,32 +2,22 @@
 
 import os
 import re
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from spades_env import models
 from spades_env.agents.base import MOST_DEALS, Agent, AgentError, Partnership, Spliced
-from spades_env.agents.bots.players import RULE_BOTS, Expert, RuleBot
+from spades_env.agents.bots.players import BOTS, EXPERTS
+from spades_env.agents.neural.shipped import SHIPPED
+from spades_env.agents.spelling import CALLABLE, MODEL, PROGRAM, arguments_of, split
 from spades_env.errors import SpadesError, quote, unknown, whole_number
 
-CHAMPION = Path(models.__file__).with_name("champion.safetensors")
-NAMES = (
-    *RULE_BOTS,
-    "expert",
-    "champion",
-    "champion-search",
-    "standard-v1",
-    "expert-v1",
-    "champion-v1",
-)
+if TYPE_CHECKING:
+    from spades_env.agents.neural.model import Model
 
+NAMES = (*BOTS, *SHIPPED, "champion-search")
 ALIASES = {"medium": "standard", "hard": "expert"}
-# A versioned name keeps its moves for good. A bare name is the newest version.
-_VERSIONED = {"standard-v1": "standard", "expert-v1": "expert", "champion-v1": "champion"}
-_SHIPPED = ("champion", "champion-v1")
 _LONGEST_NAME = 4096
-_SPLICE = re.compile(r"bids\s*=(.+?),\s*cards\s*=(.+)", re.IGNORECASE | re.DOTALL)
-_BUDGET = re.compile(r"(expert|expert-v1|.+-search):([0-9]{1,9})", re.IGNORECASE)
-_CALLABLE = re.compile(r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*")
 
 
 def load_agent(name: str | Agent) -> Agent:
@@ -36,85 +26,103 @@ def load_agent(name: str | Agent) -> Agent:
         return name
     if not isinstance(name, str) or not name.strip() or len(name) > _LONGEST_NAME:
         raise AgentError(f"an agent's name is a short text, not {quote(name)}")
-    if "\0" in name or name.partition("cmd:")[0].lower().count("bids=") > 2:
+    if "\0" in name:
         raise AgentError(f"{quote(name)} is not an agent's name")
     agent = _build(name.strip())
     agent.name = name.strip()
     return agent
 
 
+def plain_name(name: str) -> str:
+    """A built-in agent's name as NAMES spells it."""
+    key = name.strip().lower()
+    return ALIASES.get(key, key)
+
+
 def runs_code(name: str) -> bool:
     """Whether loading `name` might import a module or start a program."""
-    return ":" in re.sub(r":[0-9]+(?=$|[+,\s])", "", name)
-
-
-def _build(name: str) -> Agent:
-    if name.lower().startswith("cmd:"):
-        from spades_env.agents.external.players import Program
-
-        return Program(name[4:])
-    key = ALIASES.get(name.lower(), name.lower())
-    key = _VERSIONED.get(key, key)
-    if key in RULE_BOTS:
-        return RuleBot(key)
-    if key == "expert":
-        return Expert()
-    if key == "champion" or _exists(name):
-        return _network(name, search=False)
-    splice = _SPLICE.fullmatch(name)
-    if splice and "+" not in name.partition("cmd:")[0]:
-        return Spliced(load_agent(splice[1]), load_agent(splice[2]))
-    if "+" in name:
-        first, _, second = name.partition("+")
-        if "+" in second.partition("cmd:")[0]:
-            raise AgentError(f"a side has two partners, not more: {quote(name)}")
-        return Partnership(load_agent(first), load_agent(second))
-    return _single(name)
-
-
-def _single(name: str) -> Agent:
-    if budget := _BUDGET.fullmatch(name):
-        deals = whole_number("the number of deals", int(budget[2]), 1, MOST_DEALS)
-        if budget[1].lower() in ("expert", "expert-v1"):
-            return Expert(deals)
-        return _network(budget[1][: -len("-search")], search=True, deals=deals)
-    if name.lower().endswith("-search"):
-        return _network(name[: -len("-search")], search=True)
-    if _CALLABLE.fullmatch(name):
-        from spades_env.agents.external.players import load_callable
-
-        return load_callable(name)
-    return _network(name, search=False)
-
-
-def _looks_like_a_path(name: str) -> bool:
-    return "/" in name or "\\" in name or name.lower().endswith(".safetensors")
-
-
-def _exists(name: str) -> bool:
-    try:
-        return model_path(name).is_file()
-    except OSError:
-        return False
+    return bool(re.search(r"cmd[:(]|:[^\W\d]", name, re.IGNORECASE))
 
 
 def model_path(name: str) -> Path:
-    """The file for `champion`, a model's path, or a run's folder."""
-    if name.lower() in _SHIPPED:
-        return CHAMPION
+    """The file for a shipped model's name, a model's path, or a run's folder."""
+    if name.lower() in SHIPPED:
+        return SHIPPED[name.lower()]
     path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
     return path / "model.safetensors" if os.path.isdir(path) else path  # noqa: PTH112
 
 
-def _network(name: str, *, search: bool, deals: int | None = None) -> Agent:
-    if name.lower() not in _SHIPPED and not _exists(name) and not _looks_like_a_path(name):
-        raise AgentError(str(unknown("agent", name, NAMES)))
+def model_from_name(name: str) -> "Model":
+    """The model of a shipped name, a path, or `PATH@module:Class`."""
     from spades_env.agents.neural.model import load_model
-    from spades_env.agents.neural.player import NetworkPlayer
-    from spades_env.agents.search.searcher import Searcher
 
+    path, module, _, _ = _model_parts(name)
     try:
-        model = load_model(model_path(name))
+        if module:
+            return load_model(model_path(path), module=module)
+        return load_model(model_path(path))
     except SpadesError as error:
         raise AgentError(str(error)) from None
-    return Searcher(model, deals) if search else NetworkPlayer(model)
+
+
+def _build(name: str) -> Agent:
+    if plain_name(name) in BOTS:
+        return BOTS[plain_name(name)]()
+    if not PROGRAM.match(name) and _is_model(name):
+        return _network(name)
+    if parts := split(name, _is_model):
+        with ExitStack() as on_failure:
+            first, second = (on_failure.enter_context(load_agent(part)) for part in parts[1:])
+            on_failure.pop_all()
+        return (Partnership if parts[0] == "+" else Spliced)(first, second)
+    return _single(name)
+
+
+def _single(name: str) -> Agent:
+    if program := PROGRAM.fullmatch(name):
+        from spades_env.agents.external.program import Program
+
+        return Program(program["command"], arguments_of(program["arguments"]))
+    expert, _, deals = name.partition(":")
+    if plain_name(expert) in EXPERTS and re.fullmatch("[0-9]{1,9}", deals):
+        return EXPERTS[plain_name(expert)](_deals(deals))
+    if found := CALLABLE.fullmatch(name):
+        from spades_env.agents.external.function import load_callable
+
+        arguments = arguments_of(found["arguments"]) if found["arguments"] else None
+        return load_callable(found["object"], arguments)
+    path = _model_parts(name)[0]
+    if not ("/" in path or "\\" in path or path.lower().endswith(".safetensors")):
+        raise AgentError(str(unknown("agent", path, NAMES)))
+    return _network(name)
+
+
+def _deals(text: str) -> int:
+    return whole_number("the number of deals", int(text), 1, MOST_DEALS)
+
+
+def _exists(path: str) -> bool:
+    return os.path.isfile(model_path(path))  # noqa: PTH113 (Path's own raises for a long name)
+
+
+def _model_parts(name: str) -> tuple[str, str | None, str | None, str | None]:
+    """Its path, its class, `-search`, and the deals. A file that has the whole name comes first."""
+    found = MODEL.fullmatch(name)
+    if not found or _exists(name):
+        return name, None, None, None
+    return found["path"], found["module"], found["search"], found["deals"]
+
+
+def _is_model(name: str) -> bool:
+    return _exists(_model_parts(name)[0])
+
+
+def _network(name: str) -> Agent:
+    from spades_env.agents.search.players import network_player
+    from spades_env.agents.search.searcher import Searcher
+
+    _, _, search, deals = _model_parts(name)
+    if search:
+        budget = _deals(deals) if deals else None
+        return Searcher(model_from_name(name), budget)
+    return network_player(name.lower(), model_from_name(name))

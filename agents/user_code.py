@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import current_thread, main_thread
 from traceback import extract_tb
 
 from spades_env.agents.base import AgentError
@@ -13,8 +14,9 @@ from spades_env.errors import quote
 
 def describe_failure(error: BaseException) -> str:
     """One line: what was raised, and where."""
-    frames = [frame for frame in extract_tb(error.__traceback__) if frame.filename[:1] != "<"]
-    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    frames = extract_tb(error.__traceback__)
+    known = frames and not frames[-1].filename.startswith("<")
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if known else ""
     return f"{type(error).__name__}: {' '.join(str(error).split())[:300]}{place}"
 
 
@@ -23,9 +25,11 @@ def users_code(failure: str) -> Iterator[None]:
     """Whatever the block raises, `SystemExit` too, becomes an `AgentError`. Ctrl-C passes."""
     try:
         yield
-    except (KeyboardInterrupt, AgentError):
+    except AgentError:
         raise
     except BaseException as error:
+        if isinstance(error, KeyboardInterrupt) and current_thread() is main_thread():
+            raise
         raise AgentError(f"{failure}: {describe_failure(error)}") from error
 
 

@@ -7,13 +7,17 @@ from zlib import crc32
 
 from spades_env.agents.base import Agent
 from spades_env.agents.external.position import build_view
+from spades_env.agents.seating import choice_of
 from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_action
 from spades_env.errors import SpadesError, items, quote, whole_number
 from spades_env.files import json_object
+from spades_env.rules import FIELDS
 from spades_env.start import Start, card_slot
 from spades_env.view import View
 
 MAX_LINE_BYTES = 2**16
+_SENT_SEEDS = 2**31 - 1  # any language's generator takes these
+_LONGEST_REPORT = 300
 _REQUIRED = ("seat", "dealer", "hand", "bids", "plays", "scores", "bags")
 
 
@@ -30,7 +34,8 @@ def read_action(value: object) -> int:
     return NIL + whole_number("a bid", value, 0, 13)
 
 
-def describe(view: View) -> dict[str, Any]:
+def _position(view: View) -> dict[str, Any]:
+    """The protocol's first keys. `answer` seeds from their text, which may therefore not change."""
     request: dict[str, Any] = {
         "seat": view.seat,
         "dealer": view.dealer,
@@ -46,6 +51,17 @@ def describe(view: View) -> dict[str, Any]:
     if view.rules.nil_exchange or view.rules.blind_nil_exchange:
         request |= {"phase": view.phase, "passed": view.passed, "received": view.received}
     return request
+
+
+def describe(view: View, luck: int | None = None) -> dict[str, Any]:
+    """The request for a view's move."""
+    request = _position(view) | {
+        "phase": view.phase,
+        "tricks": view.tricks,
+        "hand_number": view.hand_number,
+        "all_rules": {name: getattr(view.rules, name) for name in FIELDS},
+    }
+    return request if luck is None else request | {"seed": luck & _SENT_SEEDS}
 
 
 def read_view(request: dict[str, Any]) -> View:
@@ -75,14 +91,36 @@ def read_view(request: dict[str, Any]) -> View:
     return build_view(start, seat, hand, bids, flags, plays, slots("passed"), slots("received"))
 
 
+def _read_line(line: bytes) -> dict[str, Any]:
+    if len(line) > MAX_LINE_BYTES:
+        raise SpadesError(f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
+    return json_object(line.decode(errors="replace"))
+
+
+def read_request(line: bytes) -> View:
+    return read_view(_read_line(line))
+
+
+def read_answer(line: bytes) -> tuple[object, int]:
+    """A bot's move as it gave it, and as an action."""
+    try:
+        reply = _read_line(line)
+        if "action" in reply:
+            return reply["action"], read_action(reply["action"])
+        if "error" not in reply:
+            raise SpadesError('it has no "action"')
+    except SpadesError as error:
+        text = line.decode(errors="replace").strip()
+        raise SpadesError(f"it answered {quote(text)}: {error}") from None
+    raise SpadesError(f"it reported the error {str(reply['error'])[:_LONGEST_REPORT]!r}")
+
+
 def answer(agent: Agent, line: bytes, seed: int = 0) -> dict[str, Any]:
     """The reply to one line. The same position and seed always get the same one."""
     try:
-        if len(line) > MAX_LINE_BYTES:
-            raise SpadesError(f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
-        view = read_view(json_object(line.decode(errors="replace")))
-        luck = seed ^ crc32(json.dumps(describe(view)).encode())
-        reply = {"action": spell_action(agent.choose(view, luck))}
+        view = read_request(line)
+        luck = seed ^ crc32(json.dumps(_position(view)).encode())
+        reply = {"action": spell_action(choice_of(agent, view, luck))}
     except SpadesError as error:
         return {"error": str(error)}
     caveat = agent.caveat(view.rules)
