@@ -14,7 +14,7 @@ from spades_env._core.rng import branch
 from spades_env.agents.base import Agent, AgentError
 from spades_env.agents.bots.expert import try_moves
 from spades_env.agents.coach.bidding import seed_of
-from spades_env.agents.coach.reasons import reason_for
+from spades_env.agents.coach.stock import reason_for
 from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.agents.search.forecast import action_values, win_chance
 from spades_env.view import View, Views

@@ -11,7 +11,7 @@ from spades_env._core.redeal import count_deals, redeal, scratch
 from spades_env._core.rng import branch
 from spades_env.agents.bots.counting import card_danger, half_tricks
 from spades_env.agents.bots.standard import play_out, standard_choice
-from spades_env.agents.coach.reasons import reason_for
+from spades_env.agents.coach.stock import reason_for
 from spades_env.cards import NIL
 from spades_env.view import View, card_names
 

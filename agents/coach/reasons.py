@@ -1,177 +1,188 @@
-"""Why a move makes sense, in a player's words.
+"""Why the coach chooses as it does: the difference in outcomes that decides, or that none does."""
 
-Where it is `standard`'s move, the reason is the one that made the bot choose it. A network gives
-no reasons, so any other move is described by what it does at the table.
-"""
+from collections.abc import Sequence
 
-from spades_env._core.bits import FIRST_TRUMP, TRUMPS, above, beating, below, suit_cards
-from spades_env._core.knowledge import unseen_cards
-from spades_env._core.layout import Table
-from spades_env._core.legal import legal_moves, move_of
-from spades_env._core.moves import exchange_of
-from spades_env.agents.bots.counting import suggested_bid
-from spades_env.agents.bots.reading import holds_up, live_nil, may_ruff, plays_later, tricks_needed
-from spades_env.agents.bots.reasons import Reason
-from spades_env.agents.bots.standard import standard_choice
-from spades_env.agents.options import distinct_moves, stand_in
-from spades_env.cards import LOOK, NIL
+from spades_env.agents.coach.analysis import Analysis, Option
+from spades_env.agents.coach.contrasts import Named, better_off, side_by_side
+from spades_env.agents.coach.facts import Card
+from spades_env.agents.coach.wording import (
+    ME,
+    Seats,
+    happens,
+    listed,
+    move_name,
+    often,
+    sentence,
+)
+from spades_env.cards import CARD_NAMES, LOOK, NIL
 from spades_env.view import View
 
-WORDS = {
-    Reason.FORCED: "It is the only move that the rules allow.",
-    Reason.COUNT: "That is the count plus a half, rounded up.",
-    Reason.SAFE_NIL: "The hand is low enough to lose every trick.",
-    Reason.NIL_IS_LESSER_EVIL: "Of the bids that these rules allow, nil is the smaller risk.",
-    Reason.TRIM_FOR_TABLE: "The other bids are high, so your doubtful tricks may not come.",
-    Reason.STRETCH_FOR_MATCH: "They are about to go out, and a safe bid would lose the match.",
-    Reason.NIL_FOR_MATCH: "They are about to go out, and only a nil scores enough.",
-    Reason.ENOUGH_TO_WIN: "It is enough to win the match, so risk no more.",
-    Reason.HOUSE_RULE: "The house rules make this better than the plain count.",
-    Reason.LOOK: "Blind nil is not worth the risk here.",
-    Reason.BLIND_NIL: "You are far enough behind for the gamble to pay.",
-    Reason.PASS_DANGER: "Hand your partner a card that could break your nil.",
-    Reason.PASS_LOW: "Give your partner a card to duck with.",
-    Reason.DODGE: "Keep your nil alive: this card should lose.",
-    Reason.SHED_DANGER: "You cannot follow, so throw a card that endangers your nil.",
-    Reason.COVER_HIGH: "Keep the trick high, so that your partner's nil has room underneath.",
-    Reason.COVER_OVERTAKE: "Overtake, or your partner's nil may win this trick.",
-    Reason.COVER_SAVE: "Save your high cards for covering your partner's nil.",
-    Reason.ATTACK_LOW: "Keep the trick low, so that their nil has to go over it.",
-    Reason.ATTACK_UNDER: "Their nil is winning this trick: stay under it.",
-    Reason.CASH_WINNER: "No higher card can top it: cash it before the suit is trumped.",
-    Reason.DRAW_TRUMPS: "Lead spades to pull out the ones that could trump your winners.",
-    Reason.LEAD_SHORT: "Empty this short suit, and you can trump it later.",
-    Reason.LEAD_FOR_RUFF: "Your partner is out of this suit and may trump it.",
-    Reason.LEAD_LOW: "Lead low, and keep your better cards for later.",
-    Reason.WIN_CHEAPLY: "It is high enough for this trick.",
-    Reason.TRUMP: "You are out of the suit: trump it, no higher than you need.",
-    Reason.PLAY_HIGH: "Play high: it wins, or it forces out a bigger card.",
-    Reason.SECOND_LOW: "Second hand low: your partner is still to play.",
-    Reason.PARTNER_HAS_IT: "Your partner is winning the trick: do not waste a good card.",
-    Reason.CANNOT_WIN: "You cannot win this trick, so give up a card that you can spare.",
-    Reason.DUCK: "Your side needs no more tricks, and each extra one is a bag.",
-}
-# These reasons go with a card that loses. The bot also gives them when it has none.
-_CORNERED = {
-    Reason.DODGE: "You cannot get under this trick. This card does your nil the least harm.",
-    Reason.DUCK: "You cannot get under this trick. This card risks the fewest bags.",
-}
+_MOST_NAMED = 3
+_SAME_POINTS, _SAME_CHANCE = 2.0, 0.004  # what a player would not trouble over
+_FAIR_SHARE = 0.3  # of the deciding difference, from which its price is worth naming
+_TEMPTING_NIL, _SOUND_NIL = 0.35, 0.7
 
 
-def equal_cards(view: View) -> dict[int, int]:
-    """For each legal action, the one that stands for it and for the cards that must fare alike."""
-    table, legal = view._table, view.legal_actions
-    actions, distinct = {move_of(table, action): action for action in legal}, distinct_moves(table)
-    return {action: actions[stand_in(distinct, move)] for move, action in actions.items()}
+class Reasons:
+    """Sentences about seat 0's `view`. None of them says anything that `analysis` does not hold."""
 
+    def __init__(self, view: View, analysis: Analysis, seats: Seats) -> None:
+        self.view, self.analysis, self.seats = view, analysis, seats
+        self.choice, *others = analysis.options
+        self.others = sorted(others, key=lambda option: -option.appeal)
 
-def reason_for(view: View, action: int) -> str:
-    """One sentence for a legal action of the seat to move."""
-    table = view._table
-    move, distinct = move_of(table, action), distinct_moves(table)
-    habit, reason = standard_choice(table)
-    if view.phase == "playing" and reason != Reason.FORCED:
-        if view.trick and _tops(table, move) and reason in _CORNERED:
-            return _CORNERED[reason] if _all_top(table) else _follow_words(table, move)
-        if reason == Reason.DRAW_TRUMPS and move >= FIRST_TRUMP:
-            return _lead_words(table, move)
-    if stand_in(distinct, move) == stand_in(distinct, habit) and reason in WORDS:
-        return WORDS[reason]
-    if view.phase == "bidding":
-        return _bid_words(view, action)
-    if view.phase == "exchange":
-        starts = exchange_of(table, view.seat & 1)[0] == view.seat
-        return WORDS[Reason.PASS_DANGER] if starts else "Your partner's nil can best bear this one."
-    ordinary = _follow_words if view.trick else _lead_words
-    return _nil_words(table, move) or ordinary(table, move)
+    def for_choice(self, action: int) -> str:
+        """For the hint, or a card that is its equal."""
+        if not self.others:
+            return self._no_choice()
+        best = self._named(action)
+        if self.view.phase == "bidding":
+            return " ".join(self._for_bid(best))
+        return _joined(self._fact(action), *self._for_card(best))
 
+    def against(self, action: int, *, priced: bool = True) -> str:
+        """Why the choice is better than `action`, another option."""
+        best, other = self._named(self.analysis.action), self._named(action)
+        return self._decider(best, other, priced=priced) or _no_clear_gap(best, [other])
 
-def _tops(table: Table, card: int) -> bool:
-    return bool(beating(table["best_card"]) >> card & 1)
-
-
-def _all_top(table: Table) -> bool:
-    return not legal_moves(table) & ~beating(table["best_card"])
-
-
-def _bid_words(view: View, action: int) -> str:
-    if view.hand is None:
-        return WORDS[Reason.LOOK if action == LOOK else Reason.BLIND_NIL]
-    if action == NIL:
-        return "Nil has its risks here, but 100 points are worth them."
-    table = view._table
-    counted = suggested_bid(table["rules"]["deck"], table["hands"][view.seat])
-    if action - NIL == counted:
-        return WORDS[Reason.COUNT]
-    if action - NIL < counted:
-        return f"The count suggests {counted}, but being set costs more than a bag or two."
-    return f"The count suggests {counted}, but spare tricks score more as a bid than as bags."
-
-
-def _nil_words(table: Table, card: int) -> str | None:
-    seat, led, winner = int(table["turn"]), int(table["led"]), int(table["best_seat"])
-    unseen, tops = unseen_cards(table, seat), bool(led) and _tops(table, card)
-    is_low = (unseen & above(card)).bit_count() > (unseen & below(card)).bit_count()
-    if live_nil(table, seat):
-        if tops or not (led or is_low):
-            return "Risk it now, while somebody can still go over it: it is a danger later."
-        return WORDS[Reason.SHED_DANGER if led and not led >> card & 1 else Reason.DODGE]
-    if live_nil(table, seat ^ 2):
-        if tops and winner == seat ^ 2:
-            return WORDS[Reason.COVER_OVERTAKE]
-        if plays_later(table, seat ^ 2) and (tops or not (led or is_low)):
-            return WORDS[Reason.COVER_HIGH]
-        return WORDS[Reason.COVER_SAVE] if led and not tops and is_low else None
-    for other in (seat ^ 1, seat ^ 3):
-        if live_nil(table, other) and not tops:
-            if led and winner == other:
-                return WORDS[Reason.ATTACK_UNDER]
-            if plays_later(table, other) and (led or is_low):
-                return WORDS[Reason.ATTACK_LOW]
-    return None
-
-
-def _lead_words(table: Table, card: int) -> str:
-    seat = int(table["turn"])
-    hand, unseen, suit = int(table["hands"][seat]), unseen_cards(table, seat), suit_cards(card)
-    if card >= FIRST_TRUMP:
-        if not unseen & above(card):
-            return "No spade that is still out can beat it: a sure trick."
-        return WORDS[Reason.DRAW_TRUMPS] if hand & ~TRUMPS else "Only spades are left to lead."
-    if holds_up(table, card):
-        return WORDS[Reason.CASH_WINNER]
-    if may_ruff(table, seat ^ 2, suit) and not live_nil(table, seat ^ 2):
-        return WORDS[Reason.LEAD_FOR_RUFF]
-    if not unseen & above(card):
-        return "It is the top of its suit: it wins, or costs them a spade."
-    if tricks_needed(table, seat & 1) <= 0:
-        return "Your side needs no more tricks, so give up the lead."
-    if hand & TRUMPS and (hand & suit).bit_count() <= 2:
-        return WORDS[Reason.LEAD_SHORT]
-    return "Force out a higher card of this suit." if hand & below(card) else WORDS[Reason.LEAD_LOW]
-
-
-def _follow_words(table: Table, card: int) -> str:
-    seat, legal = int(table["turn"]), legal_moves(table)
-    if _tops(table, card):
-        if card >= FIRST_TRUMP and table["led"] != TRUMPS:
-            cheaper = legal & below(card) & beating(table["best_card"])
-            return (
-                "Trump it, and with a spade that is hard to top."
-                if cheaper
-                else WORDS[Reason.TRUMP]
+    def for_move(self, action: int) -> str:
+        """What can be said for any move, and how it stands to the choice."""
+        if action in self.choice.actions:
+            return self.for_choice(action)
+        best, made = self._named(self.analysis.action), self._named(action)
+        merit = self._nil_chance(made) if action == NIL else self._fact(action)
+        if gain := self._weightiest(best, made, favours_choice=False):
+            merit = _joined(merit, _capital(gain[0]))
+        if not made.option.is_worse:
+            return _joined(
+                merit, f"Nothing clear separates it from {best.name}, the coach's choice."
             )
-        if table["best_seat"] == seat ^ 2 and holds_up(table, table["best_card"]):
-            return "The trick is your side's either way, and this puts you on lead."
-        return WORDS[Reason.WIN_CHEAPLY if holds_up(table, card) else Reason.PLAY_HIGH]
-    spends_high = legal & below(card)
-    if spends_high and tricks_needed(table, seat & 1) <= 0:
-        return "Lose a high card while you can: later it could win you a bag."
-    if table["best_seat"] == seat ^ 2:
-        return WORDS[Reason.PARTNER_HAS_IT]
-    if not legal & beating(table["best_card"]):
-        keeps_low = "You cannot win this trick. Keep the lower card, to duck with later."
-        return keeps_low if spends_high else WORDS[Reason.CANNOT_WIN]
-    if tricks_needed(table, seat & 1) <= 0:
-        return WORDS[Reason.DUCK]
-    return "Let this one go, and keep your winner for a later trick."
+        decider = self._decider(best, made, priced=False)
+        return _joined(merit, f"The coach prefers {best.name}.", decider or "")
+
+    def _named(self, action: int) -> Named:
+        name = "a look" if action == LOOK else move_name(self.view, action)
+        return Named(name, self.analysis.option(action))
+
+    def _fact(self, action: int) -> str:
+        if action >= NIL:
+            return ""
+        return Card(self.view, self.analysis.option(action), action, self.seats).described()
+
+    def _no_choice(self) -> str:
+        actions = self.choice.actions
+        if len(actions) == 1:
+            return "The rules allow nothing else."
+        cards = listed([CARD_NAMES[action] for action in reversed(actions)])
+        return f"{cards} are equals here: no card that matters ranks between them."
+
+    def _weightiest(
+        self, best: Named, other: Named, *, favours_choice: bool
+    ) -> tuple[str, float] | None:
+        """The words and points of the largest difference one way, led by the move it favours."""
+        first, second, sign = (best, other, 1) if favours_choice else (other, best, -1)
+        for difference in other.option.differences:
+            lead, points = sign * difference.lead, sign * difference.points
+            if points > 0 and (
+                words := side_by_side(difference.figure, lead, first, second, self.seats)
+            ):
+                return words, points
+        return None
+
+    def _decider(self, best: Named, other: Named, *, priced: bool = True) -> str | None:
+        """What makes the choice better than `other`. None if the forecasts show nothing."""
+        option, seats = other.option, self.seats
+        if option.cost <= 0 and option.points_cost <= 0:
+            return None
+        if NIL in option.actions and (option.nils_made[ME] or 0) < _SOUND_NIL:
+            return self._nil_chance(other, too_low=True)
+        gain = self._weightiest(best, other, favours_choice=True)
+        scores = better_off(best, other, seats)
+        if self.view.phase == "bidding" and gain and gain[1] < option.points_cost / 2:
+            gain = None  # most of the gap is in the bids themselves
+        if gain is None:
+            if not option.is_worse and self.view.phase != "bidding":
+                return None
+            words = scores or side_by_side("win_chance", option.cost, best, other, seats)
+            gain = (words, option.points_cost) if words else None
+        if gain is None:
+            return None
+        said = _capital(gain[0]) if option.is_worse else f"It is close, but {gain[0]}."
+        price = self._price(best, other, gain[1]) if priced else None
+        return f"{said} That outweighs {price}." if price else said
+
+    def _price(self, best: Named, other: Named, gain: float) -> str | None:
+        """What the choice gives up, where a player would wonder at it."""
+        for difference in other.option.differences:
+            if -difference.points >= max(_FAIR_SHARE * gain, _SAME_POINTS):
+                return _price_words(difference.figure, self.seats)
+        return None
+
+    def _nil_chance(self, nil: Named, *, too_low: bool = False) -> str:
+        how_often = often(nil.option.nils_made[ME] or 0)
+        verb = "survives only" if too_low and how_often[0].isdigit() else "survives"
+        return sentence(happens(f"A {nil.name} here", verb, how_often))
+
+    def _for_card(self, best: Named) -> list[str]:
+        others = [self._named(option.actions[0]) for option in self.others]
+        alike = [other for other in others if _is_alike(other.option)]
+        rivals = sorted((o for o in others if o not in alike), key=lambda o: not o.option.is_worse)
+        decider = next(filter(None, (self._decider(best, rival) for rival in rivals)), None)
+        if decider is None:
+            if len(alike) == len(others):
+                return ["It hardly matters: every card comes out about the same."]
+            return [_no_clear_gap(best, [o for o in others if not o.option.is_worse] or others)]
+        names = [other.name for other in alike[:_MOST_NAMED]]
+        return [decider, f"{listed(names, 'or')} does about as well." if names else ""]
+
+    def _for_bid(self, best: Named) -> list[str]:
+        """Against the bids on either side, and against nil if that is tempting."""
+        action = self.analysis.action
+        others = [option.actions[0] for option in self.analysis.options[1:]]
+        if action == NIL or self.view.hand is None:
+            rivals, said = others[:1], [self._nil_chance(best)] if action == NIL else []
+        else:
+            rivals, said = (
+                [bid for bid in (action + 1, action - 1) if bid in others and bid != NIL],
+                [],
+            )
+            if NIL in others:
+                is_tempting = (self.analysis.option(NIL).nils_made[ME] or 0) >= _TEMPTING_NIL
+                rivals = [NIL, *rivals[:1]] if is_tempting or not rivals else rivals
+        for rival in map(self._named, rivals or others[:1]):
+            said.append(self._decider(best, rival, priced=False) or _no_clear_gap(best, [rival]))
+        return said
+
+
+def _is_alike(option: Option) -> bool:
+    small = abs(option.points_cost) < _SAME_POINTS and abs(option.cost) < _SAME_CHANCE
+    return small and not option.is_worse and not option.differences
+
+
+def _price_words(figure: str, seats: Seats) -> str:
+    if figure.startswith("nil_"):
+        place = int(figure[-1])
+        if figure.startswith("nil_bid"):
+            return f"its effect on {seats.whose(place)} bid"
+        if place % 2:
+            return f"the lost chance of breaking {seats.whose(place)} nil"
+        return f"the added risk to {seats.whose(place)} nil"
+    return {
+        "contract_made": "the added risk to the contract",
+        "opponents_set": "the lost chance of a set",
+        "bags": "the extra bags",
+        "bag_penalty": "the added risk of the bag penalty",
+    }.get(figure, "the bags that it spares them")
+
+
+def _no_clear_gap(best: Named, others: Sequence[Named]) -> str:
+    names = listed([other.name for other in others[:_MOST_NAMED]], "or")
+    return f"No one forecast clearly separates {best.name} from {names}."
+
+
+def _capital(words: str) -> str:
+    return f"{words[0].upper()}{words[1:]}."
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))

@@ -10,7 +10,7 @@ from spades_env.agents import load_agent
 from spades_env.agents.bots.reasons import Reason
 from spades_env.agents.coach.adviser import Coach
 from spades_env.agents.coach.bidding import NIL_TRIALS, bid_advice
-from spades_env.agents.coach.reasons import WORDS, reason_for
+from spades_env.agents.coach.stock import WORDS, reason_for
 from spades_env.agents.coach.review import judge_move
 from spades_env.cards import NIL, parse_card
 from spades_env.table.study import Study

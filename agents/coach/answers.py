@@ -1,0 +1,99 @@
+"""What `spades advise` says of a position: as JSON, or as a table for a person."""
+
+from typing import Any
+
+from spades_env.agents.coach.analysis import Option
+from spades_env.agents.coach.judge import Judge
+from spades_env.agents.coach.typed_position import NAMES
+from spades_env.agents.coach.wording import Seats, move_name
+from spades_env.agents.external.protocol import read_request, spell_action
+from spades_env.errors import SpadesError
+from spades_env.view import View
+
+_FORECASTS = {
+    "contract_made": "Contract",
+    "opponents_set": "Set them",
+    "our_nil_made": "Our nil",
+    "their_nil_made": "Their nil",
+}
+_COSTS = ("cost", "cost_noise", "points_cost", "points_noise")
+_KEYS = ("win_chance", "points", *_FORECASTS, "bags", *_COSTS, "deals")
+
+
+def as_json(judge: Judge, view: View) -> dict[str, Any]:
+    """An answer in the line protocol, with the analysis beside it."""
+    names = ["South", *NAMES[1:]]
+    names[view.seat] = NAMES[0]
+    hint = judge.hint(view, names)
+    options = [
+        {"actions": list(map(spell_action, option.actions))}
+        | {key: getattr(option, key) for key in _KEYS}
+        for option in hint.options
+    ]
+    reply = {"action": spell_action(hint.action), "reason": hint.reason, "options": options}
+    caveat = judge.agent.caveat(view.rules)
+    return reply | {"warning": caveat} if caveat else reply
+
+
+def answer(judge: Judge, line: bytes) -> dict[str, Any]:
+    """The reply to one protocol request."""
+    try:
+        return as_json(judge, read_request(line))
+    except SpadesError as error:
+        return {"error": str(error)}
+
+
+def as_lines(judge: Judge, view: View) -> list[str]:
+    """For South's view. It starts with the position as it was understood."""
+    hint = judge.hint(view, NAMES)
+    move = move_name(view, hint.action)
+    verb = {"bidding": "Bid", "exchange": "Pass", "playing": "Play"}[view.phase]
+    advice = ["Look at your cards." if move == "look" else f"{verb} {move}.", hint.reason]
+    if view.phase == "bidding" and view.hand is not None:
+        bid = judge.bid_advice(view, NAMES)
+        parts = ", ".join(f"{part} {tricks:g}" for part, tricks in bid.count.items())
+        advice.append(f"The count is {sum(bid.count.values()):g}: {parts or 'no likely trick'}.")
+        advice.append(bid.difference or "It comes to the same bid.")
+    return [*_position(view), "", *advice, "", *_table(view, hint.options)]
+
+
+def _position(view: View) -> list[str]:
+    seats, order = Seats(NAMES), [(view.dealer + place) % 4 for place in range(1, 5)]
+    bids = [
+        f"{seats.name(seat)} {'blind ' * view.blind[seat]}{view.bids[seat] or 'nil'}"
+        + (f" (took {view.tricks[seat]})" if any(view.tricks) else "")
+        for seat in order
+        if view.bids[seat] is not None
+    ]
+    lines = {
+        "Hand": " ".join(reversed(view.hand or ["unseen"])),
+        "Bids": ", ".join(bids),
+        "Trick": ", ".join(f"{seats.name(seat)} {card}" for seat, card in view.trick),
+        "Score": f"{view.scores[0]} to {view.scores[1]}, dealt by {seats.name(view.dealer)}",
+    }
+    return [f"{label + ':':<7}{text}" for label, text in lines.items() if text]
+
+
+def _percent(chance: float | None) -> str:
+    if chance is None:
+        return "-"
+    return f"{chance if chance in (0, 1) else min(max(chance, 0.01), 0.99):.0%}"
+
+
+def _table(view: View, options: tuple[Option, ...]) -> list[str]:
+    shown = [key for key in _FORECASTS if any(getattr(o, key) is not None for o in options)]
+    rows = [["", "Match", "Cost", "Points", *(_FORECASTS[key] for key in shown), "Bags"]]
+    for option in options:
+        cost = f"{option.cost:.1%}" if option.is_worse else "unclear"
+        rows.append(
+            [
+                " ".join(move_name(view, action) for action in reversed(option.actions)),
+                _percent(option.win_chance),
+                "" if option is options[0] else cost,
+                f"{round(option.points):+}",
+                *(_percent(getattr(option, key)) for key in shown),
+                f"{option.bags:.1f}",
+            ]
+        )
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]

@@ -1,0 +1,72 @@
+"""Where an option parts from the choice, and about how many points each difference is worth."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from spades_env._core.scoring import contract_points
+from spades_env.agents.coach.estimates import Playouts, Z
+from spades_env.view import View
+
+_TRIFLE = 0.5  # points
+_SPARE_TRICK = 3  # points: little, so that it is named only if no contract clearly turns on it
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One that stands clear of the noise."""
+
+    figure: str  # a key of `outcomes`
+    lead: float  # the choice's figure less the option's, in the same deals
+    points: float  # what that is worth to the choice, or costs it; only for ranking
+
+
+def differences(view: View, playouts: Playouts, option: int) -> tuple[Difference, ...]:
+    if option == playouts.chosen:
+        return ()
+    found = []
+    for figure, stake in _stakes(view, playouts, option).items():
+        lead, error = playouts.lead(playouts.outcomes[figure], option)
+        if abs(lead) > Z * error and abs(lead * stake) >= _TRIFLE:
+            found.append(Difference(figure, lead, lead * stake))
+    return tuple(sorted(found, key=lambda difference: -abs(difference.points)))
+
+
+def _stakes(view: View, playouts: Playouts, option: int) -> dict[str, float]:
+    """The points that one more of each figure brings to side 0, under these rules."""
+    rules, figures = view.rules, playouts.outcomes
+
+    def mean(name: str) -> float:
+        return playouts.mean(figures[name], option)
+
+    def swing(contract: float) -> float:
+        bid, packed = round(contract), view._table["rules"]
+        return contract_points(packed, bid, bid) - contract_points(packed, bid, bid - 1)
+
+    # A bag costs its share of a penalty, but only if the match goes on.
+    penalty = rules.bag_points * rules.bag_penalty
+    bag = penalty / rules.bag_limit * (1 - mean("match_over")) - rules.overtrick_points
+    stakes = {
+        "contract_made": swing(mean("contract")),
+        "opponents_set": swing(mean("their_contract")),
+        "bag_penalty": -penalty,
+        "their_bag_penalty": penalty,
+        "bags": -bag,
+        "their_bags": bag,
+    }
+    in_doubt = any(0.05 < mean(name) < 0.95 for name in ("contract_made", "opponents_set"))
+    if view.phase == "playing" and in_doubt and playouts.lead(figures["tricks"], option)[0] > 0:
+        stakes["tricks"] = _SPARE_TRICK
+    for seat, bid in enumerate(view.bids):
+        sign = -1 if seat % 2 else 1
+        if bid == 0:
+            points = rules.blind_nil_points if view.blind[seat] else rules.nil_points
+            stakes[f"nil_made_{seat}"] = 2 * sign * points
+        elif bid is None and seat:
+            # A nil that this bid invites is good or bad news by how such nils fare.
+            fared = [
+                playouts.mean(figures[f"nil_made_{seat}"], o) for o in (option, playouts.chosen)
+            ]
+            if not np.isnan(fared).all():
+                stakes[f"nil_bid_{seat}"] = sign * rules.nil_points * (2 * np.nanmean(fared) - 1)
+    return {figure: float(stake) for figure, stake in stakes.items()}
