@@ -1,19 +1,20 @@
 """A formula for the chance of winning a match from its scores and bags.
 
 `expert` plays for it, the network reads what is at stake from it, and training refines it.
-It is part of the network's feature version: a change here changes what old models see.
+It is part of the network's feature version: under the default scoring, its numbers never change.
 """
 
 from math import exp, sqrt
 
 from spades_env._core.jit import kernel
 from spades_env._core.layout import NOBODY, HouseRules, Table
-from spades_env._core.scoring import BAG_LIMIT, match_winner
+from spades_env._core.scoring import NIL_POINTS, match_winner
 
 _POINTS_A_HAND = 48
 _BAGS_A_HAND = 1.3
 _BAG_COST = 8
-_LOGIT_A_POINT = 1.7 / 75  # a hand's score difference has a spread of about 75
+_SPREAD = 75  # of a hand's score difference
+_NILS_SHARE = 0.3  # of a nil's points, squared, in that spread's square
 _SMALLEST_STAKE = 0.04
 _POINTS_SHARE = 0.15
 
@@ -24,16 +25,25 @@ def hands_left(rules: HouseRules, ours: int, theirs: int) -> float:
 
 
 @kernel
-def _bag_burden(bags: int, hands: float) -> float:
-    """Bags cost nothing if the match ends before the tenth."""
-    return _BAG_COST * bags * min((bags + _BAGS_A_HAND * hands) / BAG_LIMIT, 1.0) ** 2
+def bag_weight(rules: HouseRules) -> float:
+    """How many of the usual bags, ten for 100, one bag is worth."""
+    return rules.bag_points / (10 * rules.bag_limit)
+
+
+@kernel
+def _bag_burden(rules: HouseRules, bags: int, hands: float) -> float:
+    """Bags cost nothing if the match ends before the penalty."""
+    due = min((bags + _BAGS_A_HAND * hands) / rules.bag_limit, 1.0)
+    return _BAG_COST * bag_weight(rules) * bags * due**2
 
 
 @kernel
 def lead_logit(rules: HouseRules, ours: int, theirs: int, our_bags: int, their_bags: int) -> float:
     hands = hands_left(rules, ours, theirs)
-    lead = ours - theirs - _bag_burden(our_bags, hands) + _bag_burden(their_bags, hands)
-    return _LOGIT_A_POINT * lead / sqrt(hands)
+    lead = ours - theirs - _bag_burden(rules, our_bags, hands)
+    lead += _bag_burden(rules, their_bags, hands)
+    spread = sqrt(_SPREAD**2 + _NILS_SHARE * ((rules.nil * rules.nil_points) ** 2 - NIL_POINTS**2))
+    return 1.7 / spread * lead / sqrt(hands)
 
 
 @kernel
@@ -47,6 +57,8 @@ def win_chance(rules: HouseRules, ours: int, theirs: int, our_bags: int, their_b
 
 @kernel
 def side_chance(table: Table, side: int) -> float:
+    if table.winner != NOBODY:  # a Boston wins at any score
+        return 1.0 if table.winner == side else 0.0
     scores, bags = table.scores, table.bags
     return win_chance(table.rules, scores[side], scores[1 - side], bags[side], bags[1 - side])
 
@@ -62,7 +74,7 @@ def stake(table: Table) -> float:
 
 @kernel
 def result_value(
-    chance_gained: float, at_stake: float, points_gained: int, bags_gained: int
+    chance_gained: float, at_stake: float, points_gained: int, bags_gained: float
 ) -> float:
     """What a hand's result is worth, in units of about 100 points of lead.
 
@@ -78,4 +90,5 @@ def hand_value(before: Table, after: Table, side: int) -> float:
     """The `result_value` to `side` of going from `before` to the finished hand `after`."""
     chance = side_chance(after, side) - side_chance(before, side)
     bags = after.bags[side] - before.bags[side] - after.bags[1 - side] + before.bags[1 - side]
-    return result_value(chance, stake(before), after.points[side] - after.points[1 - side], bags)
+    points = after.points[side] - after.points[1 - side]
+    return result_value(chance, stake(before), points, bags * bag_weight(before.rules))

@@ -1,13 +1,14 @@
-"""How `standard` bids: by the count, with an eye on its partner, the table and the score."""
+"""How `standard-v1` bids: by the count, with an eye on its partner, the table and the score."""
 
 from spades_env._core.bits import DECK_CARDS, highest, lowest
 from spades_env._core.jit import kernel
 from spades_env._core.layout import FREE, NO_BID, SUICIDE, Table
 from spades_env._core.legal import LOOK_BID, legal_bids
-from spades_env._core.scoring import NIL_POINTS, contract, contract_points, nil_stake
+from spades_env._core.scoring import contract, contract_points, nil_stake
 from spades_env.agents.bots.counting import most_dangerous, nil_danger, safe_for_nil, suggested_bid
 from spades_env.agents.bots.reasons import Choice, Reason
 
+MARGIN = 2  # for the other side's overtricks
 _USUAL_BID = 3
 _LONGEST_STRETCH = 2
 _SOUND_NIL = 0.3
@@ -23,7 +24,7 @@ def nearest_legal(legal: int, bid: int) -> int:
 
 
 @kernel
-def _score_if_made(table: Table, side: int, extra: int) -> int:
+def score_if_made(table: Table, side: int, extra: int) -> int:
     """The side's score if it makes exactly what it has bid, and `extra` tricks bid on top."""
     bid = contract(table, side) + extra
     nils = nil_stake(table, side) + nil_stake(table, side + 2)
@@ -31,10 +32,10 @@ def _score_if_made(table: Table, side: int, extra: int) -> int:
 
 
 @kernel
-def _their_prospect(table: Table) -> int:
+def their_prospect(table: Table) -> int:
     left = (table.turn + 1) & 3
     to_come = (table.bids[left] == NO_BID) + (table.bids[left ^ 2] == NO_BID)
-    return _score_if_made(table, left & 1, _USUAL_BID * to_come)
+    return score_if_made(table, left & 1, _USUAL_BID * to_come)
 
 
 @kernel
@@ -43,7 +44,7 @@ def blind_or_look(table: Table) -> Choice:
     seat, rules = table.turn, table.rules
     partner_bid = table.bids[seat ^ 2]
     behind = table.scores[1 - (seat & 1)] - table.scores[seat & 1]
-    desperate = _their_prospect(table) >= rules.target and behind >= 160
+    desperate = their_prospect(table) >= rules.target and behind >= 160
     helped = rules.blind_nil_exchange >= 2 and behind >= 200
     if legal_bids(table) & 1 and partner_bid >= 3 and (desperate or helped):
         return 0, Reason.BLIND_NIL
@@ -65,17 +66,16 @@ def _trim_for_table(table: Table, bid: int) -> int:
 def _mind_the_score(table: Table, bid: int, may_nil: bool) -> Choice:
     """The second partner's bid, when this hand can end the match. COUNT: nothing to mind."""
     seat, rules = table.turn, table.rules
-    side, theirs = seat & 1, _their_prospect(table)
-    margin = 2  # for their overtricks
-    if theirs >= rules.target and _score_if_made(table, side, bid) <= theirs + margin:
+    side, theirs = seat & 1, their_prospect(table)
+    if theirs >= rules.target and score_if_made(table, side, bid) <= theirs + MARGIN:
         for stretch in range(bid + 1, min(bid + _LONGEST_STRETCH, 13) + 1):
-            if _score_if_made(table, side, stretch) > theirs + margin:
+            if score_if_made(table, side, stretch) > theirs + MARGIN:
                 return stretch, Reason.STRETCH_FOR_MATCH
-        nil_wins = _score_if_made(table, side, 0) + NIL_POINTS > theirs + margin
+        nil_wins = score_if_made(table, side, 0) + rules.nil_points > theirs + MARGIN
         if may_nil and nil_wins and nil_danger(rules.deck, table.hands[seat]) < _DESPERATE_NIL:
             return 0, Reason.NIL_FOR_MATCH
     modest = max(bid - 1, 1)
-    wins = _score_if_made(table, side, modest) >= max(rules.target, theirs + margin + 1)
+    wins = score_if_made(table, side, modest) >= max(rules.target, theirs + MARGIN + 1)
     if wins and table.bags[side] < 6:
         return modest, Reason.ENOUGH_TO_WIN
     if rules.ten_for_200 and contract(table, side) + bid == 9:

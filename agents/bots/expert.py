@@ -1,4 +1,4 @@
-"""`expert`: tries its choices in deals that agree with all it has seen; `standard` plays on."""
+"""`expert`: tries its choices in deals that agree with all it has seen; `standard-v1` plays on."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from spades_env._core.moves import make_move
 from spades_env._core.redeal import Ways, count_deals, redeal
 from spades_env._core.rng import branch
 from spades_env.agents.bots.bidding import choose_bid
+from spades_env.agents.bots.careful import careful_bid, careful_move
 from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.standard import play_out, standard_choice
 from spades_env.agents.match_value import hand_value
@@ -21,7 +22,7 @@ Totals = NDArray[np.float64]
 DEALS = 150
 _WILD_NIL = 1.2
 _ATTEMPTS = 12
-_HABIT = 0.004  # worth by which a move must beat `standard`'s, so that noise wastes no high card
+_HABIT = 0.004  # value by which a move must beat `standard`'s, so that noise wastes no high card
 
 
 @kernel
@@ -39,7 +40,7 @@ def _nils_are_plausible(table: Table, seat: int) -> bool:
 def try_moves(
     view: Table, moves: int, deals: int, rng: int, room: Tables, ways: Ways, values: Totals
 ) -> None:
-    """Set `values[move]` to each move's mean worth over the same deals. `room` is two tables."""
+    """Set `values[move]` to each move's mean value over the same deals. `room` is two tables."""
     seat = view.turn
     count_deals(view, seat, ways)
     room[0] = view
@@ -59,23 +60,33 @@ def try_moves(
 
 
 @kernel
-def _candidates(view: Table, habit: int) -> int:
+def _candidates(view: Table, habit: int, careful: bool) -> int:
     if view.phase != BIDDING:
         distinct = distinct_moves(view)
         return distinct & ~(1 << stand_in(distinct, habit)) | 1 << habit
     if not view.looked[view.turn] or view.bids[view.turn ^ 2] == 0:
         return 1 << habit
-    return legal_bids(view) & 1 | 1 << choose_bid(view, False)[0]
+    return legal_bids(view) & 1 | 1 << (
+        careful_bid(view, False) if careful else choose_bid(view, False)[0]
+    )
 
 
 @kernel
 def expert_actions(
-    views: Tables, rng: Ints, deals: int, room: Tables, ways: Ways, values: Totals, actions: Ints
+    views: Tables,
+    rng: Ints,
+    deals: int,
+    careful: bool,
+    room: Tables,
+    ways: Ways,
+    values: Totals,
+    actions: Ints,
 ) -> None:
+    """Its habit is the newest `standard`'s move if `careful`, and else `standard-v1`'s."""
     for index in range(len(views)):
         view = views[index]
-        best = standard_choice(view)[0]
-        moves = _candidates(view, best)
+        best = careful_move(view) if careful else standard_choice(view)[0]
+        moves = _candidates(view, best, careful)
         if moves & (moves - 1):
             try_moves(view, moves, deals, rng[index], room, ways, values)
             values[best] += _HABIT

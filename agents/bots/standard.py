@@ -1,6 +1,9 @@
-"""`standard`: which piece of advice applies now. It reads only what the seat to move knows."""
+"""`standard-v1`: which piece of advice applies now. It reads only what the seat to move knows.
 
-from spades_env._core.bits import lowest
+Feature version 1 reads its playout, so its moves never change. `careful.py` improves on it.
+"""
+
+from spades_env._core.bits import Cards, lowest
 from spades_env._core.jit import kernel
 from spades_env._core.layout import BIDDING, EXCHANGE, HAND_OVER, PLAYING, Table
 from spades_env._core.legal import legal_cards
@@ -16,25 +19,31 @@ _DUCKING_BAGS = 7
 
 
 @kernel
+def set_in_reach(table: Table) -> bool:
+    """Whether one or two more tricks would set the other side."""
+    theirs = tricks_needed(table, 1 - (table.turn & 1))
+    return theirs > 0 and 0 <= tricks_left(table) - theirs <= 1
+
+
+@kernel
 def wants_tricks(table: Table) -> bool:
     """False only when a trick would be a costly bag, with no set of the other side in reach."""
-    side, left = table.turn & 1, tricks_left(table)
-    theirs = tricks_needed(table, 1 - side)
-    if tricks_needed(table, side) > 0 or (theirs > 0 and 0 <= left - theirs <= 1):
+    side = table.turn & 1
+    if tricks_needed(table, side) > 0 or set_in_reach(table):
         return True
     return not table.rules.bag_penalty or table.bags[side] + new_bags(table, side) < _DUCKING_BAGS
 
 
 @kernel
-def choose_card(table: Table) -> Choice:
-    seat, legal = table.turn, legal_cards(table)
+def advise_card(table: Table, legal: Cards, wanted: bool) -> Choice:
+    """The card to play out of `legal`. `wanted` is whether tricks are welcome."""
+    seat = table.turn
     if legal & (legal - 1) == 0:
         return lowest(legal), Reason.FORCED
     if live_nil(table, seat):
         return dodge(table, legal)
     if live_nil(table, seat ^ 2):
         return cover_nil(table, legal)
-    wanted = wants_tricks(table)
     needed = tricks_needed(table, seat & 1)
     # A nil is attacked by losing tricks, so only while the contract has tricks to spare.
     spare = tricks_left(table) - needed - max(tricks_needed(table, 1 - (seat & 1)), 0)
@@ -50,6 +59,12 @@ def choose_card(table: Table) -> Choice:
 
 
 @kernel
+def choose_card(table: Table) -> Choice:
+    legal = legal_cards(table)
+    return advise_card(table, legal, legal & (legal - 1) != 0 and wants_tricks(table))
+
+
+@kernel
 def standard_choice(table: Table) -> Choice:
     if table.phase == BIDDING:
         return choose_bid(table, True)
@@ -58,7 +73,7 @@ def standard_choice(table: Table) -> Choice:
 
 @kernel
 def play_out(table: Table) -> None:
-    """Finish the hand with `standard` in every seat."""
+    """Finish the hand with `standard-v1` in every seat."""
     while table.phase < PLAYING:
         make_move(table, standard_choice(table)[0])
     while table.phase != HAND_OVER:

@@ -65,7 +65,7 @@ def lead_to_win(table: Table, legal: Cards) -> Choice:
 
 
 @kernel
-def _cheapest_sure_winner(table: Table, winners: Cards) -> int:
+def cheapest_sure_winner(table: Table, winners: Cards) -> int:
     """-1 if none of `winners` holds up."""
     while winners:
         if holds_up(table, lowest(winners)):
@@ -86,7 +86,7 @@ def follow_to_win(table: Table, legal: Cards) -> Choice:
             return least_useful(table, legal), Reason.PARTNER_HAS_IT
     if not winners:
         return least_useful(table, legal), Reason.CANNOT_WIN
-    sure = _cheapest_sure_winner(table, winners)
+    sure = cheapest_sure_winner(table, winners)
     if table.led != TRUMPS and lowest(winners) >= FIRST_TRUMP:
         return lowest(winners), Reason.TRUMP
     if sure >= 0:

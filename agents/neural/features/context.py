@@ -6,7 +6,7 @@ from spades_env._core.bits import FIRST_TRUMP, TRUMPS, above, count
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import BIDDING, FREE, NO_BID, HouseRules, Table, Tables
-from spades_env._core.scoring import contract, counted_tricks, new_bags
+from spades_env._core.scoring import BAG_LIMIT, bag_cost, contract, counted_tricks, new_bags
 from spades_env.agents.match_value import hands_left, lead_logit
 from spades_env.agents.neural.features.inputs import Floats, Row, Rows, flat
 from spades_env.agents.neural.features.stakes import write_play_stakes
@@ -56,9 +56,14 @@ def _write_trick(table: Table, row: Row) -> None:
     row.progress[0], row.progress[1], row.progress[2] = left / 8, left == 13, table.broken
     if table.led:
         higher = count(unseen_cards(table, table.turn) & above(table.best_card))
-        row.trick_holder[((table.best_seat - table.turn) & 3) - 1] = 1
+        row.trick_holder[((table.best_seat - table.turn) & 3) - 1] = 1  # never the seat to move
         row.best_card[0], row.best_card[1] = higher / 5, higher == 0
         row.best_card[2] = table.best_card >= FIRST_TRUMP and table.led != TRUMPS
+
+
+@kernel
+def _bags_matter(rules: HouseRules) -> bool:
+    return rules.bag_penalty != 0 and bag_cost(rules) > 0
 
 
 @kernel
@@ -68,8 +73,9 @@ def _write_score(table: Table, row: Row) -> None:
         side = us ^ index
         row.to_target[index] = nearness(rules.target - table.scores[side])
         row.to_floor[index] = nearness(table.scores[side] - rules.losing_score)
-        if rules.bag_penalty:
+        if _bags_matter(rules):
             bags = table.bags[side] + (0 if table.phase == BIDDING else new_bags(table, side))
+            bags = max(bags + BAG_LIMIT - rules.bag_limit, 0)  # as far from the usual penalty
             row.bags[index] = bags / 6
             row.bags_near[2 * index], row.bags_near[2 * index + 1] = 7 <= bags < 10, bags == 9
     ours, theirs = table.scores[us], table.scores[1 - us]
@@ -90,7 +96,7 @@ def _write_rules(rules: HouseRules, row: Row) -> None:
     )  # fmt: skip
     for index in range(len(options)):
         row.options[index] = options[index]
-    row.options[1] = 1 - rules.bag_penalty
+    row.options[1] = bag_cost(rules) <= 0
     row.options[7] = rules.min_team_bid / 4
     row.options[8], row.options[9] = rules.nil_exchange / 2, rules.blind_nil_exchange / 2
 

@@ -3,15 +3,16 @@
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.layout import NO_BID, Table
 from spades_env._core.scoring import (
-    NIL_POINTS,
     contract,
     contract_points,
     counted_tricks,
     nil_points,
     nil_stake,
+    nil_tricks,
+    nil_value,
     settle_bags,
 )
-from spades_env.agents.match_value import result_value, side_chance, stake, win_chance
+from spades_env.agents.match_value import bag_weight, result_value, side_chance, stake, win_chance
 from spades_env.agents.neural.features.inputs import Floats
 
 Result = tuple[int, int, int]  # a side's contract, the tricks that count, and its nils' points
@@ -29,8 +30,8 @@ def footing(table: Table) -> Footing:
 @inlined
 def _settle(table: Table, side: int, result: Result) -> tuple[int, int]:
     bid, tricks, nils = result
-    nil_tricks = table.tricks[side] + table.tricks[side + 2] - counted_tricks(table, side)
-    penalty, bags = settle_bags(table.rules, table.bags[side] + nil_tricks + max(tricks - bid, 0))
+    bags = table.bags[side] + nil_tricks(table, side) + max(tricks - bid, 0)
+    penalty, bags = settle_bags(table.rules, bags)
     return contract_points(table.rules, bid, tricks) + nils - penalty, bags
 
 
@@ -41,7 +42,7 @@ def _payoff(table: Table, start: Footing, ours: Result, theirs: Result) -> float
     their_points, their_bags = _settle(table, them, theirs)
     our_score, their_score = table.scores[us] + our_points, table.scores[them] + their_points
     chance = win_chance(table.rules, our_score, their_score, our_bags, their_bags)
-    bags = our_bags - table.bags[us] - their_bags + table.bags[them]
+    bags = (our_bags - table.bags[us] - their_bags + table.bags[them]) * bag_weight(table.rules)
     return min(
         max(result_value(chance - start[0], start[1], our_points - their_points, bags), -4.0), 4.0
     )
@@ -114,7 +115,7 @@ def write_bid_stakes(table: Table, start: Footing, bid: int, out: Floats) -> Non
     us, them = table.turn & 1, 1 - (table.turn & 1)
     ours, theirs = expected_contract(table, us) + bid, expected_contract(table, them)
     our_nils, their_nils = _nils(table, us), _nils(table, them)
-    nil = NIL_POINTS * (2 - table.looked[table.turn]) if bid == 0 else 0
+    nil = nil_value(table.rules, 1 - table.looked[table.turn]) if bid == 0 else 0
     spare = max(13 - ours - theirs, 0) // 2
     they_make = theirs, theirs + spare, their_nils
     we_make = ours, ours + spare, our_nils + nil
