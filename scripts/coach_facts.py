@@ -93,7 +93,9 @@ def seat_of(name: str) -> int:
 
 def is_true(at: Position, statement: str) -> bool:
     return any(
-        test(at, *found.groups()) for pattern, test in _FORMS if (found := pattern.fullmatch(statement))
+        test(at, *found.groups())
+        for pattern, test in _FORMS
+        if (found := pattern.fullmatch(statement))
     )
 
 

@@ -14,7 +14,7 @@ from spades_env.agents.coach.reasons import Reasons
 from spades_env.agents.coach.rule_of_thumb import RuleOfThumb
 from spades_env.agents.coach.verdict import Verdict, graded
 from spades_env.agents.coach.wording import COMPASS, Seats
-from spades_env.agents.external.protocol import describe, read_view
+from spades_env.agents.external.protocol import read_view
 from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.agents.options import distinct_moves
 from spades_env.agents.search import forecast
@@ -39,12 +39,22 @@ def position(view: View) -> str:
     seat = view.seat
     if view.turn != seat:
         raise SpadesError(f"it is not seat {seat}'s turn")
-    request = describe(view)
-    for key in ("bids", "blind", "scores", "bags"):
-        turn = seat % len(request[key])
-        request[key] = request[key][turn:] + request[key][:turn]
-    request["plays"] = [((player - seat) % 4, card) for player, card in request["plays"]]
-    return json.dumps(request | {"seat": 0, "dealer": (view.dealer - seat) % 4})
+    fours = {"bids": view.bids, "blind": view.blind}
+    pairs = {"scores": view.scores, "bags": view.bags}
+    # Which hand of the match it is matters only where the first has no bidding.
+    is_later = view.rules.first_hand_bids_itself and view.hand_number > 0
+    request = {
+        "seat": 0,
+        "dealer": (view.dealer - seat) % 4,
+        "hand": view.hand,
+        "plays": [((player - seat) % 4, card) for player, card in view.plays],
+        "passed": view.passed,
+        "received": view.received,
+        "rules": view.rules.changes(),
+        "hand_number": int(is_later),
+    }
+    request |= {key: four[seat:] + four[:seat] for key, four in fours.items()}
+    return json.dumps(request | {key: two[::-1] if seat % 2 else two for key, two in pairs.items()})
 
 
 class Judge:

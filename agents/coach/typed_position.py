@@ -90,7 +90,9 @@ def typed_view(
     """South's view. `bids` and `played` are in the order made; an error names the one at fault."""
     house, made, cards = Rules.parse(rules), read_bids(bids), read_cards(played)
     given, taken = read_cards(passed), read_cards(received)
-    if cards and len(made) < 4 and (made or not house.first_hand_bids_itself):
+    scores = read_pair("the score", score)
+    bids_itself = house.first_hand_bids_itself and not made and bool(cards or not any(scores))
+    if cards and len(made) < 4 and not bids_itself:
         raise SpadesError(f"{cards[0]} was played, so all four bids are needed, not {len(made)}")
     if dealer is None:
         dealer = 3 - _own_place(house, made, cards, len(given), len(taken))
@@ -106,7 +108,8 @@ def typed_view(
             "bids": [max(by_seat[seat], 0) if seat in by_seat else None for seat in range(4)],
             "blind": [by_seat.get(seat) == BLIND_NIL for seat in range(4)],
             "plays": plays,
-            "scores": read_pair("the score", score),
+            "scores": scores,
+            "hand_number": int(house.first_hand_bids_itself and not bids_itself),
             "bags": read_pair("the count of bags", bags),
             "rules": house.changes(),
             "passed": given,

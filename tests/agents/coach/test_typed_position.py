@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from spades_env import Game, SpadesError
+from spades_env import Game, Rules, SpadesError
 from spades_env.agents.coach.judge import position
 from spades_env.agents.coach.notation import read_hand, read_pair
 from spades_env.agents.coach.typed_position import typed_view
@@ -65,7 +65,11 @@ def test_a_score_may_be_below_zero(text):
         (HAND, {"bids": "3 3", "played": "2C"}, "2C was played, so all four bids"),
         (HAND, {"bids": "3 3 3 3", "played": "8D"}, "8D is in your hand, but East played it"),
         (HAND, {"bids": "3 3 3 3", "played": "2C 2C"}, "2C was played twice"),
-        (HAND, {"bids": "3 3 3 3", "played": "AH 2D 2H 4H 5H 6H"}, "West cannot have played 6H"),
+        (
+            HAND,
+            {"bids": "3 3 3 3", "played": "AH 2D 2H 3H 5H 6H 7H"},
+            "North cannot have played 6H",
+        ),
         (HAND, {"bids": "3 3 3 3", "played": "AH 8D 2H 4H 5H"}, "ou cannot have played 8D"),
         (HAND, {"bids": "3", "dealer": 1}, "North must bid|not your turn|East"),
         (HAND, {"score": "ahead"}, "the score is two numbers"),
@@ -100,8 +104,9 @@ HOUSES = [*PRESETS, "nil_exchange=2,blind_nil_exchange=4", "first_hand_bids_itse
 @pytest.mark.parametrize("house", HOUSES)
 def test_the_order_of_play_is_enough_to_find_any_seats_position(house):
     for seed in range(30):
-        game = random_position(Game(house, 0).rules, seed)
-        view = game.view()
+        view = random_position(Rules.parse(house), seed).view()
+        if "itself" in house and not view.plays:
+            continue  # its starting score would make it a later hand
         both_exchange = "exchange" in house and all(0 in view.bids[side::2] for side in (0, 1))
         dealer = (view.dealer - view.seat) % 4 if both_exchange else None
         assert position(typed_view(**as_typed(view), dealer=dealer)) == position(view)

@@ -1,0 +1,162 @@
+"""The coach's three checks: python -m scripts.check_coach {facts,forecasts,skill} --help"""
+
+import random
+from collections.abc import Iterator
+from itertools import count, islice
+from time import process_time
+
+import numpy as np
+import tyro
+
+import scripts.coach_quotes  # noqa: F401 (for its forms)
+from scripts.coach_facts import NAMES, Position, untruths
+from spades_env import Game, View, action_name
+from spades_env.agents import Agent, load_agent
+from spades_env.agents.coach.judge import Judge
+from spades_env.agents.coach.review import review_hand
+from spades_env.agents.coach.skill import skill_of
+from spades_env.agents.search.analysis import PLAYOUTS
+from spades_env.rules import PRESETS
+from spades_env.view import Views
+
+HOUSES = (
+    *PRESETS,
+    "nil_exchange=2,blind_nil_exchange=4,nil_tricks_help=true",
+    "nil=false,bag_limit=5,bag_points=50,set_penalty=short,boston=true",
+    "first_hand_bids_itself=true,nil_points=50,overtrick_points=-10,bag_penalty=false,target=250",
+)
+FORECASTS = ("win_chance", "contract_made", "opponents_set", "our_nil_made", "their_nil_made")
+
+
+def played(games: list[Game], agent: Agent) -> list[list[View]]:
+    """Play `games` to their ends, all at once. Returns the view before each move of each."""
+    seen: list[list[View]] = [[] for _ in games]
+    while going := [
+        (game, views) for game, views in zip(games, seen, strict=True) if not game.over
+    ]:
+        for game, views in going:
+            views.append(game.view())
+        luck = np.array([game.luck for game, _ in going])
+        actions = agent.act(Views.of([views[-1] for _, views in going]), luck)
+        for (game, _), action in zip(going, actions, strict=True):
+            game.step(action)
+    return seen
+
+
+def positions(seed: int, player: str) -> Iterator[View]:
+    """A few from each match, under each of HOUSES in turn. Most hold a choice."""
+    rng, agent = random.Random(seed), load_agent(player)
+    for first in count(seed, len(HOUSES)):
+        games = [Game(house, first + place) for place, house in enumerate(HOUSES)]
+        views = [view for match in played(games, agent) for view in match]
+        views = [view for view in views if len(view.legal_actions) > 1 or rng.random() < 0.1]
+        yield from rng.sample(views, 10 * len(HOUSES))
+
+
+def faults(judge: Judge, view: View) -> tuple[int, list[str]]:
+    """How many reasons the coach has in a position, for any move, and the sentences that fail."""
+    analysis = judge.analyse(view)
+    options = {action_name(action): analysis.option(action) for action in view.legal_actions}
+    reasons = {judge.hint(view, NAMES).reason}
+    for action in view.legal_actions:
+        reasons |= {judge.why(view, action, NAMES), judge.verdict(view, action, NAMES).reason}
+    if view.phase == "bidding":
+        reasons.add(judge.bid_advice(view, NAMES).difference or "")
+    reasons.discard("")
+    at = Position(view, options, action_name(analysis.action))
+    return len(reasons), [wrong for reason in reasons for wrong in untruths(at, reason)]
+
+
+def facts(
+    size: int = 3000, coach: str = "champion", playouts: int = PLAYOUTS, seed: int = 3026
+) -> None:
+    """Every statement in every reason, in `size` positions from matches between `noisy` players."""
+    judge, reasons, failed = Judge(load_agent(coach), playouts), 0, 0
+    for view in islice(positions(seed, "noisy"), size):
+        checked, wrong = faults(judge, view)
+        reasons, failed = reasons + checked, failed + len(wrong)
+        for sentence in wrong:
+            print(f"{view.rules} {view}: {sentence}")
+    print(f"{size} positions, {reasons} reasons, {failed} sentences failed")
+    if failed:
+        raise SystemExit(1)
+
+
+def _happened(game: Game, view: View) -> dict[str, float]:
+    result, side = game.history[view.hand_number], view.seat % 2
+    ours, theirs = result.sides[side], result.sides[1 - side]
+    kept = [bid != 0 or not won for bid, won in zip(result.bids, result.tricks, strict=True)]
+    return {
+        "win_chance": game.winner == side,
+        "contract_made": not ours.was_set if ours.contract else np.nan,
+        "opponents_set": theirs.was_set if theirs.contract else np.nan,
+        "our_nil_made": all(kept[side::2]),
+        "their_nil_made": all(kept[1 - side :: 2]),
+    }
+
+
+def forecasts(
+    matches: int = 700, each: int = 5, playouts: int = PLAYOUTS, seed: int = 3026
+) -> None:
+    """Forecasts by quarters against what then happened, with `champion` in every seat.
+
+    Each match, under each preset in turn, gives `each` positions. Decided chances are left out.
+    """
+    champion, rng, presets = load_agent("champion"), random.Random(seed), list(PRESETS)
+    judge = Judge(champion, playouts)
+    games = [Game(presets[n % len(presets)], seed + n) for n in range(matches)]
+    rows: dict[str, list[tuple[float, float, int]]] = {name: [] for name in FORECASTS}
+    for number, (game, views) in enumerate(zip(games, played(games, champion), strict=True)):
+        for move in rng.sample(range(len(views)), each):
+            option = judge.analyse(views[move]).option(game.actions[move])
+            for name, outcome in _happened(game, views[move]).items():
+                if getattr(option, name) not in (None, 0, 1) and not np.isnan(outcome):
+                    rows[name].append((getattr(option, name), outcome, number))
+    print(f"{matches * each} positions. By quarter: forecast / happened ± 95% interval, in 100")
+    for name, found in rows.items():
+        quarters = np.array_split(np.array(sorted(found, key=lambda row: row[0])), 4)
+        print(f"{name:15}{len(found):6}", *map(_quarter, quarters), sep="  ")
+
+
+def _quarter(rows: np.ndarray) -> str:
+    forecast, outcome, match = rows.T
+    misses = outcome - forecast
+    by_match = np.bincount(match.astype(int), misses - misses.mean())  # one match's are related
+    noise = 196 * np.sqrt((by_match**2).sum()) / len(rows)
+    return f"{100 * forecast.mean():5.1f} /{100 * outcome.mean():5.1f} ±{noise:4.1f}"
+
+
+def skill(
+    hands: int = 40,
+    players: tuple[str, ...] = ("easy", "standard", "expert", "champion"),
+    playouts: int = PLAYOUTS,
+    seed: int = 3026,
+) -> None:
+    """The chance that each player loses per decision, in South's seat among `champion`s."""
+    champion = load_agent("champion")
+    judge = Judge(champion, playouts)
+    print("Lost per bid, per card and per hand, in 100, with 95% intervals; mistakes; CPU seconds")
+    for name in players:
+        agent, rows, started = load_agent(name), [], process_time()
+        for number in range(hands):
+            game = Game("classic", seed + number, episode="hand")
+            while not game.over:
+                game.step((champion if game.turn else agent).choose(game.view(), game.luck))
+            decisions = list(review_hand(judge, game, 0, [0]))
+            found, marked = skill_of(decisions), sum(d.verdict.is_mistake for d in decisions)
+            rows.append((found.bids, found.bid_loss, found.cards, found.card_loss, marked))
+        bids, bid_loss, cards, card_loss, marks = np.array(rows).T
+        losses = (bid_loss / bids.mean(), card_loss / cards.mean(), bid_loss + card_loss)
+        shown = (f"{100 * x.mean():5.2f} ±{196 * x.std(ddof=1) / hands**0.5:5.2f}" for x in losses)
+        seconds = (process_time() - started) / hands
+        print(
+            f"{name:10}",
+            *shown,
+            f"{marks.mean():.2f} and {seconds:.1f} a hand",
+            sep="   ",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    tyro.extras.subcommand_cli_from_dict({"facts": facts, "forecasts": forecasts, "skill": skill})

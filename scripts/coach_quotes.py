@@ -1,0 +1,117 @@
+"""Checks that the forecasts quoted in a reason are the analysis's own, and speak for the right move.
+
+Importing this adds its forms to those of `coach_facts`.
+"""
+
+import re
+from typing import Any
+
+from scripts.coach_facts import Position, form, is_true, means, seat_of
+
+_EVENTS = {
+    "side makes its contract": ("contract_made", 1),
+    "side pays the bag penalty": ("bag_penalty", -1),
+    "side wins the match": ("win_chance", 1),
+    "are set": ("opponents_set", 1),
+    "pay the bag penalty": ("their_bag_penalty", 1),
+}
+_OFTEN = re.compile(r" ((?:almost )?(?:always|never)|\d+ times? in 100?)\b")
+
+
+def _option(at: Position, move: str) -> Any:
+    return at.options[{"a look": "look", "blind nil": "nil"}.get(move, move)]
+
+
+def _subject(at: Position, clause: str) -> tuple[set[int], str]:
+    """The places that a clause is about, and the rest of it."""
+    words = clause.split(" ")
+    length = 3 if words[1] == "and" else 1
+    return {at.place(name) for name in words[:length:2]}, " ".join(words[length:])
+
+
+@form("[Ww]ith MOVE, TEXT; with MOVE, OFTEN")
+def contrasts(at: Position, first: str, clause: str, second: str, other_often: str) -> bool:
+    if not (often := _OFTEN.search(clause)):
+        return False
+    places, event = _subject(at, _OFTEN.sub("", clause))
+    options, place = (_option(at, first), _option(at, second)), min(places)
+    if event == "nil survives":
+        (one, other), sign = (option.nils_made[place] for option in options), -1 if place % 2 else 1
+    elif event == ("go nil" if seat_of(clause.split()[0]) == 0 else "goes nil"):
+        one, other = (option.nils_to_come[place] for option in options)
+        sign = one - other  # a nil may be good or bad for either side
+    elif event in _EVENTS and (places <= {0, 2} if "side" in event else places == {1, 3}):
+        field, sign = _EVENTS[event]
+        one, other = (getattr(option, field) for option in options)
+    else:
+        return False
+    return means(often[1], one) and means(other_often, other) and (one - other) * sign > 0
+
+
+@form("[Ww]ith MOVE, TEXT FIGURE (bags|tricks) on average; with MOVE, FIGURE")
+def averages(
+    at: Position, first: str, who: str, one: str, noun: str, second: str, two: str
+) -> bool:
+    places, verb = _subject(at, who)
+    if (places, verb, noun) == ({1, 3}, "take", "bags"):
+        noun = "their_bags"
+    elif places - {0, 2} or verb != "side takes":
+        return False
+    quoted = ((first, one), (second, two))
+    return one != two and all(
+        abs(getattr(_option(at, move), noun) - float(figure)) <= 0.0501 for move, figure in quoted
+    )
+
+
+@form("[Ww]ith MOVE, WHOSE side ends the hand FIGURE points? better off on average than with MOVE")
+def scores_more(at: Position, first: str, whose: str, lead: str, second: str) -> bool:
+    gap = _option(at, first).points - _option(at, second).points
+    return at.place(whose) % 2 == 0 and abs(gap - float(lead)) <= 0.501
+
+
+@form("It is close, but TEXT")
+def is_close(at: Position, statement: str) -> bool:
+    other = re.findall(r"with ([\w ]+?)(?:,|$)", statement)[-1]
+    return not _option(at, other).is_worse and is_true(at, statement)
+
+
+@form("A (nil|blind nil) here survives (?:only )?OFTEN", "A (nil|blind nil) here OFTEN survives")
+def nil_survives(at: Position, nil: str, often: str) -> bool:
+    is_blind = at.view.hand is None
+    return is_blind == (nil == "blind nil") and means(often, at.options["nil"].nils_made[0])
+
+
+def _moves(listed: str) -> list[str]:
+    return re.split(", | or | and ", listed)
+
+
+@form("LIST does about as well")
+def does_as_well(at: Position, listed: str) -> bool:
+    options = [_option(at, move) for move in _moves(listed)]
+    return all(not option.is_worse and abs(option.points_cost) < 3 for option in options)
+
+
+@form("It hardly matters: every card comes out about the same")
+def all_alike(at: Position) -> bool:
+    return does_as_well(at, ", ".join(at.options))
+
+
+@form("The coach prefers MOVE", "Nothing clear separates it from MOVE, the coach's choice")
+def is_choice(at: Position, move: str) -> bool:
+    return _option(at, move) is at.options[at.best]
+
+
+@form("No one forecast clearly separates MOVE from LIST")
+def is_unclear(at: Position, move: str, listed: str) -> bool:
+    return is_choice(at, move) and not any(is_choice(at, other) for other in _moves(listed))
+
+
+@form("That outweighs TEXT")
+def names_a_price(at: Position, price: str) -> bool:
+    owner = re.search(r"(\S+) nil$", price)
+    return not owner or at.view.bids[seat_of(owner[1])] == 0
+
+
+@form("The count says MOVE(, which the rules do not allow here|)")
+def counts(at: Position, bid: str, refusal: str) -> bool:
+    return bid != at.best and bool(refusal) == (bid not in at.options)
