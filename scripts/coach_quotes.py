@@ -1,4 +1,4 @@
-"""Checks that the forecasts quoted in a reason are the analysis's own, and speak for the right move.
+"""Checks that the forecasts in a reason are those of the analysis, and favour the right move.
 
 Importing this adds its forms to those of `coach_facts`.
 """
