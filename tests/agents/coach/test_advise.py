@@ -1,0 +1,49 @@
+"""`spades advise`, for a person and as an agent."""
+
+import io
+import json
+import sys
+
+from spades_env import Game
+from spades_env.agents.external.protocol import describe
+from spades_env.cli import main
+
+KEYS = "actions win_chance points contract_made opponents_set our_nil_made their_nil_made bags"
+
+
+def advise(capsys, *arguments):
+    status = main(["advise", *arguments, "--coach", "standard"])
+    return status, *capsys.readouterr()
+
+
+def test_a_person_gets_the_position_back_with_the_advice(capsys):
+    flags = "--bids", "3 nil 4 4", "--played", "2h, five of hearts", "--score", "-50,20"
+    status, out, _ = advise(capsys, "S:", "AKQ2", "H:", "10", "9", "3", "D: 8 C: J7654", *flags)
+    assert status == 0
+    assert "Bids:  North 3, East nil, you 4, West 4\nTrick: North 2H, East 5H\n" in out
+    assert "Play 3H.\n3H stays under East's 5H." in out
+    assert "Their nil" in out
+    assert "Our nil" not in out
+
+
+def test_json_holds_every_legal_bid_once(capsys):
+    answer = json.loads(advise(capsys, "AKQ2.T93.8.J7654", "--json")[1])
+    assert sorted(bid for option in answer["options"] for bid in option["actions"]) == [*range(14)]
+    assert answer["options"][0]["actions"] == [answer["action"]]
+    assert all(option.keys() >= set(KEYS.split()) for option in answer["options"])
+
+
+def test_with_no_hand_it_answers_requests_and_outlives_a_bad_one(capsys, monkeypatch):
+    request = describe(Game("whiz", 3).view())
+    lines = f"{{}}\r\n\n{json.dumps(request)}\n".encode()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines)))
+    refusal, answer = map(json.loads, advise(capsys, "--json")[1].splitlines())
+    assert "missing" in refusal["error"]
+    assert answer["action"] in request["legal"]
+
+
+def test_bad_input_is_one_line_and_a_status(capsys):
+    for arguments, words in (([], "give your hand"), (["AKK2.T93.8.J7654"], "KS")):
+        status, out, error = advise(capsys, *arguments)
+        assert (status, out) == (2, "")
+        assert words in error
