@@ -103,7 +103,7 @@ class Reasons:
         if gain is None:
             if not option.is_worse and self.view.phase != "bidding":
                 return None
-            words = scores or side_by_side("win_chance", option.cost, best, other, seats)
+            words = scores or side_by_side("win_chance", 1, best, other, seats)
             gain = (words, option.points_cost) if words else None
         if gain is None:
             return None

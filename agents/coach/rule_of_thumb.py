@@ -5,8 +5,9 @@ import numpy as np
 from spades_env._core.bits import SLOTS
 from spades_env._core.copies import copy_tables
 from spades_env._core.jit import kernel
-from spades_env._core.layout import Tables
-from spades_env.agents.bots.standard import play_out, standard_choice
+from spades_env._core.layout import HAND_OVER, Tables
+from spades_env._core.moves import make_move
+from spades_env.agents.bots.careful import careful_move
 from spades_env.agents.match_value import hand_value, side_chance
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.network import Network
@@ -21,21 +22,21 @@ def _write_logits(views: Tables, logits: Floats) -> None:
         distinct = distinct_moves(views[index])
         for move in range(SLOTS):
             logits[index, move] = 0.0 if distinct >> move & 1 else -np.inf
-        logits[index, stand_in(distinct, standard_choice(views[index])[0])] = _HABIT
+        logits[index, stand_in(distinct, careful_move(views[index]))] = _HABIT
 
 
 @kernel
 def _write_values(deals: Tables, ends: Tables, values: Floats) -> None:
     for index in range(len(deals)):
-        play_out(ends[index])
+        while ends[index].phase != HAND_OVER:
+            make_move(ends[index], careful_move(ends[index]))
         values[index] = hand_value(deals[index], ends[index], deals[index].turn & 1)
 
 
 @kernel
 def _write_chances(tables: Tables, chances: Floats) -> None:
     for index in range(len(tables)):
-        winner = tables[index].winner
-        chances[index] = side_chance(tables[index], 0) if winner < 0 else 1 - winner
+        chances[index] = side_chance(tables[index], 0)
 
 
 class RuleOfThumb(Network):

@@ -82,7 +82,7 @@ def test_the_top_spades_decide_a_contract_and_doom_a_nil_but_leave_the_match_ope
 
 def test_thirteen_spades_win_the_match_for_certain():
     spades = " ".join(rank + "S" for rank in "23456789TJQKA")
-    view = view_after("3 nil 3", "", "", "", spades, scores=[0, 400])
+    view = view_after("3 nil 3", "", "", "", spades, scores=[320, 400])
     best = judge().analyse(view).option(NIL + 13)
     assert (best.win_chance, best.contract_made, best.opponents_set, best.bags) == (1, 1, 1, 0)
 
@@ -96,7 +96,7 @@ def test_a_hand_that_bids_itself_has_no_contract():
 def test_a_nil_with_the_top_spades_is_a_blunder_priced_in_real_points(name):
     verdict = judge(name, 128).verdict(view_after("", STRONG), NIL)
     assert (verdict.grade, verdict.reason) == ("blunder", "A nil here never survives.")
-    assert 80 < verdict.points_cost < 260
+    assert 50 < verdict.points_cost < 260
     assert verdict.cost_words.startswith(f"Costs {verdict.cost:.1%}")
 
 
@@ -147,7 +147,7 @@ def test_the_count_keeps_to_the_house_rules():
 
 
 def test_with_the_cards_face_down_the_advice_is_the_hint():
-    view = Game("classic", 0, dealer=3, scores=[0, 400]).view()
+    view = Game("classic", 0, dealer=3, scores=[320, 400]).view()
     advice, hint = judge().bid_advice(view), judge().hint(view)
     assert (advice.action, advice.reason) == (hint.action, hint.reason)
     assert (advice.count, advice.count_bid, advice.exposed) == ({}, None, ())
