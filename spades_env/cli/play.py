@@ -1,12 +1,18 @@
 """`spades play`."""
 
 import sys
-from typing import Annotated, Literal
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import tyro
 
 from spades_env.errors import SpadesError
 
+if TYPE_CHECKING:
+    from spades_env.table.lobby import Lobby
+
+Opening = Callable[[], None]
 AgentFlag = Annotated[str | None, tyro.conf.arg(metavar="AGENT", help_behavior_hint="")]
 Switch = tyro.conf.FlagCreatePairsOff[bool]
 
@@ -30,7 +36,7 @@ def main(
 
     Args:
         opponents: West and East: easy, standard, expert, champion (the default) or any agent.
-        partner: North. By default, the opponents' level.
+        partner: North. By default the opponents' level; beside champion, champion-search.
         coach: Who gives hints and judges reviews: champion (the default) or any agent.
         rules: A preset and changes to it, like jokers,target=300.
         mode: Skip the menu: practice, career, daily or guided.
@@ -46,23 +52,62 @@ def main(
     if rules and mode in ("daily", "guided"):
         raise SpadesError(f"--mode {mode} is always played under the classic rules")
 
-    from spades_env.table import terminal
+    from spades_env.start import check_seed
+    from spades_env.table import terminal, warmup
     from spades_env.table.lobby import Lobby
     from spades_env.table.storage.home import Home
 
+    if seed is not None:
+        check_seed(seed)
     given = {"opponents": opponents, "partner": partner, "coach": coach, "preset": rules}
     flags = {option: value.strip() for option, value in given.items() if value is not None}
     home = Home()
     with terminal.forgiving_streams(home), Lobby(home, flags) as lobby:
-        if resume:
-            lobby.resume()
-        elif mode or seed is not None:
-            lobby.start(mode or "practice", seed)
-        if plain or not terminal.has_screen():
-            from spades_env.table.plain.prompt import PlainTable
 
-            PlainTable(lobby, sys.stdin, sys.stdout).run()
-        else:
-            from spades_env.table.tui.app import SpadesApp
+        def opening() -> None:
+            if lobby.table is None and resume:
+                lobby.resume()
+            elif lobby.table is None and (mode or seed is not None):
+                lobby.start(mode or "practice", seed)
 
-            SpadesApp(lobby, ascii_only=ascii or not terminal.has_unicode()).run_to_end()
+        try:
+            warming_up = warmup.under_way()
+            if plain or not terminal.has_screen():
+                has_quit = _play_in_lines(lobby, opening, warming_up)
+            else:
+                has_quit = _play_on_screen(
+                    lobby, opening, warming_up, ascii or not terminal.has_unicode()
+                )
+        except KeyboardInterrupt:
+            has_quit = True
+        if has_quit and lobby.table:
+            lobby.table.match.insist_on_saving()
+
+
+def _play_in_lines(lobby: "Lobby", opening: Opening, warming_up: "Future[None] | None") -> bool:
+    """Whether the player asked to stop."""
+    from spades_env.table.plain.prompt import PlainTable
+
+    table = PlainTable(lobby, sys.stdin, sys.stdout)
+    try:
+        if warming_up:
+            table.wait_for(warming_up)
+        if not table.has_quit:
+            opening()
+            table.run()
+    except KeyboardInterrupt:
+        table.say("")
+        table.say_goodbye()
+        raise
+    return table.has_quit
+
+
+def _play_on_screen(
+    lobby: "Lobby", opening: Opening, warming_up: "Future[None] | None", ascii_only: bool
+) -> bool:
+    from spades_env.table.tui.app import SpadesApp
+
+    if not warming_up:
+        opening()  # so that a mistake in the flags is an error here, and no screen is opened
+    SpadesApp(lobby, opening, warming_up, ascii_only=ascii_only).run_to_end()
+    return True

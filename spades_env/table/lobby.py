@@ -1,85 +1,65 @@
-"""Everything around a match: the options, the agents, and starting or continuing one."""
+"""Starting a match or going on with one, and what a player can see between matches."""
 
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
 from typing import Self
 
-from spades_env.agents.base import Agent
-from spades_env.agents.coach.adviser import Coach
-from spades_env.agents.names import load_agent
-from spades_env.errors import SpadesError, quote
+from spades_env.errors import SpadesError, items, one_of
 from spades_env.game import Game
-from spades_env.rules import FIELDS
-from spades_env.table import guide
+from spades_env.rules import Rules
+from spades_env.table.coaching import lessons
+from spades_env.table.coaching.puzzles import next_puzzle
+from spades_env.table.coaching.skill import HANDS_AT_ONCE, catch_up, skill_page
+from spades_env.table.controller import Controller
 from spades_env.table.match import Match
-from spades_env.table.seats import HUMAN, LEVELS, YOU, level_of, runs_code
+from spades_env.table.page import Page, Progress
+from spades_env.table.profile import Profile
+from spades_env.table.roster import Roster
+from spades_env.table.seats import COMPASS, HUMAN, LEVELS, Player, as_told_to, level_of
 from spades_env.table.storage.career import Career, update_career
-from spades_env.table.storage.home import Home, KeptFileError
-from spades_env.table.storage.saves import Mode, Save, SaveLock, SaveStore, Ticket, today
-from spades_env.table.storage.settings import (
-    AGENT_OPTIONS,
-    SAME,
-    Settings,
-    read_settings,
-    write_settings,
-)
+from spades_env.table.storage.home import Home
+from spades_env.table.storage.keeper import Keeper
+from spades_env.table.storage.logbook import read_logbook
+from spades_env.table.storage.saves import LESSONS, Mode, Save, Ticket, today
+from spades_env.table.storage.settings import SAME
+from spades_env.table.storage.store import SaveLock
+from spades_env.table.wording.career import statistics
+from spades_env.table.wording.rules import rules_page
 
-_SEAT_OPTIONS = {1: "opponents", 2: "partner", 3: "opponents"}
+_SOLO_MODES: tuple[Mode, ...] = ("practice", "career", "daily", "guided", "puzzle")
 
 
 def daily_seed(day: str) -> int:
     return int.from_bytes(sha256(f"spades daily {day}".encode()).digest()[:6])
 
 
-class Lobby:
-    """`flags` are options from the command line, which hold for this run only."""
+def partner_beside(opponents: str, partner: str = SAME) -> str:
+    """At the trained level, a partner of the opponents' level also searches."""
+    if partner != SAME:
+        return partner
+    return "champion-search" if level_of(opponents) == "champion" else opponents
 
-    def __init__(self, home: Home, flags: dict[str, str] | None = None) -> None:
-        self.home, self.store = home, SaveStore(home)
-        self.match: Match | None = None
-        self._flags = dict(flags or {})
-        self._agents: dict[str, Agent] = {}
-        self._settings_path = home.folder / "settings.json"
-        try:
-            self.settings = self._stored_settings()
-        except KeptFileError as error:
-            home.tell(f"The usual options are in force: {error}.")
-            self.settings = Settings()
-        for option, value in self._flags.items():
-            self.settings = self._changed(option, value)
+
+class Lobby(Profile):
+    """It has at most one table open. A `roster` that it is given is left for its owner to close."""
+
+    def __init__(
+        self, home: Home, flags: dict[str, str] | None = None, roster: Roster | None = None
+    ) -> None:
+        flags, self._owns_roster = dict(flags or {}), roster is None
+        super().__init__(home, flags, roster or Roster(flags.values()))
+        self.table: Controller | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._leave()
-        for agent in self._agents.values():
-            agent.close()
-
-    def agent(self, name: str) -> Agent:
-        """A name from a file never runs code, unless the command line gives it too."""
-        if name not in self._agents:
-            if runs_code(name) and name not in self._flags.values():
-                raise SpadesError(
-                    f"{quote(name)} is a program, and runs only if you name it on the command line"
-                )
-            self._agents[name] = load_agent(name)
-        return self._agents[name]
-
-    def restart_programs(self) -> None:
-        """An outside program that has failed stays down, so a second try needs a new one."""
-        for name in [name for name in self._agents if runs_code(name)]:
-            self._agents.pop(name).close()
-        if match := self.match:
-            programs = [seat for seat in match.agents if runs_code(match.players[seat])]
-            match.agents |= {seat: self.agent(match.players[seat]) for seat in programs}
-
-    @property
-    def coach(self) -> Coach:
-        try:
-            return Coach(self.agent(self.settings.coach))
-        except SpadesError as error:
-            self.home.tell(f"The hints come from standard instead: {error}.")
-            return Coach(self.agent("standard"))
+        if self._owns_roster:
+            self.roster.close()
 
     @property
     def is_newcomer(self) -> bool:
@@ -88,102 +68,155 @@ class Lobby:
         except OSError:
             return False
 
+    @property
+    def puzzles_waiting(self) -> int:
+        return len(read_logbook(self.home).puzzles)
+
     def career(self) -> Career:
         return update_career(self.home)
 
-    def set(self, option: str, value: str) -> None:
-        """Change an option, and remember it."""
-        self.settings = self._changed(option, value)
-        if runs_code(value):
-            return
-        try:
-            stored = self._stored_settings()
-            if option in FIELDS:
-                option, value = "preset", str(self.settings.rules)
-            write_settings(self._settings_path, stored.changed(option, value))
-        except SpadesError as error:
-            self.home.tell(f"The options hold only until you quit: {error}.")
+    def rules_page(self) -> Page:
+        """Of the open match, or else of the next one."""
+        if self.table and self.table.people:
+            return self.table.page(self.table.people[0], "rules")
+        return rules_page(self.preferences.rules, as_told_to(COMPASS, 0))
 
-    def start(self, mode: Mode, seed: int | None = None) -> Match:
+    def statistics(self) -> Page:
+        return statistics(self.career())
+
+    def skill(self) -> Page:
+        return skill_page(self)
+
+    def catch_up(self, hands: int = HANDS_AT_ONCE) -> Iterator[Progress]:
+        """Slow, a move at a time. It feeds `skill` and the puzzles."""
+        return catch_up(self, hands)
+
+    def find_puzzle(self) -> Iterator[Progress]:
+        """Catch up only as far as it takes to have a puzzle waiting."""
+        work = self.catch_up()
+        while not self.puzzles_waiting and (progress := next(work, None)):
+            yield progress
+
+    def open(self, key: str) -> Controller:
+        """By the key of an entry of the menu."""
+        kind, _, which = key.partition(":")
+        if kind == "lesson":
+            return self._start_lesson(one_of("lesson", which, LESSONS))
+        if kind != "continue":
+            return self.start(one_of("kind of match", key, _SOLO_MODES))  # type: ignore[arg-type]
+        for save in self.store.unfinished():
+            if save.ticket.id == which:
+                return self.resume(save)
+        raise SpadesError("that match is no longer there to continue, or is open at another table")
+
+    def start(self, mode: Mode, seed: int | None = None) -> Controller:
         """A new match; but an unfinished career match or daily deal has to be played out."""
-        if mode in ("career", "daily"):
-            if self.match and not self.match.game.over and _is_owed(self.match.ticket, mode):
-                return self.match
-            for save in self.store.unfinished():
-                if _is_owed(save.ticket, mode):
-                    return self.resume(save)
-        ticket = Ticket.issue(mode)
-        opponents, partner = self.settings.opponents, self.settings.partner
+        if mode == "puzzle":
+            return self._sit(next_puzzle(self))
         if mode == "guided":
-            game, opponents, partner = guide.guided_game(), guide.LEVEL, SAME
-        elif mode == "daily":
-            game = Game("classic", daily_seed(ticket.day))
-        else:
-            game = Game(self.settings.rules, seed)
-        if mode == "career" and level_of(opponents) is None:
+            return self._start_lesson(LESSONS[0])
+        if self.table and not self.table.is_over and _is_owed(self.table.ticket, mode):
+            return self.table
+        for save in self.store.unfinished() if mode != "practice" else ():
+            if _is_owed(save.ticket, mode):
+                return self.resume(save)
+        ticket, chosen = Ticket.issue(mode), self.preferences
+        if mode == "career" and level_of(chosen.opponents) is None:
             raise SpadesError(f"a career is played against one of {', '.join(LEVELS)}")
-        players = (HUMAN, opponents, opponents if partner == SAME else partner, opponents)
-        save = Save(self.store.path_for(ticket), ticket, game, players)
-        agents, hold = self._seat(save), SaveLock(save.path)
-        hold.take()
-        return self._sit(save, hold, agents)
+        game = (
+            Game("classic", daily_seed(ticket.day)) if mode == "daily" else Game(chosen.rules, seed)
+        )
+        partner = partner_beside(chosen.opponents, chosen.partner)
+        return self._deal(ticket, game, (HUMAN, chosen.opponents, partner, chosen.opponents), (0,))
 
-    def resume(self, chosen: Save | None = None) -> Match:
+    def host(
+        self, players: Sequence[Player], rules: Rules | str | None = None, hidden: bool = False
+    ) -> Controller:
+        """A match of any people and agents, by seat. It counts towards nobody's career."""
+        items("players", players, 4)
+        people = tuple(seat for seat, player in enumerate(players) if player.is_person)
+        game, ticket = Game(rules or self.preferences.rules), Ticket.issue("friends", hidden=hidden)
+        return self._deal(ticket, game, tuple(player.name for player in players), people)
+
+    def resume(self, chosen: Save | None = None) -> Controller:
         """Continue a save: by default the newest."""
         chosen = chosen or next(iter(self.store.unfinished()), None)
         if chosen is None:
             raise SpadesError("there is no saved match to continue, or it is open at another table")
-        hold = SaveLock(chosen.path)
-        if not hold.take():
+        lock = SaveLock(chosen.path)
+        if not lock.take():
             raise SpadesError("that match is open at another table")
         try:
             save = self.store.load(chosen.path)  # it may have moved on since it was listed
             if save is None:
                 raise SpadesError("that match is no longer there to continue")
             if save.ticket.mode == "practice":
-                save.players = self._with_flags(save.players)
-            elif save.players != self._with_flags(save.players):
+                save.players = self._with_flags(save)
+            elif save.ticket.mode != "friends" and save.players != self._with_flags(save):
                 self.home.tell(f"A {save.ticket.mode} match keeps the players that it began with.")
-            return self._sit(save, hold, self._seat(save))
+            self._load_agents(save)
         except SpadesError:
-            hold.release()
+            lock.release()
             raise
+        return self._sit(Controller(self, Match(save, Keeper(self.home, save, lock))))
 
-    def _with_flags(self, players: tuple[str, ...]) -> tuple[str, ...]:
+    def reseat(self, seat: int, player: Player) -> None:
+        """Hand a seat at the open table to an agent, or to a person."""
+        if self.table is None:
+            raise SpadesError("no match is open")
+        if not player.is_person:
+            self.roster.agent(player.name)
+        self.table.reseat(seat, player)
+
+    def restart_programs(self) -> None:
+        self.roster.restart_programs()
+
+    def _start_lesson(self, name: str) -> Controller:
+        players = (HUMAN, *[lessons.LEVEL] * 3)
+        return self._deal(Ticket.issue("guided", name), lessons.LESSONS[name].game(), players, (0,))
+
+    def _deal(
+        self, ticket: Ticket, game: Game, players: tuple[str, ...], people: tuple[int, ...]
+    ) -> Controller:
+        save = Save(self.store.path_for(ticket), ticket, game, players, people)
+        self._load_agents(save)
+        lock = SaveLock(save.path)
+        lock.take()
+        return self._sit(Controller(self, Match(save, Keeper(self.home, save, lock))))
+
+    def _with_flags(self, save: Save) -> tuple[str, ...]:
         """A practice match may change its players, so a lost model does not strand it."""
-        west, north, east = (self._flags.get(_SEAT_OPTIONS[s], players[s]) for s in (1, 2, 3))
-        followed = players[2] == players[1] and "partner" not in self._flags
-        return players[YOU], west, west if followed or north == SAME else north, east
+        players, old = list(save.players), save.opponent
+        for seat in (save.seat ^ 1, save.seat ^ 3):
+            players[seat] = self.flags.get("opponents", players[seat])
+        new, partner = players[(save.seat + 1) % 4], players[save.seat ^ 2]
+        followed = new != old and partner in (old, partner_beside(old))
+        if "partner" in self.flags or followed:
+            chosen = self.preferences.partner if "partner" in self.flags else SAME
+            players[save.seat ^ 2] = partner_beside(new, chosen)
+        return tuple(players)
 
-    def _seat(self, save: Save) -> dict[int, Agent]:
-        agents = {}
-        for seat, option in _SEAT_OPTIONS.items():
+    def _load_agents(self, save: Save) -> None:
+        agents = [self.judge.agent] if len(save.people) == 1 else []
+        for seat in (seat for seat in range(4) if seat not in save.people):
             try:
-                agents[seat] = self.agent(save.players[seat])
+                agents.append(self.roster.agent(save.players[seat]))
             except SpadesError as error:
+                option = "partner" if seat ^ 2 in save.people else "opponents"
                 raise SpadesError(f"cannot seat the {option} (--{option}): {error}") from None
-        for agent in (*agents.values(), self.coach.agent):
-            if caveat := agent.caveat(save.game.rules):
+        for agent in agents:
+            if (caveat := agent.caveat(save.game.rules)) and not save.ticket.hidden:
                 self.home.tell(caveat)
-        return agents
 
-    def _sit(self, save: Save, hold: SaveLock, agents: dict[int, Agent]) -> Match:
+    def _sit(self, table: Controller) -> Controller:
         self._leave()
-        self.match = Match(self.home, save, hold, agents)
-        return self.match
+        self.table = table
+        return table
 
     def _leave(self) -> None:
-        if self.match:
-            self.match.close()
-
-    def _stored_settings(self) -> Settings:
-        return self.home.load(self._settings_path, read_settings) or Settings()
-
-    def _changed(self, option: str, value: str) -> Settings:
-        if option in AGENT_OPTIONS and (option, value) != ("partner", SAME):
-            self.agent(value)
-        return self.settings.changed(option, value)
+        if self.table:
+            self.table.match.close()
 
 
 def _is_owed(ticket: Ticket, mode: Mode) -> bool:
-    return ticket.mode == mode and (mode == "career" or ticket.day == today())
+    return ticket.mode == mode and (mode == "career" or (mode == "daily" and ticket.day == today()))

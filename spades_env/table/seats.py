@@ -1,35 +1,43 @@
-"""Who sits where, and which names from a file may be trusted."""
+"""Who sits where, and what they are called."""
 
-import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-YOU = 0
-HUMAN = "you"  # the name of the person's seat in a record
-SEATS = ("You", "West", "North", "East")
-SIDES = ("You and North", "West and East")
+from spades_env.agents.names import plain_name
+from spades_env.errors import printable
+
+YOU = "You"  # in any sentence, the seat that is being told
+HUMAN = "you"  # in a record, a person who gave no name
+COMPASS = ("South", "West", "North", "East")
 
 # What a career multiplies points by.
 LEVELS = {"easy": 1, "standard": 2, "expert": 3, "champion": 4, "champion-search": 4}
-_OTHER_NAMES = {"medium": "standard", "hard": "expert"}
-_NAMES_CODE = re.compile(r"cmd:|:[^\W\d]", re.IGNORECASE)
+
+Names = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str  # a person's own, or the one that loads an agent
+    is_person: bool = False
 
 
 def level_of(agent: str) -> str | None:
     """The one of LEVELS that an agent's name spells."""
-    name = agent.strip().lower()
-    name = _OTHER_NAMES.get(name, name)
+    name = plain_name(agent)
     return name if name in LEVELS else None
 
 
-def runs_code(agent: str) -> bool:
-    """Whether any part of a name may be a `cmd:` or a `module:callable`."""
-    return bool(_NAMES_CODE.search(agent))
-
-
-def printable(text: str) -> str:
-    """Text from a user or a file, with nothing left in it that a terminal would obey."""
-    return "".join(char if char.isprintable() else "?" for char in text)
-
-
-def short_name(agent: str, width: int = 24) -> str:
-    name = printable(agent)
+def short_name(name: str, width: int = 24) -> str:
+    name = printable(name)
     return name if len(name) <= width else "..." + name[3 - width :]
+
+
+def seat_name(player: Player, seat: int) -> str:
+    """People go by their own names; agents, and people without one, by where they sit."""
+    named = player.is_person and player.name.strip().lower() not in ("", HUMAN)
+    return short_name(player.name) if named else COMPASS[seat]
+
+
+def as_told_to(names: Names, viewer: int | None) -> Names:
+    return tuple(YOU if seat == viewer else name for seat, name in enumerate(names))

@@ -6,8 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from spades_env.errors import SpadesError
-from spades_env.table.seats import printable
+from spades_env.errors import SpadesError, printable
 from spades_env.table.storage.home import Home
 
 

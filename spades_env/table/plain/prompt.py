@@ -2,24 +2,20 @@
 
 import re
 from collections.abc import Callable
+from concurrent.futures import Future
 from difflib import get_close_matches
 from typing import TextIO
 
-from spades_env.agents.coach.bidding import bid_advice
-from spades_env.cards import LOOK, NIL, parse_action
-from spades_env.errors import SpadesError, quote, whole_number
-from spades_env.scorecard import HandResult
-from spades_env.table import guide, narration, pages
+from spades_env.errors import SpadesError, quote
 from spades_env.table.lobby import Lobby
-from spades_env.table.match import Match
-from spades_env.table.narration import choice_words, does, sentence
-from spades_env.table.plain.printer import Printer
-from spades_env.table.seats import SEATS, SIDES, YOU, short_name
-from spades_env.table.storage.saves import Mode
-from spades_env.table.storage.settings import OPTIONS
-from spades_env.table.study import Study
+from spades_env.table.menu import menu
+from spades_env.table.options import option_groups
+from spades_env.table.plain import typed
+from spades_env.table.plain.narrator import Narrator
+from spades_env.table.seats import short_name
+from spades_env.table.warmup import NOTICE, wait_for
+from spades_env.table.wording.words import sentence
 
-_LONGEST_LINE = 5000
 _HELP = """\
 A move is a card (QH, 10d, ace of spades), a bid (4, nil), blind nil or look. Other words:
   hint          the coach's choice, and why
@@ -30,249 +26,181 @@ A move is a card (QH, 10d, ace of spades), a bid (4, nil), blind nil or look. Ot
   claim         take the remaining tricks, when they are sure
   undo, replay  take back a move, or a whole hand (in practice)
   review [N]    the last finished hand, or hand N, or all, with the costly moves marked
+  why ...       any seat's move in that hand: why QH, why north bid, why west 5 hand 2
   compare [N]   how the coach would have done with your cards
-  stats         your career and statistics
-  options       list them; change one with: set target 300
-  new, career, daily, guide, continue [N]   go to another match; this one stays saved
+  stats, skill  your career and statistics; what your choices cost, day by day
+  options       list them; change one with: set target 300, or: set tutor on
+  new, career, daily, continue [N]   go to another match; this one stays saved
+  guide, lesson NAME, puzzle         a first hand; a lesson; one of your mistakes again
   quit          leave; every move is already saved"""
 _SHORT = {
     "h": "hint", "l": "last", "t": "daily", "n": "new", "u": "undo", "q": "quit", "?": "help",
     "exit": "quit", "hand": "table", "scorecard": "score", "statistics": "stats",
-    "guided": "guide", "champion": "compare",
+    "guided": "guide", "champion": "compare", "lessons": "lesson", "puzzles": "puzzle",
 }  # fmt: skip
+_MEANWHILE = ("help", "rules", "options", "set", "quit")  # these need nothing compiled
 
 
-class PlainTable(Printer):
+class PlainTable(Narrator):
     def __init__(self, lobby: Lobby, source: TextIO, out: TextIO) -> None:
         super().__init__(lobby, out)
         self._source = source
-        self._lessons: set[str] = set()
-        self._needs_prompt = True
+        self._has_changed = False  # since the turn loop last ran
+        self.has_quit = False
         self._commands: dict[str, Callable[[str], None]] = {
             "help": lambda _: self.say(*_HELP.splitlines()),
             "hint": lambda _: self._hint(),
-            "table": lambda _: self.say(*self._standing(), *self._position()),
-            "last": lambda _: self._last_trick(),
-            "score": lambda _: self._scorecard(),
-            "rules": lambda _: self.say(*pages.rules_page(self.match.game.rules)),
-            "claim": lambda _: self._claim(),
-            "undo": lambda _: self._go_back(self.match.undo, "Taken back."),
-            "replay": lambda _: self._go_back(self.match.replay, "The hand is dealt again."),
+            "table": lambda _: self.describe(),
+            "last": lambda _: self.say(f"Last trick: {self.table.last_trick(self.seat).words}"),
+            "score": lambda _: self.show(self.table.page(self.seat, "scorecard-in-words")),
+            "rules": lambda _: self.show(lobby.rules_page()),
+            "claim": lambda _: self._change(self.table.claim),
+            "undo": lambda _: self._change(self.table.undo, "Taken back."),
+            "replay": lambda _: self._change(self.table.replay, "The hand is dealt again."),
             "review": self._review,
+            "why": self._why,
             "compare": self._compare,
-            "stats": lambda _: self.say(*pages.statistics(lobby.career())),
+            "stats": lambda _: self.show(lobby.statistics()),
+            "skill": lambda _: self._skill(),
             "options": lambda _: self._options(),
             "set": self._set,
-            "new": lambda _: self._start("practice"),
-            "career": lambda _: self._start("career"),
-            "daily": lambda _: self._start("daily"),
-            "guide": lambda _: self._start("guided"),
+            "new": lambda _: self._open("practice"),
+            "career": lambda _: self._open("career"),
+            "daily": lambda _: self._open("daily"),
+            "guide": lambda _: self._open("guided"),
+            "lesson": self._lesson,
+            "puzzle": lambda _: self._puzzle(),
             "continue": self._continue,
+            "quit": lambda _: setattr(self, "has_quit", True),
         }
 
-    @property
-    def match(self) -> Match:
-        if self.lobby.match is None:
-            raise SpadesError("no match is open: type continue or new")
-        return self.lobby.match
+    def wait_for(self, ready: "Future[None]") -> None:
+        """While the first start compiles, a person at a keyboard need not sit idle."""
+        self.say(NOTICE)
+        if self._source.isatty():
+            self.say("Meanwhile you can type rules, options, set or help.")
+            ready.add_done_callback(lambda _: self.say("Ready. Press Enter."))
+            while not (ready.done() or self.has_quit):
+                line = typed.read_line(self._source)
+                if line is None or _command(line)[0] in _MEANWHILE:
+                    self._obey(line or "quit")
+                elif not ready.done():
+                    self.say("Not ready yet.")
+        if not self.has_quit:
+            wait_for(ready)
 
     def run(self) -> None:
         """Play the lobby's open match to its end or, with none open, until the input ends."""
-        only_moves = self.lobby.match is not None
-        if only_moves:
-            self._introduce()
-        else:
-            self._welcome()
-        while True:
-            match = self.lobby.match
-            while match and not (match.game.over or match.your_turn):
-                self._move(match.thought()())
-            if only_moves and self.match.game.over:
+        only_match = self.lobby.table
+        self._sit_down() if only_match else self._welcome()
+        while not self.has_quit:
+            if self._has_changed:
+                self._has_changed = False
+                self.play_on()
+            if only_match and self.table.is_over and self.table.ticket.mode != "puzzle":
                 return
             self._prompt()
-            line = self._read()
-            if line is None or not self._obey(line):
+            if (line := typed.read_line(self._source)) is None:
                 break
-        if match and not match.game.over and match.is_saved:
+            self._obey(line)
+        self.say_goodbye()
+
+    def say_goodbye(self) -> None:
+        if (table := self.lobby.table) and table.can_be_continued:
             self.say("Saved. To go on: spades play --continue")
 
-    def _read(self) -> str | None:
-        line = rest = self._source.readline(_LONGEST_LINE)
-        while len(rest) == _LONGEST_LINE and not rest.endswith("\n"):
-            rest = self._source.readline(_LONGEST_LINE)
-        return line.replace("\ufeff", "").strip() if line else None
-
-    def _obey(self, line: str) -> bool:
-        """False to quit."""
-        if not line:
-            return True
-        word, *rest = line.split(maxsplit=1)
-        word = _SHORT.get(word.lower(), word.lower()) if not _is_move(line) else ""
-        if word == "quit":
-            return False
+    def _obey(self, line: str) -> None:
+        word, rest = _command(line)
         try:
             if word in self._commands:
-                self._commands[word]("".join(rest))
-            elif word in ("bid", "play", "pass") and rest:
-                self._typed_move(rest[0])
-            elif near := get_close_matches(word, [*self._commands, "quit"], 1, 0.75):
+                self._commands[word](rest)
+            elif near := get_close_matches(word, self._commands, 1, 0.75):
                 raise SpadesError(f"{quote(line)} is not a move: did you mean {near[0]}?")
-            else:
-                self._typed_move(line)
+            elif line:
+                move = rest if word in ("bid", "play", "pass") and rest else line
+                self._change(lambda seat: self.table.move(seat, move))
         except SpadesError as error:
             self.say(sentence(error))
-        return True
 
-    def _typed_move(self, typed: str) -> None:
-        view = self.match.view
-        action, blind = parse_action(typed), "blind" in typed.lower()
-        if blind and view.phase == "bidding" and view.hand is not None:
-            raise SpadesError(
-                "you have seen your cards, so nil cannot be blind: type nil to bid it"
-            )
-        self._move(action)
+    def _prompt(self) -> None:
+        table = self.lobby.table
+        if table and not table.is_over:
+            self.ask()
+            return
+        first = "review, why, compare" if table else "continue"
+        first = "puzzle" if table and table.ticket.mode == "puzzle" else first
+        self.say(f"Type {first}, new, career, daily, guide, lesson, options, stats or quit.")
 
-    def _move(self, action: int) -> None:
-        before = self.match.view
-        result = self.match.move(action)
-        self.say(*narration.table_talk(before, action, result or self.match.view))
-        self._after_change(result)
-
-    def _after_change(self, result: HandResult | None) -> None:
-        self._needs_prompt = True
-        if result:
-            self.say("", f"Hand {result.hand_number + 1} is over.")
-            self.say(*(pages.side_words(result, side) for side in range(2)))
-            self.say(pages.score_words(result.scores, result.bags), *pages.aftermath(self.match))
-            if not self.match.game.over:
-                self.say("", self._heading())
+    def _change(self, act: Callable[[int], None], *news: str) -> None:
+        act(self.seat)
+        self._has_changed = True
+        self.say(*news)
 
     def _welcome(self) -> None:
         if self.lobby.is_newcomer:
             self.say("New to Spades? Type guide for a hand with lessons.")
-        saves = self.lobby.store.unfinished()
-        for number, save in enumerate(saves, 1):
-            self.say(f"Saved match {number}: {pages.save_words(save)}.")
+        saves = [entry for entry in menu(self.lobby) if entry.key.startswith("continue:")]
+        for number, entry in enumerate(saves, 1):
+            self.say(f"Saved match {number}: {entry.detail}.")
         if not saves:
-            self._start("practice")
+            self._open("practice")
 
-    def _start(self, mode: Mode) -> None:
-        self.lobby.start(mode)
-        self._introduce()
+    def _sit_down(self) -> None:
+        self.introduce()
+        self._has_changed = True
+
+    def _open(self, key: str) -> None:
+        self.lobby.open(key)
+        self._sit_down()
 
     def _continue(self, number: str) -> None:
         saves = self.lobby.store.unfinished()
-        self.lobby.resume(
-            saves[_number("the saved match", number or "1", len(saves))] if saves else None
+        chosen = (
+            saves[typed.number("the saved match", number or "1", len(saves))] if saves else None
         )
-        self._introduce()
+        self.lobby.resume(chosen)
+        self._sit_down()
 
-    def _introduce(self) -> None:
-        match = self.match
-        partner, opponents = short_name(match.players[2]), short_name(match.players[1])
-        self.say(
-            f"{narration.mode_title(match.ticket)} ({match.game.rules}): you and North "
-            f"({partner}) against West and East ({opponents}). Type help at any time."
-        )
-        self._lessons.clear()
-        self._after_change(match.game.history[-1] if match.game.over else None)
-        if not match.game.over:
-            self.say(self._heading(), *(self._standing() if match.game.actions else ()))
-
-    def _heading(self) -> str:
-        view = self.match.view
-        return f"Hand {view.hand_number + 1}. {does(SEATS[view.dealer], 'deal')}."
-
-    def _standing(self) -> list[str]:
-        view = self.match.view
-        return [pages.score_words(view.scores, view.bags)]
-
-    def _position(self) -> list[str]:
-        view, lines = self.match.view, []
-        total, outlook = narration.meter(view)
-        bidders = [seat for seat in range(4) if view.bids[seat] is not None]
-        if bidders:
-            playing = view.phase == "playing"
-            words = narration.seat_standing if playing else narration.bid_words
-            seats = "; ".join(f"{SEATS[seat]} {words(view, seat)}" for seat in bidders)
-            state = (
-                f"Tricks: {seats}. {narration.broken_words(view)}" if playing else f"Bids: {seats}"
-            )
-            lines.append(f"{state}. Bid {total} of 13, {outlook}.")
-        if (chance := self.lobby.coach.win_chance(view)) is not None:
-            lines.append(f"{SIDES[YOU]} win the match {narration.percent(chance)} of the time.")
-        if view.passed and view.received:
-            lines.append(f"You passed {' '.join(view.passed)} for {' '.join(view.received)}.")
-        if view.trick:
-            lines.append(f"On the table: {narration.plays_words(view.trick)}.")
-        if view.hand:
-            lines.append(f"Your cards: {narration.hand_words(view.hand, view.rules.deck)}")
-        return lines
-
-    def _prompt(self) -> None:
-        match = self.lobby.match
-        if match is None or match.game.over:
-            first = "review, compare" if match else "continue"
-            self.say(f"Type {first}, new, career, daily, guide, options, stats or quit.")
+    def _lesson(self, name: str) -> None:
+        if name:
+            self._open(f"lesson:{name.lower()}")
             return
-        view = match.view
-        if self._needs_prompt:
-            self._needs_prompt = False
-            self.say(*self._position())
-            if match.ticket.mode == "guided" and (text := guide.lesson(view)) not in self._lessons:
-                self._lessons.add(text)
-                self.say(f"Lesson: {text}")
-            if view.phase == "bidding":
-                self.say(*narration.advice_lines(view, bid_advice(view)))
-            if offer := narration.claim_offer(view):
-                self.say(f"{offer} Type claim.")
-        names = [choice_words(view, action) for action in narration.choices(view)]
-        gap = ", " if LOOK in view.legal_actions and NIL in view.legal_actions else " "
-        self.say(f"{narration.request(view)} Choose: {gap.join(names)}")
+        for entry in menu(self.lobby):
+            if entry.key.startswith("lesson:"):
+                self.say(f"Type {entry.key.replace(':', ' ')}: {entry.detail}.")
+
+    def _puzzle(self) -> None:
+        self.work(self.lobby.find_puzzle())
+        self._open("puzzle")
+
+    def _skill(self) -> None:
+        self.work(self.lobby.catch_up())
+        self.show(self.lobby.skill())
 
     def _hint(self) -> None:
-        view, coach = self.match.view, self.lobby.coach
-        if view.turn != YOU:
-            raise SpadesError("the match is over")
-        hint = coach.hint(view)
-        self.say(narration.hint_words(view, hint, coach.name))
-        if hint.weights:
-            weights = (f"{choice_words(view, a)} {w:.0%}" for a, w in hint.weights.items())
-            self.say(f"Its weights: {', '.join(weights)}.")
-
-    def _last_trick(self) -> None:
-        position = narration.with_last_trick(self.match.game)
-        self.say(f"Last trick: {narration.last_trick_words(position)}")
-
-    def _scorecard(self) -> None:
-        for result in self.match.game.history:
-            sides = " ".join(pages.side_words(result, side) for side in range(2))
-            ours, theirs = result.scores
-            self.say(f"Hand {result.hand_number + 1}. {sides} Then {ours} to {theirs}.")
-        self.say(*self._standing())
-
-    def _claim(self) -> None:
-        result = self.match.claim()
-        self.say("You claim the remaining tricks.")
-        self._after_change(result)
-
-    def _go_back(self, rewind: Callable[[], None], news: str) -> None:
-        rewind()
-        self._needs_prompt = True
-        self.say(news, self._heading(), *self._standing())
+        hint = self.table.hint(self.seat)()
+        self.say(hint.words)
+        if len(hint.options) > 1:
+            options = (f"{o.name} {o.win_chance:.1%}, {round(o.points):+}" for o in hint.options)
+            self.say(f"Chance to win, and points ahead this hand: {'; '.join(options)}.")
 
     def _review(self, which: str) -> None:
-        study = Study(self.lobby, self.match.game, self.match.players)
+        study = self.table.study(self.seat)
         whole = which.lower() in ("all", "match")
-        self.review(study, range(study.hands) if whole else [_hand(study, which)])
+        self.review(study, range(study.hands) if whole else [typed.hand_number(study, which)])
+
+    def _why(self, which: str) -> None:
+        study = self.table.study(self.seat)
+        self.show(study.why(*typed.move_asked_about(study, which)))
 
     def _compare(self, which: str) -> None:
-        study = Study(self.lobby, self.match.game, self.match.players)
-        self.say(*study.comparison(_hand(study, which)))
+        study = self.table.study(self.seat)
+        self.show(study.comparison(typed.hand_number(study, which)))
 
     def _options(self) -> None:
-        for option, (_, meaning) in OPTIONS.items():
-            self.say(f"{option} is {short_name(self.lobby.settings.value(option), 60)}. {meaning}")
+        for group in option_groups(self.lobby.preferences):
+            self.say(f"{group.title}:")
+            self.say(*(f"  {o.key} is {short_name(o.value, 60)}. {o.help}" for o in group.options))
 
     def _set(self, words: str) -> None:
         parts = re.split(r"[\s=]+", words, maxsplit=1)
@@ -280,24 +208,14 @@ class PlainTable(Printer):
             raise SpadesError("type set, an option and its value, like: set target 300")
         option = parts[0].lower().replace("-", "_")
         self.lobby.set(option, parts[1])
-        soon = option in ("coach", "cards", "pace") or self.lobby.match is None
+        soon = option in ("coach", "tutor", "cards", "pace") or self.lobby.table is None
         when = "" if soon else " from the next new match"
-        self.say(f"{option} is {self.lobby.settings.value(option)}{when}.")
+        self.say(f"{option} is {self.lobby.preferences.value(option)}{when}.")
 
 
-def _is_move(line: str) -> bool:
-    try:
-        parse_action(line)
-    except SpadesError:
-        return False
-    return True
-
-
-def _number(name: str, typed: str, most: int) -> int:
-    """A typed number from 1, as an index."""
-    value = int(typed) if typed.isdecimal() and len(typed) < 9 else typed
-    return whole_number(name, value, 1, most) - 1
-
-
-def _hand(study: Study, typed: str) -> int:
-    return _number("the hand", typed, study.hands) if typed else study.hands - 1
+def _command(line: str) -> tuple[str, str]:
+    """A line's first word in full, and the rest. A move has no such word."""
+    if not line or typed.as_action(line) is not None:
+        return "", line
+    word, *rest = line.split(maxsplit=1)
+    return _SHORT.get(word.lower(), word.lower()), "".join(rest)

@@ -1,1 +1,1 @@
-"""What the table keeps on disk: the home folder, saves, the career and settings."""
+"""What the table keeps on disk: saves, the career, the settings and the logbook."""

@@ -9,23 +9,19 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from spades_env.errors import SpadesError, items, quote, whole_number
+from spades_env.errors import items, whole_number
 from spades_env.record import check_keys
 from spades_env.scorecard import HandResult
-from spades_env.table.seats import LEVELS, YOU, level_of
-from spades_env.table.storage.home import Home, read_document, write_document
+from spades_env.table.seats import LEVELS, level_of
+from spades_env.table.storage.home import Document, Home, entries, taking_turns
 from spades_env.table.storage.saves import Save, check_day
 
 LIVES = 3
 WIN_BONUS = 200
 OTHER = "other"  # the level of any agent outside LEVELS
 
-_FORMAT = "spades-career"
 _CLOSED = -1  # in place of a number of hands: the match's result is in
 _REMEMBERED = 3000  # matches and daily results, which keeps the file within its limit
-_LOCK_WAIT = 5
 _HUGE = 10**15
 _TOTALS = (
     "hands", "bids", "bids_exact", "bids_under", "bids_over", "contracts", "sets",
@@ -47,20 +43,20 @@ class Career:
 
     def count(self, save: Save) -> None:
         """Add whatever has happened in a match since it was last counted."""
-        game, ticket = save.game, save.ticket
+        game, ticket, side = save.game, save.ticket, save.seat % 2
         counted = self.counted.pop(ticket.id, 0)
         if counted != _CLOSED:
-            level = level_of(save.players[YOU + 1]) or OTHER
+            level = level_of(save.opponent) or OTHER
             factor = LEVELS.get(level, 0) if ticket.mode == "career" else 0
             for result in game.history[counted:]:
-                self.totals = dict(Counter(self.totals) + _hand_totals(result))
-                self.points += factor * result.points[YOU]
+                self.totals = dict(Counter(self.totals) + _hand_totals(result, save.seat))
+                self.points += factor * result.points[side]
             if game.winner is not None:
-                self.levels.setdefault(level, [0, 0])[game.winner] += 1
+                self.levels.setdefault(level, [0, 0])[game.winner != side] += 1
                 if ticket.mode == "career":
-                    self._end_match(game.winner == YOU, factor)
+                    self._end_match(game.winner == side, factor)
             if game.over and ticket.mode == "daily":
-                self.daily.setdefault(ticket.day, game.scores)
+                self.daily.setdefault(ticket.day, save.scores)
             counted = _CLOSED if game.over else max(counted, len(game.history))
         self.counted[ticket.id] = counted
         self.counted = dict(list(self.counted.items())[-_REMEMBERED:])
@@ -75,25 +71,23 @@ class Career:
             self.points, self.lives = 0, LIVES
 
 
-def _hand_totals(result: HandResult) -> Counter[str]:
-    (ours, theirs), bid, tricks = result.sides, result.bids[YOU], result.tricks[YOU]
-    totals = Counter(hands=1, bags=ours.new_bags, bag_penalties=-ours.bag_points // 100)
+_FILE = Document("spades-career", 1, [entry.name for entry in fields(Career)])
+
+
+def _hand_totals(result: HandResult, you: int) -> Counter[str]:
+    ours, theirs = result.sides[you % 2], result.sides[1 - you % 2]
+    bid, tricks = result.bids[you], result.tricks[you]
+    totals = Counter(hands=1, bags=ours.new_bags, bag_penalties=ours.bag_penalties)
     totals.update(contracts=int(ours.contract > 0), sets=int(ours.was_set))
     totals.update(their_contracts=int(theirs.contract > 0), their_sets=int(theirs.was_set))
     if bid:
         outcome = "exact" if tricks == bid else "under" if bid < tricks else "over"
         totals.update(["bids", f"bids_{outcome}"])
-    own_kind = "blind_nils" if result.blind[YOU] else "nils"
-    for seat, kind in ((YOU, own_kind), (YOU + 2, "partner_nils")):
+    own_kind = "blind_nils" if result.blind[you] else "nils"
+    for seat, kind in ((you, own_kind), (you ^ 2, "partner_nils")):
         if result.bids[seat] == 0:
             totals.update({kind: 1, f"{kind}_made": int(not result.tricks[seat])})
     return totals
-
-
-def _entries(name: str, value: object) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise SpadesError(f"{name} must be a JSON object, not {quote(value)}")
-    return value
 
 
 def _pair(name: str, value: object, low: int) -> list[int]:
@@ -111,32 +105,23 @@ def _checked(stored: dict[str, Any]) -> Career:
         whole_number(name, total, 0, _HUGE)
     for level, results in check_keys(career.levels, (*LEVELS, OTHER)).items():
         _pair(level, results, 0)
-    for day, scores in _entries("daily", career.daily).items():
+    for day, scores in entries("daily", career.daily).items():
         _pair(check_day(day), scores, -_HUGE)
-    for hands in _entries("counted", career.counted).values():
+    for hands in entries("counted", career.counted).values():
         whole_number("counted", hands, _CLOSED, _HUGE)
     return career
 
 
 def read_career(path: Path) -> Career:
-    return read_document(path, _FORMAT, [entry.name for entry in fields(Career)], _checked)
+    return _FILE.read(path, _checked)
 
 
 def update_career(home: Home, save: Save | None = None) -> Career:
-    """The career on disk, with `save` counted in. Other tables wait their turn."""
+    """The career on disk, with `save` counted in."""
     path = home.folder / "career.json"
-    lock = FileLock(path.with_suffix(".lock"), timeout=_LOCK_WAIT)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise SpadesError(f"another table is holding {path}") from None
-    except (OSError, NotImplementedError):
-        pass  # a folder that takes no lock can still be read
-    try:
+    with taking_turns(path):
         career = home.load(path, read_career) or Career()
         if save:
             career.count(save)
-            write_document(path, _FORMAT, asdict(career))
+            _FILE.write(path, asdict(career))
         return career
-    finally:
-        lock.release()

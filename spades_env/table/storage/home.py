@@ -2,22 +2,24 @@
 
 import json
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 from uuid import uuid4
 
 import platformdirs
+from filelock import FileLock, Timeout
 
-from spades_env.errors import SpadesError
+from spades_env.errors import SpadesError, printable, quote
 from spades_env.files import json_object, read_text, write_atomically
 from spades_env.record import NewerFileError, check_format
-from spades_env.table.seats import printable
 
 Loaded = TypeVar("Loaded")
 
-SIZE_LIMIT = 1 << 20  # of the career and of the settings
-_VERSION = 1
+SIZE_LIMIT = 1 << 20  # of a document
+_LOCK_WAIT = 5
 
 
 class KeptFileError(SpadesError):
@@ -72,19 +74,46 @@ class Home:
             return None
 
 
-def read_document(
-    path: Path, kind: str, keys: Collection[str], build: Callable[[dict[str, Any]], Loaded]
-) -> Loaded:
-    """A versioned JSON object, checked by `build`."""
-    text = read_text(path, SIZE_LIMIT)
+@dataclass(frozen=True)
+class Document:
+    """A kind of file that is one versioned JSON object."""
+
+    format: str
+    version: int
+    keys: Collection[str]
+
+    def read(self, path: Path, build: Callable[[dict[str, Any]], Loaded]) -> Loaded:
+        """`build` checks the values."""
+        text = read_text(path, SIZE_LIMIT)
+        try:
+            fields = json_object(text)
+            check_format(fields, self.format, self.version, self.keys)
+            return build({key: fields[key] for key in self.keys if key in fields})
+        except SpadesError as error:
+            raise type(error)(f"{path}: {error}") from None
+
+    def write(self, path: Path, fields: dict[str, Any]) -> None:
+        document = {"format": self.format, "version": self.version, **fields}
+        write_atomically(path, json.dumps(document, indent=1).encode() + b"\n")
+
+
+def entries(name: str, value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise SpadesError(f"{name} must be a JSON object, not {quote(value)}")
+    return value
+
+
+@contextmanager
+def taking_turns(path: Path) -> Iterator[None]:
+    """Other tables wait while a file that they share is read and written back."""
+    lock = FileLock(path.with_suffix(".lock"), timeout=_LOCK_WAIT)
     try:
-        fields = json_object(text)
-        check_format(fields, kind, _VERSION, keys)
-        return build({key: fields[key] for key in keys if key in fields})
-    except SpadesError as error:
-        raise type(error)(f"{path}: {error}") from None
-
-
-def write_document(path: Path, kind: str, fields: dict[str, Any]) -> None:
-    document = {"format": kind, "version": _VERSION, **fields}
-    write_atomically(path, json.dumps(document, indent=1).encode() + b"\n")
+        lock.acquire()
+    except Timeout:
+        raise SpadesError(f"another table is holding {path}") from None
+    except (OSError, NotImplementedError):
+        pass  # a folder that takes no lock can still be read
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,54 +1,32 @@
-"""The player's options: one list, which the options screen and the `set` command both read."""
+"""The player's preferences, and the file that remembers them."""
 
 from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from spades_env.errors import SpadesError, quote, unknown
-from spades_env.rules import BIDDINGS, DECKS, FIELDS, PRESETS, Rules, as_rules
-from spades_env.table.seats import LEVELS, runs_code
-from spades_env.table.storage.home import read_document, write_document
+from spades_env.agents.names import runs_code
+from spades_env.errors import SpadesError, one_of, quote
+from spades_env.rules import FIELDS, PRESETS, Rules, as_rules
+from spades_env.table.storage.home import Document
 
-_FORMAT = "spades-settings"
-_SWITCH = ("on", "off")
-_CARDS = ("0", "1", "2", "3")
 SAME = "same"
-
-# Each option's usual values and meaning. Agents and numbers may also be typed in full.
-OPTIONS: dict[str, tuple[tuple[str, ...], str]] = {
-    "opponents": (tuple(LEVELS), "Who plays West and East."),
-    "partner": ((SAME, *LEVELS), "Who plays North: by default, the opponents' level."),
-    "coach": (("champion", "standard"), "Who gives the hints and judges reviews."),
-    "cards": (
-        ("two-colour", "four-colour", "ascii", "words"),
-        "How cards look. words is for --plain.",
-    ),
-    "pace": (("slow", "normal", "fast"), "How long each card and trick stays in view."),
-    "preset": (tuple(PRESETS), "Sets all of the house rules below."),
-    "target": (("200", "250", "300", "500", "750", "1000"), "The score that ends the match."),
-    "losing_score": (("-200", "-300", "-500", "none"), "A side that sinks to this score loses."),
-    "deck": (DECKS, "jokers: two jokers top the spades. jjdd: so do two deuces."),
-    "blind_nil": (_SWITCH, "A side 100 behind may bid nil unseen, for 200."),
-    "bag_penalty": (_SWITCH, "Every ten bags cost 100 points."),
-    "trump_first_trick": (_SWITCH, "The first trick may be trumped like any other."),
-    "forced_lead_breaks": (_SWITCH, "A spade led from a hand of spades breaks them."),
-    "lead_spades_anytime": (_SWITCH, "Spades may be led before they are broken."),
-    "bidding": (BIDDINGS, "whiz: your spades or nil. mirror: your spades. suicide: nil and 4+."),
-    "min_team_bid": (tuple(map(str, range(14))), "The least that a side may bid between them."),
-    "nil_exchange": (_CARDS, "Cards that a nil bidder swaps with the partner."),
-    "blind_nil_exchange": (_CARDS, "Cards that a blind nil bidder swaps with the partner."),
-    "nil_tricks_help": (_SWITCH, "A failed nil's tricks count towards the contract."),
-    "ten_for_200": (_SWITCH, "A made contract of ten or more scores 200."),
-    "max_hands": (("1", "5", "10", "20", "100"), "The match stops here, with no winner."),
-}
 AGENT_OPTIONS = ("opponents", "partner", "coach")
+CHOICES = {
+    "tutor": ("off", "on"),
+    "cards": ("two-colour", "four-colour", "ascii", "words"),
+    "pace": ("slow", "normal", "fast"),
+}
+OPTIONS = (*AGENT_OPTIONS, *CHOICES, "preset", *FIELDS)
+
+_SWITCH_WORDS = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
 
 @dataclass(frozen=True)
-class Settings:
+class Preferences:
     opponents: str = "champion"
     partner: str = SAME
     coach: str = "champion"
+    tutor: str = "off"
     cards: str = "two-colour"
     pace: str = "normal"
     rules: Rules = PRESETS["classic"]
@@ -61,39 +39,42 @@ class Settings:
             return "on" if value else "off"
         return "none" if value is None else str(value)
 
-    def changed(self, option: str, value: str) -> "Settings":
+    def changed(self, option: str, value: str) -> "Preferences":
         """With one option set to a typed value."""
-        if option not in OPTIONS:
-            raise unknown("option", option, OPTIONS)
+        one_of("option", option, OPTIONS)
+        word = value.strip().lower()
         if option == "preset":
             return replace(self, rules=Rules.parse(value))
         if option in FIELDS:
-            # A minimum bid goes only with free bidding, so it gives way to any other kind.
-            gives_way = option == "bidding" and value.lower() != "free"
-            rules = replace(self.rules, min_team_bid=0) if gives_way else self.rules
+            # A minimum bid and a ban on nil go only with free bidding, so they give way.
+            gives_way = option == "bidding" and word != "free"
+            rules = replace(self.rules, min_team_bid=0, nil=True) if gives_way else self.rules
             return replace(self, rules=Rules.parse(f"{rules},{option}={value}"))
-        if option not in AGENT_OPTIONS:
-            value = value.lower().replace("color", "colour")
-            if value not in OPTIONS[option][0]:
-                raise unknown(f"value for {option}", value, OPTIONS[option][0])
-        change: dict[str, Any] = {option: value}
+        if option in CHOICES:
+            word = _SWITCH_WORDS.get(word, word).replace("color", "colour")
+            value = one_of(f"value for {option}", word, CHOICES[option])
+        change: dict[str, Any] = {option: SAME if word == SAME else value.strip()}
         return replace(self, **change)
 
 
-def read_settings(path: Path) -> Settings:
-    return read_document(path, _FORMAT, [field.name for field in fields(Settings)], _checked)
+_FILE = Document("spades-settings", 2, [field.name for field in fields(Preferences)])
 
 
-def write_settings(path: Path, settings: Settings) -> None:
-    write_document(path, _FORMAT, asdict(settings) | {"rules": settings.rules.changes()})
+def read_settings(path: Path) -> Preferences:
+    return _FILE.read(path, _checked)
 
 
-def _checked(stored: dict[str, Any]) -> Settings:
-    settings = Settings(rules=as_rules(stored.pop("rules", None)))
+def write_settings(path: Path, preferences: Preferences) -> None:
+    _FILE.write(path, asdict(preferences) | {"rules": preferences.rules.changes()})
+
+
+def _checked(stored: dict[str, Any]) -> Preferences:
+    preferences = Preferences(rules=as_rules(stored.pop("rules", None)))
     for option, value in stored.items():
-        if not isinstance(value, str):
+        text = str(value) if option == "tutor" and isinstance(value, bool) else value
+        if not isinstance(text, str):
             raise SpadesError(f"{option} must be text, not {quote(value)}")
-        if runs_code(value):
+        if runs_code(text):
             raise SpadesError(f"{option} names a program, which only the command line may do")
-        settings = settings.changed(option, value)
-    return settings
+        preferences = preferences.changed(option, text)
+    return preferences

@@ -1,6 +1,7 @@
 """The two Textual programs: the table, and the review of a record."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from typing import Any, ClassVar
 
 from textual.app import App
@@ -8,14 +9,14 @@ from textual.binding import Binding, BindingType
 from textual.filter import LineFilter, NoColor
 from textual.theme import Theme
 
-from spades_env._core.jit import on_first_compile
-from spades_env.game import Game
-from spades_env.table import narration, pages
+from spades_env.errors import SpadesError
 from spades_env.table.lobby import Lobby
 from spades_env.table.study import Study
 from spades_env.table.tui.look import ALARM, CHALK, FELT, GOLD, NIGHT, SHADE, AsciiOnly, Look
 from spades_env.table.tui.review_screen import ReviewScreen
 from spades_env.table.tui.table_screen import TableScreen
+from spades_env.table.tui.waiting_room import WaitingRoom
+from spades_env.table.wording.words import sentence
 
 _THEME = Theme(
     "felt",
@@ -29,21 +30,6 @@ _THEME = Theme(
     panel=SHADE,
     variables={"footer-background": NIGHT, "scrollbar": FELT, "scrollbar-background": NIGHT},
 )
-
-
-def _rehearse() -> None:
-    """Call the kernels that drawing needs, before the screen is up.
-
-    Numba compiles one function at a time, so on a first run they would wait behind a bot's.
-    """
-    game = Game("nil_exchange=1", 0, episode="hand")
-    while not game.over:
-        view = game.view()
-        narration.request(view)
-        if len(view.plays) == 44:
-            narration.claim_offer(view)
-        game.step(view.legal_actions[0] if view.seat == 0 else view.legal_actions[-1])
-    pages.hand_table(game.history[0])
 
 
 class BaseApp(App[None]):
@@ -62,7 +48,7 @@ class BaseApp(App[None]):
 
     @property
     def look(self) -> Look:
-        cards = self.lobby.settings.cards
+        cards = self.lobby.preferences.cards
         return Look(self._ascii_only or cards == "ascii", cards == "four-colour", self.no_color)
 
     def get_line_filters(self) -> Sequence[LineFilter]:
@@ -72,7 +58,6 @@ class BaseApp(App[None]):
         return [*filters, ascii_only] if self.look.ascii_only else filters
 
     def run_to_end(self) -> None:
-        _rehearse()
         self.run()
         if self.return_code:
             raise SystemExit(self.return_code)
@@ -81,14 +66,34 @@ class BaseApp(App[None]):
         self.workers.cancel_all()  # or a bot's move might land on a table that is being cleared
         super().exit(*args, **kwargs)
 
-    def on_ready(self) -> None:
-        notice = "Compiling the bots. They are slow only this once."
-        on_first_compile(lambda: self.notify(notice, timeout=30) if self.is_running else None)
-
 
 class SpadesApp(BaseApp):
+    """`opening` opens the match to begin with, once `warming_up` is done."""
+
+    def __init__(
+        self,
+        lobby: Lobby,
+        opening: Callable[[], object] = lambda: None,
+        warming_up: "Future[None] | None" = None,
+        *,
+        ascii_only: bool = False,
+    ) -> None:
+        super().__init__(lobby, ascii_only=ascii_only)
+        self._table = TableScreen(self._get_ready)
+        self._opening, self._warming_up = opening, warming_up
+
     def get_default_screen(self) -> TableScreen:
-        return TableScreen()
+        return self._table
+
+    async def _get_ready(self) -> None:
+        if self._warming_up:
+            await self.push_screen_wait(WaitingRoom(self._warming_up))
+        try:
+            self._opening()
+        except SpadesError as error:
+            self.lobby.home.tell(sentence(error))
+        if self.lobby.table is None:
+            await self._table.choose_match()
 
 
 class ReviewApp(BaseApp):

@@ -8,7 +8,7 @@ from rich.text import Text
 from textual.color import Color
 from textual.filter import LineFilter
 
-from spades_env.table.seats import printable
+from spades_env.errors import printable
 from spades_env.table.spelling import CARD
 
 FELT, SHADE, CHALK, FAINT, GOLD = "#17603f", "#0f452d", "#f4f1e4", "#a9c7b4", "#ffd45e"
@@ -45,7 +45,6 @@ class Look:
     def text(self, sentence: str, style: str = "") -> Text:
         """A sentence with its cards dressed. Nothing in it is read as markup."""
         text, done, sentence = Text(style=style), 0, printable(sentence)
-        sentence = sentence if self.ascii_only else sentence.replace("+/- ", "±")
         for found in CARD.finditer(sentence):
             card, suit = found[0], found[0][1]
             text.append(sentence[done : found.start()])
@@ -55,7 +54,7 @@ class Look:
         return text.append(sentence[done:])
 
     def page(self, lines: list[str]) -> Text:
-        return Text("\n").join(map(self.text, lines))
+        return Text("\n").join(self.text(row) for line in lines for row in line.split("\n"))
 
 
 def rank_of(card: str) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.style import Style
 
 from spades_env.cards import PROMOTED
-from spades_env.table import narration
-from spades_env.table.seats import SEATS
+from spades_env.table.scene import Play, Scene
 from spades_env.table.tui.canvas import Canvas
 from spades_env.table.tui.look import (
     ALARM,
@@ -22,9 +22,8 @@ from spades_env.table.tui.look import (
     pen,
     rank_of,
 )
-from spades_env.view import Play, Position
 
-_BAG_ALARM = 7
+_SIDE_NAME = 11
 _LIT = "#ffe9a3"
 # On the largest cards: how many pips stand in each of five rows, and in which columns.
 _PIPS = {
@@ -87,8 +86,8 @@ class Dealer:
     def back(self, x: int, y: int) -> None:
         self._frame(x, y, "░", pen("#c9d6f2", "#2f4c8f"), "╭─╮│╰╯", None)
 
-    def trick(self, plays: Sequence[Play], x: int, y: int, lit: int | None) -> None:
-        """Around the column `x`, in two cards' height from the row `y`."""
+    def trick(self, plays: Sequence[Play], nearest: int, x: int, y: int, lit: int | None) -> None:
+        """Around the column `x`, in two cards' height from the row `y`, as `nearest` sees it."""
         width, height = self.size
         left, middle = x - width // 2, y + height // 2 + 1
         places = (
@@ -97,8 +96,8 @@ class Dealer:
             (left, y),
             (left + width + 1, middle),
         )
-        for seat, card in plays:
-            self.face(card, *places[seat], lit=seat == lit)
+        for play in plays:
+            self.face(play.card, *places[(play.seat - nearest) % 4], lit=play.seat == lit)
 
     def _frame(
         self, x: int, y: int, fill: str, style: Style, lines: str, action: int | None
@@ -115,26 +114,37 @@ class Dealer:
             self.canvas.put(x, y + offset, row, style, action)
 
 
-def draw_scoreboard(canvas: Canvas, position: Position, names: Sequence[str] = SEATS) -> None:
-    """Two rows, a side each, with the state of the hand to their right."""
+def draw_scoreboard(canvas: Canvas, scene: Scene) -> None:
+    """Two rows, a side each and yours first, with the state of the hand to their right."""
     plain, faint, strong = pen(CHALK, NIGHT), pen(FAINT, NIGHT), pen(GOLD, NIGHT, bold=True)
     alarm = pen(ALARM, NIGHT, bold=True)
-    for side in range(2):
-        x = canvas.put(1, side, f"{names[side]}+{names[side + 2]}".ljust(len(names[0]) + 6), plain)
-        x = canvas.put(x, side, f"{position.scores[side]:>5}  ", strong)
-        if position.rules.bag_penalty:
-            bags = position.bags[side]
-            x = canvas.put(x, side, f"bags {bags}  ", alarm if bags >= _BAG_ALARM else faint)
-        if position.phase in ("playing", "over"):
-            canvas.put(x, side, "took {}/{}".format(*narration.progress(position, side)), plain)
+    sides = scene.sides[:: -1 if scene.seat % 2 else 1]
+    names = [narrow(side.name.replace(" and ", "+"), _SIDE_NAME) for side in sides]
+    for row, side in enumerate(sides):
+        x = canvas.put(1, row, names[row].ljust(max(map(len, names))), plain)
+        x = canvas.put(x, row, f"{side.score:>5}  ", strong)
+        if side.bags is not None:
+            x = canvas.put(x, row, f"bags {side.bags}  ", alarm if side.bag_alarm else faint)
+        if scene.phase in ("playing", "over"):
+            owed = "" if scene.bid_total is None else f"/{side.contract}"
+            canvas.put(x, row, f"took {side.tricks}{owed}", plain)
     right, x = canvas.width - 1, max(canvas.width // 2 - 2, 38)
-    broken = narration.broken_words(position)
-    stage = f"Hand {position.hand_number + 1}, to {position.rules.target}"
-    total, outlook = narration.meter(position)
-    canvas.put(right - len(broken), 0, broken, strong if position.spades_broken else faint)
-    if x + len(stage + broken) < right:  # in a narrow window, the rest matters more
+    broken = "Spades broken" if scene.spades_broken else "Spades not broken"
+    stage, total = f"Hand {scene.hand_number + 1}, to {scene.target}", scene.bid_total
+    canvas.put(right - len(broken), 0, broken, strong if scene.spades_broken else faint)
+    roomy = x + len(stage + broken) < right  # in a narrow window, the rest matters more
+    if roomy:
         canvas.put(x, 0, stage, faint)
+    if total is None:
+        canvas.put(x, 1, scene.outlook.capitalize(), faint)
+        return
+    if roomy:
         x = canvas.put(x, 1, "■" * min(total, 13), alarm if total > 13 else strong)
         x = canvas.put(x, 1, "·" * (13 - total), faint)
     x = canvas.put(x, 1, f" Bid {total} of 13", plain)
-    canvas.put(x, 1, f", {outlook}", alarm if total > 13 else faint)
+    canvas.put(x, 1, f", {scene.outlook}", alarm if total > 13 else faint)
+
+
+def narrow(name: str, width: int) -> str:
+    """On a canvas every character must be one cell wide."""
+    return "".join(char if cell_len(char) == 1 else "?" for char in name[:width])

@@ -1,9 +1,8 @@
 """What every screen shares, and the page that most answers are shown on."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
 
 from rich.text import Text
@@ -16,15 +15,19 @@ from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
 from spades_env.errors import SpadesError
+from spades_env.table.lines import page_lines
 from spades_env.table.lobby import Lobby
-from spades_env.table.narration import sentence
+from spades_env.table.page import Page, Progress
 from spades_env.table.tui.canvas import Canvas, Drawing
 from spades_env.table.tui.look import FELT, GOLD, Look
+from spades_env.table.wording.words import sentence
 
 if TYPE_CHECKING:
     from spades_env.table.tui.app import BaseApp
 
 Result = TypeVar("Result")
+
+_BAR = 20
 
 
 def key(letter: str, action: str, label: str, *, show: bool = True) -> Binding:
@@ -38,10 +41,6 @@ _THINKERS = ThreadPoolExecutor(thread_name_prefix="thinking")
 
 async def in_thread(work: Callable[[], Result]) -> Result:
     return await asyncio.wrap_future(_THINKERS.submit(work))
-
-
-def spaced(paragraphs: Sequence[str]) -> list[str]:
-    return [line for paragraph in paragraphs for line in ("", paragraph)][1:]
 
 
 class Seated(Screen[Result]):
@@ -59,7 +58,7 @@ class Seated(Screen[Result]):
 
     def give_notices(self) -> None:
         if notices := self.lobby.home.take_notices():
-            self.app.push_screen(Page("Please note", spaced(notices)))
+            self.app.push_screen(Sheet(Page.of("Please note", *notices)))
 
 
 class Choice(Static):
@@ -74,8 +73,8 @@ class Choice(Static):
         self.app.simulate_key(self.pressed)
 
 
-class Page(Seated[str], ModalScreen[str]):
-    """Lines of text in a box. It closes with the key of the choice made: `enter` by default."""
+class Sheet(Seated[str], ModalScreen[str]):
+    """A page in a box. It closes with the key of the choice made: `enter` by default."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,space", "dismiss('enter')"),
@@ -84,49 +83,70 @@ class Page(Seated[str], ModalScreen[str]):
 
     def __init__(
         self,
-        title: str,
-        lines: Sequence[str] | Callable[[], list[str]],
+        page: Page,
         choices: dict[str, str] | None = None,
         draw: Callable[[Canvas], None] | None = None,
     ) -> None:
-        """`lines` may be a slow function, which is run while the page is already up."""
         super().__init__()
-        self.heading, self.lines, self._draw = title, lines, draw
+        self.page, self._draw = page, draw
         self.choices = choices or {"enter": "Close"}
-        self.is_closed = False  # a slow function can watch this, and give up
 
     def compose(self) -> ComposeResult:
-        with Vertical(classes="box") as box:
-            box.border_title = self.heading
+        with Vertical(classes="box"):
             with VerticalScroll():
                 if self._draw:
                     yield Drawing(self._draw, FELT, "picture")
-                yield Static("Thinking...", id="lines")
+                yield Static(id="lines")
             with Horizontal(classes="choices"):
                 yield from (Choice(pressed, label) for pressed, label in self.choices.items())
 
     def on_mount(self) -> None:
-        if callable(self.lines):
-            self.run_worker(partial(self._work_out, self.lines))  # type: ignore[arg-type]
-        else:
-            self._fill(list(self.lines))
+        self.fill(self.page)
 
-    def on_unmount(self) -> None:
-        self.is_closed = True
-
-    async def _work_out(self, slow: Callable[[], list[str]]) -> None:
-        try:
-            self._fill(await in_thread(slow))
-        except SpadesError as error:
-            self._fill([sentence(error)])
-
-    def _fill(self, lines: list[str]) -> None:
-        self.lines = lines
+    def fill(self, page: Page) -> None:
+        self.page, lines, box = page, page_lines(page, spaced=True), self.query_one(".box")
         rows = max((len(line) for line in lines if line.startswith(" ")), default=0)
-        self.query_one(".box").styles.width = max(rows + 6, 68)
+        box.border_title, box.styles.width = self.look.text(page.title), max(rows + 6, 68)
         self.query_one("#lines", Static).update(self.look.page(lines))
 
     def on_key(self, event: events.Key) -> None:
         if event.key.lower() in self.choices and self.is_active:
             event.stop()
-            self.dismiss(event.key.lower())
+            self.chosen(event.key.lower())
+
+    def chosen(self, pressed: str) -> None:
+        self.dismiss(pressed)
+
+
+class SlowSheet(Sheet):
+    """It is up at once, and filled from another thread. Closing it stops the `job`.
+
+    Without `make` it is only there to show the job's progress, and closes itself with `done`.
+    """
+
+    def __init__(
+        self, title: str, make: Callable[[], Page] | None, job: Iterable[Progress] = ()
+    ) -> None:
+        super().__init__(Page.of(title, "Thinking..."))
+        self._make, self._job = make, iter(job)
+
+    def on_mount(self) -> None:
+        self.run_worker(self._work_out)  # type: ignore[arg-type]
+
+    async def _work_out(self) -> None:
+        title = self.page.title
+        try:
+            while progress := await in_thread(lambda: next(self._job, None)):
+                so_far = (await in_thread(self._make)).blocks if self._make else []
+                self.fill(Page.of(title, progress_words(progress), *so_far))
+            if self._make:
+                self.fill(await in_thread(self._make))
+            elif self.is_active:
+                self.dismiss("done")
+        except SpadesError as error:
+            self.fill(Page.of(title, sentence(error)))
+
+
+def progress_words(progress: Progress) -> str:
+    filled = _BAR * progress.done // progress.total
+    return f"{'█' * filled}{'░' * (_BAR - filled)} {progress.done} of {progress.total} moves judged"

@@ -9,17 +9,15 @@ from textual.containers import Vertical
 from textual.widget import Widget
 from textual.widgets import Static
 
-from spades_env.agents.coach.adviser import Coach, Hint
-from spades_env.agents.coach.bidding import BidAdvice, bid_advice
 from spades_env.errors import SpadesError
-from spades_env.table import guide, narration
+from spades_env.table.events import Advice, Hint
 from spades_env.table.tui.look import FAINT, GOLD, Look
 from spades_env.table.tui.screens import Seated, in_thread
-from spades_env.view import View
+from spades_env.table.wording.words import percent, sentence
 
 Result = TypeVar("Result")
 
-_ORDER = ("hint", "lesson", "advice")
+_ORDER = ("hint", "advice", "lesson", "count")
 
 
 def _bar(share: float, cells: int) -> Text:
@@ -39,7 +37,7 @@ class Talk(Widget):
 
 
 class Sidebar(Vertical):
-    """It is given your view and nothing else. Slow advice is worked out in other threads."""
+    """Slow advice is worked out in other threads."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -64,36 +62,43 @@ class Sidebar(Vertical):
         talk.lines = ([] if afresh else talk.lines) + [self.look.text(s, FAINT) for s in lines]
         talk.refresh()
 
-    def follow_chance(self, coach: Coach, view: View) -> None:
-        self._later("chance", lambda: coach.win_chance(view), self._show_chance)
+    def follow_chance(self, work: Callable[[], float | None]) -> None:
+        self._later("chance", work, self._show_chance)
 
-    def advise(self, view: View, *, guided: bool, then: Callable[[int], None]) -> None:
+    def teach(self, lesson: str) -> None:
+        self._show(lesson=self.look.text(lesson))
+
+    def advise(self, work: Callable[[], Advice], then: Callable[[int], None] | None) -> None:
         """What is offered unasked on your turn. `then` is given the suggested bid."""
-        if view.phase != "bidding":
-            if guided:
-                self._show(lesson=self.look.text(guide.lesson(view)))
-            return
 
-        def show(advice: BidAdvice) -> None:
-            suggestion, *rest = map(self.look.text, narration.advice_lines(view, advice))
-            suggestion.stylize(f"bold {GOLD}", 0, suggestion.plain.index(".") + 1)
-            self._show(advice=Text("\n\n").join([suggestion, *rest]))
-            then(advice.action)
+        def show(advice: Advice) -> None:
+            if not advice.lines:
+                return
+            first, *rest = map(self.look.text, advice.lines)
+            first.stylize(f"bold {GOLD}", 0, first.plain.index("." if then else ":") + 1)
+            if "hint" not in self.sections:
+                self._show(advice=first, count=Text("\n\n").join(rest))
+            if then:
+                then(advice.action)
 
-        self._later("advice", lambda: bid_advice(view), show)
+        self._later("advice", work, show)
 
-    def hint(self, coach: Coach, view: View, then: Callable[[Hint], None]) -> None:
+    def hint(self, work: Callable[[], Hint], then: Callable[[Hint], None]) -> None:
+        """It takes the place of the advice, which comes from the same analysis."""
+
         def show(hint: Hint) -> None:
-            rows = [self.look.text(narration.hint_words(view, hint, coach.name), "bold")]
-            width = 10 if view.hand is None else 4
-            for action, weight in hint.weights.items():
-                name = self.look.text(narration.choice_words(view, action))
-                name.align("left", width)
-                rows.append(name + _bar(weight, 10) + f" {weight:.0%}")
-            self._show(hint=Text("\n").join(rows))
+            rows = [self.look.text(hint.words, "bold")]
+            if len(hint.options) > 1:
+                rows.append(Text(f"{'to win':>16}{'points':>8}", FAINT))
+                for option in hint.options:
+                    name = self.look.text(option.name)
+                    name.align("left", 9)
+                    rows.append(name + f"{option.win_chance:>7.1%}{round(option.points):>+8}")
+            self._show(hint=Text("\n").join(rows), advice=Text())
             then(hint)
 
-        self._later("advice", lambda: coach.hint(view), show)
+        self._show(hint=Text("The coach is thinking...", FAINT))
+        self._later("advice", work, show)
 
     def _later(
         self, group: str, work: Callable[[], Result], show: Callable[[Result], None]
@@ -102,7 +107,7 @@ class Sidebar(Vertical):
             try:
                 show(await in_thread(work))
             except SpadesError as error:
-                self._show(hint=self.look.text(narration.sentence(error)))
+                self._show(hint=self.look.text(sentence(error)))
 
         self.run_worker(run, group=group, exclusive=group == "chance")  # type: ignore[arg-type]
 
@@ -110,11 +115,11 @@ class Sidebar(Vertical):
         panel = self.query_one("#chance", Static)
         panel.display = chance is not None
         if chance is not None:
-            label = f" {narration.percent(chance)} to win"
+            label = f" {percent(chance)} to win"
             panel.update(_bar(chance, max(self.size.width - 12, 4)) + label)
 
     def _show(self, **sections: Text) -> None:
-        self.sections |= sections
+        self.sections = {name: text for name, text in (self.sections | sections).items() if text}
         panel = self.query_one("#advice", Static)
         panel.display = bool(self.sections)
         panel.update(Text("\n\n").join(self.sections[s] for s in _ORDER if s in self.sections))

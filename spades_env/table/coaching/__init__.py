@@ -1,0 +1,1 @@
+"""Learning at the table: hints, lessons, puzzles and the measure of skill."""
