@@ -11,7 +11,7 @@ from spades_env._core.layout import BIDDING, TABLE, Ints, Table, Tables
 from spades_env._core.legal import action_of, random_action
 from spades_env._core.redeal import scratch
 from spades_env._core.rng import advance, fraction
-from spades_env.agents.base import Agent, checked_luck
+from spades_env.agents.base import Agent, checked
 from spades_env.agents.bots.careful import careful_move
 from spades_env.agents.bots.easy import easy_move
 from spades_env.agents.bots.expert import DEALS, expert_actions
@@ -52,8 +52,9 @@ class RuleBot(Agent):
         self.name = self.kind = name
 
     def act(self, views: Views, luck: Ints) -> Ints:
+        views, seeds = checked(views, luck)
         actions = np.empty(len(views), np.int64)
-        _bot_actions(RULE_BOTS.index(self.kind), views._tables, checked_luck(views, luck), actions)
+        _bot_actions(RULE_BOTS.index(self.kind), views._tables, seeds, actions)
         return actions
 
 
@@ -67,11 +68,11 @@ class Expert(Agent):
         self.deals = deals
 
     def act(self, views: Views, luck: Ints) -> Ints:
+        views, seeds = checked(views, luck)
         actions = np.empty(len(views), np.int64)
         room, values = np.empty(2, TABLE), np.empty(SLOTS)
-        luck = checked_luck(views, luck)
         expert_actions(
-            views._tables, luck, self.deals, self._careful, room, scratch(), values, actions
+            views._tables, seeds, self.deals, self._careful, room, scratch(), values, actions
         )
         return actions
 

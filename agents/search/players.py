@@ -1,8 +1,23 @@
 """Which player a model gets when it does not search."""
 
+from spades_env._core.layout import Ints
+from spades_env.agents.base import checked
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.player import NetworkPlayer
+from spades_env.agents.neural.policy import best_moves
+from spades_env.agents.search.judging import familiar
+from spades_env.agents.search.readable import plainest_actions
+from spades_env.view import Views
+
+
+class ReadablePlayer(NetworkPlayer):
+    """The network's favourite move, and of cards that must fare alike the one a person expects."""
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        tables = checked(views, luck)[0]._tables
+        return plainest_actions(tables, best_moves(self.network, familiar(tables)))
 
 
 def network_player(name: str, model: Model) -> NetworkPlayer:
-    return NetworkPlayer(model)
+    """Only `champion` may change between releases: any other model keeps its moves."""
+    return ReadablePlayer(model) if name == "champion" else NetworkPlayer(model)

@@ -8,10 +8,10 @@ from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, Ints, Tables
 from spades_env._core.moves import make_move, step_rows
 from spades_env.agents.neural.features.inputs import Floats
-from spades_env.agents.neural.hand_values import hand_values
 from spades_env.agents.neural.network import Network
 from spades_env.agents.neural.policy import actions_of, best_moves
 from spades_env.agents.options import distinct_moves
+from spades_env.agents.search.judging import familiar, finished_values, known_scoring
 from spades_env.rows import views_of
 
 TO_THE_END = 52
@@ -26,27 +26,37 @@ def _make_forced_moves(tables: Tables) -> None:
 
 def play_on(network: Network, tables: Tables, until: Ints | int = TO_THE_END) -> None:
     """Play until each table has seen `until` cards. Every seat decides from its own view."""
-    while len(rows := np.flatnonzero(tables["play_count"] < np.minimum(until, TO_THE_END))):
+    until = np.minimum(until, TO_THE_END)
+    while len(rows := np.flatnonzero(tables["play_count"] < until)):
         views = views_of(tables, rows)[0]._tables
-        step_rows(tables, rows, actions_of(views, best_moves(network, views)))
+        step_rows(tables, rows, actions_of(views, best_moves(network, familiar(views))))
 
 
-def move_values(network: Network, deals: Tables, actions: Ints, cards_ahead: int) -> Floats:
-    """The value to the mover's side of an action in each deal.
+def look_ahead(
+    network: Network, deals: Tables, actions: Ints, cards_ahead: int
+) -> tuple[Tables, Floats]:
+    """Where an action leads in each deal, and its value to the mover's side.
 
     The network plays `cards_ahead` more cards; if that is not the end, the critic judges the rest.
+    A hand whose scoring the critic does not know is played out.
     """
     ends = copy_tables(deals)
     step_rows(ends, np.arange(len(ends)), actions)
-    play_on(network, ends, ends["play_count"] + cards_ahead)
+    play_on(
+        network, ends, np.where(known_scoring(ends), ends["play_count"] + cards_ahead, TO_THE_END)
+    )
     _make_forced_moves(ends)  # the critic has learned only positions with a choice
     values = np.empty(len(ends), np.float32)
     over = ends["phase"] == HAND_OVER
-    before, after, unfinished = deals.compress(over), ends.compress(over), ends.compress(~over)
-    gained = network.match_chances(after) - network.match_chances(before)
-    values[over] = hand_values(before, after, gained)
-    values[~over] = network.values(unfinished) * _signs(unfinished)
-    return values * _signs(deals)
+    if over.any():
+        values[over] = finished_values(network, deals.compress(over), ends.compress(over))
+    if len(unfinished := ends.compress(~over)):
+        values[~over] = network.values(unfinished) * _signs(unfinished)
+    return ends, values * _signs(deals)
+
+
+def move_values(network: Network, deals: Tables, actions: Ints, cards_ahead: int) -> Floats:
+    return look_ahead(network, deals, actions, cards_ahead)[1]
 
 
 def _signs(tables: Tables) -> Ints:

@@ -1,0 +1,75 @@
+"""The last tricks, solved with open cards in every deal that fits.
+
+Averaging such values would credit a card with later guesses that are always right (strategy
+fusion). So they only rule cards out: one that is never better than another, and sometimes worse.
+"""
+
+import numpy as np
+
+from spades_env._core.bits import highest, lowest
+from spades_env._core.copies import empty_tables
+from spades_env._core.jit import kernel
+from spades_env._core.layout import HAND_OVER, Ints, Tables
+from spades_env._core.legal import legal_cards
+from spades_env._core.moves import play_card
+from spades_env.agents.match_value import hand_value
+from spades_env.agents.neural.features.inputs import Floats
+
+# How the mover plays its later cards: seeing every hand, or by a plan that needs no guess.
+_OPEN_CARDS, _ALWAYS_LOW, _ALWAYS_HIGH = range(3)
+_EQUAL = 1e-5
+_DOUBT = 0.01  # the handicap of a card that is beaten only if later guesses go right
+
+
+@kernel
+def _minimax(line: Tables, depth: int, plan: int, alpha: float, beta: float) -> float:
+    """The value of `line[depth]` to the mover of `line[0]`, by alpha-beta."""
+    table, seat = line[depth], line[0].turn
+    if table.phase == HAND_OVER:
+        return hand_value(line[0], table, seat & 1)
+    cards, ours = legal_cards(table), (table.turn ^ seat) & 1 == 0
+    if table.turn == seat and plan != _OPEN_CARDS:
+        cards = 1 << (lowest(cards) if plan == _ALWAYS_LOW else highest(cards))
+    while cards and alpha < beta:
+        line[depth + 1] = table
+        play_card(line[depth + 1], lowest(cards))
+        cards &= cards - 1
+        value = _minimax(line, depth + 1, plan, alpha, beta)
+        if ours:
+            alpha = max(alpha, value)
+        else:
+            beta = min(beta, value)
+    return alpha if ours else beta
+
+
+@kernel
+def _write_values(deals: Tables, card: int, plan: int, line: Tables, values: Floats) -> None:
+    for index in range(len(deals)):
+        line[0] = deals[index]
+        line[1] = deals[index]
+        play_card(line[1], card)
+        values[index] = _minimax(line, line[1].play_count - line[0].play_count, plan, -1e9, 1e9)
+
+
+def solve(deals: Tables, card: int, plan: int = _OPEN_CARDS) -> Floats:
+    """Shape (n,): the card's value to the mover's side in each deal, against the best defence."""
+    values = np.empty(len(deals), np.float32)
+    _write_values(deals, card, plan, empty_tables(53 - int(deals[0]["play_count"])), values)
+    return values
+
+
+def _beaten_by(better: Floats, values: Floats) -> np.ndarray:
+    return (values <= better + _EQUAL).all(axis=1) & (values < better - _EQUAL).any(axis=1)
+
+
+def handicaps(deals: Tables, cards: Ints) -> Floats:
+    """For each card: 0, or if another beats it, infinity where that takes no guess."""
+    values = np.stack([solve(deals, card) for card in cards])
+    found = np.zeros(len(cards), np.float32)
+    for card, best_case in zip(cards, values, strict=True):
+        beaten = _beaten_by(best_case, values)
+        found[beaten] = np.maximum(found[beaten], _DOUBT)
+        for plan in (_ALWAYS_LOW, _ALWAYS_HIGH):
+            if np.isfinite(found[beaten]).any():
+                found[_beaten_by(solve(deals, card, plan), values)] = np.inf
+    return found
