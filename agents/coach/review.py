@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spades_env.agents.base import Agent, AgentError
+from spades_env.agents.base import Agent
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.skill import luck, skill_of
 from spades_env.agents.coach.verdict import Decision
@@ -13,7 +13,6 @@ from spades_env.agents.coach.wording import COMPASS
 from spades_env.agents.external.protocol import spell_action
 from spades_env.agents.search.judging import match_chances
 from spades_env.agents.seating import choice_of
-from spades_env.errors import IllegalActionError
 from spades_env.game import Game
 from spades_env.record import hand_starts, rewound
 from spades_env.scorecard import HandResult
@@ -100,14 +99,6 @@ def _spelled(decision: Decision) -> dict[str, Any]:
     return where | {"stage": decision.stage} | moves | {key: getattr(verdict, key) for key in keys}
 
 
-def checked_step(game: Game, agent: Agent, action: int) -> HandResult | None:
-    """Make an agent's move, and blame the agent if it is illegal."""
-    try:
-        return game.step(action)
-    except IllegalActionError as error:
-        raise AgentError(f"{agent.name} made an illegal move: {error}") from None
-
-
 def replay(judge: Judge, game: Game, hand: int, seat: int, agents: Sequence[Agent]) -> HandResult:
     """A hand played again, with `seat` following every hint and `agents` in the other seats."""
     again, result = rewound(game, hand_starts(game)[hand]), None
@@ -120,6 +111,3 @@ def replay(judge: Judge, game: Game, hand: int, seat: int, agents: Sequence[Agen
         else:
             result = again.step(judge.analyse(view).action)
     return result
-
-
-from spades_env.agents.coach.stock_review import Verdict, judge_move, play_hand  # noqa: E402, F401
