@@ -5,6 +5,7 @@ Importing the package registers its environments with Gymnasium and PettingZoo.
 """
 
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from spades_env.cards import action_name
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from spades_env.batch import Batch
     from spades_env.game import Game
     from spades_env.observation import blocks, observe
+    from spades_env.parallel import parallel_env
     from spades_env.view import View
 
 __all__ = [
@@ -30,6 +32,7 @@ __all__ = [
     "blocks",
     "env",
     "observe",
+    "parallel_env",
     "raw_env",
 ]
 
@@ -41,8 +44,15 @@ _LAZY = {
     "blocks": "observation",
     "env": "aec",
     "observe": "observation",
+    "parallel_env": "parallel",
     "raw_env": "aec",
 }
+
+# A clone keeps agents/, models/ and training/ beside this package, and links to them from inside
+# it. Windows and source archives have no such links.
+_PACKAGE = Path(__file__).parent
+if not (_PACKAGE / "agents").is_dir():
+    __path__.append(str(_PACKAGE.parent))
 
 register_environments()
 

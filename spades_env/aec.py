@@ -15,18 +15,18 @@ from typing import Any
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from spades_env._core.blocks import STATE_SIZE
+from spades_env._core.episodes import POINTS
 from spades_env._core.observation import Floats
 from spades_env.cards import ACTIONS
-from spades_env.episode import Options, Reward, RulesLike, Settings, side_info
+from spades_env.episode import Illegal, Options, Reward, RulesLike, Settings, side_info
 from spades_env.errors import IllegalActionError, SpadesError, unknown
-from spades_env.game import Episode, Game
+from spades_env.game import Episode, Game, as_action
 from spades_env.observation import (
     Observation,
     observation_space,
     observe_seat,
+    state_space,
     states,
-    vector_space,
 )
 from spades_env.render import RENDER_METADATA, Frame, check_render_mode, render
 
@@ -35,14 +35,21 @@ _SEATS = {agent: seat for seat, agent in enumerate(AGENTS)}
 _NO_REWARDS = dict.fromkeys(AGENTS, 0.0)
 
 
+class _LoopError(SpadesError, AssertionError):
+    """PettingZoo's own environments assert this."""
+
+
 class SpadesEnv(AECEnv):
     """Four seats, one move at a time. `game` is the referee's `Game`.
 
     It checks its own actions and order of calls: PettingZoo's wrappers for that would cost more
-    than the step does.
+    than the step does. An illegal action raises and changes nothing or, with `illegal="forfeit"`,
+    ends the episode at its side's cost.
     """
 
     metadata = {"name": "spades_v0", "is_parallelizable": False, **RENDER_METADATA}  # noqa: RUF012
+    _forfeit: float | None = None  # here, since pickles of release 0.1 lack these two
+    _stepped = False
 
     def __init__(
         self,
@@ -50,14 +57,18 @@ class SpadesEnv(AECEnv):
         episode: Episode = "match",
         render_mode: str | None = None,
         reward: Reward = "difference",
+        *,
+        illegal: Illegal = "raise",
+        all_rules: bool = False,
     ) -> None:
         super().__init__()
-        self._settings = Settings.checked(rules, episode, reward)
+        self._settings = Settings.checked(rules, episode, reward, all_rules)
+        self._forfeit = self._settings.forfeit(illegal)
         self.render_mode = check_render_mode(render_mode)
         self.possible_agents = list(AGENTS)
-        self.observation_spaces = dict.fromkeys(AGENTS, observation_space())
+        self.observation_spaces = dict.fromkeys(AGENTS, observation_space(all_rules))
         self.action_spaces = dict.fromkeys(AGENTS, spaces.Discrete(ACTIONS))
-        self.state_space = vector_space(STATE_SIZE)
+        self.state_space = state_space(all_rules)
         self._game: Game | None = None
 
     @property
@@ -80,30 +91,52 @@ class SpadesEnv(AECEnv):
         self._cumulative_rewards = _NO_REWARDS.copy()
         self.terminations = dict.fromkeys(AGENTS, False)
         self.truncations = dict.fromkeys(AGENTS, False)
-        self._over = False
+        self._over, self._stepped = False, True
         self._skip_agent_selection = None
-        self._side_infos = [side_info(game, side) for side in range(2)]
+        self._note_scores(game)
         self._pass_turn(game)
 
     def step(self, action: Any) -> None:
-        """Move for `agent_selection`. An illegal action raises and changes nothing."""
-        game = self.game
+        """Move for `agent_selection`."""
+        game, self._stepped = self.game, True
         if self._over:
             self._retire(action)
             return
-        result = game.step(action)
+        try:
+            result = game.step(action)
+        except IllegalActionError:
+            if self._forfeit is None or as_action(action) < 0:
+                raise
+            self._give_up(game, self._forfeit)
+            return
         self._cumulative_rewards[self.agent_selection] = 0.0
         if result is None:
             self.rewards = _NO_REWARDS.copy()
         else:
-            self.rewards = dict(zip(AGENTS, self._settings.rewards(result) * 2, strict=True))
-            self._accumulate_rewards()
-            terminated, truncated = self._settings.ending(game)
-            self.terminations = dict.fromkeys(AGENTS, terminated)
-            self.truncations = dict.fromkeys(AGENTS, truncated)
-            self._over = terminated or truncated
-            self._side_infos = [side_info(game, side) for side in range(2)]
+            self._pay(self._settings.rewards(result), *self._settings.ending(game))
+            self._note_scores(game)
         self._pass_turn(game)
+
+    def _pay(self, by_side: list[float], terminated: bool, truncated: bool) -> None:
+        self.rewards = dict(zip(AGENTS, by_side * 2, strict=True))
+        self._accumulate_rewards()
+        self.terminations = dict.fromkeys(AGENTS, terminated)
+        self.truncations = dict.fromkeys(AGENTS, truncated)
+        self._over = terminated or truncated
+
+    def _give_up(self, game: Game, cost: float) -> None:
+        """A reward that is zero-sum stays so."""
+        offender = self.agent_selection
+        rewards = [0.0 if self._settings.reward == POINTS else -cost] * 2
+        rewards[_SEATS[offender] & 1] = cost
+        self._cumulative_rewards[offender] = 0.0
+        self._pay(rewards, terminated=True, truncated=False)
+        self._pass_turn(game)
+        self.infos[offender]["illegal_action"] = 1
+
+    def _note_scores(self, game: Game) -> None:
+        more = {} if self._forfeit is None else {"illegal_action": 0}
+        self._side_infos = [side_info(game, side) | more for side in range(2)]
 
     def _pass_turn(self, game: Game) -> None:
         self.agent_selection = AGENTS[game._tables["turn"].item()]
@@ -125,7 +158,7 @@ class SpadesEnv(AECEnv):
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> Observation:
-        return observe_seat(self.game._tables, _seat_of(agent))
+        return observe_seat(self.game._tables, _seat_of(agent), self._settings.all_rules)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         if self._game is None or not self.agents:
@@ -135,14 +168,17 @@ class SpadesEnv(AECEnv):
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         if self._game is None:
             raise SpadesError("call reset() first")
-        for _ in range(max_iter):
+        for turn in range(max_iter):
             if not self.agents:
                 return
+            if turn and not self._stepped:
+                raise _LoopError("call step() or reset() in each turn of a loop over agent_iter")
+            self._stepped = False
             yield self.agent_selection
 
     def state(self) -> Floats:
         """The whole position, all four hands included, for a central critic."""
-        return states(self.game._tables)[0]
+        return states(self.game._tables, self._settings.all_rules)[0]
 
     def render(self) -> Frame:
         """The table as the seat to move sees it."""

@@ -6,9 +6,9 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from spades_env._core.episodes import derive_seeds, hand_reward, next_seed, start_tables
+from spades_env._core.episodes import WIN, derive_seeds, hand_reward, next_seed, start_tables
 from spades_env._core.layout import Ints, Tables, blank_tables
-from spades_env.errors import SpadesError, items, one_of, quote, whole_number
+from spades_env.errors import SpadesError, items, one_of, quote, switch, whole_number
 from spades_env.game import Episode, Game, check_episode
 from spades_env.rules import Rules, as_rules
 from spades_env.scorecard import HandResult
@@ -16,11 +16,13 @@ from spades_env.start import MAX_SEED, OPTIONS, Start, check_seed
 from spades_env.view import Position
 
 Reward = Literal["points", "difference", "win"]
+Illegal = Literal["forfeit", "raise"]
 RulesLike = Rules | str | Mapping[str, Any] | None
 Options = Mapping[str, Any] | None
 
 REWARDS: tuple[Reward, ...] = get_args(Reward)
 MAX_TABLES = 1 << 20
+_FORFEIT_POINTS = -1000.0
 
 
 def _known_options(options: object) -> dict[str, Any]:
@@ -49,11 +51,15 @@ class Settings:
     rules: Rules
     episode: Episode
     reward: int  # an index into REWARDS
+    all_rules: bool = False
 
     @classmethod
-    def checked(cls, rules: RulesLike, episode: Episode, reward: Reward) -> "Settings":
+    def checked(
+        cls, rules: RulesLike, episode: Episode, reward: Reward, all_rules: bool
+    ) -> "Settings":
         reward = one_of("reward", reward, REWARDS)
-        return cls(as_rules(rules), check_episode(episode), REWARDS.index(reward))
+        all_rules = switch("all_rules", all_rules)
+        return cls(as_rules(rules), check_episode(episode), REWARDS.index(reward), all_rules)
 
     @property
     def one_hand(self) -> bool:
@@ -76,6 +82,12 @@ class Settings:
         """What a hand pays, by side."""
         table = result._table
         return [float(hand_reward(table, side, self.reward, self.one_hand)) for side in range(2)]
+
+    def forfeit(self, illegal: Illegal) -> float | None:
+        """The reward for an illegal action, or None if it is to raise."""
+        if one_of("illegal", illegal, get_args(Illegal)) == "raise":
+            return None
+        return -1.0 if self.reward == WIN else _FORFEIT_POINTS
 
     def ending(self, game: Game) -> tuple[bool, bool]:
         """Whether the episode is terminated, and whether it is truncated."""

@@ -55,6 +55,12 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     return int(value)
 
 
+def switch(name: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise SpadesError(f"{name} must be True or False, not {quote(value)}")
+    return value
+
+
 def items(name: str, value: object, length: int | None = None) -> list[object]:
     """`value` as a list, of `length` items if that is given."""
     if hasattr(value, "tolist"):

@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from operator import index
 from typing import Literal, get_args
 
+import numpy as np
+
 from spades_env._core.copies import copy_tables, hide_all
 from spades_env._core.deal import move_seed, next_hand
-from spades_env._core.layout import HAND_OVER
+from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Tables
 from spades_env._core.moves import try_step
-from spades_env._core.redeal import count_deals, redeal, scratch
+from spades_env._core.redeal import redeal_all, scratch
 from spades_env.cards import ACTIONS, parse_action
 from spades_env.errors import IllegalActionError, SpadesError, one_of, quote, whole_number
 from spades_env.refusal import why_illegal
@@ -39,6 +41,12 @@ def as_action(move: object) -> int:
     except TypeError:
         raise IllegalActionError(f"an action is a whole number, not {quote(move)}") from None
     return action if 0 <= action < ACTIONS else -1
+
+
+def deal_unseen(tables: Tables, seats: Ints, seeds: Ints) -> None:
+    """Make each table or view a referee's table, with all that its seat cannot see dealt again."""
+    redeal_all(tables, seats, seeds, scratch())
+    tables["seed"], tables["viewer"] = seeds, NOBODY
 
 
 class Game(Position):
@@ -129,11 +137,16 @@ class Game(Position):
         Later hands are dealt from the new seed. The copy's `actions` no longer replay to it.
         """
         seat, seed = whole_number("seat", seat, 0, 3), check_seed(seed)
-        twin, ways = self.copy(), scratch()
-        count_deals(twin._table, seat, ways)
-        redeal(twin._table, seat, ways, seed)
-        twin._tables["seed"] = seed
+        twin = self.copy()
+        deal_unseen(twin._tables, np.array([seat], np.int64), np.array([seed], np.int64))
         return twin
+
+    @classmethod
+    def _sampled(cls, view: View, seed: int | None) -> "Game":
+        game = cls(view.rules, seed)
+        game._tables = copy_tables(view._tables)
+        deal_unseen(game._tables, np.array([view.seat], np.int64), np.array([game.seed], np.int64))
+        return game
 
     def __repr__(self) -> str:
         return f"Game({str(self.rules)!r}, hand {self.hand_number + 1}, scores={self.scores})"

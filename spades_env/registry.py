@@ -17,3 +17,6 @@ def register_environments() -> None:
         )
     if hasattr(pettingzoo, "register"):  # older releases have no registry
         pettingzoo.register("aec", PETTINGZOO_ID, entry_point="spades_env.aec:env")
+        pettingzoo.register(
+            "parallel", PETTINGZOO_ID, entry_point="spades_env.parallel:parallel_env"
+        )

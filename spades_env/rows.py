@@ -29,10 +29,10 @@ def view_at(tables: Tables, row: int, seat: int) -> View:
 
 
 def views_of(tables: Tables, rows: Ints) -> tuple[Views, Ints]:
-    """The views and the luck of the seats to move at `rows`."""
-    views, luck = empty_tables(len(rows)), np.empty(len(rows), np.int64)
-    take_views(tables, rows, views, luck)
-    return Views(views), luck
+    """The views and the seeds of the seats to move at `rows`."""
+    views, seeds = empty_tables(len(rows)), np.empty(len(rows), np.int64)
+    take_views(tables, rows, views, seeds)
+    return Views(views), seeds
 
 
 def refusal(tables: Tables, row: int, action: int) -> IllegalActionError:

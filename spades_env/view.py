@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from operator import index as as_index
-from typing import Any, Literal, SupportsIndex, overload
+from typing import TYPE_CHECKING, Any, Literal, SupportsIndex, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +12,23 @@ from spades_env._core.knowledge import hand_size
 from spades_env._core.layout import HAND_OVER, NO_BID, TABLE, Table, Tables, migrated, unpack_rules
 from spades_env._core.legal import write_mask
 from spades_env._core.moves import cards_owed
+from spades_env._core.observing import write_histories
 from spades_env._core.scoring import counted_tricks
 from spades_env.cards import ACTIONS, CARD_NAMES
 from spades_env.errors import SpadesError, quote
 from spades_env.rules import Rules
 
+if TYPE_CHECKING:
+    from spades_env.game import Game
+
 Phase = Literal["bidding", "exchange", "playing", "over"]
 Play = tuple[int, str]  # a seat and its card
 _PHASES: tuple[Phase, ...] = ("bidding", "exchange", "playing", "over")
 _MANY = (slice, list, range, np.ndarray)
+
+
+class _IndexingError(SpadesError, IndexError):
+    """Whichever of the two a caller expects."""
 
 
 def card_names(table: Table, cards: int) -> list[str]:
@@ -175,6 +183,15 @@ class View(Position):
         """Empty when it is not this seat's turn."""
         return self._legal_actions() if self.turn == self.seat else []
 
+    def sample_game(self, seed: int | None = None) -> "Game":
+        """A match that this seat cannot tell from the real one, with every such deal as likely.
+
+        Later hands are dealt from the seed. Its `actions` and `history` start empty.
+        """
+        from spades_env.game import Game  # which is built on this module
+
+        return Game._sampled(self, seed)
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, View) and self._tables.tobytes() == other._tables.tobytes()
 
@@ -203,6 +220,13 @@ class Views:
             raise SpadesError(f"Views.of takes a list of View, not {quote(views)}")
         return cls(np.array([view._table for view in listed], TABLE))
 
+    def history(self) -> NDArray[np.int16]:
+        """This hand's cards in order, shape (n, 52, 2): the seat, counted clockwise from the
+        viewer, and the card's action. Both are -1 for the cards still to come."""
+        histories = np.full((len(self), 52, 2), -1, np.int16)
+        write_histories(self._tables, histories)
+        return histories
+
     def __len__(self) -> int:
         return len(self._tables)
 
@@ -214,10 +238,11 @@ class Views:
         """A number gives a `View`; a slice, a list of numbers or a mask gives `Views`."""
         try:
             rows = np.arange(len(self))[index] if isinstance(index, _MANY) else as_index(index)
-        except TypeError:
-            rows = None
-        if rows is None or np.ndim(rows) > 1:
-            raise SpadesError(f"index Views by a number, a slice or a list, not {quote(index)}")
+            if np.ndim(rows) > 1:
+                raise IndexError
+        except (TypeError, ValueError, IndexError):
+            wanted = f"a number, a slice, a list of numbers below {len(self)} or a mask"
+            raise _IndexingError(f"index Views by {wanted}, not {quote(index)}") from None
         return (Views if np.ndim(rows) else View)(self._tables.take(np.atleast_1d(rows)))
 
     def __iter__(self) -> Iterator[View]:

@@ -31,32 +31,38 @@ def trick_winner(trick, deck):
 
 def score_side(rules, bids, blind, tricks, bags):
     """One side's points, and its bags afterwards, from its two players' figures."""
+    if bids == [None, None]:
+        return 10 * sum(tricks), bags
     points = helping = 0
     for bid, unseen, taken in zip(bids, blind, tricks, strict=True):
         if bid > 0:
             helping += taken
             continue
-        stake = 200 if unseen else 100
+        stake = rules.blind_nil_points if unseen else rules.nil_points
         points += stake if taken == 0 else -stake
         if rules.nil_tricks_help and bids != [0, 0]:
             helping += taken
         else:
             bags += taken
+            points += rules.overtrick_points * taken if rules.nil_tricks_score else 0
     contract = sum(bids)
     if helping >= contract:
         points += 200 if rules.ten_for_200 and contract >= 10 else 10 * contract
-        points += helping - contract
+        points += rules.overtrick_points * (helping - contract)
         bags += helping - contract
     else:
-        points -= 10 * contract
+        points -= 10 * {"bid": contract, "short": contract - helping, "none": 0}[rules.set_penalty]
     if not rules.bag_penalty:
         return points, 0
-    while bags >= 10:
-        points, bags = points - 100, bags - 10
+    while bags >= rules.bag_limit:
+        points, bags = points - rules.bag_points, bags - rules.bag_limit
     return points, bags
 
 
-def match_winner(rules, scores):
+def match_winner(rules, scores, tricks):
+    for side in (0, 1):
+        if rules.boston and sum(tricks[side::2]) == 13:
+            return side
     reached = any(score >= rules.target for score in scores)
     sunk = rules.losing_score is not None and any(score <= rules.losing_score for score in scores)
     if (reached or sunk) and scores[0] != scores[1]:
@@ -67,8 +73,9 @@ def match_winner(rules, scores):
 class Hand:
     """One hand, from the deal to the score. A move is a card's name, a bid, or "look"."""
 
-    def __init__(self, rules, hands, dealer, scores, bags):
+    def __init__(self, rules, hands, dealer, scores, bags, first=True):
         self.rules, self.dealer = rules, dealer
+        self.unbid = first and rules.first_hand_bids_itself
         self.hands = [list(hand) for hand in hands]
         self.scores, self.bags = list(scores), list(bags)
         self.order = [(dealer + step) % 4 for step in (1, 2, 3, 4)]
@@ -80,11 +87,12 @@ class Hand:
 
     def may_go_blind(self, seat):
         behind = self.scores[seat % 2] <= self.scores[1 - seat % 2] - 100
-        return behind and self.rules.blind_nil and self.rules.bidding == "free"
+        allowed = self.rules.nil and self.rules.blind_nil and self.rules.bidding == "free"
+        return behind and allowed and not self.unbid
 
     @property
     def phase(self):
-        if None in self.bids:
+        if None in self.bids and not self.unbid:
             return "bidding"
         if self.passers:
             return "exchange"
@@ -118,7 +126,7 @@ class Hand:
             if partner is None:
                 return [0, *range(4, 14)]
             return list(range(4, 14)) if partner == 0 else [0]
-        return enough
+        return [bid for bid in enough if bid or rules.nil]
 
     def legal_cards(self):
         hand, rules = self.hands[self.turn], self.rules

@@ -65,6 +65,19 @@ _PUBLIC_NUMBERS = (
     Block("exchanges", (2,), "`nil_exchange` and `blind_nil_exchange`", 3),
 )
 
+# With `all_rules`, these follow the observation or the state.
+_MORE_FLAGS = (
+    Block("more_switches", (4,), "`nil`, `nil_tricks_score`, `boston`, `first_hand_bids_itself`"),
+    Block("set_penalty", (3,), "bid, short, none"),
+    Block("pass_four", (2,), "`nil_exchange` is 4, and `blind_nil_exchange` is 4"),
+)
+_MORE_NUMBERS = (
+    Block("stakes", (3,), "`nil_points`, `blind_nil_points` and `bag_points`", 1000),
+    Block("overtrick_points", (1,), "what an overtrick scores", 10),
+    Block("bag_limit", (1,), "the bags that cost a penalty", 100),
+    Block("all_bags", (2,), "bags again, since `bags` stops at ten", 100),
+)
+
 Part = tuple[Block, ...]
 # A part is all flags or all numbers. The observation's are whole vectors of eight, for speed.
 OBSERVATION_PARTS: tuple[Part, ...] = (
@@ -74,6 +87,7 @@ OBSERVATION_PARTS: tuple[Part, ...] = (
     _OWN_NUMBERS + _PUBLIC_NUMBERS,
 )
 STATE_PARTS = _REFEREE_CARDS + _TRICK + _PLAYED + _REFEREE_FLAGS + _PUBLIC_FLAGS, _PUBLIC_NUMBERS
+MORE_RULES_PARTS = _MORE_FLAGS, _MORE_NUMBERS
 
 
 def _record(parts: tuple[Part, ...]) -> np.dtype[Any]:
@@ -82,3 +96,9 @@ def _record(parts: tuple[Part, ...]) -> np.dtype[Any]:
 
 OBSERVATION, STATE = _record(OBSERVATION_PARTS), _record(STATE_PARTS)
 OBSERVATION_SIZE, STATE_SIZE = OBSERVATION.itemsize // 4, STATE.itemsize // 4
+MORE_RULES_SIZE = _record(MORE_RULES_PARTS).itemsize // 4
+LAYOUTS = {  # by size
+    layout.itemsize // 4: layout
+    for parts in (OBSERVATION_PARTS, STATE_PARTS)
+    for layout in (_record(parts), _record(parts + MORE_RULES_PARTS))
+}

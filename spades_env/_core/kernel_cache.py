@@ -98,7 +98,10 @@ class KernelCache(caching.NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
         data = recall(self._entry(sig, target_context.codegen()))
-        return data and compiler.CompileResult._rebuild(target_context, *pickle.loads(data))
+        try:
+            return data and compiler.CompileResult._rebuild(target_context, *pickle.loads(data))
+        except ImportError:  # the same source, stored under a module name that it no longer has
+            return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if not cres.library.has_dynamic_globals:  # addresses that hold in this process only

@@ -7,11 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import SUIT_CARDS, Cards, beating, count
-from spades_env._core.blocks import OBSERVATION_PARTS, STATE_PARTS, Part
+from spades_env._core.blocks import (
+    MORE_RULES_PARTS,
+    MORE_RULES_SIZE,
+    OBSERVATION_PARTS,
+    STATE_PARTS,
+    Part,
+)
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.knowledge import own_cards
-from spades_env._core.layout import HAND_OVER, HouseRules, Table, Tables
-from spades_env._core.legal import write_mask
+from spades_env._core.layout import HAND_OVER, HouseRules, Table
 from spades_env._core.planes import Writer, faces_of, flag_writer, number_writer
 from spades_env._core.scoring import contract, counted_tricks
 
@@ -38,6 +43,7 @@ def _writers(parts: tuple[Part, ...]) -> Iterator[Writer]:
 
 _write_cards, _write_played, _write_flags, _write_numbers = _writers(OBSERVATION_PARTS)
 _write_state_flags, _write_state_numbers = _writers(STATE_PARTS)
+_write_more_flags, _write_more_numbers = _writers(MORE_RULES_PARTS)
 
 
 @inlined
@@ -169,22 +175,23 @@ def stream_observation(table: Table, seat: int, row: Floats) -> None:
 
 
 @kernel
-def observe_one(tables: Tables, seat: int, vector: Floats, mask: NDArray[np.int8]) -> None:
-    """The seat's observation and mask at the first table."""
-    write_observation(tables[0], seat, vector)
-    if tables[0].turn == seat:
-        write_mask(tables[0], mask)
-    else:
-        mask[:] = 0
+def write_state(table: Table, row: Floats) -> None:
+    hands = _faces(table.rules.deck, _from_seat(table.hands, 0))
+    passed = _faces(table.rules.deck, _from_seat(table.passed, 0))
+    looked = _seats(_bytes(table.looked), 0)
+    cards = (*hands, *passed, faces_of(table.rules.deck, _trick(table)), *_played(table, 0))
+    _write_state_flags(row, (*cards, looked, *_public_flags(table, 0)), False)
+    _write_state_numbers(row, _public_numbers(table, 0), False)
 
 
 @kernel
-def write_states(tables: Tables, vectors: Floats) -> None:
-    for index in range(len(tables)):
-        table = tables[index]
-        hands = _faces(table.rules.deck, _from_seat(table.hands, 0))
-        passed = _faces(table.rules.deck, _from_seat(table.passed, 0))
-        looked = _seats(_bytes(table.looked), 0)
-        cards = (*hands, *passed, faces_of(table.rules.deck, _trick(table)), *_played(table, 0))
-        _write_state_flags(vectors[index], (*cards, looked, *_public_flags(table, 0)), False)
-        _write_state_numbers(vectors[index], _public_numbers(table, 0), False)
+def write_more_rules(table: Table, seat: int, row: Floats) -> None:
+    """Fill the end of a row that has room for `all_rules`."""
+    rules, end = table.rules, row[len(row) - MORE_RULES_SIZE :]
+    switches = rules.nil | rules.nil_tricks_score << 1
+    switches |= rules.boston << 2 | rules.first_hand_bids_itself << 3
+    fours = (rules.nil_exchange == 4) | (rules.blind_nil_exchange == 4) << 1
+    _write_more_flags(end, (switches, 1 << rules.set_penalty, fours), False)
+    stakes = rules.nil_points, rules.blind_nil_points, rules.bag_points, rules.overtrick_points
+    bags = rules.bag_limit, table.bags[seat & 1], table.bags[~seat & 1]
+    _write_more_numbers(end, (*stakes, *bags), False)

@@ -1,11 +1,11 @@
 """The loops behind the vector environment, where one seat is the learner's at every table."""
 
 from spades_env._core.deal import start_match
-from spades_env._core.episodes import Flags, Masks, next_seed, settle
+from spades_env._core.episodes import Flags, next_seed, settle
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Ints, Tables
-from spades_env._core.legal import is_legal, write_mask
-from spades_env._core.observation import Floats, write_observation
+from spades_env._core.legal import is_legal
+from spades_env._core.observation import Floats
 
 
 @kernel
@@ -29,14 +29,12 @@ def settle_rows(
 
 
 @kernel
-def restart_rows(tables: Tables, rows: Ints) -> None:
-    for row in rows:
-        start_match(tables[row], next_seed(tables[row].seed))
+def next_seeds(tables: Tables, rows: Ints, seeds: Ints) -> None:
+    for index in range(len(rows)):
+        seeds[index] = next_seed(tables[rows[index]].seed)
 
 
 @kernel
-def observe_all(tables: Tables, seat: int, vectors: Floats, masks: Masks) -> None:
-    """The seat's observation at each table, where it is to move or the episode has ended."""
-    for index in range(len(tables)):
-        write_observation(tables[index], seat, vectors[index])
-        write_mask(tables[index], masks[index])
+def restart_rows(tables: Tables, rows: Ints, seeds: Ints) -> None:
+    for index in range(len(rows)):
+        start_match(tables[rows[index]], seeds[index])

@@ -7,6 +7,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from spades_env import observation
 from spades_env._core.deal import start_match
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Tables, blank_tables
@@ -29,6 +30,21 @@ def batch_loop(size: int, *, observe: bool, threads: int = 1) -> Loop:
         for _ in range(_MOVES_A_HAND):
             step = batch.step(batch.random_actions())  # held through the next, as a trainer would
         return _MOVES_A_HAND * len(step.seats)
+
+    return loop
+
+
+def views_loop(size: int) -> Loop:
+    """All that an agent of one's own needs to choose, halfway through a hand."""
+    batch = Batch(size, episode="hand", observe=False)
+    batch.reset(0)
+    for _ in range(_MOVES_A_HAND // 2):
+        batch.step(batch.random_actions())
+
+    def loop() -> int:
+        views = batch.views()
+        _held = observation.observe(views), views.history()
+        return len(views)
 
     return loop
 

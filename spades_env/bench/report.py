@@ -13,12 +13,12 @@ from statistics import median, quantiles
 
 from spades_env.aec import env
 from spades_env.bench import peers, scaling
-from spades_env.bench.loops import aec_loop, batch_loop, dealing_loop, vector_loop
+from spades_env.bench.loops import aec_loop, batch_loop, dealing_loop, vector_loop, views_loop
 from spades_env.bench.timing import Loop, race, rounds
 
 _PACKAGES = ("numba", "numpy", "pettingzoo", "open_spiel", "rlcard", "torch")
-_BATCH_TABLES, _VECTOR_TABLES = 8192, 1024
-_THREADED_TABLES = (2500, 16_384, 32_768)
+_BATCH_TABLES, _VIEWED_TABLES, _VECTOR_TABLES = 8192, 2048, 1024
+_THREADED_TABLES = (8192, 65_536)
 _THREAD_ROUNDS, _THREAD_ROUND_SECONDS = 40, 0.05
 _SCALED_TABLES = (200, 2000, 20_000)
 _KINDS = (("masks", False), ("observations", True))
@@ -60,6 +60,9 @@ def _one_core(seconds: float) -> Iterator[str]:
     for kind, observe in _KINDS:
         ours, others = batch_loop(_BATCH_TABLES, observe=observe), peers.open_spiel(observe=observe)
         yield from _against(f"Batch of {_BATCH_TABLES:,}, {kind}", ours, others, seconds)
+    viewing = {"views, observe(views) and history()": views_loop(_VIEWED_TABLES)}
+    ours = batch_loop(_VIEWED_TABLES, observe=True)
+    yield from _against(f"Batch of {_VIEWED_TABLES:,}, observations", ours, viewing, seconds)
     others = peers.open_spiel_rl() | peers.pettingzoo_games() | peers.rlcard()
     yield from _against("AEC loop with last()", aec_loop(env(episode="hand")), others, seconds)
     name = f"Gymnasium vector of {_VECTOR_TABLES:,}, against standard"

@@ -1,25 +1,11 @@
-"""What the two Gymnasium environments share: who sits where, and what an illegal action costs."""
+"""What the two Gymnasium environments share: who sits where."""
 
 import warnings
 from contextlib import ExitStack
-from typing import Literal, get_args
 
-from spades_env._core.episodes import WIN
 from spades_env.agents import Agent, load_agent
-from spades_env.episode import Settings
-from spades_env.errors import one_of, whole_number
+from spades_env.errors import whole_number
 from spades_env.rules import Rules
-
-Illegal = Literal["forfeit", "raise"]
-
-_FORFEIT_POINTS = -1000.0
-
-
-def forfeit_reward(illegal: Illegal, settings: Settings) -> float | None:
-    """The reward for an illegal action, or None if it is to raise."""
-    if one_of("illegal", illegal, get_args(Illegal)) == "raise":
-        return None
-    return -1.0 if settings.reward == WIN else _FORFEIT_POINTS
 
 
 class Company:

@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from spades_env.agents import Agent, AgentError
 from spades_env.cards import ACTIONS
-from spades_env.episode import Options, Reward, RulesLike, Settings, side_info
+from spades_env.episode import Illegal, Options, Reward, RulesLike, Settings, side_info
 from spades_env.errors import IllegalActionError, SpadesError
 from spades_env.game import Episode, Game, as_action
-from spades_env.gym.company import Company, Illegal, forfeit_reward
+from spades_env.gym.company import Company
+from spades_env.gym.seeding import deal_seed, own_seed
 from spades_env.observation import Observation, observation_space, observe_seat
 from spades_env.render import RENDER_METADATA, check_render_mode, render
 from spades_env.rows import views_of
@@ -39,13 +40,14 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         partner: str | Agent | None = None,
         seat: int = 0,
         illegal: Illegal = "forfeit",
+        all_rules: bool = False,
     ) -> None:
-        self._settings = Settings.checked(rules, episode, reward)
+        self._settings = Settings.checked(rules, episode, reward, all_rules)
         self.render_mode = check_render_mode(render_mode)
-        self._forfeit = forfeit_reward(illegal, self._settings)
+        self._forfeit = self._settings.forfeit(illegal)
         self._company = Company(seat, opponents, partner)
         self._company.warn_about(self._settings.rules)
-        self.observation_space = observation_space()
+        self.observation_space = observation_space(all_rules)
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
         self._game: Game | None = None
         self._may_step = False
@@ -60,7 +62,8 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: Options = None
     ) -> tuple[Observation, dict[str, Any]]:
-        self._game = self._settings.new_game(seed, options, self._game)
+        dealt = own_seed(self, first=self._game is None) if seed is None else deal_seed(seed)
+        self._game = self._settings.new_game(dealt, options, self._game)
         super().reset(seed=None if seed is None else int(seed))
         self._let_others_move()
         return self._report(illegal=False)
@@ -109,7 +112,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         return reward
 
     def _observe(self) -> Observation:
-        return observe_seat(self.game._tables, self._company.seat)
+        return observe_seat(self.game._tables, self._company.seat, self._settings.all_rules)
 
     def _report(self, illegal: bool) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":

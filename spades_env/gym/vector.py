@@ -3,6 +3,8 @@
 For the same seeds and actions it returns what Gymnasium's `SyncVectorEnv` would.
 """
 
+from collections.abc import Mapping
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,25 +12,24 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from spades_env._core.blocks import OBSERVATION_SIZE
-from spades_env._core.episodes import Flags, next_seed
+from spades_env._core.episodes import Flags
 from spades_env._core.layout import Ints, Tables, migrated
 from spades_env._core.moves import step_rows
 from spades_env._core.observation import Floats
-from spades_env._core.seated import mark_illegal, observe_all, restart_rows, settle_rows
+from spades_env._core.seated import mark_illegal, restart_rows, settle_rows
 from spades_env.agents import Agent
 from spades_env.agents.seating import let_move
 from spades_env.cards import ACTIONS
-from spades_env.episode import MAX_TABLES, Options, Reward, RulesLike, Settings, table_seeds
-from spades_env.errors import SpadesError, one_of, quote, whole_number
+from spades_env.episode import MAX_TABLES, Illegal, Options, Reward, RulesLike, Settings
+from spades_env.errors import SpadesError, items, one_of, quote, whole_number
 from spades_env.game import Episode
-from spades_env.gym.company import Company, Illegal, forfeit_reward
-from spades_env.observation import Observation, observation_space
-from spades_env.render import RENDER_METADATA, check_render_mode, render
-from spades_env.rows import integers, refusal, view_at
-from spades_env.start import MAX_SEED, check_seed
-
-Infos = dict[str, Any]
+from spades_env.gym.company import Company
+from spades_env.gym.seeding import NO_SEED, given_seeds
+from spades_env.gym.tables import Infos, Singles, collects, flagged, side_infos
+from spades_env.observation import Observation, observation_space, observe_tables
+from spades_env.render import RENDER_METADATA, check_render_mode
+from spades_env.rows import integers, refusal
+from spades_env.start import MAX_SEED
 
 
 class _Outcome(NamedTuple):
@@ -51,13 +52,11 @@ def _check_mode(mode: AutoresetMode | str) -> AutoresetMode:
     return AutoresetMode(one_of("autoreset_mode", mode, [known.value for known in AutoresetMode]))
 
 
-def _flagged(values: Infos, present: Flags) -> Infos:
-    """Gymnasium's form for infos: beside each key, `_key` says which tables have it."""
-    return values | {f"_{key}": present.copy() for key in values}
-
-
 class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
     """Takes the arguments of `OneSeatEnv`. Each agent is asked for all its tables at once."""
+
+    _step_limit: int | None = None
+    _failed = False  # an agent did, so some tables are not at the learner's turn
 
     def __init__(
         self,
@@ -72,49 +71,64 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         seat: int = 0,
         illegal: Illegal = "forfeit",
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        all_rules: bool = False,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,  # for `gymnasium.make`; there is none here
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_TABLES)
-        self._settings = Settings.checked(rules, episode, reward)
-        self.render_mode = check_render_mode(render_mode)
+        self._settings = Settings.checked(rules, episode, reward, all_rules)
+        self.render_mode = render_mode if collects(render_mode) else check_render_mode(render_mode)
+        if max_episode_steps not in (None, -1):
+            self._step_limit = whole_number("max_episode_steps", max_episode_steps, 1, MAX_SEED)
         self.autoreset_mode = _check_mode(autoreset_mode)  # where TorchRL looks for it
         self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
-        self._forfeit = forfeit_reward(illegal, self._settings)
+        self._forfeit = self._settings.forfeit(illegal)
         self._company = Company(seat, opponents, partner)
         self._company.warn_about(self._settings.rules)
-        self.single_observation_space = observation_space()
+        self.single_observation_space = observation_space(all_rules)
         self.single_action_space = spaces.Discrete(ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._started: Tables | None = None
         self._ended = np.zeros(self.num_envs, bool)
+        self._steps = np.zeros(self.num_envs, np.int64)  # in each table's episode
+        self._singles = Singles(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+        if "_singles" not in state:  # release 0.1
+            self._steps, self._singles = np.zeros(self.num_envs, np.int64), Singles(self)
         if self._started is not None:
             self._started = migrated(self._started)
 
     @property
     def _tables(self) -> Tables:
-        if self._started is None:
+        if self._started is None or self._failed:
             raise SpadesError("call reset() first")
         return self._started
 
     def reset(
-        self, *, seed: int | list[int] | None = None, options: Options = None
+        self, *, seed: int | list[int | None] | None = None, options: Options = None
     ) -> tuple[Observation, Infos]:
         """As in all Gymnasium's vector environments, table i takes `seed + i`, and the option
         `reset_mask` limits the reset to some tables."""
-        fresh = self._settings.new_tables(self._seeds(seed), options)
-        chosen = self._chosen(None if options is None else options.get("reset_mask"))
+        chosen = self._chosen(options.get("reset_mask") if isinstance(options, Mapping) else None)
+        given = np.where(chosen, given_seeds(self, seed), NO_SEED)
+        seeds, rows = given.copy(), np.flatnonzero(chosen & (given == NO_SEED))
+        seeds[rows] = self._singles.next_seeds(rows)
+        fresh = self._settings.new_tables(seeds, options)
         if chosen.all():
-            self._started = fresh
+            self._started, self._failed = fresh, False
         else:
             self._tables[chosen] = fresh[chosen]
-        super().reset(seed=seed if isinstance(seed, int) else None)
+        super().reset(seed=int(seed) if isinstance(seed, Integral) else None)
+        self._singles.note_seeds(given)
         self._ended &= ~chosen
+        self._steps[chosen] = 0
         outcome = _Outcome.blank(self.num_envs)
         outcome.terminated[:] = self._ended
         self._let_others_move(outcome)
+        self._singles.collect(chosen, restarted=chosen)
         return self._report(np.zeros(self.num_envs, bool), chosen)
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, Infos]:
@@ -128,14 +142,20 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         self._settle(rows, outcome)
         if illegal.any():
             outcome.rewards[illegal], outcome.terminated[illegal] = self._forfeit, True
-        restart_rows(self._tables, np.flatnonzero(self._ended))
+        self._steps += 1
+        self._restart(self._ended)
         self._let_others_move(outcome)
+        if self._step_limit:
+            outcome.truncated[self._steps >= self._step_limit] = True
 
+        restarted = self._ended
         observations, infos = self._report(illegal)
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self._ended = outcome.ended
         elif outcome.ended.any():
             observations, infos = self._restart_now(outcome.ended, observations, infos)
+            restarted = outcome.ended
+        self._singles.collect(np.ones(self.num_envs, bool), restarted)
         rewards = outcome.rewards[:, self._company.seat & 1].astype(np.float64)
         return observations, rewards, outcome.terminated, outcome.truncated, infos
 
@@ -144,19 +164,30 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         return self._observe()["action_mask"].astype(np.bool_)
 
     def render(self) -> tuple[Any, ...]:
-        views = (view_at(self._tables, row, self._company.seat) for row in range(self.num_envs))
-        return tuple(render(view, self.render_mode) for view in views)
+        return self.call("render")
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Each table's attribute or, if that is a method, its result."""
+        found = [getattr(self._singles[row], name) for row in range(self.num_envs)]
+        return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """A list gives each table its own value."""
+        listed = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        for row, value in enumerate(items("values", listed, self.num_envs)):
+            setattr(self._singles[row], name, value)
 
     def close_extras(self, **kwargs: Any) -> None:
         if hasattr(self, "_company"):  # older releases also close one that failed to build
             self._company.close()
 
-    def _seeds(self, seed: int | list[int] | None) -> Ints:
-        if seed is None and self._started is not None:
-            return np.array([next_seed(last) for last in self._started["seed"]], np.int64)
-        if seed is None or np.isscalar(seed):
-            return (check_seed(seed) + np.arange(self.num_envs, dtype=np.int64)) & MAX_SEED
-        return table_seeds(seed, self.num_envs)
+    def _restart(self, ended: Flags) -> None:
+        rows = np.flatnonzero(ended)
+        restart_rows(self._tables, rows, self._singles.next_seeds(rows))
+        self._steps[rows] = 0
 
     def _chosen(self, reset_mask: object) -> Flags:
         if reset_mask is None:
@@ -192,7 +223,7 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
                         let_move(agent, self._tables, rows)
                         self._settle(rows, outcome)
         except BaseException:
-            self._started = None  # some tables are not at the learner's turn
+            self._failed = True
             raise
 
     def _restart_now(
@@ -201,30 +232,21 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         final = np.full(self.num_envs, None, object)
         for row in np.flatnonzero(ended):
             final[row] = {key: array[row].copy() for key, array in last.items()}
-        final_info = _flagged({k: v for k, v in last_infos.items() if k[0] != "_"}, ended)
-        restart_rows(self._tables, np.flatnonzero(ended))
+        final_info = flagged({k: v for k, v in last_infos.items() if k[0] != "_"}, ended)
+        self._restart(ended)
         self._let_others_move(_Outcome.blank(self.num_envs))
         observations, infos = self._report(illegal=np.zeros(self.num_envs, bool))
-        return observations, infos | _flagged({"final_obs": final, "final_info": final_info}, ended)
+        return observations, infos | flagged({"final_obs": final, "final_info": final_info}, ended)
 
     def _observe(self) -> Observation:
-        vectors = np.empty((self.num_envs, OBSERVATION_SIZE), np.float32)
-        masks = np.empty((self.num_envs, ACTIONS), np.int8)
-        observe_all(self._tables, self._company.seat, vectors, masks)
-        return {"observation": vectors, "action_mask": masks}
+        return observe_tables(self._tables, self._company.seat, self._settings.all_rules)
 
     def _report(self, illegal: Flags, chosen: Flags | None = None) -> tuple[Observation, Infos]:
         if self.render_mode == "human":
             self.render()
-        observations, tables, side = self._observe(), self._tables, self._company.seat & 1
-        infos = {
-            "hand_number": tables["hand_number"].astype(np.int64),
-            "score": tables["scores"][:, side].astype(np.int64),
-            "opponent_score": tables["scores"][:, 1 - side].astype(np.int64),
-            "bags": tables["bags"][:, side].astype(np.int64),
-            "opponent_bags": tables["bags"][:, 1 - side].astype(np.int64),
-            "won": (tables["winner"] == side).astype(np.int64),
+        observations = self._observe()
+        infos = side_infos(self._tables, self._company.seat & 1) | {
             "illegal_action": illegal.astype(np.int64),
             "action_mask": observations["action_mask"].copy(),
         }
-        return observations, _flagged(infos, self._chosen(chosen))
+        return observations, flagged(infos, self._chosen(chosen))

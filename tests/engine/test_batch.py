@@ -212,7 +212,7 @@ def finished():
         (lambda batch: batch.redeal(seed=-1), "seed"),
         (lambda batch: batch.restore(batch), "snapshot"),
         (lambda batch: batch.load([Game(), Game(), finished()]), r"games\[2\]"),
-        (lambda batch: batch.load([Game().view()] * 3), r"games\[0\]"),
+        (lambda batch: batch.load([finished().view()] * 3), r"games\[0\]"),
         (lambda batch: batch.ask("standard"), "load_agent"),
     ],
 )

@@ -9,7 +9,7 @@ from spades_env import Rules
 from spades_env._core.blocks import OBSERVATION, OBSERVATION_PARTS, STATE, STATE_PARTS
 from spades_env.rules import FIELDS, PRESETS
 
-DOCS = Path(__file__).parent.parent / "docs"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def page(name):

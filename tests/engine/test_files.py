@@ -2,10 +2,14 @@
 
 import errno
 import os
+import time
+import tracemalloc
+from pathlib import Path
 
 import pytest
 
 from spades_env import SpadesError
+from spades_env.errors import printable
 from spades_env.files import json_object, read_bytes, read_text, write_atomically
 
 
@@ -53,3 +57,54 @@ def test_a_file_in_the_place_of_a_folder_is_named(tmp_path):
     with pytest.raises(SpadesError, match="records is a file, not a folder"):
         write_atomically(tmp_path / "records" / "match", b"new")
     assert (tmp_path / "records").read_text() == "kept"
+
+
+def test_a_read_takes_the_files_size_in_memory_and_not_the_limits(tmp_path):
+    (tmp_path / "a").write_bytes(data := os.urandom(3 << 20))
+    tracemalloc.start()
+    try:
+        assert read_bytes(tmp_path / "a", 4 << 30) == data
+        assert tracemalloc.get_traced_memory()[1] < 2 * len(data)
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.skipif(not Path("/dev/zero").exists(), reason="needs a file without end")
+def test_a_file_without_end_is_refused():
+    with pytest.raises(SpadesError, match="larger than the limit"):
+        read_bytes(Path("/dev/zero"), 1 << 21)
+
+
+def test_a_write_clears_the_drafts_that_killed_writes_of_that_file_left(tmp_path):
+    kept = {".other.0123abcd.tmp", ".save[1].notes.tmp"}
+    for name in (".save[1].0123abcd.tmp", *kept):
+        (tmp_path / name).write_text("half")
+    write_atomically(tmp_path / "save[1]", b"new")
+    assert {file.name for file in tmp_path.iterdir()} == {"save[1]", *kept}
+
+
+def test_a_write_that_another_overtakes_does_not_fail(tmp_path, monkeypatch):
+    def overtake(_):
+        monkeypatch.undo()
+        write_atomically(tmp_path / "save", b"later")
+
+    monkeypatch.setattr(os, "fsync", overtake)
+    write_atomically(tmp_path / "save", b"earlier")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"later"]
+
+
+def test_a_write_waits_for_a_windows_reader_but_not_for_ever(tmp_path, monkeypatch):
+    def held(*_):
+        raise PermissionError(errno.EACCES, "Access is denied")
+
+    monkeypatch.setattr(Path, "replace", held)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    with pytest.raises(SpadesError, match="Access is denied"):
+        write_atomically(tmp_path / "save", b"new")
+    monkeypatch.setattr(time, "sleep", lambda _: monkeypatch.undo())
+    write_atomically(tmp_path / "save", b"new")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"new"]
+
+
+def test_a_terminal_obeys_nothing_in_printable_text():
+    assert printable("Zoë ♠\x1b[2J\n\ud800") == "Zoë ♠\\x1b[2J\\n\\ud800"

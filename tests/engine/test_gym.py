@@ -94,17 +94,30 @@ def test_an_illegal_action_forfeits_or_raises_as_asked():
     [
         {"episode": "hand", "seat": 1, "partner": "random", "rules": "nil_exchange=2"},
         {"rules": "max_hands=2", "reward": "points", "opponents": "easy+standard", "seat": 2},
+        {
+            "rules": "boston=true",
+            "max_episode_steps": 5,
+            "render_mode": "ansi_list",
+            "all_rules": True,
+        },
     ],
-    ids=["hand", "match"],
+    ids=["hand", "match", "wrapped"],
 )
 def test_the_native_vector_returns_what_a_list_of_single_environments_does(mode, settings):
     native = gymnasium.make_vec("Spades-v0", 3, autoreset_mode=mode, **settings)
     listed = gymnasium.vector.SyncVectorEnv([lambda: make(**settings)] * 3, autoreset_mode=mode)
     assert native.metadata["autoreset_mode"] is mode
     rng, endings, forfeits = np.random.default_rng(0), 0, 0
-    for seed in (7, None, [3, 1, 2]):
+    for seed in (7, None, [3, None, 2**100], "own"):
+        if seed == "own":
+            for each in (native, listed):
+                each.set_attr("np_random", [np.random.default_rng(n) for n in range(3)])
+            seed = None
         ours, theirs = native.reset(seed=seed), listed.reset(seed=seed)
-        for _ in range(50):
+        for turn in range(40):
+            assert data_equivalence(native.call("action_masks"), listed.call("action_masks"))
+            if native.render_mode and turn % 3 == 0:
+                assert native.render() == listed.render()
             assert native.observation_space.contains(ours[0])
             assert data_equivalence(ours[:-1], theirs[:-1], exact=True)
             check_same_infos(ours[-1], theirs[-1])
@@ -118,6 +131,37 @@ def test_the_native_vector_returns_what_a_list_of_single_environments_does(mode,
                     native.step(actions)
                 ours, theirs = (it.reset(options={"reset_mask": ended}) for it in (native, listed))
     assert endings > forfeits > 0
+
+
+def test_each_tables_attributes_are_those_of_a_single_environment():
+    native = gymnasium.make_vec("Spades-v0", 2, render_mode="ansi")
+    listed = gymnasium.make_vec("Spades-v0", 2, "sync", render_mode="ansi")
+    for envs in (native, listed):
+        envs.reset(seed=4)
+        envs.set_attr("level", 3)
+    for name in ("np_random_seed", "render_mode", "render", "observation_space", "level"):
+        assert native.get_attr(name) == listed.get_attr(name)
+    draws = [[rng.random() for rng in envs.get_attr("np_random")] for envs in (native, listed)]
+    assert draws[0] == draws[1]
+    with pytest.raises(AttributeError):
+        native.get_attr("no_such_thing")
+    with pytest.raises(ValueError, match="2"):
+        native.set_attr("level", [1, 2, 3])
+
+
+@pytest.mark.parametrize("build", [make, lambda: gymnasium.make_vec("Spades-v0", 2)])
+def test_np_random_and_its_seed_decide_the_deals(build):
+    env = build()
+    unseeded = env.reset()
+    assert not data_equivalence(build().reset(), unseeded)
+    assert data_equivalence(env.reset(seed=env.np_random_seed), unseeded)
+    deals = []
+    for seed in (1, 2, 1):
+        env.np_random = np.random.default_rng(seed)
+        deals.append([env.reset(), env.reset()])
+    assert data_equivalence(deals[0], deals[2])
+    assert not data_equivalence(deals[0][0], deals[1][0])
+    assert not data_equivalence(*deals[0])
 
 
 def check_same_infos(ours, theirs):

@@ -73,7 +73,7 @@ def test_nothing_leaks_through_blind_bids_and_their_exchanges(seed):
 @given(positions)
 def test_an_observation_holds_only_what_the_view_does(game):
     for seat in range(4):
-        direct = observe_seat(game._tables, seat)
+        direct = observe_seat(game._tables, seat, False)
         assert data_equivalence(spades_env.observe(game.view(seat)), direct, exact=True)
 
 

@@ -14,6 +14,7 @@ SWITCHES = (
     "blind_nil bag_penalty trump_first_trick forced_lead_breaks lead_spades_anytime "
     "nil_tricks_help ten_for_200"
 )
+MORE_SWITCHES = "nil nil_tricks_score boston first_hand_bids_itself"
 
 
 def plane(cards):
@@ -43,7 +44,9 @@ def needed(game, side):
     bids, tricks = game.bids[side::2], game.tricks[side::2]
     contract = sum(bid or 0 for bid in bids)
     helps = game.rules.nil_tricks_help and contract > 0
-    return min(contract - sum(t for b, t in zip(bids, tricks, strict=True) if b or helps), 13)
+    counted = sum(t for b, t in zip(bids, tricks, strict=True) if b != 0 or helps)
+    assert (game.contracts[side], game.counted_tricks[side]) == (contract, counted)
+    return contract - counted
 
 
 def public_facts(game, seat):
@@ -75,6 +78,13 @@ def public_facts(game, seat):
         "switches": [getattr(rules, switch) for switch in SWITCHES.split()],
         "min_team_bid": [rules.min_team_bid / 13],
         "exchanges": [rules.nil_exchange / 3, rules.blind_nil_exchange / 3],
+        "more_switches": [getattr(rules, switch) for switch in MORE_SWITCHES.split()],
+        "set_penalty": one_of(["bid", "short", "none"], rules.set_penalty),
+        "pass_four": [rules.nil_exchange == 4, rules.blind_nil_exchange == 4],
+        "stakes": np.divide([rules.nil_points, rules.blind_nil_points, rules.bag_points], 1000),
+        "overtrick_points": [rules.overtrick_points / 10],
+        "bag_limit": [rules.bag_limit / 100],
+        "all_bags": [game.bags[side] / 100 for side in sides],
     }
 
 
@@ -87,7 +97,7 @@ def check(found, facts, game, seat):
         assert not said & held
     assert set(found) == set(facts)
     for name, values in facts.items():
-        assert np.allclose(found[name], np.array(values, float), atol=1e-6), name
+        assert np.allclose(found[name], np.array(values, float).clip(-1, 1), atol=1e-6), name
 
 
 @settings(max_examples=3 * settings.default.max_examples)
@@ -106,15 +116,19 @@ def test_every_block_of_the_observation_means_what_it_says(game):
             "suit_lengths": [suits.count(suit) / 16 for suit in "CDHS"],
             "looked": [view.hand is not None],
         }
-        observation = observe(view)
+        observation = observe(view, all_rules=True)
+        assert np.array_equal(observe(view)["observation"], observation["observation"][:-16])
         check(blocks(observation["observation"]), facts, game, seat)
         assert np.flatnonzero(observation["action_mask"]).tolist() == view.legal_actions
 
 
 @given(positions)
 def test_every_block_of_the_state_means_what_it_says(game):
-    batch = Batch(1)
-    batch.load([game])
+    batch, plain = Batch(1, all_rules=True), Batch(1)
+    step = batch.load([game])
+    plain.load([game])
+    assert np.array_equal(step.observations[0], observe(game.view(), all_rules=True)["observation"])
+    assert np.array_equal(plain.state(), batch.state()[:, :-16])
     facts = public_facts(game, 0) | {
         "hands": [plane(hand) for hand in game.hands],
         "passed": [plane(game.view(seat).passed) for seat in range(4)],

@@ -17,13 +17,17 @@ def as_move(action):
 
 
 def follow_hand(game, rng):
-    hand = reference.Hand(game.rules, game.hands, game.dealer, game.scores, game.bags)
+    first = not game.history
+    hand = reference.Hand(game.rules, game.hands, game.dealer, game.scores, game.bags, first)
     assert {card for held in game.hands for card in held} == reference.whole_deck(game.rules.deck)
     assert [len(held) for held in game.hands] == [13] * 4
     result = None
     while result is None:
         assert (game.phase, game.turn) == (hand.phase, hand.turn)
         assert (game.tricks, game.spades_broken) == (hand.tricks, hand.broken)
+        assert (game.looked, game.cards_held) == (hand.looked, list(map(len, hand.hands)))
+        assert game.cards_to_pass == hand.passers.count(hand.turn)
+        assert game.trick_winner == (hand.leader if any(hand.tricks) else None)
         assert {as_move(action) for action in game.legal_actions} == set(hand.legal())
         if as_move(other := rng.randrange(ACTIONS)) not in hand.legal():
             with pytest.raises(IllegalActionError):
@@ -41,7 +45,7 @@ def follow_match(game, rng):
     rules = game.rules
     for number in range(1, rules.max_hands + 1):
         hand = follow_hand(game, rng)
-        winner = reference.match_winner(rules, hand.scores)
+        winner = reference.match_winner(rules, hand.scores, hand.tricks)
         assert game.winner == winner
         assert game.over == (winner is not None or number == rules.max_hands)
         if game.over:

@@ -44,19 +44,15 @@ def _allows(choices: int, action: int) -> bool:
 
 
 @kernel
-def check_actions(
-    start: int, stop: int, choices: Ints, actions: Ints, checked: Bytes, refused: Bytes
-) -> None:
-    """Copy a range of actions to `checked`. An illegal one is REFUSED, and sets `refused[0]`."""
-    choices, actions, checked = choices[start:stop], actions[start:stop], checked[start:stop]
+def check_actions(choices: Ints, actions: Ints, checked: Bytes) -> bool:
+    """Whether all the actions are legal. They are copied to `checked`, or REFUSED there."""
     signs = 0
     for index in range(len(choices)):  # with no early exit, this runs on vector instructions
         action = actions[index]
         action = action if _allows(choices[index], action) else REFUSED
         checked[index] = action
         signs |= action
-    if signs < 0:
-        refused[0] = 1
+    return signs >= 0
 
 
 @kernel

@@ -1,18 +1,21 @@
-"""The loops behind `Batch`, each shared between the threads that watch a board."""
-
-from typing import Any
+"""The loop behind `Batch`, over a slice of its tables."""
 
 import numpy as np
 
-from spades_env._core.batch.action_sets import Bytes, check_actions, pick_actions, write_choices
-from spades_env._core.batch.crew import share
-from spades_env._core.batch.native import CACHE_LINE, clear, job_maker, prefetch
+from spades_env._core.batch.action_sets import Bytes, write_choices
+from spades_env._core.batch.native import CACHE_LINE, clear, prefetch
+from spades_env._core.blocks import OBSERVATION_SIZE
 from spades_env._core.deal import start_match
 from spades_env._core.episodes import Flags, next_seed, settle
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, TABLE, Ints, Tables
 from spades_env._core.moves import step
-from spades_env._core.observation import Floats, stream_observation, write_observation
+from spades_env._core.observation import (
+    Floats,
+    stream_observation,
+    write_more_rules,
+    write_observation,
+)
 
 STREAMED_TABLES = 3000  # from here on, two steps' observations outgrow a large cache
 _TABLE_BYTES = TABLE.itemsize
@@ -20,7 +23,7 @@ _AHEAD = 12 * _TABLE_BYTES  # far enough for memory to answer before that table'
 
 
 @kernel
-def _advance(
+def advance_tables(
     start: int,
     stop: int,
     moving: bool,
@@ -59,27 +62,6 @@ def _advance(
             stream_observation(table, table.turn & 3, observations[index])
         elif observe:
             write_observation(table, table.turn & 3, observations[index])
-
-
-_picking, _checking, _advancing = map(job_maker, (pick_actions, check_actions, _advance))
-
-
-@kernel
-def pick_all(board: Ints, choices: Ints, rng: int, actions: Ints) -> None:
-    share(board, len(choices), _picking((choices, rng, actions)))
-
-
-@kernel
-def step_all(board: Ints, actions: Ints, checked: Bytes, choices: Ints, *others: Any) -> bool:
-    """Move at every table, unless `actions` is empty, and fill a `Step`.
-
-    Returns False, with no table changed, if any action is illegal. `checked` then shows which.
-    It has one place more than there are tables.
-    """
-    size, moving = len(choices), len(actions) > 0
-    refused = checked[size:]
-    refused[0] = 0
-    share(board, len(actions), _checking((choices, actions, checked, refused)))
-    if not refused[0]:
-        share(board, size, _advancing((moving, checked, choices, *others)))
-    return not refused[0]
+    if observations.shape[1] > OBSERVATION_SIZE:
+        for index in range(start, stop):
+            write_more_rules(tables[index], tables[index].turn, observations[index])
