@@ -1,37 +1,41 @@
 """Duplicate matches: each set of deals is played twice, with the sides swapped."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
 from threading import Event
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
-from spades_env._core.deal import next_hand, start_matches
-from spades_env._core.jit import kernel
-from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Tables, blank_tables
+from spades_env._core.deal import start_matches
+from spades_env._core.layout import NOBODY, Ints, blank_tables
 from spades_env._core.rng import branch
+from spades_env.agents.arena.sequential import (
+    SequentialTest,
+    check_hypotheses,
+    score_counts,
+    sequential_test,
+)
 from spades_env.agents.arena.statistics import Interval, ratio_interval, win_interval
-from spades_env.agents.arena.tally import TALLY, add_hand, rates
+from spades_env.agents.arena.tables import DuplicateTables, Progress, chunks_of
+from spades_env.agents.arena.tally import Rates, seat_statistics, side_statistics
+from spades_env.agents.arena.workers import in_order
 from spades_env.agents.base import Agent
 from spades_env.agents.names import load_agent
-from spades_env.agents.seating import let_move
 from spades_env.errors import whole_number
 from spades_env.rules import Rules, as_rules
 from spades_env.start import check_seed
-from spades_env.threads import usable_cores
 
 MAX_PAIRS = 1_000_000
-# Fixed, because a network's rounding can depend on its batch: the workers must not change that.
 _PAIRS_A_CHUNK = 50
 _MATCH_SEEDS = (1 << 53) - 1  # exact in any JSON reader; training's seeds are negative
+_POINTS_A_HAND = 50  # roughly, for the progress bar
 
 # Given the match's number, its seed, the side that A held, and the actions.
 MatchSink = Callable[[int, int, int, list[int]], object]
+Hypotheses = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -49,101 +53,92 @@ class Evaluation:
     points_per_hand: float  # A's points less B's
     points_per_hand_ci: Interval | None
     hands_per_match: float
-    sides: dict[str, dict[str, float | None]]
+    sides: dict[str, Rates]
+    # Pickles of release 0.1 lack the rest, and so find these defaults.
+    seats: dict[str, list[dict[str, Any]]] | None = None
+    sprt: SequentialTest | None = None
+    pair_results: tuple[dict[str, float], ...] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True)
 class PairResults:
-    """By pair: A's share of the two wins, the matches truncated, and A's and B's tallies."""
+    """By pair: its seed, A's share of the two wins, the matches truncated, and the tallies."""
 
+    seeds: Ints
     wins: NDArray[np.float64]
     truncated: Ints
-    tallies: NDArray[Any]
+    sides: NDArray[Any]
+    seats: NDArray[Any]
 
 
-@kernel
-def _deal_on(tables: Tables, tallies: NDArray[Any], movers: Ints) -> None:
-    """Count and follow finished hands. `movers` gets 0 for A, 1 for B, -1 for a finished match."""
-    for match in range(len(tables)):
-        table, a_side = tables[match], match & 1
-        if movers[match] == NOBODY:
-            continue
-        if table.phase == HAND_OVER:
-            for side in range(2):
-                add_hand(tallies[match >> 1, side ^ a_side], table, side)
-            if table.match_over:
-                movers[match] = NOBODY
-                continue
-            next_hand(table)
-        movers[match] = (table.turn & 1) ^ a_side
+def pair_seeds(seed: int, pairs: range) -> Ints:
+    return np.array([branch(seed, pair) & _MATCH_SEEDS for pair in pairs], np.int64)
 
 
-def _play_chunk(
-    agents: list[Agent], rules: Rules, seed: int, pairs: range, sink: MatchSink | None, stop: Event
-) -> PairResults:
-    seeds = np.repeat([branch(seed, pair) & _MATCH_SEEDS for pair in pairs], 2)
-    tables = blank_tables(len(seeds), rules)
-    start_matches(tables, seeds)
-    tallies, movers = np.zeros((len(pairs), 2), TALLY), np.zeros(len(seeds), np.int64)
-    logs: list[list[int]] = [[] for _ in seeds]
-    while movers.max() != NOBODY and not stop.is_set():
-        for mover, agent in enumerate(agents):
-            _deal_on(tables, tallies, movers)
-            rows = np.flatnonzero(movers == mover)
-            if len(rows):
-                actions = let_move(agent, tables, rows)
-                if sink:
-                    for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
-                        logs[row].append(action)
-    if sink and not stop.is_set():
-        for match, log in enumerate(logs):
-            sink(2 * pairs.start + match, int(seeds[match]), match & 1, log)
-    winners = tables["winner"].reshape(-1, 2)
-    wins = np.where(winners == NOBODY, 0.5, winners == [0, 1]).mean(axis=1)
-    return PairResults(wins, (winners == NOBODY).sum(axis=1), tallies)
+def _shares_done(duplicates: DuplicateTables) -> NDArray[np.float64]:
+    """Of each match, as well as its score can tell."""
+    tables = duplicates.tables
+    points_left = np.maximum(tables["rules"]["target"] - tables["scores"].max(axis=1), 0)
+    hands = tables["hand_number"]
+    return np.where(duplicates.over, 1, hands / (hands + 1 + points_left / _POINTS_A_HAND))
 
 
 def play_pairs(
-    agents: list[Agent],
+    agents: Sequence[Agent],
     rules: Rules,
     seed: int,
     pairs: int,
     workers: int | None = None,
     sink: MatchSink | None = None,
-    progress: Callable[[int], object] | None = None,
-) -> PairResults:
-    """Play the pairs on threads. `progress` is told how many more are done."""
-    pairs = whole_number("pairs", pairs, 1, MAX_PAIRS)
-    workers = usable_cores() if workers is None else whole_number("workers", workers, 1, 1024)
-    size = min(_PAIRS_A_CHUNK, -(-pairs // 2))
-    stop = Event()
+    progress: Progress | None = None,
+    sprt: Hypotheses | None = None,
+) -> Iterator[PairResults]:
+    """The results, a chunk at a time and in order. `sink` gets each match as soon as it ends."""
 
-    def play(first: int) -> PairResults:
-        chunk = range(first, min(first + size, pairs))
-        try:
-            played = _play_chunk(agents, rules, seed, chunk, sink, stop)
-        except BaseException:
-            stop.set()
-            raise
-        if progress:
-            progress(len(chunk))
-        return played
+    def play(chunk: range, stop: Event) -> PairResults:
+        seeds, tables = pair_seeds(seed, chunk), blank_tables(2 * len(chunk), rules)
+        start_matches(tables, seeds.repeat(2))
+        duplicates = DuplicateTables(agents, tables, chunk, one_hand=False, logged=bool(sink))
+        done = np.zeros(len(tables))
+        for hands in duplicates.play(stop):
+            before, done = done, np.maximum(done, _shares_done(duplicates))
+            if sink:
+                for row in np.flatnonzero(duplicates.over & (before < 1)).tolist():
+                    number = 2 * chunk.start + row
+                    sink(number, int(seeds[row >> 1]), row & 1, duplicates.actions[row])
+            if progress:
+                progress(float((done - before).sum() / 2), hands)
+        winners = tables["winner"].reshape(-1, 2)
+        wins = np.where(winners == NOBODY, 0.5, winners == [0, 1]).mean(axis=1)
+        truncated = (winners == NOBODY).sum(axis=1)
+        return PairResults(seeds, wins, truncated, duplicates.sides, duplicates.seats)
 
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(workers) as pool:
-        try:
-            chunks = list(pool.map(play, range(0, pairs, size)))
-        finally:
-            stop.set()
-    return PairResults(
-        np.concatenate([chunk.wins for chunk in chunks]),
-        np.concatenate([chunk.truncated for chunk in chunks]),
-        np.concatenate([chunk.tallies for chunk in chunks]),
-    )
+    chunks = chunks_of(whole_number("pairs", pairs, 1, MAX_PAIRS), _PAIRS_A_CHUNK, agents)
+    counts = score_counts(np.empty(0))
+    with closing(in_order(play, chunks, workers)) as results:
+        for played in results:
+            yield played
+            counts += score_counts(played.wins)
+            if sprt and sequential_test(counts, *sprt).accepted:
+                return
 
 
-def summarise(agents: list[Agent], rules: Rules, seed: int, played: PairResults) -> Evaluation:
-    ours, theirs = played.tallies[:, 0], played.tallies[:, 1]
-    lead, hands = (ours["points"] - theirs["points"]).astype(float), ours["hands"].astype(float)
+def seat_names(agents: Sequence[Agent]) -> list[list[str]]:
+    return [[agent.name_at(0), agent.name_at(2)] for agent in agents]
+
+
+def summarise(
+    agents: Sequence[Agent],
+    rules: Rules,
+    seed: int,
+    chunks: Sequence[PairResults],
+    sprt: Hypotheses | None = None,
+) -> Evaluation:
+    columns = zip(*(vars(chunk).values() for chunk in chunks), strict=True)
+    played = PairResults(*map(np.concatenate, columns))
+    points, hands = played.sides["points"], played.sides["hands"][:, 0]
+    lead = points[:, 0] - points[:, 1]
+    by_pair = zip(*(x.tolist() for x in (played.seeds, played.wins, lead, hands)), strict=True)
     return Evaluation(
         a=agents[0].name,
         b=agents[1].name,
@@ -154,10 +149,25 @@ def summarise(agents: list[Agent], rules: Rules, seed: int, played: PairResults)
         win_rate=float(played.wins.mean()),
         win_rate_ci=win_interval(played.wins),
         points_per_hand=float(lead.sum() / hands.sum()),
-        points_per_hand_ci=ratio_interval(lead, hands),
+        points_per_hand_ci=ratio_interval(lead.astype(float), hands.astype(float)),
         hands_per_match=float(hands.mean() / 2),
-        sides={"a": rates(ours), "b": rates(theirs)},
+        sides=side_statistics(played.sides),
+        seats=seat_statistics(played.seats, seat_names(agents)),
+        sprt=sequential_test(score_counts(played.wins), *sprt) if sprt else None,
+        pair_results=tuple(
+            dict(zip(("seed", "score", "points", "hands"), pair, strict=True)) for pair in by_pair
+        ),
     )
+
+
+@contextmanager
+def loaded(names: Sequence[str | Agent]) -> Iterator[list[Agent]]:
+    """The agents, closed afterwards. One that came ready-made is its owner's to close."""
+    with ExitStack() as ours_to_close:
+        yield [
+            name if isinstance(name, Agent) else ours_to_close.enter_context(load_agent(name))
+            for name in names
+        ]
 
 
 def evaluate(
@@ -168,12 +178,14 @@ def evaluate(
     seed: int = 0,
     rules: Rules | str | None = None,
     workers: int | None = None,
+    sprt: Hypotheses | None = None,
 ) -> Evaluation:
-    """Play `pairs` duplicate pairs of matches. The result does not depend on `workers`."""
+    """Play `pairs` duplicate pairs of matches. The result does not depend on `workers`.
+
+    With `sprt=(elo0, elo1)`, stop as soon as it is clear which is nearer to A's gain in Elo.
+    """
     rules, seed = as_rules(rules), check_seed(seed)
-    with ExitStack() as ours_to_close:
-        agents = [
-            side if isinstance(side, Agent) else ours_to_close.enter_context(load_agent(side))
-            for side in (a, b)
-        ]
-        return summarise(agents, rules, seed, play_pairs(agents, rules, seed, pairs, workers))
+    sprt = None if sprt is None else check_hypotheses(sprt)
+    with loaded([a, b]) as agents:
+        chunks = list(play_pairs(agents, rules, seed, pairs, workers, sprt=sprt))
+        return summarise(agents, rules, seed, chunks, sprt)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Interval = tuple[float, float]
 Z = 1.96  # 95%
+_FIRST_TS = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447)
 
 
 def win_interval(pair_scores: NDArray[np.float64]) -> Interval:
@@ -24,10 +25,25 @@ def win_interval(pair_scores: NDArray[np.float64]) -> Interval:
     return max(centre - half, 0.0), min(centre + half, 1.0)
 
 
+def student(freedom: int) -> float:
+    """What stands for Z when the variance is estimated from few samples: Student's t."""
+    if freedom <= len(_FIRST_TS):
+        return _FIRST_TS[freedom - 1]
+    # Cornish and Fisher's series, which is within 0.3% from here on.
+    return Z + (Z**3 + Z) / (4 * freedom) + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * freedom**2)
+
+
 def ratio_interval(totals: NDArray[np.float64], counts: NDArray[np.float64]) -> Interval | None:
     """The interval of sum(totals) / sum(counts) by the delta method; None for a single pair."""
     if len(totals) < 2:
         return None
     ratio = float(totals.sum() / counts.sum())
     error = float((totals - ratio * counts).std(ddof=1) / counts.mean()) / sqrt(len(totals))
-    return ratio - Z * error, ratio + Z * error
+    if ratio and not error:  # pairs that agree by chance show no spread, which is not to have none
+        return None
+    half = student(len(totals) - 1) * error
+    return ratio - half, ratio + half
+
+
+def mean_interval(values: NDArray[np.float64]) -> Interval | None:
+    return ratio_interval(values, np.ones(len(values)))

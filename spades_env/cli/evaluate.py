@@ -1,36 +1,18 @@
 """`spades eval`."""
 
-import json as json_module
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.table import Column, Table
-
-from spades_env.cli.output import (
-    plain_console,
-    printable,
-    progress_bar,
-    warn_of_caveats,
-    with_interval,
-)
+from spades_env.cli.measuring import measure
+from spades_env.cli.reports import print_hands, print_matches
 from spades_env.errors import SpadesError
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
-    from spades_env.agents.arena.duplicate import Evaluation, MatchSink
+    from spades_env.agents import Agent
+    from spades_env.agents.arena.duplicate import MatchSink
 
-_HABITS = {
-    "points_per_hand": ("points a hand", ".1f"),
-    "mean_contract": ("mean contract", ".2f"),
-    "set_rate": ("contracts set", ".1%"),
-    "bags_per_hand": ("bags a hand", ".2f"),
-    "nil_rate": ("bids that are nil", ".1%"),
-    "nil_success": ("nils made", ".1%"),
-    "blind_nil_rate": ("bids that are blind nil", ".2%"),
-    "blind_nil_success": ("blind nils made", ".1%"),
-}
+_USUAL_PAIRS, _USUAL_SPRT_PAIRS = 200, 20_000
 
 
 def main(
@@ -38,12 +20,15 @@ def main(
     b: str,
     /,
     *,
-    pairs: int = 200,
+    pairs: int | None = None,
     seed: int = 0,
     rules: str = "classic",
     json: bool = False,
     workers: int | None = None,
     records: Path | None = None,
+    sprt: tuple[float, float] | None = None,
+    hands: int | None = None,
+    critic: bool = True,
 ) -> None:
     """Play duplicate matches: each set of deals twice, with the sides swapped.
 
@@ -51,35 +36,85 @@ def main(
         a: An agent: random, easy, standard, expert, champion, champion-search, a model's path,
             module:callable, cmd:COMMAND, bids=A,cards=B, or A+B for two different partners.
         b: Its opponent, named in the same way.
-        pairs: How many pairs of matches.
+        pairs: How many pairs of matches: 200, or with --sprt at most 20,000.
         seed: Fixes the deals and the agents' luck.
-        rules: A preset, with any changes: jokers or classic,target=300.
+        rules: A preset, with any changes: jokers or classic,target=300. With --hands, also
+            several to pool: classic+whiz, or all.
         json: Print JSON instead of a table.
         workers: Threads to use; by default one for each core. The result is the same.
         records: A new or empty folder to get a record of every match, for `spades review`.
+        sprt: Two gains in Elo, such as 0 20. Stop as soon as it is clear which is nearer to A's.
+        hands: Instead of matches, play this many single deals from sampled scores. It measures
+            small gains with less noise.
+        critic: With --hands, also give the figures with the luck taken out.
     """
-    from spades_env.agents import load_agent
-    from spades_env.agents.arena.duplicate import play_pairs, summarise
     from spades_env.start import check_seed
 
-    house, seed = Rules.parse(rules), check_seed(seed)
-    sink = _recorder(records, house, a, b) if records else None
-    with load_agent(a) as first, load_agent(b) as second:
-        agents = [first, second]
-        warn_of_caveats(agents, house)
-        with progress_bar(pairs) as bar:
-            played = play_pairs(agents, house, seed, pairs, workers, sink, bar.advance)
-    result = summarise(agents, house, seed, played)
-    if json:
-        print(json_module.dumps(asdict(result), indent=2))
+    seed = check_seed(seed)
+    if hands is None:
+        _matches([a, b], Rules.parse(rules), seed, pairs, workers, records, sprt, json)
+    elif pairs is None and records is None and sprt is None:
+        _hands([a, b], rules, seed, hands, workers, critic, json)
     else:
-        _print_table(result)
+        raise SpadesError("--hands plays no matches, so it takes no --pairs, --records or --sprt")
 
 
-def _recorder(folder: Path, rules: Rules, a: str, b: str) -> "MatchSink":
+def _matches(
+    names: list[str],
+    rules: Rules,
+    seed: int,
+    pairs: int | None,
+    workers: int | None,
+    records: Path | None,
+    sprt: tuple[float, float] | None,
+    json: bool,
+) -> None:
+    from spades_env.agents.arena.duplicate import play_pairs, summarise
+    from spades_env.agents.arena.sequential import check_hypotheses
+
+    sprt = check_hypotheses(sprt) if sprt else None
+    usual = _USUAL_SPRT_PAIRS if sprt else _USUAL_PAIRS
+    most = usual if pairs is None else pairs
+    measure(
+        names,
+        [rules],
+        most,
+        lambda agents, progress: play_pairs(
+            agents, rules, seed, most, workers, _recorder(records, rules, agents), progress, sprt
+        ),
+        lambda agents, chunks: summarise(agents, rules, seed, chunks, sprt),
+        None if json else print_matches,
+    )
+
+
+def _hands(
+    names: list[str],
+    rules: str,
+    seed: int,
+    hands: int,
+    workers: int | None,
+    critic: bool,
+    json: bool,
+) -> None:
+    from spades_env.agents.arena.hands import play_hands, pooled_rules, summarise_hands
+
+    pool = pooled_rules(rules)
+    measure(
+        names,
+        pool,
+        hands,
+        lambda agents, progress: play_hands(agents, pool, seed, hands, workers, critic, progress),
+        lambda agents, chunks: summarise_hands(agents, seed, chunks),
+        None if json else print_hands,
+    )
+
+
+def _recorder(folder: Path | None, rules: Rules, agents: list["Agent"]) -> "MatchSink | None":
     from spades_env.game import Game
     from spades_env.record import write_record
 
+    if folder is None:
+        return None
     if any(folder.glob("match-*.jsonl")):
         raise SpadesError(f"{folder} already holds records: choose another folder")
 
@@ -87,25 +122,7 @@ def _recorder(folder: Path, rules: Rules, a: str, b: str) -> "MatchSink":
         game = Game(rules, seed)
         for action in actions:
             game.step(action)
-        players = [b, a, b, a] if a_side else [a, b, a, b]
-        write_record(folder / f"match-{number + 1:05}.jsonl", game, players)
+        players = [agents[(seat & 1) ^ a_side].name_at(seat) for seat in range(4)]
+        write_record(folder / f"match-{number + 1:05}.jsonl", game, players, people=())
 
     return write
-
-
-def _print_table(result: "Evaluation") -> None:
-    console, a, b = plain_console(), printable(result.a), printable(result.b)
-    lead = with_interval(result.points_per_hand, result.points_per_hand_ci, "+.1f")
-    truncated = f", {result.truncated} truncated" if result.truncated else ""
-    print(
-        f"{a} against {b}: {result.matches} matches{truncated}, {result.rules}, seed {result.seed}"
-    )
-    print(f"  wins            {with_interval(result.win_rate, result.win_rate_ci, '.1%')}")
-    print(f"  lead per hand   {lead}")
-    print(f"  hands per match {result.hands_per_match:.1f}")
-    columns = (Column(name, justify="right", overflow="fold") for name in (a, b))
-    table = Table("", *columns, box=box.SIMPLE_HEAD, caption="Intervals are 95%, over pairs.")
-    for key, (label, form) in _HABITS.items():
-        values = (result.sides[side][key] for side in "ab")
-        table.add_row(label, *("-" if value is None else format(value, form) for value in values))
-    console.print(table)

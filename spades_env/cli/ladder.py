@@ -1,10 +1,5 @@
 """`spades ladder`."""
 
-import io
-import json as json_module
-from contextlib import ExitStack
-from dataclasses import asdict
-from importlib.util import find_spec
 from math import comb
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,23 +7,15 @@ from typing import TYPE_CHECKING
 from rich import box
 from rich.table import Column, Table
 
-from spades_env.cli.output import (
-    plain_console,
-    printable,
-    progress_bar,
-    warn_of_caveats,
-    with_interval,
-)
-from spades_env.errors import SpadesError
-from spades_env.files import write_atomically
+from spades_env.cli.measuring import check_agents, check_plot, measure, save_plot
+from spades_env.cli.output import plain_console, with_interval
+from spades_env.errors import printable
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
-    from spades_env.agents.arena.ratings import Ladder
+    from spades_env.agents.arena.ratings import Ladder, Rating
 
 _USUAL_AGENTS = ("standard", "easy", "expert", "champion")
-_MOST_AGENTS = 64
-_PICTURES = (".png", ".svg", ".pdf")
 
 
 def main(
@@ -53,31 +40,40 @@ def main(
         plot: Also draw the ratings in this .png, .svg or .pdf file.
         workers: Threads to use; by default one for each core.
     """
-    from spades_env.agents import load_agent
-    from spades_env.agents.arena.ratings import play_ladder
+    from spades_env.agents.arena.ratings import play_pairings, rate
     from spades_env.start import check_seed
 
     house, seed = Rules.parse(rules), check_seed(seed)
-    if not 2 <= len(agents) <= _MOST_AGENTS or len(set(agents)) < len(agents):
-        raise SpadesError(f"a ladder takes from 2 to {_MOST_AGENTS} agents, each named once")
-    if plot and plot.suffix.lower() not in _PICTURES:
-        raise SpadesError(f"--plot takes a file that ends in {', '.join(_PICTURES)}")
-    if plot and not find_spec("matplotlib"):
-        raise SpadesError("--plot needs matplotlib: install spades-env's plot extra")
-    with ExitStack() as stack:
-        players = [stack.enter_context(load_agent(name)) for name in agents]
-        warn_of_caveats(players, house)
-        with progress_bar(pairs * comb(len(players), 2)) as bar:
-            ladder = play_ladder(players, house, seed, pairs, workers, bar.advance)
-    if json:
-        print(json_module.dumps(asdict(ladder), indent=2))
-    else:
-        _print_table(ladder)
+    check_agents("a ladder", agents)
+    check_plot(plot)
+    ladder = measure(
+        agents,
+        [house],
+        pairs * comb(len(agents), 2),
+        lambda players, progress: play_pairings(players, house, seed, pairs, workers, progress),
+        lambda players, pairings: rate([player.name for player in players], pairings, seed),
+        None if json else _print_table,
+    )
     if plot:
         _draw(ladder, plot)
 
 
+def _elo_text(rating: "Rating") -> str:
+    """After a sweep the rating itself is the prior's doing, so only its bound is shown."""
+    low, high = rating.elo_ci
+    if low is not None and high is not None:
+        return with_interval(rating.elo, (low, high), ".0f")
+    if low is not None:
+        return f"above {low:.0f}"
+    return "unknown" if high is None else f"below {high:.0f}"
+
+
 def _print_table(ladder: "Ladder") -> None:
+    if not ladder.ratings:
+        for match in ladder.pairings:
+            share = with_interval(match.win_rate, match.win_rate_ci, ".1%")
+            print(f"  {printable(match.a)} against {printable(match.b)}: {share}")
+        return
     wins = {(match.a, match.b): f"{match.win_rate:.0%}" for match in ladder.pairings}
     wins |= {(match.b, match.a): f"{1 - match.win_rate:.0%}" for match in ladder.pairings}
     places = range(1, len(ladder.ratings) + 1)
@@ -90,8 +86,7 @@ def _print_table(ladder: "Ladder") -> None:
     )
     for place, rating in zip(places, ladder.ratings, strict=True):
         results = (wins.get((rating.agent, other.agent), "") for other in ladder.ratings)
-        elo = with_interval(rating.elo, rating.elo_ci, ".0f")
-        table.add_row(str(place), printable(rating.agent), elo, *results)
+        table.add_row(str(place), printable(rating.agent), _elo_text(rating), *results)
     plain_console().print(table)
 
 
@@ -101,14 +96,18 @@ def _draw(ladder: "Ladder", path: Path) -> None:
     ratings = ladder.ratings[::-1]
     figure = Figure(figsize=(7, 1.2 + 0.4 * len(ratings)), layout="constrained")
     axes = figure.subplots()
+    known = [end for rating in ratings for end in rating.elo_ci if end is not None]
+    margin = max(max(known) - min(known), 100) / 6
     for row, rating in enumerate(ratings):
-        axes.plot(rating.elo_ci, [row, row], "|-", color="C0")
-        axes.plot(rating.elo, row, "o", color="C0")
+        low, high = rating.elo_ci
+        left = (min(known) - margin, "<") if low is None else (low, "|")
+        right = (max(known) + margin, ">") if high is None else (high, "|")
+        axes.plot([left[0], right[0]], [row, row], color="C0")
+        for elo, marker in [left, right] + [(rating.elo, "o")] * (None not in rating.elo_ci):
+            axes.plot(elo, row, marker, color="C0")
     names = [printable(rating.agent) for rating in ratings]
     axes.set_yticks(range(len(ratings)), names, parse_math=False)
-    axes.set_xlabel("Elo, with 95% interval")
+    axes.set_xlabel("Elo, with 95% interval; an arrow is an open end")
     axes.margins(y=0.15)
     axes.grid(axis="x", alpha=0.3)
-    picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=150)
-    write_atomically(path, picture.getvalue())
+    save_plot(figure, path)

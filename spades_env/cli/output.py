@@ -1,4 +1,4 @@
-"""What the measuring commands share: a progress bar, warnings, and figures as text."""
+"""What the commands share: a progress bar, warnings, and figures as text."""
 
 import os
 import sys
@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from spades_env.errors import printable
 
 if TYPE_CHECKING:
     from spades_env.agents import Agent
@@ -68,16 +70,14 @@ def plain_console() -> Console:
     return Console(markup=False, emoji=False, highlight=False)
 
 
-def printable(name: str) -> str:
-    return name if name.isprintable() else repr(name)
-
-
-def warn_of_caveats(agents: Iterable["Agent"], rules: "Rules") -> None:
-    for caveat in dict.fromkeys(agent.caveat(rules) for agent in agents):
+def warn_of_caveats(agents: Iterable["Agent"], *pool: "Rules") -> None:
+    for caveat in dict.fromkeys(agent.caveat(rules) for agent in agents for rules in pool):
         if caveat:
             print(f"warning: {printable(caveat)}", file=sys.stderr)
 
 
-def with_interval(value: float, interval: tuple[float, float] | None, form: str) -> str:
+def with_interval(
+    value: float, interval: tuple[float, float] | None, form: str, gap: str = " "
+) -> str:
     text = format(value, form)
-    return f"{text} ({interval[0]:{form}} to {interval[1]:{form}})" if interval else text
+    return f"{text}{gap}({interval[0]:{form}} to {interval[1]:{form}})" if interval else text

@@ -1,0 +1,101 @@
+"""`spades crossplay`."""
+
+from math import comb, nan
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.table import Column, Table
+
+from spades_env.cli.measuring import check_agents, check_plot, measure, save_plot
+from spades_env.cli.output import plain_console
+from spades_env.errors import printable
+from spades_env.rules import Rules
+
+if TYPE_CHECKING:
+    from spades_env.agents.arena.crossplay import Crossplay
+
+_USUAL_AGENTS = ("champion", "standard", "noisy", "easy")
+
+
+def main(
+    agents: tuple[str, ...] = _USUAL_AGENTS,
+    /,
+    *,
+    opponents: str = "standard-v1",
+    pairs: int = 100,
+    seed: int = 0,
+    rules: str = "classic",
+    json: bool = False,
+    plot: Path | None = None,
+    workers: int | None = None,
+) -> None:
+    """Seat every agent beside every other, and beside itself, against the same opponents.
+
+    Args:
+        agents: Two or more agents, named as for `spades eval`.
+        opponents: The side that they all play against.
+        pairs: Pairs of matches for each partnership.
+        seed: Fixes the deals, which are the same for every partnership, and the agents' luck.
+        rules: A preset, with any changes: jokers or classic,target=300.
+        json: Print JSON instead of tables.
+        plot: Also draw a heat map in this .png, .svg or .pdf file.
+        workers: Threads to use; by default one for each core.
+    """
+    from spades_env.agents.arena.crossplay import play_partnerships, tabulate
+    from spades_env.start import check_seed
+
+    house, seed = Rules.parse(rules), check_seed(seed)
+    check_agents("cross-play", agents)
+    check_plot(plot)
+    matrix = measure(
+        [*agents, opponents],
+        [house],
+        pairs * comb(len(agents) + 1, 2),
+        lambda players, progress: play_partnerships(
+            players[:-1], players[-1], house, seed, pairs, workers, progress
+        ),
+        lambda players, results: tabulate([player.name for player in players[:-1]], results),
+        None if json else _print_tables,
+    )
+    if plot:
+        _draw(matrix, plot)
+
+
+def _print_tables(matrix: "Crossplay") -> None:
+    played = f"{matrix.partnerships[0].matches} matches each, {matrix.rules}, seed {matrix.seed}"
+    print(f"Partners against {printable(matrix.opponents)}: {played}")
+    names = [printable(name) for name in matrix.agents]
+    for title, values, intervals, form in (
+        ("lead per hand", matrix.points_per_hand, matrix.points_per_hand_ci, "+.1f"),
+        ("wins", matrix.win_rate, matrix.win_rate_ci, ".0%"),
+    ):
+        heads = (Column(name, justify="right", overflow="fold") for name in names)
+        table = Table(Column(title, overflow="fold"), *heads, box=box.SIMPLE_HEAD)
+        for name, row, ends in zip(names, values, intervals, strict=True):
+            table.add_row(name, *("" if value is None else format(value, form) for value in row))
+            spans = (f"{end[0]:{form}} to {end[1]:{form}}" if end else "" for end in ends)
+            table.add_row("", *spans, style="dim")
+        plain_console().print(table)
+    print("Under each figure is its 95% interval, over pairs.")
+
+
+def _draw(matrix: "Crossplay", path: Path) -> None:
+    from matplotlib.colors import CenteredNorm
+    from matplotlib.figure import Figure
+
+    names = [printable(name) for name in matrix.agents]
+    leads = [[nan if lead is None else lead for lead in row] for row in matrix.points_per_hand]
+    figure = Figure(figsize=(3.5 + 0.8 * len(names), 2 + 0.8 * len(names)), layout="constrained")
+    axes = figure.subplots()
+    image = axes.imshow(leads, cmap="RdBu", norm=CenteredNorm())
+    for row, (cells, intervals) in enumerate(zip(leads, matrix.points_per_hand_ci, strict=True)):
+        for column, (lead, ends) in enumerate(zip(cells, intervals, strict=True)):
+            text = f"{lead:+.1f}" + (f"\n±{(ends[1] - ends[0]) / 2:.1f}" if ends else "")
+            colour = "white" if abs(image.norm(lead) - 0.5) > 0.3 else "black"
+            axes.text(column, row, text, ha="center", va="center", color=colour)
+    axes.set_xticks(range(len(names)), names, rotation=45, ha="right", parse_math=False)
+    axes.set_yticks(range(len(names)), names, parse_math=False)
+    axes.set_title(f"Partners against {printable(matrix.opponents)}", parse_math=False)
+    figure.colorbar(image, label="lead in points a hand, with 95% interval")
+    save_plot(figure, path)
