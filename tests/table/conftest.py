@@ -1,5 +1,11 @@
+import io
+from functools import partial
+
 import pytest
 
+from spades_env.agents.coach.judge import Judge
+from spades_env.cli import main
+from spades_env.table import roster
 from spades_env.table.tui import flow
 
 
@@ -9,4 +15,16 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("SPADES_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setitem(flow.BEATS, "normal", 0)
+    monkeypatch.setattr(roster, "Judge", partial(Judge, playouts=48))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def spades(monkeypatch, capsys):
+    def run(*arguments, typed=""):
+        stream = io.BytesIO(typed if isinstance(typed, bytes) else typed.encode())
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream, "utf-8"))
+        status = main(list(map(str, arguments)))
+        return status, "".join(capsys.readouterr())
+
+    return run

@@ -10,7 +10,10 @@ from spades_env import Game
 from spades_env.agents import load_agent
 from spades_env.cards import action_name
 from spades_env.record import rewound
+from spades_env.table.events import Event, Think
+from spades_env.table.lines import page_lines
 from spades_env.table.lobby import Lobby
+from spades_env.table.page import Page
 from spades_env.table.plain.prompt import PlainTable
 from spades_env.table.storage.home import Home
 from spades_env.table.storage.saves import Save, Ticket
@@ -20,24 +23,26 @@ FILES = Path(__file__).with_name("files")
 SPADES = [sys.executable, "-m", "spades_env"]
 BOTS = ["--opponents", "standard", "--coach", "standard"]
 PLAYERS = ("you", "standard", "standard", "standard")
+_STANDARD = load_agent("standard")
 _KEY_NAMES = {"?": "question_mark", "]": "right_square_bracket"}
 
 
-def open_club(**flags: str) -> Lobby:
+def open_lobby(**flags: str) -> Lobby:
     return Lobby(Home(), {"opponents": "standard", "coach": "standard"} | flags)
 
 
-def seated(game: Game, mode: str = "practice", **flags: str) -> Lobby:
-    """A lobby whose open match is `game`."""
-    lobby, ticket = open_club(**flags), Ticket.issue(mode)
-    save = Save(lobby.store.path_for(ticket), ticket, game, PLAYERS)
+def seated(game: Game, mode: str = "practice", seat: int = 0, **flags: str) -> Lobby:
+    """A lobby whose open match is `game`, with the person in `seat`."""
+    lobby, ticket = open_lobby(**flags), Ticket.issue(mode)
+    players = tuple("you" if other == seat else "standard" for other in range(4))
+    save = Save(lobby.store.path_for(ticket), ticket, game, players, (seat,))
     save.write()
     lobby.resume(save)
     return lobby
 
 
 def sound_move(game: Game) -> int:
-    return load_agent("standard").choose(game.view())
+    return _STANDARD.choose(game.view(), game.luck)
 
 
 def played(game: Game, until=lambda game: False) -> Game:
@@ -47,9 +52,41 @@ def played(game: Game, until=lambda game: False) -> Game:
     return game
 
 
-def play_on(match, until=lambda game: False) -> None:
-    while not match.game.over and not until(match.game):
-        match.move(sound_move(match.game) if match.your_turn else match.thought()())
+def run_loop(table, *viewers) -> list[Event]:
+    """The turn loop to its next stop, as `viewers` see it: by default, the people."""
+    events = []
+    for step in table.steps():
+        if isinstance(step, Think):
+            step.work()
+        else:
+            events += [step.seen_by(seat) for seat in viewers or table.people]
+    return events
+
+
+def play_on(table, until=lambda game: False) -> None:
+    """With `standard` choosing for the people."""
+    while True:
+        for step in table.steps():
+            if until(table.match.game):
+                return
+            if isinstance(step, Think):
+                step.work()
+        if table.is_over:
+            return
+        table.move(table.match.game.turn, sound_move(table.match.game))
+
+
+def follow_hints(table) -> list[str]:
+    """Play to the end as the coach would, and return the moves as typed."""
+    typed = []
+    while run_loop(table)[-1].kind == "turn":
+        typed.append(action_name(table.hint(table.people[0])().action))
+        table.move(table.people[0], typed[-1])
+    return typed
+
+
+def words_of(page: Page) -> str:
+    return " ".join(" ".join(page_lines(page)).split())
 
 
 def your_moves(game: Game) -> list[str]:
@@ -76,7 +113,7 @@ class Sitter:
 
     async def until(self, holds) -> None:
         """The limit only turns a hang into a failure; a first run may have to compile."""
-        async with asyncio.timeout(240):
+        async with asyncio.timeout(15):
             while not holds():
                 assert self.app.is_running
                 await asyncio.sleep(0.002)
@@ -85,7 +122,7 @@ class Sitter:
     async def settle(self) -> None:
         """Wait until the table wants something, and has no advice still to give."""
         await self.until(lambda: self.table.waiting or self.app.screen is not self.table)
-        await self.until(lambda: all(w.group == "default" for w in self.app.workers))
+        await self.until(lambda: all(w.group in ("default", "skill") for w in self.app.workers))
 
     async def press(self, *keys: str) -> None:
         for key in keys:

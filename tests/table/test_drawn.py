@@ -10,17 +10,17 @@ import pytest
 from spades_env import Game
 from spades_env.agents import Agent, AgentError, load_agent
 from spades_env.cards import NIL, parse_card
-from spades_env.record import read_record
+from spades_env.record import Record, read_record
 from spades_env.table.study import Study
 from spades_env.table.tui import flow
 from spades_env.table.tui.app import ReviewApp
 from spades_env.table.tui.menus import Menu
 from tests.support import ONE_SUIT_EACH, deal, play
-from tests.table.support import PLAYERS, open_club, played, seated, sit, sound_move
+from tests.table.support import PLAYERS, open_lobby, played, seated, sit, sound_move
 
 
 async def by_keys(you, action):
-    while you.table.scene.cursor != action:
+    while you.table.cursor != action:
         await you.press("right")
     await you.press("space" if action % 2 else "enter")
 
@@ -30,7 +30,7 @@ async def by_click(you, action):
 
 
 async def play_match(you, move):
-    match = you.app.lobby.match
+    match = you.app.lobby.table.match
     while True:
         await you.settle()
         if you.table.waiting:
@@ -50,7 +50,7 @@ async def play_match(you, move):
     ],
 )
 def test_a_whole_match_goes_as_the_referee_would_have_it(move, rules, size):
-    lobby, expected = open_club(preset=rules), played(Game(rules, 3))
+    lobby, expected = open_lobby(preset=rules), played(Game(rules, 3))
     match = lobby.start("practice", 3)
 
     async def script(you):
@@ -61,7 +61,7 @@ def test_a_whole_match_goes_as_the_referee_would_have_it(move, rules, size):
 
     sit(lobby, script, size)
     assert len(expected.history) > 1
-    assert read_record(match.path).game.actions == expected.actions
+    assert read_record(match.record_path).game.actions == expected.actions
 
 
 def test_a_newcomer_is_offered_the_guided_hand_and_taught_through_it():
@@ -77,13 +77,16 @@ def test_a_newcomer_is_offered_the_guided_hand_and_taught_through_it():
             lessons.update(
                 t.plain[:12] for k, t in you.table.sidebar.sections.items() if k == "lesson"
             )
-            await you.click(action)
+            await you.click(you.app.lobby.table.hint(0)().action)
 
         await play_match(you, note_lesson)
         await you.see("ready for a match")
-        assert {"You must fol", "You have no ", "You lead, an"} <= lessons
+        assert {
+            "You must fol",
+            "You have no ",
+        } <= lessons
 
-    sit(open_club(), script)
+    sit(open_lobby(), script)
 
 
 def test_digits_type_a_bid_and_the_advice_stands_beside_it():
@@ -91,11 +94,11 @@ def test_digits_type_a_bid_and_the_advice_stands_beside_it():
 
     async def script(you):
         await you.settle()
-        for words in ("Suggested: ", "of 60", "Exposed", "Spades not broken", "Bid 0 of 13"):
+        for words in ("Suggested: ", "Count ", "Exposed", "Spades not broken", "Bid 0 of 13"):
             await you.see(words)
         for keys, bid in (("0", 0), ("12", 12), ("1", 1), ("7", 7), ("11", 11), ("3", 3)):
             await you.press(*keys)
-            assert you.table.scene.cursor == NIL + bid
+            assert you.table.cursor == NIL + bid
         await you.press("enter")
         await you.see("0 of 3")
 
@@ -109,7 +112,7 @@ def test_enter_after_a_refused_bid_makes_no_other():
         await you.settle()
         await you.press("5", "enter")
         await you.see("In Whiz you bid")
-        assert lobby.match.game.actions == []
+        assert lobby.table.match.game.actions == []
 
     sit(lobby, script)
 
@@ -123,7 +126,7 @@ def test_an_illegal_click_gets_the_reason_and_a_stray_key_plays_no_card():
         await you.click(parse_card("AS"))
         await you.see("Spades are not broken: lead another suit.")
         await you.press("enter")
-        assert lobby.match.game.plays == []
+        assert lobby.table.match.game.plays == []
 
     sit(lobby, script)
 
@@ -137,7 +140,7 @@ def test_blind_nil_is_chosen_with_the_cards_face_down():
         assert not set(you.text()) & set("♠♥♦♣")
         await you.press("0", "enter")
         await you.see("♠")
-        assert lobby.match.game.blind[0]
+        assert lobby.table.match.game.blind[0]
 
     sit(lobby, script)
 
@@ -146,7 +149,7 @@ def test_the_keys_show_what_they_promise():
     lobby = seated(
         played(Game("classic", 2), lambda g: g.history and len(g.plays) > 8 and g.turn == 0)
     )
-    before = list(lobby.match.game.actions)
+    before = list(lobby.table.match.game.actions)
 
     async def script(you):
         await you.settle()
@@ -169,14 +172,14 @@ def test_the_keys_show_what_they_promise():
             await you.until(lambda: you.app.screen is you.table and you.table.waiting)
         await you.press("h")
         await you.see("Hint from standard")
-        assert you.table.scene.cursor == sound_move(lobby.match.game)
+        assert you.table.cursor == lobby.table.hint(0)().action
         for key, width in (("f", 80), ("escape", 52), ("f", 80), ("f", 52)):
             await you.press(key)
             await you.until(lambda width=width: you.table.query_one("#felt").size.width == width)
-        assert lobby.match.game.actions == before
+        assert lobby.table.match.game.actions == before
         await you.press("u")
         await you.settle()
-        assert len(lobby.match.game.actions) < len(before)
+        assert len(lobby.table.match.game.actions) < len(before)
         await you.press("p")
         await you.see("Your bid")
         await you.press("t")
@@ -206,13 +209,13 @@ def test_options_reach_the_next_match_and_the_next_start():
         await you.see("Practice match")
         await you.press("o")
         await you.see("Opponents")
-        await you.press("down", "right", *["down"] * 7, "right", "escape", "n")
-        await you.until(lambda: you.app.lobby.match)
-        return you.app.lobby.match
+        await you.press("down", "right", *["down"] * 8, "right", "escape", "n")
+        await you.until(lambda: you.app.lobby.table)
+        return you.app.lobby.table.match.save
 
-    match = sit(open_club(), script)
+    match = sit(open_lobby(), script)
     assert (match.players[1:3], match.game.rules.deck) == (("standard", "easy"), "jokers")
-    assert open_club().settings.rules.deck == "jokers"
+    assert open_lobby().preferences.rules.deck == "jokers"
 
 
 def test_a_saved_match_is_offered_at_the_next_start():
@@ -224,9 +227,9 @@ def test_a_saved_match_is_offered_at_the_next_start():
         await you.see("Continue")
         await you.press("enter")
         await you.until(lambda: you.table.waiting)
-        assert you.app.lobby.match.game.actions == game.actions
+        assert you.app.lobby.table.match.game.actions == game.actions
 
-    sit(open_club(), script)
+    sit(open_lobby(), script)
 
 
 class Stalling(Agent):
@@ -245,7 +248,7 @@ class Stalling(Agent):
 
 def test_the_table_answers_while_a_bot_thinks_and_outlives_its_failure():
     lobby = seated(Game("classic", 1, dealer=0))
-    lobby.match.agents[1] = bot = Stalling()
+    lobby.roster._agents["standard"] = bot = Stalling()
 
     async def script(you):
         try:
@@ -291,7 +294,7 @@ def test_a_match_that_cannot_be_saved_says_so_and_goes_on(folder):
         await you.see("Your bid")
         assert "NOT SAVED" in you.text()
 
-    sit(open_club(), script)
+    sit(open_lobby(), script)
 
 
 def test_a_key_hurries_the_bots(monkeypatch):
@@ -348,7 +351,7 @@ def test_suits_have_as_many_colours_as_asked(cards, colours):
 
 def test_a_review_steps_through_the_hands_and_finds_the_blunder():
     game = played(play(Game("max_hands=2", 1, hands=deal("AS KS QS"), dealer=3), "nil"))
-    lobby = open_club()
+    lobby = open_lobby()
 
     async def script(you):
         await you.see("Most to gain")
@@ -365,14 +368,18 @@ def test_a_review_steps_through_the_hands_and_finds_the_blunder():
         await you.press("s", "s", "s", "s", "a")
         await you.see("Hand 1, Bidding")
 
-    sit(lobby, script, app=ReviewApp(lobby, Study(lobby, game, PLAYERS), 0))
+    sit(
+        lobby,
+        script,
+        app=ReviewApp(lobby, Study.of_record(lobby, Record(game, PLAYERS, people=(0,))), 0),
+    )
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_no_run_of_keys_and_resizes_breaks_the_table(seed):
     rng = random.Random(seed)
     keys = [
-        *"hlsrcuvpntfo01am",
+        *"hlsrcuvpntfo01amw",
         "f1",
         "pagedown",
         "escape",

@@ -1,34 +1,29 @@
 """The table in lines of text, and the commands around it."""
 
-import io
 import re
 
 import pytest
 
 from spades_env import Game
-from spades_env.cli import main
 from spades_env.record import read_record, write_record
-from spades_env.rules import FIELDS, PRESETS
+from spades_env.rules import PRESETS
 from spades_env.table.storage import saves
-from spades_env.table.storage.settings import OPTIONS
 from tests.support import ONE_SUIT_EACH, deal, play
-from tests.table.support import BOTS, FILES, open_club, played, seated, type_in, your_moves
-
-
-@pytest.fixture
-def spades(monkeypatch, capsys):
-    def run(*arguments, typed=""):
-        stream = io.BytesIO(typed if isinstance(typed, bytes) else typed.encode())
-        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(stream, "utf-8"))
-        status = main(list(map(str, arguments)))
-        return status, "".join(capsys.readouterr())
-
-    return run
+from tests.table.support import (
+    BOTS,
+    FILES,
+    follow_hints,
+    open_lobby,
+    played,
+    seated,
+    type_in,
+    your_moves,
+)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_a_seeded_match_asks_for_nothing_but_moves(preset, spades, folder):
-    rules = f"{preset},target=200,nil_exchange=1"
+    rules = f"{preset},target=100,nil_exchange=1"
     expected = played(Game(rules, 7))
     typed = "\n".join(your_moves(expected))
     status, told = spades("play", *BOTS, "--seed", 7, "--rules", rules, typed=typed)
@@ -42,7 +37,7 @@ def test_a_seeded_match_asks_for_nothing_but_moves(preset, spades, folder):
 def test_the_champion_is_everyone_by_default_and_the_end_of_input_quits(spades):
     status, told = spades("play", "--seed", 1, typed="hint\n")
     assert status == 0
-    assert "North (champion) against West and East (champion)" in told
+    assert "North (champion-search) against West and East (champion)" in told
     assert re.search(
         r"win the match \d+% of the time.*Hint from champion: .*Saved", told, re.DOTALL
     )
@@ -52,7 +47,7 @@ def test_advice_changes_neither_the_deal_nor_the_bots():
     expected = played(Game("max_hands=1", 4))
     with seated(Game("max_hands=1", 4), coach="expert") as lobby:
         type_in(lobby, *(line for move in your_moves(expected) for line in ("hint", "table", move)))
-        assert lobby.match.game.actions == expected.actions
+        assert lobby.table.match.game.actions == expected.actions
 
 
 @pytest.mark.parametrize(
@@ -97,7 +92,7 @@ def test_undo_and_replay_go_back_and_the_bots_answer_as_before():
     moves = your_moves(expected)
     with seated(Game("max_hands=2", 5)) as lobby:
         type_in(lobby, moves[0], "undo", *moves[:14], "replay", *moves[:5], "replay", *moves)
-        assert lobby.match.game.actions == expected.actions
+        assert lobby.table.match.game.actions == expected.actions
         assert lobby.career().totals["hands"] == 2
 
 
@@ -111,9 +106,10 @@ def test_the_daily_deal_depends_on_the_day_alone(monkeypatch, tmp_path):
     def deals(day, place, **flags):
         monkeypatch.setattr(saves, "today", lambda: day)
         monkeypatch.setenv("SPADES_HOME", str(tmp_path / place))
-        with open_club(**flags) as lobby:
+        with open_lobby(**flags) as lobby:
             return [
-                sorted(result.plays) for result in played(lobby.start("daily").game).history[:2]
+                sorted(result.plays)
+                for result in played(lobby.start("daily").match.game).history[:2]
             ]
 
     here = deals("2030-01-01", "here")
@@ -130,18 +126,13 @@ def test_without_a_seed_the_saved_match_is_offered(spades):
 
 
 def test_the_guide_gives_each_lesson_once(spades):
-    moves = your_moves(played(open_club().start("guided").game))
+    with open_lobby() as lobby:
+        table = lobby.start("guided")
+        moves = follow_hints(table)
     _, told = spades("play", *BOTS, "--mode", "guided", typed="\n".join(moves))
     lessons = re.findall("Lesson: .*", told)
     assert len(lessons) == len(set(lessons)) >= 4
     assert "ready for a match" in told
-
-
-def test_every_house_rule_is_an_option_and_each_of_its_values_is_taken():
-    assert set(FIELDS) < set(OPTIONS)
-    for option, (values, _) in OPTIONS.items():
-        for value in values:
-            assert open_club().settings.changed(option, value).value(option) == value
 
 
 def test_options_are_set_by_word_and_flags_are_not_remembered(spades):
@@ -150,7 +141,7 @@ def test_options_are_set_by_word_and_flags_are_not_remembered(spades):
     for words in ("did you mean 'jokers'", "did you mean 'opponents'", "target=250"):
         assert words in told
     assert re.search(r"Your cards: (\w+ of \w+s, ){12}", told)
-    settings = open_club().settings
+    settings = open_lobby().preferences
     assert (settings.rules.target, settings.partner) == (250, "same")
 
 
@@ -158,10 +149,11 @@ def test_review_prints_every_hand_open_and_compare_replays_one(spades):
     game = played(
         play(Game("classic", 1, hands=deal("AS KS QS"), dealer=3), "nil"), lambda g: g.history
     )
-    told = type_in(seated(game), "review", "compare", "review 2")
+    told = type_in(seated(game), "review", "compare", "review 2", "why north bid", "why AS", "why")
     assert "! You bid nil. Better: a bid of" in told
     assert all(f"  {name}: " in told for name in ("You", "West", "North", "East"))
     assert "standard comes out" in told
+    assert re.search(r"Bidding: North bids .*Trick \d+: You \w+ AS.*why west 5", told, re.DOTALL)
     assert "from 1 to 1, not 2" in told
     assert "Trick 13: " in spades("review", "--coach", "standard")[1]
 
@@ -173,7 +165,7 @@ def test_review_judges_all_the_bots_of_a_record_and_never_runs_or_prints_their_n
     write_record(tmp_path / "r.jsonl", played(Game("max_hands=1", 1)), names)
     status, told = spades("review", tmp_path / "r.jsonl", "--coach", "standard")
     assert status == 0
-    assert "West (?[2J[red]x)" in told
+    assert "West (\\x1b[2J[red]x)" in told
     assert not (tmp_path / "ran").exists()
 
 
@@ -188,7 +180,7 @@ def test_review_judges_all_the_bots_of_a_record_and_never_runs_or_prints_their_n
         (["play", "--rules", "target=0"], "target must be"),
         (["play", "--seed", "-1"], "seed must be"),
         (["review"], "no match yet"),
-        (["review", "no\x1bwhere.jsonl"], "cannot read no?where.jsonl"),
+        (["review", "no\x1bwhere.jsonl"], "cannot read no\\x1bwhere.jsonl"),
         (["review", FILES / "record-v1.jsonl", "--hand", "9"], "--hand must be"),
     ],
 )

@@ -114,11 +114,12 @@ class PlainTable(Narrator):
         try:
             if word in self._commands:
                 self._commands[word](rest)
+            elif word in ("bid", "play", "pass") and rest:
+                self._move(rest)
             elif near := get_close_matches(word, self._commands, 1, 0.75):
                 raise SpadesError(f"{quote(line)} is not a move: did you mean {near[0]}?")
             elif line:
-                move = rest if word in ("bid", "play", "pass") and rest else line
-                self._change(lambda seat: self.table.move(seat, move))
+                self._move(line)
         except SpadesError as error:
             self.say(sentence(error))
 
@@ -130,6 +131,9 @@ class PlainTable(Narrator):
         first = "review, why, compare" if table else "continue"
         first = "puzzle" if table and table.ticket.mode == "puzzle" else first
         self.say(f"Type {first}, new, career, daily, guide, lesson, options, stats or quit.")
+
+    def _move(self, move: str) -> None:
+        self._change(lambda seat: self.table.move(seat, move))
 
     def _change(self, act: Callable[[int], None], *news: str) -> None:
         act(self.seat)

@@ -79,11 +79,11 @@ class SpadesApp(BaseApp):
         ascii_only: bool = False,
     ) -> None:
         super().__init__(lobby, ascii_only=ascii_only)
-        self._table = TableScreen(self._get_ready)
+        self._table_screen = TableScreen(self._get_ready)
         self._opening, self._warming_up = opening, warming_up
 
     def get_default_screen(self) -> TableScreen:
-        return self._table
+        return self._table_screen
 
     async def _get_ready(self) -> None:
         if self._warming_up:
@@ -93,7 +93,7 @@ class SpadesApp(BaseApp):
         except SpadesError as error:
             self.lobby.home.tell(sentence(error))
         if self.lobby.table is None:
-            await self._table.choose_match()
+            await self._table_screen.choose_match()
 
 
 class ReviewApp(BaseApp):

@@ -91,5 +91,6 @@ def _scoring(rules: Rules) -> Iterator[str]:
 def _end(rules: Rules) -> Iterator[str]:
     floor = "" if rules.losing_score is None else f" or sinks to {rules.losing_score}"
     yield f"The match ends when a side reaches {rules.target}{floor}. The higher score wins."
+    yield f"With no winner after {plural(rules.max_hands, 'hand')}, it stops."
     if rules.boston:
         yield "A side that takes all 13 tricks, a Boston, wins the match whatever the scores."

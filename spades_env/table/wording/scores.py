@@ -84,7 +84,9 @@ def hand_grid(result: HandResult, names: Names) -> Grid:
         return f"{word} {items[side]['Contract']:+}"
 
     rows = [by_seat("Took", result.tricks)]
-    if not is_unbid(result):
+    if is_unbid(result):
+        rows.append(row("Tricks", lambda side: f"{sides[side].contract_points:+}"))
+    else:
         bids = [bid_words(result, seat).replace("blind nil", "blind") for seat in range(4)]
         rows = [by_seat("Bid", bids), *rows, row("Contract", outcome)]
     for label in list(items[0])[1:]:

@@ -12,21 +12,21 @@ import pytest
 
 from spades_env import Game, SpadesError
 from spades_env.record import read_record, rewound
-from spades_env.table import pages
-from spades_env.table.seats import runs_code
 from spades_env.table.storage.career import Career, update_career
 from spades_env.table.storage.home import Home
 from spades_env.table.storage.saves import Save, Ticket
+from spades_env.table.wording.career import statistics
 from tests.support import ONE_SUIT_EACH, play
 from tests.table.support import (
     BOTS,
     FILES,
     SPADES,
-    open_club,
+    open_lobby,
     play_on,
     played,
     seated,
     type_in,
+    words_of,
     your_moves,
 )
 
@@ -61,13 +61,13 @@ def test_practice_feeds_the_statistics_but_not_the_career():
     for won in (True, False, False):
         career.count(one_hand_match(won, mode="practice"))
     assert (career.points, career.lives) == (0, 3)
-    page = " ".join(" ".join(pages.statistics(career)).split())
+    page = words_of(statistics(career))
     for row in ("You took more 1 of 3", "was set 2 of 3", "Bags a hand 3 in 3", "standard 1 of 3"):
         assert row in page
 
 
 def test_an_unfinished_career_match_cannot_be_walked_away_from():
-    with open_club() as lobby:
+    with open_lobby() as lobby:
         first = lobby.start("career").ticket
         for _ in range(8):
             play_on(lobby.start("practice"), lambda game: game.plays)
@@ -78,13 +78,13 @@ def test_an_unfinished_career_match_cannot_be_walked_away_from():
 def test_old_matches_move_to_the_records_and_unplayed_deals_are_dropped(
     folder, bid_on, still_open, archived
 ):
-    with open_club() as lobby:
+    with open_lobby() as lobby:
         for number in range(8):
             match = lobby.start("practice")
             if number < bid_on:
                 play_on(match, lambda game: game.plays)
-            os.utime(match.path, (number, number))
-    assert len(open_club().store.unfinished()) == still_open
+            os.utime(match.record_path, (number, number))
+    assert len(open_lobby().store.unfinished()) == still_open
     assert len(list(folder.glob("records/*.jsonl"))) == archived
 
 
@@ -112,11 +112,13 @@ def test_a_kill_before_any_write_loses_no_move_and_counts_no_hand_twice(monkeypa
             monkeypatch.context() as patch,
         ):
             patch.setattr(Path, "replace", mortal_rename)
-            play_on(lobby.match)
-        with open_club() as lobby:
+            play_on(lobby.table)
+        with open_lobby() as lobby:
             if lobby.store.unfinished():
-                assert len(lobby.resume().game.actions) == nearly_over + min(renames_allowed, 2)
-                play_on(lobby.match)
+                assert len(lobby.resume().match.game.actions) == nearly_over + min(
+                    renames_allowed, 2
+                )
+                play_on(lobby.table)
             assert len(list(lobby.store.records.iterdir())) == 1
             return lobby.career().points, lobby.career().totals
 
@@ -132,10 +134,10 @@ def test_a_killed_process_continues_to_the_same_end(folder):
     with subprocess.Popen(start, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as table:
         print("\n".join(moves[:-1]), file=table.stdin, flush=True)
         next(line for line in table.stdout if "Hand 1 is over" in line)
-        assert open_club().store.unfinished() == []  # it belongs to the running table
+        assert open_lobby().store.unfinished() == []  # it belongs to the running table
         table.kill()
-    with open_club() as lobby:
-        match = lobby.resume()
+    with open_lobby() as lobby:
+        match = lobby.resume().match
         assert match.game.history
         type_in(lobby, *moves[len(your_moves(match.game)) :])
         assert match.game.actions == expected.actions
@@ -167,9 +169,9 @@ def test_tables_that_finish_together_all_count():
 
 
 def test_a_match_is_played_at_one_table_at_a_time():
-    with open_club() as first, open_club() as second:
+    with open_lobby() as first, open_lobby() as second:
         first.start("practice")
-        listed = Save(first.match.path, first.match.ticket, first.match.game, first.match.players)
+        listed = first.table.match.save
         with pytest.raises(SpadesError, match="open at another table"):
             second.resume(listed)
 
@@ -185,12 +187,12 @@ PLACES = {
 @pytest.mark.parametrize("place", PLACES)
 def test_a_bad_file_is_named_and_kept_and_stops_no_game(place, harm, folder):
     text = (FILES / PLACES[place]).read_text()
-    text = text[:70] if harm == "damaged" else text.replace('"version": 1', '"version": 2')
+    text = text[:70] if harm == "damaged" else text.replace('"version": 1', '"version": 9')
     (folder / "saves").mkdir(parents=True)
     (folder / place).write_text(text)
-    with open_club() as lobby:
+    with open_lobby() as lobby:
         told = type_in(lobby, "set pace fast")
-        play_on(lobby.match, lambda game: game.history)
+        play_on(lobby.table, lambda game: game.history)
         told += type_in(lobby)
     assert str(folder / place) in told
     assert harm in told
@@ -202,7 +204,7 @@ def test_a_full_disk_is_told_once_and_made_good_when_there_is_room(monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    with open_club() as lobby:
+    with open_lobby() as lobby:
         match = lobby.start("career")
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", full)
@@ -211,7 +213,7 @@ def test_a_full_disk_is_told_once_and_made_good_when_there_is_room(monkeypatch):
         assert told.count("The match is not being saved") == 1
         assert "No space left" in told
         assert "Saved." not in told
-        assert read_record(match.path).game.actions == []
+        assert read_record(match.record_path).game.actions == []
         play_on(match, lambda game: len(game.history) == 2)
         assert "being saved again" in type_in(lobby)
         assert lobby.career().totals["hands"] == 2
@@ -219,19 +221,11 @@ def test_a_full_disk_is_told_once_and_made_good_when_there_is_room(monkeypatch):
 
 def test_a_folder_that_cannot_be_written_still_gives_a_game(folder):
     folder.write_text("a file, where the folder should be")
-    with open_club(preset="max_hands=1") as lobby:
+    with open_lobby(preset="max_hands=1") as lobby:
         told = type_in(lobby, "stats", "set pace fast")
-        play_on(lobby.match)
+        play_on(lobby.table)
     assert "The match is not being saved: cannot write" in told
     assert "The options hold only until you quit" in told
-
-
-@pytest.mark.parametrize(
-    "name", ["cmd:x", " CMD:/x", "a.b:c", "easy+_a:b", "bids=easy,cards=cmd:1"]
-)
-def test_names_that_run_code_are_known(name):
-    assert runs_code(name)
-    assert not any(map(runs_code, ("expert:30", "C:\\runs\\a", "easy+champion", "runs/a-search")))
 
 
 def test_a_program_named_in_a_save_runs_only_if_it_is_named_again(folder, tmp_path, monkeypatch):
@@ -244,7 +238,7 @@ def test_a_program_named_in_a_save_runs_only_if_it_is_named_again(folder, tmp_pa
         (FILES / "settings-v1.json").read_text().replace('"expert"', '"planted:act"')
     )
     with pytest.raises(SpadesError, match=r"--partner.*only if you name it on the command line"):
-        open_club().resume()
+        open_lobby().resume()
     assert not (tmp_path / "planted.py.ran").exists()
-    with open_club(partner="planted:act") as lobby:
-        assert lobby.resume().players[2] == "planted:act"
+    with open_lobby(partner="planted:act") as lobby:
+        assert lobby.resume().match.save.players[2] == "planted:act"

@@ -1,0 +1,75 @@
+"""The first start compiles everything once, and a person has something to do meanwhile."""
+
+import io
+import subprocess
+import sys
+from concurrent.futures import Future
+
+from spades_env.table.plain.prompt import PlainTable
+from spades_env.table.tui.app import SpadesApp
+from spades_env.table.warmup import NOTICE
+from tests.table.support import open_lobby, sit
+
+# In a process of its own, where no other test has called a kernel. One that is read from the
+# cache counts as well: on a first start it would have been compiled.
+WHOLE_HANDS = """
+from functools import partial
+from spades_env._core.kernel_cache import KernelCache
+from spades_env.table import roster, warmup
+from tests.table.support import Game, follow_hints, open_lobby, seated, type_in
+
+roster.Judge = partial(roster.Judge, playouts=8)
+warmup.warm_up(lambda notice: None).result()
+load = KernelCache.load_overload
+KernelCache.load_overload = lambda cache, *rest: print("late:", cache) or load(cache, *rest)
+for rules, coach, opponents, partner in (
+    ("jjdd,nil_exchange=2,max_hands=1", "champion", "champion", "champion-search:4"),
+    ("suicide,nil_exchange=1,nil_points=50,max_hands=1", "standard", "easy", "expert:2"),
+    ("first_hand_bids_itself=on,max_hands=1", "champion", "standard", "champion-search:4"),
+):
+    game = Game(rules, 5, scores=(0, 150))
+    with seated(game, coach=coach, opponents=opponents, partner=partner, tutor="on") as lobby:
+        type_in(lobby, "hint", "claim", "table")
+        follow_hints(lobby.table)
+        study = lobby.table.study(0)
+        study.chances(), study.comparison(0), study.why(0, 30), study.frames(0)
+    with open_lobby(coach=coach) as lobby:
+        type_in(lobby, "skill", "stats", "puzzle", "hint", "lesson nil", "5")
+print("done")
+"""
+
+
+def test_nothing_is_left_to_compile_after_the_warm_up():
+    done = subprocess.run([sys.executable, "-c", WHOLE_HANDS], capture_output=True, text=True)
+    assert done.stdout == "done\n", done.stderr
+
+
+def test_the_drawn_table_offers_rules_and_options_and_then_deals_under_them():
+    lobby, ready = open_lobby(), Future()
+
+    async def script(you):
+        await you.see("This happens once")
+        await you.press("escape", "r")
+        await you.see("Rules: classic")
+        await you.press("escape", "o", *["down"] * 7, "right")
+        ready.set_result(None)
+        await you.see("750")
+        await you.press("escape")
+        await you.see("Hand 1, to 750")
+
+    sit(lobby, script, app=SpadesApp(lobby, lambda: lobby.start("practice", 1), ready))
+
+
+def test_the_plain_table_offers_them_too():
+    ready, out = Future(), io.StringIO()
+
+    class Keyboard(io.StringIO):
+        def isatty(self):
+            return True
+
+        def readline(self, limit):
+            return super().readline(limit) or ready.set_result(None) or "\n"
+
+    PlainTable(open_lobby(), Keyboard("set target 300\nrules\nhint\n"), out).wait_for(ready)
+    for words in (NOTICE, "a side reaches 300", "Not ready yet", "Ready."):
+        assert out.getvalue().count(words) == 1
