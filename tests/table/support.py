@@ -113,7 +113,7 @@ class Sitter:
 
     async def until(self, holds) -> None:
         """The limit only turns a hang into a failure; a first run may have to compile."""
-        async with asyncio.timeout(15):
+        async with asyncio.timeout(240):
             while not holds():
                 assert self.app.is_running
                 await asyncio.sleep(0.002)

@@ -21,7 +21,7 @@ from tests.table.support import Game, follow_hints, open_lobby, seated, type_in
 roster.Judge = partial(roster.Judge, playouts=8)
 warmup.warm_up(lambda notice: None).result()
 load = KernelCache.load_overload
-KernelCache.load_overload = lambda cache, *rest: print("late:", cache) or load(cache, *rest)
+KernelCache.load_overload = lambda cache, *rest: print("late:", cache._name) or load(cache, *rest)
 for rules, coach, opponents, partner in (
     ("jjdd,nil_exchange=2,max_hands=1", "champion", "champion", "champion-search:4"),
     ("suicide,nil_exchange=1,nil_points=50,max_hands=1", "standard", "easy", "expert:2"),
