@@ -34,8 +34,8 @@ class Player(Agent):
         self.network = network
 
     def act(self, views: Views, luck: np.ndarray) -> np.ndarray:
-        seen = [spades_env.observe(view) for view in views]
-        policy, _ = self.network(*(np.stack([each[key] for each in seen]) for key in seen[0]))
+        seen = spades_env.observe(views)
+        policy, _ = self.network(seen["observation"], seen["action_mask"])
         return policy.logits.argmax(dim=1).numpy()
 
 

@@ -1,33 +1,38 @@
-"""Run every example, after `pip install ".[examples]"`. Fails if any of them does."""
+"""Run the examples whose scripts are named, or else all of them. Fails if any of them does."""
 
 import os
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 EVAL = ["-m", "spades_env", "eval"]
-EXAMPLES = [
-    [*EVAL, "my_bot:move", "easy", "--pairs", "10"],
-    [*EVAL, "cmd:" + shlex.join([sys.executable, "my_program.py"]), "easy", "--pairs", "10"],
-    ["batch_self_play.py"],
-    ["maskable_ppo.py"],
-    ["torchrl_ppo.py"],
-    ["tianshou_dqn.py"],
-]
+EXAMPLES = {
+    "my_bot.py": [*EVAL, "my_bot:move", "easy", "--pairs", "10"],
+    "my_program.py": [*EVAL, f'cmd:"{sys.executable}" my_program.py', "easy", "--pairs", "10"],
+}
+SCRIPTS = (
+    "determinised_search.py",
+    "imitation_dataset.py",
+    "openspiel_ismcts.py",
+    "rllib_ppo.py",
+    "batch_self_play.py",
+    "maskable_ppo.py",
+    "torchrl_ppo.py",
+    "tianshou_dqn.py",
+)
 
 
-def main() -> None:
+def main(*names: str) -> None:
     failed = []
     settings = {"OMP_NUM_THREADS": "1", **os.environ}  # these networks are too small for more
-    for arguments in EXAMPLES:
-        print(f"\n$ python {shlex.join(arguments)}", flush=True)
-        command = [sys.executable, *arguments]
+    for name in names or (*EXAMPLES, *SCRIPTS):
+        print(f"\n{name}", flush=True)
+        command = [sys.executable, *EXAMPLES.get(name, [name])]
         if subprocess.run(command, cwd=Path(__file__).parent, env=settings, check=False).returncode:
-            failed.append(shlex.join(arguments))
+            failed.append(name)
     if failed:
-        sys.exit("failed: " + "; ".join(failed))
+        sys.exit("failed: " + ", ".join(failed))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
