@@ -88,8 +88,10 @@ def aec_loop(env: Any, episodes: int = 5) -> Loop:
 
 
 def vector_loop(size: int) -> Loop:
-    """Counts the learner's moves only; `standard` makes three more for each."""
-    envs = gymnasium.make_vec(GYMNASIUM_ID, size, episode="hand", autoreset_mode="SameStep")
+    """Counts the learner's moves only; `standard-v1` makes three more for each."""
+    envs = gymnasium.make_vec(
+        GYMNASIUM_ID, size, episode="hand", opponents="standard-v1", autoreset_mode="SameStep"
+    )
     masks = envs.reset(seed=0)[0]["action_mask"]
     rng = np.random.default_rng(0)
 

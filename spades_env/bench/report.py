@@ -18,11 +18,11 @@ from spades_env.bench.timing import Loop, race, rounds
 
 _PACKAGES = ("numba", "numpy", "pettingzoo", "open_spiel", "rlcard", "torch")
 _BATCH_TABLES, _VIEWED_TABLES, _VECTOR_TABLES = 8192, 2048, 1024
-_THREADED_TABLES = (8192, 65_536)
-_THREAD_ROUNDS, _THREAD_ROUND_SECONDS = 40, 0.05
+_THREADED_TABLES = {"masks": (16_384, 32_768), "observations": (2500, 16_384)}
+_THREAD_ROUNDS, _THREAD_ROUND_SECONDS = 16, 0.1
 _SCALED_TABLES = (200, 2000, 20_000)
 _KINDS = (("masks", False), ("observations", True))
-_PAIRS_A_SECOND = 200
+_PAIRS_A_SECOND = 100
 
 
 def _machine() -> str:
@@ -65,7 +65,7 @@ def _one_core(seconds: float) -> Iterator[str]:
     yield from _against(f"Batch of {_VIEWED_TABLES:,}, observations", ours, viewing, seconds)
     others = peers.open_spiel_rl() | peers.pettingzoo_games() | peers.rlcard()
     yield from _against("AEC loop with last()", aec_loop(env(episode="hand")), others, seconds)
-    name = f"Gymnasium vector of {_VECTOR_TABLES:,}, against standard"
+    name = f"Gymnasium vector of {_VECTOR_TABLES:,}, with standard-v1"
     yield from _against(name, vector_loop(_VECTOR_TABLES), {}, seconds)
 
 
@@ -80,7 +80,7 @@ def _threads(seconds: float) -> Iterator[str]:
     pairs = {
         f"Batch of {size:,}, {kind}": [batch_loop(size, observe=observe, threads=n) for n in (1, 2)]
         for kind, observe in _KINDS
-        for size in _THREADED_TABLES
+        for size in _THREADED_TABLES[kind]
     }
     pairs["Control: deals, with nothing shared"] = [dealing_loop(1), dealing_loop(2)]
     # What a second core is worth drifts over tens of seconds, so every row spans the whole time.

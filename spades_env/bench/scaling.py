@@ -38,7 +38,7 @@ def tables(sizes: tuple[int, ...], seconds: float, *, observe: bool) -> list[Cos
 
 def _match_loop(pairs: int) -> Loop:
     def play() -> int:
-        evaluate("standard", "standard", pairs=pairs, workers=1)
+        evaluate("standard-v1", "standard-v1", pairs=pairs, workers=1)
         return 2 * pairs
 
     return play

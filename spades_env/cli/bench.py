@@ -9,7 +9,7 @@ def main(*, seconds: float = 1.0, training: bool = True) -> None:
     """Measure speed, beside whichever of OpenSpiel, RLCard and PettingZoo's games are installed.
 
     Args:
-        seconds: How long to time each loop. The whole run takes about 150 times as long.
+        seconds: How long to time each loop. The whole run takes about 120 times as long.
         training: Also time the training loop, if torch is installed.
     """
     if not 0 < seconds <= _LONGEST:

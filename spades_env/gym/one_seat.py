@@ -6,7 +6,9 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env.agents import Agent, AgentError
+from spades_env._core.copies import copy_tables
+from spades_env.agents import Agent
+from spades_env.agents.seating import let_move
 from spades_env.cards import ACTIONS
 from spades_env.episode import Illegal, Options, Reward, RulesLike, Settings, side_info
 from spades_env.errors import IllegalActionError, SpadesError
@@ -15,7 +17,6 @@ from spades_env.gym.company import Company
 from spades_env.gym.seeding import deal_seed, own_seed
 from spades_env.observation import Observation, observation_space, observe_seat
 from spades_env.render import RENDER_METADATA, check_render_mode, render
-from spades_env.rows import views_of
 
 _ONLY_ROW = np.zeros(1, np.int64)
 
@@ -104,10 +105,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         self._may_step = False  # and it stays so if an agent fails
         while (seat := game.turn) is not None and seat != self._company.seat:
             agent = self._company.agent_at(seat)
-            try:
-                reward += self._move(agent.act(*views_of(game._tables, _ONLY_ROW))[0])
-            except IllegalActionError as error:
-                raise AgentError(f"{agent.name} chose an illegal action: {error}") from None
+            reward += self._move(let_move(agent, copy_tables(game._tables), _ONLY_ROW)[0])
         self._may_step = seat is not None
         return reward
 

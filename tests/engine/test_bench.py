@@ -35,11 +35,13 @@ def test_open_spiels_loops_count_the_same_decisions():
 
 
 def test_the_command_prints_every_table(monkeypatch, capsys):
-    for sizes in ("_THREADED_TABLES", "_SCALED_TABLES"):
-        monkeypatch.setattr(report, sizes, (2, 20))
+    monkeypatch.setattr(report, "_SCALED_TABLES", (2, 20))
+    monkeypatch.setattr(report, "_THREADED_TABLES", {"masks": [2], "observations": [2]})
+    monkeypatch.setattr(report, "_BATCH_TABLES", 8)
+    monkeypatch.setattr(report, "_VIEWED_TABLES", 2)
     assert main(["bench", "--seconds", "0.001", "--no-training"]) == 0
     printed = capsys.readouterr().out
-    for row in ("8,192, masks", "AEC loop", "Gymnasium vector", "Threads", "20 matches"):
+    for row in ("8, masks", "history()", "AEC loop", "Gymnasium vector", "Threads", "20 matches"):
         assert row in printed
 
 

@@ -6,7 +6,14 @@ from pathlib import Path
 import pytest
 
 from spades_env import Rules
-from spades_env._core.blocks import OBSERVATION, OBSERVATION_PARTS, STATE, STATE_PARTS
+from spades_env._core.blocks import (
+    LAYOUTS,
+    MORE_RULES_PARTS,
+    OBSERVATION,
+    OBSERVATION_PARTS,
+    STATE,
+    STATE_PARTS,
+)
 from spades_env.rules import FIELDS, PRESETS
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -40,6 +47,8 @@ def test_the_manual_lists_every_block():
         assert table in page("observations"), f"the table should read:\n{table}"
         for name in ("observations", "batch"):
             assert str(layout.itemsize // 4) in page(name)
+    assert "\n".join(block_rows(sum(MORE_RULES_PARTS, ()), LAYOUTS[536])) in page("observations")
+    assert all(str(size) in page("observations") for size in LAYOUTS)
 
 
 def test_the_manual_gives_every_rule_its_default_and_every_preset_its_changes():

@@ -65,7 +65,7 @@ def test_a_new_deal_could_have_been_bid_and_played_as_this_one_was(game, seed):
 @given(
     st.sampled_from(["whiz", "mirror"]),
     st.sampled_from(["standard", "jjdd"]),
-    st.integers(1, 3),
+    st.integers(1, 4),
     st.sampled_from(["exchange", "playing"]),
     seeds,
 )

@@ -31,12 +31,26 @@ from tests.support import rules_strategy
         {"min_team_bid": 14},
         {"min_team_bid": 4, "bidding": "whiz"},
         {"max_hands": 0},
+        {"nil": False, "bidding": "suicide"},
+        {"nil_points": 1001},
+        {"blind_nil_points": -1},
+        {"bag_limit": 0},
+        {"bag_limit": 101},
+        {"bag_points": 1001},
+        {"overtrick_points": -11},
+        {"set_penalty": None},
+        {"boston": "yes"},
     ],
     ids=str,
 )
 def test_a_value_that_makes_no_game_is_refused_by_name(fields):
     with pytest.raises(SpadesError, match=next(iter(fields))):
         Rules(**fields)
+
+
+def test_a_field_that_another_makes_idle_is_accepted():
+    idle = "nil=no,nil_exchange=4,nil_points=50,bag_penalty=no,bag_limit=1,set_penalty=None"
+    assert Rules.parse(idle).set_penalty == "none"
 
 
 def test_rules_are_frozen():
