@@ -164,6 +164,11 @@ def is_cheapest(at: Position, card: str, mine: str, verb: str, whose: str, other
     return at.place(mine) == 0 and winners[0] == card and goes_over(at, card, verb, whose, other)
 
 
+@form("CARD is a discard under WHOSE CARD")
+def is_discard(at: Position, card: str, whose: str, other: str) -> bool:
+    return at.suit(card) not in ("S", at.suit(at.trick[0][1])) and at.is_winning(whose, other)
+
+
 @form("CARD stays under WHOSE CARD")
 def stays_under(at: Position, card: str, whose: str, other: str) -> bool:
     return at.is_winning(whose, other) and not at.beats(card, other)

@@ -12,6 +12,8 @@ _EVENTS = {
     "side makes its contract": ("contract_made", 1),
     "side pays the bag penalty": ("bag_penalty", -1),
     "side wins the match": ("win_chance", 1),
+    "side wins the match this very hand": ("goes_out", 1),
+    "win the match this very hand": ("they_go_out", -1),
     "are set": ("opponents_set", 1),
     "pay the bag penalty": ("their_bag_penalty", 1),
 }
@@ -69,26 +71,50 @@ def scores_more(at: Position, first: str, whose: str, lead: str, second: str) ->
     return at.place(whose) % 2 == 0 and abs(gap - float(lead)) <= 0.501
 
 
+@form(
+    "[Pp]layed now, CARD takes a trick OFTEN; kept, OFTEN",
+    "[Pp]layed now, CARD OFTEN takes a trick; kept, OFTEN",
+)
+def times_a_card(at: Position, card: str, now: str, kept: str) -> bool:
+    own, best = at.options[card], at.options[at.best]
+    [action] = own.actions
+    others = (
+        [option for option in at.options.values() if option is not own] if own is best else [best]
+    )
+    chances = [dict(option.cards_win)[action] for option in others]
+    favours_best = [chance for chance in chances if (chance < own.takes_trick) == (own is best)]
+    return means(now, own.takes_trick) and any(means(kept, chance) for chance in favours_best)
+
+
+@form("[Aa] bid of MOVE is (hardly any|only a little) safer, and scores less for the same tricks")
+def underbids(at: Position, bid: str, how: str) -> bool:
+    safer = at.options[bid].contract_made - at.options[at.best].contract_made
+    return int(bid) < int(at.best) and safer < (0.05 if how == "hardly any" else 0.15)
+
+
 @form("It is close, but TEXT")
 def is_close(at: Position, statement: str) -> bool:
-    other = re.findall(r"with ([\w ]+?)(?:,|$)", statement)[-1]
-    return not _option(at, other).is_worse and is_true(at, statement)
+    return sum(not option.is_worse for option in set(at.options.values())) > 1 and is_true(
+        at, statement
+    )
 
 
-@form("A (nil|blind nil) here survives (?:only )?OFTEN", "A (nil|blind nil) here OFTEN survives")
+@form(
+    "[Aa] (nil|blind nil) here survives (?:only )?OFTEN", "[Aa] (nil|blind nil) here OFTEN survives"
+)
 def nil_survives(at: Position, nil: str, often: str) -> bool:
     is_blind = at.view.hand is None
     return is_blind == (nil == "blind nil") and means(often, at.options["nil"].nils_made[0])
 
 
-def _moves(listed: str) -> list[str]:
-    return re.split(", | or | and ", listed)
+def _options(at: Position, listed: str) -> list[Any]:
+    return [_option(at, move) for move in re.split(", | or | and ", listed)]
 
 
-@form("LIST does about as well")
-def does_as_well(at: Position, listed: str) -> bool:
-    options = [_option(at, move) for move in _moves(listed)]
-    return all(not option.is_worse and abs(option.points_cost) < 3 for option in options)
+@form("LIST does about as well(?: as MOVE)?")
+def does_as_well(at: Position, listed: str, best: str | None = None) -> bool:
+    alike = all(not o.is_worse and abs(o.points_cost) < 3 for o in _options(at, listed))
+    return alike and is_choice(at, best or at.best)
 
 
 @form("It hardly matters: every card comes out about the same")
@@ -96,14 +122,19 @@ def all_alike(at: Position) -> bool:
     return does_as_well(at, ", ".join(at.options))
 
 
-@form("The coach prefers MOVE", "Nothing clear separates it from MOVE, the coach's choice")
+@form("The coach prefers MOVE", "The coach would choose MOVE, but the gap is within the noise")
 def is_choice(at: Position, move: str) -> bool:
     return _option(at, move) is at.options[at.best]
 
 
-@form("No one forecast clearly separates MOVE from LIST")
-def is_unclear(at: Position, move: str, listed: str) -> bool:
-    return is_choice(at, move) and not any(is_choice(at, other) for other in _moves(listed))
+@form("It is too close to call between LIST", "The gap to LIST is within the noise")
+def are_close(at: Position, listed: str) -> bool:
+    return not any(option.is_worse for option in _options(at, listed))
+
+
+@form("No one thing decides, but MOVE comes out ahead of LIST")
+def is_ahead(at: Position, move: str, listed: str) -> bool:
+    return is_choice(at, move) and all(option.is_worse for option in _options(at, listed))
 
 
 @form("That outweighs TEXT")

@@ -6,7 +6,7 @@ import numpy as np
 
 from spades_env.agents.coach.differences import Difference, differences
 from spades_env.agents.coach.estimates import Playouts
-from spades_env.agents.coach.outcomes import Samples, decided, outcomes
+from spades_env.agents.coach.outcomes import Samples, card_outcomes, decided, outcomes
 from spades_env.agents.search import analysis as search
 from spades_env.cards import NIL
 from spades_env.errors import IllegalActionError
@@ -37,7 +37,10 @@ class Option:
     bag_penalty: float
     their_bag_penalty: float
     tricks: float
-    takes_trick: float | None  # the mover, with this card
+    goes_out: float  # the chance of winning the match with this very hand
+    they_go_out: float
+    takes_trick: float | None  # this trick, with this card
+    cards_win: tuple[tuple[int, float], ...]  # each legal card's chance of ever taking a trick
     nils_made: tuple[float | None, ...]
     nils_to_come: tuple[float | None, ...]  # the chance that a seat yet to bid goes nil
     cost: float  # the chance of winning that it loses against the choice
@@ -78,7 +81,7 @@ class Analysis:
 def summarise(view: View, found: search.Analysis, action: int) -> Analysis:
     """What the search `found` in seat 0's view, measured against the choice of `action`."""
     chosen = next(place for place, group in enumerate(found.options) if action in group)
-    playouts = Playouts(found, outcomes(view, found.ends), chosen)
+    playouts = Playouts(found, outcomes(view, found.ends) | card_outcomes(view, found.ends), chosen)
     options = [_option(view, playouts, place) for place in range(len(found.options))]
     choice = options.pop(chosen)
     options.sort(key=lambda option: (option.cost, option.points_cost))
@@ -104,6 +107,7 @@ def _option(view: View, playouts: Playouts, place: int) -> Option:
     nils = [bid == 0 for bid in bids]
     to_bid = [view.phase == "bidding" and bid is None for bid in bids]
     to_bid[0] &= view.hand is None
+    cards = view.legal_actions if view.phase == "playing" else []
     margins: Samples = figures["our_points"] - figures["their_points"]
     cost, cost_noise = playouts.loss(found.win_chances, place)
     points_cost, points_noise = playouts.loss(margins, place)
@@ -123,7 +127,10 @@ def _option(view: View, playouts: Playouts, place: int) -> Option:
         bag_penalty=chance("bag_penalty") or 0.0,
         their_bag_penalty=chance("their_bag_penalty") or 0.0,
         tricks=mean("tricks"),
-        takes_trick=chance("takes_trick", view.phase == "playing"),
+        goes_out=chance("goes_out") or 0.0,
+        they_go_out=chance("they_go_out") or 0.0,
+        takes_trick=chance(f"card_wins_{actions[0]}", bool(cards)),
+        cards_win=tuple((card, chance(f"card_wins_{card}") or 0.0) for card in cards),
         nils_made=tuple(chance(f"nil_made_{seat}", nils[seat]) for seat in range(4)),
         nils_to_come=tuple(chance(f"nil_bid_{seat}", to_bid[seat]) for seat in range(4)),
         cost=cost,

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.wording import LEFT, ME, Seats, contrast, happens, points_words
+from spades_env.cards import CARD_NAMES
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ def _event(figure: str, seats: Seats, how_often: str) -> str:
         "bag_penalty": (ours, "pays the bag penalty"),
         "their_bag_penalty": (theirs, "pay the bag penalty"),
         "win_chance": (ours, "wins the match"),
+        "goes_out": (ours, "wins the match this very hand"),
+        "they_go_out": (theirs, "win the match this very hand"),
     }[figure]
     return happens(subject, predicate, how_often)
 
@@ -54,10 +57,18 @@ def side_by_side(figure: str, lead: float, first: Named, second: Named, seats: S
     return f"with {first.name}, {clauses[0]}; with {second.name}, {clauses[1]}"
 
 
+def now_or_later(card: int, now: Option, later: Option) -> str | None:
+    """How often `card` takes a trick if it is played `now`, and if it is kept."""
+    words = contrast(dict(now.cards_win)[card], dict(later.cards_win)[card])
+    if words is None:
+        return None
+    return f"played now, {happens(CARD_NAMES[card], 'takes a trick', words[0])}; kept, {words[1]}"
+
+
 def better_off(first: Named, second: Named, seats: Seats) -> str | None:
-    """By how many points `first` leads on the scorecard, if by one or more."""
+    """By how many points `first` leads on the scorecard, if that is clear."""
     lead = first.option.points - second.option.points
-    if lead < 1:
+    if lead < max(second.option.points_noise, 1):
         return None
     gain = f"{seats.side(ME)} ends the hand {points_words(lead)} better off on average"
     return f"with {first.name}, {gain} than with {second.name}"

@@ -36,7 +36,7 @@ def bid_advice(reasons: Reasons) -> BidAdvice:
         if NIL + counted not in view.legal_actions:
             difference = f"{says}, which the rules do not allow here."
         elif NIL + counted != analysis.action:
-            difference = f"{says}. {reasons.against(NIL + counted, priced=False)}"
+            difference = f"{says}. {reasons.against(NIL + counted)}"
     return BidAdvice(
         analysis.action,
         reasons.for_choice(analysis.action),

@@ -9,27 +9,45 @@ from spades_env.agents.coach.estimates import Playouts, Z
 from spades_env.view import View
 
 _TRIFLE = 0.5  # points
-_SPARE_TRICK = 3  # points: little, so that it is named only if no contract clearly turns on it
+_CONTRACTS = ("contract_made", "opponents_set")
+_FAINTEST = 1.2  # standard errors
+# Stakes in points for what no rule prices. They are low, so that its cause is named if one shows.
+_GOING_OUT, _TRICK = 50, 4
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One that stands clear of the noise."""
-
     figure: str  # a key of `outcomes`
     lead: float  # the choice's figure less the option's, in the same deals
     points: float  # what that is worth to the choice, or costs it; only for ranking
+    is_clear: bool  # a fainter one can explain a clear cost, but proves none
 
 
 def differences(view: View, playouts: Playouts, option: int) -> tuple[Difference, ...]:
     if option == playouts.chosen:
         return ()
     found = []
-    for figure, stake in _stakes(view, playouts, option).items():
+    for figure, stake in (
+        _stakes(view, playouts, option) | _tricks(view, playouts, option)
+    ).items():
         lead, error = playouts.lead(playouts.outcomes[figure], option)
-        if abs(lead) > Z * error and abs(lead * stake) >= _TRIFLE:
-            found.append(Difference(figure, lead, lead * stake))
+        if abs(lead) > _FAINTEST * error and abs(lead * stake) >= _TRIFLE:
+            found.append(Difference(figure, lead, lead * stake, abs(lead) > Z * error))
     return tuple(sorted(found, key=lambda difference: -abs(difference.points)))
+
+
+def _tricks(view: View, playouts: Playouts, option: int) -> dict[str, float]:
+    """Stakes for tricks, and for the two cards' own, where the choice takes more that matter."""
+    if view.phase != "playing" or (view.bids[0] == 0 and not view.tricks[0]):
+        return {}
+    figures, bids = playouts.outcomes, view.bids
+    in_doubt = any(0 < playouts.mean(figures[name], option) < 1 for name in _CONTRACTS)
+    if not (in_doubt or None in bids) or playouts.lead(figures["tricks"], option)[0] <= 0:
+        return {}
+    # Of equal cards, which one takes the trick means nothing.
+    groups = (playouts.found.options[place] for place in (playouts.chosen, option))
+    cards = {f"card_wins_{group[0]}": _TRICK for group in groups if len(group) == 1}
+    return {"tricks": _TRICK, **cards}
 
 
 def _stakes(view: View, playouts: Playouts, option: int) -> dict[str, float]:
@@ -44,19 +62,19 @@ def _stakes(view: View, playouts: Playouts, option: int) -> dict[str, float]:
         return contract_points(packed, bid, bid) - contract_points(packed, bid, bid - 1)
 
     # A bag costs its share of a penalty, but only if the match goes on.
+    goes_on = 1 - mean("goes_out") - mean("they_go_out")
     penalty = rules.bag_points * rules.bag_penalty
-    bag = penalty / rules.bag_limit * (1 - mean("match_over")) - rules.overtrick_points
+    bag = penalty / rules.bag_limit * goes_on - rules.overtrick_points
     stakes = {
         "contract_made": swing(mean("contract")),
         "opponents_set": swing(mean("their_contract")),
         "bag_penalty": -penalty,
         "their_bag_penalty": penalty,
+        "goes_out": _GOING_OUT,
+        "they_go_out": -_GOING_OUT,
         "bags": -bag,
         "their_bags": bag,
     }
-    in_doubt = any(0.05 < mean(name) < 0.95 for name in ("contract_made", "opponents_set"))
-    if view.phase == "playing" and in_doubt and playouts.lead(figures["tricks"], option)[0] > 0:
-        stakes["tricks"] = _SPARE_TRICK
     for seat, bid in enumerate(view.bids):
         sign = -1 if seat % 2 else 1
         if bid == 0:

@@ -72,8 +72,7 @@ class Playouts:
 
     def unproven_match(self, chance: float, option: int) -> float:
         """Likewise for the match, which is never certain while another hand may be dealt."""
-        won = self.mean(self.outcomes["won"], option)
-        is_over = self.mean(self.outcomes["match_over"], option) == 1
-        if self.found.exhaustive and is_over and won in (0, 1):
-            return won
+        for name, result in (("goes_out", 1.0), ("they_go_out", 0.0)):
+            if self.found.exhaustive and self.mean(self.outcomes[name], option) == 1:
+                return result
         return min(max(chance, _NEVER_QUITE), 1 - _NEVER_QUITE)

@@ -40,8 +40,8 @@ class Card:
         """Its place among the cards of its suit in the hand."""
         hand = int(self.table["hands"][ME])
         higher, lower = hand & above(self.slot), hand & below(self.slot)
-        if higher and lower:
-            return None
+        if (higher and lower) or (higher | lower).bit_count() == len(self.option.actions) - 1 > 0:
+            return None  # in the middle, or one of a suit of equals
         rank = "lowest" if higher else "highest" if lower else "only"
         return f"{self.name} is {self.seats.whose(ME)} {rank} {self.suits[:-1]}"
 
@@ -64,14 +64,14 @@ class Card:
         unseen, suit = unseen_cards(self.table, ME), suit_cards(self.slot)
         if not unseen & suit:
             return sentence(self._fate(f"{self.name} is in a suit that nobody else holds, and"))
-        if not unseen & above(self.slot):
-            return sentence(self._fate(f"{self.name} tops every {self.suits[:-1]} still out, and"))
+        is_master = not unseen & above(self.slot)
+        rank = f"{self.name} tops every {self.suits[:-1]} still out" if is_master else self._rank()
         voids = [seat for seat in (PARTNER, LEFT, RIGHT) if self.table["lacks"][seat] & suit]
-        if not voids:
-            return self._plain()
+        if not voids or (is_master and suit == TRUMPS):
+            return sentence(self._fate(f"{rank}, and" if rank else self.name))
         verb = self.seats.verb(voids[0], "are", "is") if len(voids) == 1 else "are"
         out = f"{listed([self.seats.name(seat) for seat in voids])} {verb} out of {self.suits}"
-        return sentence(f"{rank}, and {out}" if (rank := self._rank()) else out)
+        return sentence(f"{rank}, and {out}" if rank else out)
 
     def _over(self) -> str:
         table = self.table
@@ -100,6 +100,7 @@ class Card:
         elif losers == legal and not (is_nil[ME] or is_nil[winning]):
             state = f"{seats.name(ME)} cannot beat {self._target()}"
         else:
-            state = f"{self.name} stays under {self._target()}"
+            verb = "stays under" if follows or self.slot >= FIRST_TRUMP else "is a discard under"
+            state = f"{self.name} {verb} {self._target()}"
             rank = None if follows or not rank else rank.removeprefix(f"{self.name} ")
         return sentence(f"{state}, and {rank}" if rank else state)

@@ -11,6 +11,7 @@ from spades_env._core.copies import copy_tables
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import BIDDING, HAND_OVER, PLAYING, Ints, Table, Tables
+from spades_env._core.legal import move_of
 from spades_env._core.moves import step_rows
 from spades_env._core.scoring import contract, counted_tricks, new_bags, score_hand
 from spades_env.view import View
@@ -55,9 +56,9 @@ def outcomes(view: View, ends: Tables) -> Outcomes:
         "bag_penalty": overflows[0],
         "their_bag_penalty": overflows[1],
         "tricks": tricks[0] + tricks[2],
-        "match_over": tables["winner"] >= 0,
         "won": np.where(tables["winner"] >= 0, tables["winner"] == 0, np.nan),
-        "takes_trick": _taker(tables, len(view.plays)) == 0,
+        "goes_out": tables["winner"] == 0,
+        "they_go_out": tables["winner"] == 1,
     }
     for seat in range(4):
         found[f"nil_bid_{seat}"] = nils[seat]
@@ -67,10 +68,17 @@ def outcomes(view: View, ends: Tables) -> Outcomes:
     return {name: column.astype(np.float64).reshape(ends.shape) for name, column in found.items()}
 
 
-def _taker(ends: Tables, place: int) -> Ints:
-    """Who took the trick that holds the card at `place`."""
-    after = place // 4 * 4 + 4
-    return ends["players"][:, after] if after < 52 else ends["best_seat"]
+def card_outcomes(view: View, ends: Tables) -> Outcomes:
+    """Whether each legal card took a trick, in hands that were really played out."""
+    if view.phase != "playing":
+        return {}
+    takers = np.concatenate([ends["players"][..., 4::4], ends["best_seat"][..., None]], axis=-1)
+    won = takers.repeat(4, axis=-1) == ends["players"]
+    slots = {action: move_of(view._table, action) for action in view.legal_actions}
+    return {
+        f"card_wins_{action}": (won & (ends["plays"] == slot)).any(axis=-1).astype(np.float64)
+        for action, slot in slots.items()
+    }
 
 
 def after_move(view: View, action: int) -> Tables:
@@ -123,7 +131,6 @@ def decided(view: View, action: int) -> dict[str, float]:
         ends["tricks"] += shares.astype(np.int8)
         _score_all(ends)
     found = outcomes(view, ends)
-    del found["takes_trick"]
     if table["phase"] == BIDDING:
         # A bid still to come changes its side's contract, and so every score.
         closed = ((table["bids"] >= 0).reshape(2, 2).all(axis=0)).tolist()
@@ -133,5 +140,5 @@ def decided(view: View, action: int) -> dict[str, float]:
     if view.phase == "playing":
         winners = possible_takers(table) if in_trick else {int(table["best_seat"])}
         if winners == {0} or 0 not in winners:
-            sure["takes_trick"] = float(0 in winners)
+            sure[f"card_wins_{action}"] = float(0 in winners)
     return sure

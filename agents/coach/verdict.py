@@ -47,7 +47,8 @@ def graded(action: int, best: int, option: Option, reason: str) -> Verdict:
     """The verdict on `action`, of an `option` that is not the choice."""
     grade: Grade = "inaccuracy" if option.is_worse else "noise"
     if option.cost > option.cost_noise and option.cost >= MISTAKE:
-        grade = "blunder" if option.cost >= BLUNDER else "mistake"
+        is_grave = option.cost >= max(BLUNDER, MISTAKE + option.cost_noise)
+        grade = "blunder" if is_grave else "mistake"
     costs = option.cost, option.cost_noise, option.points_cost, option.points_noise
     return Verdict(action, best, grade, *costs, reason, _cost_words(option))
 
