@@ -92,7 +92,7 @@ def underbids(at: Position, bid: str, how: str) -> bool:
     return int(bid) < int(at.best) and safer < (0.05 if how == "hardly any" else 0.15)
 
 
-@form("It is close, but TEXT")
+@form("It is close, but TEXT", "The gap is within the noise, but TEXT")
 def is_close(at: Position, statement: str) -> bool:
     return sum(not option.is_worse for option in set(at.options.values())) > 1 and is_true(
         at, statement

@@ -8,7 +8,8 @@ from spades_env.agents.coach.wording import ME, Seats, happens, often
 from spades_env.cards import NIL
 from spades_env.view import View
 
-_AVERAGES = ("bags", "their_bags", "tricks")
+_BAGS = ("bags", "their_bags")
+_MANY_BAGS = 0.3
 _FAIR_SHARE = 0.3  # of a gap in points, for a difference to be named as its cause or its price
 _SOUND_NIL = 0.7
 _HARDLY_SAFER, _A_LITTLE_SAFER = 0.05, 0.15
@@ -26,22 +27,23 @@ class Duel:
     def decider(self) -> str | None:
         """None if the forecasts show nothing for the choice."""
         if self.view.phase == "bidding":
-            return self._between_bids() or self._cause(averages=False) or self._result()
+            return self._between_bids() or self._cause() or self._result()
         return self.card_cause() or self._result()
 
     def card_cause(self) -> str | None:
         """A decider that says how the choice gains, and not just by how much."""
         if self.other.option.cost <= 0 and self.other.option.points_cost <= 0:
             return None
-        return self._cause(averages=True) or self._trick_play()
+        return self._cause() or self._trick_play()
 
     def merit(self) -> str | None:
         """What the other move does better."""
-        return next((words for words, _ in self._said(-1)), None)
+        merits = self._said(-1)
+        return next((s for s, d in merits if d.figure not in _BAGS or self._bags_matter(d)), None)
 
     def price(self) -> str | None:
         """What the choice gives up for its decider, where a player would wonder at it."""
-        gain = next((d.points for _, d in self._said(1) if d.figure not in _AVERAGES), 0)
+        gain = next((d.points for _, d in self._said(1) if d.figure not in (*_BAGS, "tricks")), 0)
         for difference in self._shown:
             if difference.is_clear and _FAIR_SHARE * gain <= -difference.points < gain:
                 return _price_words(difference.figure, self.seats)
@@ -56,17 +58,27 @@ class Duel:
                 if words := side_by_side(difference.figure, lead, first, second, self.seats):
                     yield words, difference
 
-    def _cause(self, *, averages: bool) -> str | None:
+    def _cause(self) -> str | None:
         """The weightiest difference, if it is enough to explain the gap."""
         option = self.other.option
         against = max((-d.points for d in self._shown if d.is_clear), default=0)
         for words, difference in self._said(1):
-            if difference.figure == "tricks" or (difference.figure in _AVERAGES and not averages):
+            is_bags = difference.figure in _BAGS
+            if difference.figure == "tricks" or (is_bags and not self._bags_matter(difference)):
                 continue
             least = _FAIR_SHARE * (option.points_cost - option.points_noise / 2)
-            if difference.points >= max(least, against if difference.figure in _AVERAGES else 0):
+            if difference.points >= max(least, against if is_bags else 0):
                 return words
         return None
+
+    def _bags_matter(self, bags: Difference) -> bool:
+        """A player thinks of bags in the play, when they are many or all else is settled."""
+        best = self.best.option
+        if self.view.phase != "playing" or best.nils_made[ME]:
+            return False
+        chances = (best.contract_made, best.opponents_set, *best.nils_made)
+        is_settled = not any(_TELLING < (chance or 0) < 1 - _TELLING for chance in chances)
+        return is_settled or abs(bags.lead) >= _MANY_BAGS
 
     def _trick_play(self) -> str | None:
         """A card that wins more often now than later, or later than now; or just more tricks."""
@@ -98,7 +110,7 @@ class Duel:
             if safer > -_TELLING:
                 return None
             return side_by_side("contract_made", 1, self.best, self.other, self.seats)
-        if cause := self._cause(averages=False):
+        if cause := self._cause():
             return cause
         if safer >= _A_LITTLE_SAFER or self.view.rules.overtrick_points >= 10:
             return None

@@ -34,8 +34,9 @@ class Playouts:
         mean, overlap = float(weights @ values), float(weights @ weights)
         if self.found.exhaustive:
             return mean, 0.0
-        variance = float(weights @ (values - mean) ** 2) / max(1 - overlap, 1e-9)
-        return mean, sqrt(variance * overlap)
+        freedom = max(1 / overlap - 1, 1e-3)  # uneven weights make for fewer deals
+        student = 1 + 1.3 / freedom + 1.5 / freedom**2  # about t over z, at 95%
+        return mean, student * sqrt(float(weights @ (values - mean) ** 2) / freedom)
 
     def mean(self, figure: Samples | Floats, option: int) -> float:
         return self._average(figure[option], self.found.counts[option])[0]

@@ -6,12 +6,14 @@ from spades_env.agents.coach.analysis import Analysis, Option
 from spades_env.agents.coach.contrasts import Named
 from spades_env.agents.coach.deciders import Duel, nil_chance
 from spades_env.agents.coach.facts import Card
+from spades_env.agents.coach.verdict import MISTAKE
 from spades_env.agents.coach.wording import ME, Seats, listed, move_name
 from spades_env.cards import CARD_NAMES, LOOK, NIL
 from spades_env.view import View
 
 _MOST_NAMED = 3
 _SAME_POINTS, _SAME_CHANCE = 2.0, 0.004  # what a player would not trouble over
+_CLOSE_POINTS = 12
 _TEMPTING_NIL = 0.35
 
 
@@ -77,7 +79,10 @@ class Reasons:
         duel = self._duel(best, other)
         if (decider := duel.decider()) is None:
             return None
-        said = _sentence(decider) if other.option.is_worse else f"It is close, but {decider}."
+        option = other.option
+        is_close = option.cost < MISTAKE and option.points_cost < _CLOSE_POINTS
+        doubt = "It is close" if is_close else "The gap is within the noise"
+        said = _sentence(decider) if option.is_worse else f"{doubt}, but {decider}."
         price = duel.price() if self.view.phase != "bidding" else None
         return f"{said} That outweighs {price}." if price else said
 
