@@ -12,6 +12,7 @@ from spades_env.agents.search.analysis import Analysis
 Z = 1.96  # standard errors in half of a 95% interval
 
 _NEVER_QUITE = 0.001
+_ENOUGH_TO_AGREE = 6  # deals: the very same gap in this many is taken as exact
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,12 @@ class Playouts:
         seen more deals. So the value is a control variate: only the rest is read off the playouts.
         """
         found = self.found
-        if option == self.chosen or found.exhaustive:
-            return self.lead(figure, option)[0], 0.0
-        played = (
-            np.arange(figure.shape[1])
-            < np.minimum(found.counts, found.counts[self.chosen])[:, None]
-        )
+        lead, error = self.lead(figure, option)
+        shared = np.minimum(found.counts, found.counts[self.chosen])
+        is_fixed = lead and not error and shared[option] >= _ENOUGH_TO_AGREE
+        if option == self.chosen or found.exhaustive or is_fixed:
+            return lead, 0.0
+        played = np.arange(figure.shape[1]) < shared[:, None]
         values = (found.values - found.values[self.chosen])[played]
         slope = float(values @ (figure - figure[self.chosen])[played] / max(values @ values, 1e-9))
         rest, rest_error = self.lead(figure - slope * found.values, option)

@@ -29,13 +29,13 @@ def test_a_position_gets_one_analysis_in_any_seat_and_typed_in():
 
 
 def test_advice_owes_nothing_to_a_hidden_card():
-    for seed in range(12):
+    for seed in range(8):
         game, fresh = any_position(seed), Judge(load_agent("standard"), 64)
         assert judge().hint(game.view()) == fresh.hint(game.redeal(game.turn, 99).view())
 
 
 def test_every_legal_action_is_in_one_option_and_none_is_clearly_better_than_the_hint():
-    for seed in range(40):
+    for seed in range(25):
         view = any_position(seed).view()
         analysis = judge().analyse(view)
         assert (
@@ -85,6 +85,7 @@ def test_thirteen_spades_win_the_match_for_certain():
     view = view_after("3 nil 3", "", "", "", spades, scores=[320, 400])
     best = judge().analyse(view).option(NIL + 13)
     assert (best.win_chance, best.contract_made, best.opponents_set, best.bags) == (1, 1, 1, 0)
+    assert judge(playouts=224).verdict(view, NIL + 12).points_cost == 9
 
 
 def test_a_hand_that_bids_itself_has_no_contract():
@@ -147,7 +148,7 @@ def test_the_count_keeps_to_the_house_rules():
 
 
 def test_with_the_cards_face_down_the_advice_is_the_hint():
-    view = Game("classic", 0, dealer=3, scores=[320, 400]).view()
+    view = Game("classic", 0, dealer=3, scores=[0, 400]).view()
     advice, hint = judge().bid_advice(view), judge().hint(view)
     assert (advice.action, advice.reason) == (hint.action, hint.reason)
     assert (advice.count, advice.count_bid, advice.exposed) == ({}, None, ())

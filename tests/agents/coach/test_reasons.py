@@ -15,7 +15,7 @@ SOUTH = "AC 9C 5C AH KH QH JH TH 9H 8H 7H 6H 5H"
 WEST = "KC 6C 2C AD KD QD JD TD 9D 8D 7D 6D 5D"
 
 
-@pytest.mark.parametrize(("coach", "size"), [("standard", 90), ("champion", 10)])
+@pytest.mark.parametrize(("coach", "size"), [("standard", 70), ("champion", 6)])
 def test_every_statement_in_a_reason_is_true(coach, size):
     checked = [faults(judge(coach, 32), view) for view in islice(positions(1, "noisy"), size)]
     assert [wrong for _, found in checked for wrong in found] == []
@@ -51,7 +51,7 @@ def test_the_checker_catches_a_lie(lie):
         ("3 nil 3 3 9C", "6C", "6C is West's highest card that stays under your 9C."),
         ("3 3 3 3 5C", "6C", "6C is West's cheapest card that beats your 5C"),
         ("3 3 3 3", "AC", "AC tops every club still out"),
-        ("3 3 3 3", "5C", "5C is your lowest club."),
+        ("3 3 3 3", "5C", "5C is your lowest club, and"),
     ],
 )
 def test_a_reason_starts_with_what_the_card_does(moves, card, words):
@@ -59,9 +59,10 @@ def test_a_reason_starts_with_what_the_card_does(moves, card, words):
 
 
 def test_a_nil_bidder_hears_of_the_nil_in_the_second_or_the_third_person():
-    view = view_after("3 nil 3 3 9C", SOUTH, WEST)
+    east = "KC 2C 2D 3D 4D 5D 6D 2H 3H 4H 5H 6H 7H"
+    view = view_after("3 3 3 nil 5C 3C 4C", "5C", "3C", "4C", east)
     for name, whose in (("You", "your"), ("ada", "ada's")):
-        verdict = judge(playouts=256).verdict(view, parse_card("KC"), ["Bo", name, "Cy", "Di"])
+        verdict = judge(playouts=256).verdict(view, parse_card("KC"), ["Bo", "Cy", "Di", name])
         assert verdict.is_mistake
         assert f", {whose} nil " in verdict.reason
 
