@@ -1,5 +1,6 @@
 """A hand played unseen, as briefly as will still call every kernel that a table can."""
 
+from spades_env.agents.base import Agent
 from spades_env.agents.coach import review
 from spades_env.agents.coach.claim import why_no_claim
 from spades_env.agents.coach.judge import Judge
@@ -15,28 +16,36 @@ from spades_env.table.wording.scores import hand_words
 _AGENTS = ("easy", "standard", "expert:1", "champion", "champion-search:1")
 _COACHES = ("champion", "standard")
 _PLAYOUTS = 1
-_CARDS_PLAYED = (1, 45)  # early on a search samples deals; in the last tricks it tries them all
-_BIDS = (LOOK, NIL, NIL + 3, LOOK, NIL + 4, NIL + 3)
+_OPENING = (LOOK, NIL, NIL + 3, LOOK, NIL + 4, NIL + 3)  # face-down cards, then an exchange
+_CARDS_PLAYED = (0, 1, 7, 45)  # a lead, a follow, a last card; and late, where every deal is tried
 
 
 def rehearse() -> None:
     agents = [load_agent(name) for name in _AGENTS]
     judges = [Judge(load_agent(name), _PLAYOUTS) for name in _COACHES]
-    stage = Stage(0, "", "", COMPASS, [Player(HUMAN)] * 4)
     game = Game("nil_exchange=1", 0, episode="hand", dealer=3, scores=(0, 100))
     while not game.over:
-        view, move = game.view(), len(game.actions)
-        why_no_claim(view)
-        if move in (0, len(_BIDS) - 1, len(_BIDS)) or len(view.plays) in _CARDS_PLAYED:
-            stage.asking_scene(view, None)
-            for agent in agents:
-                choice_of(agent, view, game.luck)
-            for judge in judges:
-                judge.win_chance(view)
-                judge.verdict(view, view.legal_actions[0])
-                (judge.bid_advice if view.phase == "bidding" else judge.hint)(view)
-        game.step(_BIDS[move] if move < len(_BIDS) else view.legal_actions[0])
+        move = len(game.actions)
+        why_no_claim(game.view())
+        playing = game.phase == "playing" and len(game.plays) in _CARDS_PLAYED
+        if playing or move in (0, len(_OPENING) - 1, len(_OPENING)):
+            _ask_everyone(game, agents, judges)
+        game.step(_OPENING[move] if move < len(_OPENING) else game.legal_actions[0])
     hand_words(game.history[0], COMPASS)
     for judge in judges:
         review.chances(judge, game)
         luck(judge, game, 0, 0)
+    _ask_everyone(Game("first_hand_bids_itself=true", 0), agents, judges)
+
+
+def _ask_everyone(game: Game, agents: list[Agent], judges: list[Judge]) -> None:
+    view = game.view()
+    Stage(view.seat, "", "", COMPASS, [Player(HUMAN)] * 4).asking_scene(view, None)
+    for agent in agents:
+        choice_of(agent, view, game.luck)
+    for judge in judges:
+        judge.win_chance(game.view(view.seat ^ 1))
+        (judge.bid_advice if view.phase == "bidding" else judge.hint)(view)
+        for action in view.legal_actions:
+            judge.verdict(view, action)
+            judge.why(view, action)

@@ -5,6 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import cache
 from threading import Thread
 
+from spades_env._core import kernel_cache
 from spades_env._core.jit import on_first_compile
 from spades_env.table.rehearsal import rehearse
 
@@ -36,6 +37,11 @@ def wait_for(*any_of: "Future[None]") -> None:
 def _start() -> "tuple[Future[None], Future[None]]":
     ready: Future[None] = Future()
     compiling: Future[None] = Future()
+    # Kept with the kernels and keyed like them, so it goes when they go or their source changes.
+    stamp = kernel_cache.entry(rehearse)
+    if kernel_cache.recall(stamp) is not None:
+        ready.set_result(None)
+        return ready, compiling
 
     def work() -> None:
         try:
@@ -43,6 +49,7 @@ def _start() -> "tuple[Future[None], Future[None]]":
         except Exception as error:  # whatever needs the same thing later will say what is wrong
             ready.set_exception(error)
         else:
+            kernel_cache.store(stamp, b"")
             ready.set_result(None)
 
     ready.set_running_or_notify_cancel()

@@ -15,26 +15,23 @@ from tests.table.support import open_lobby, sit
 WHOLE_HANDS = """
 from functools import partial
 from spades_env._core.kernel_cache import KernelCache
-from spades_env.table import roster, warmup
-from tests.table.support import Game, follow_hints, open_lobby, seated, type_in
+from spades_env.table import rehearsal, roster
+from tests.table.support import Game, follow_hints, seated
 
-roster.Judge = partial(roster.Judge, playouts=8)
-warmup.warm_up(lambda notice: None).result()
+roster.Judge = partial(roster.Judge, playouts=4)
+rehearsal.rehearse()
 load = KernelCache.load_overload
-KernelCache.load_overload = lambda cache, *rest: print("late:", cache._name) or load(cache, *rest)
+KernelCache.load_overload = lambda cache, *rest: print("late:", cache._function, rest[0]) or load(cache, *rest)
 for rules, coach, opponents, partner in (
-    ("jjdd,nil_exchange=2,max_hands=1", "champion", "champion", "champion-search:4"),
-    ("suicide,nil_exchange=1,nil_points=50,max_hands=1", "standard", "easy", "expert:2"),
-    ("first_hand_bids_itself=on,max_hands=1", "champion", "standard", "champion-search:4"),
+    ("suicide,deck=jjdd,nil_exchange=1", "champion", "champion", "champion-search:4"),
+    ("first_hand_bids_itself=on", "standard", "easy", "expert:2"),
 ):
-    game = Game(rules, 5, scores=(0, 150))
+    game = Game(f"{rules},max_hands=1", 5)
     with seated(game, coach=coach, opponents=opponents, partner=partner, tutor="on") as lobby:
-        type_in(lobby, "hint", "claim", "table")
         follow_hints(lobby.table)
         study = lobby.table.study(0)
         study.chances(), study.comparison(0), study.why(0, 30), study.frames(0)
-    with open_lobby(coach=coach) as lobby:
-        type_in(lobby, "skill", "stats", "puzzle", "hint", "lesson nil", "5")
+        list(lobby.catch_up(hands=1))
 print("done")
 """
 

@@ -48,7 +48,9 @@ def on_bid(judge: Judge, view: View, names: Names) -> Advice:
     if found.count_bid is not None:
         parts = ", ".join(f"{part} {tricks:g}" for part, tricks in found.count.items())
         count = f"Count {sum(found.count.values()):g}: {parts or 'no likely trick'}."
-        lines.append(f"{count} {found.difference or 'It gives the same bid.'}")
+        says, _, why = (found.difference or "It gives the same bid.").partition(". ")
+        said = why and why.lower().removeprefix("it is close, but ") in found.reason.lower()
+        lines.append(f"{count} {says}." if said else f"{count} {found.difference or says}")
     if found.nil_made is not None:
         nil = choice_words(view, NIL).capitalize()
         lines.append(f"{nil} survives {percent(found.nil_made)} of the time.")

@@ -18,6 +18,7 @@ from spades_env.table.wording.words import percent, sentence
 Result = TypeVar("Result")
 
 _ORDER = ("hint", "advice", "lesson", "count")
+_ROOM_FOR_ALL = 28  # rows
 
 
 def _bar(share: float, cells: int) -> Text:
@@ -94,7 +95,8 @@ class Sidebar(Vertical):
                     name = self.look.text(option.name)
                     name.align("left", 9)
                     rows.append(name + f"{option.win_chance:>7.1%}{round(option.points):>+8}")
-            self._show(hint=Text("\n").join(rows), advice=Text())
+            cramped = {"count": Text()} if self.size.height < _ROOM_FOR_ALL else {}
+            self._show(hint=Text("\n").join(rows), advice=Text(), **cramped)
             then(hint)
 
         self._show(hint=Text("The coach is thinking...", FAINT))

@@ -70,7 +70,7 @@ def last_trick_words(position: Position, names: Names) -> str:
 def seat_standing(position: Position, seat: int) -> str:
     tricks, bid = position.tricks[seat], bid_words(position, seat)
     if position.bids[seat] is None:
-        return f"took {tricks}" if is_unbid(position) else "to bid"
+        return f"took {tricks}" if is_unbid(position) else "no bid"
     if position.phase in ("bidding", "exchange"):
         return bid if position.blind[seat] else f"bid {bid}"
     if position.bids[seat]:
