@@ -64,22 +64,30 @@ def faults(judge: Judge, view: View) -> tuple[int, list[str]]:
         reasons.add(judge.bid_advice(view, NAMES).difference or "")
     reasons.discard("")
     at = Position(view, options, action_name(analysis.action))
-    return len(reasons), [wrong for reason in reasons for wrong in untruths(at, reason)]
+    return len(reasons), [f"{view}: {wrong}" for each in reasons for wrong in untruths(at, each)]
 
 
 def facts(
     size: int = 3000, coach: str = "champion", playouts: int = PLAYOUTS, seed: int = 3026
 ) -> None:
     """Every statement in every reason, in `size` positions from matches between `noisy` players."""
-    judge, reasons, failed = Judge(load_agent(coach), playouts), 0, 0
-    for view in islice(positions(seed, "noisy"), size):
-        checked, wrong = faults(judge, view)
-        reasons, failed = reasons + checked, failed + len(wrong)
-        for sentence in wrong:
-            print(f"{view.rules} {view}: {sentence}")
-    print(f"{size} positions, {reasons} reasons, {failed} sentences failed")
+    judge = Judge(load_agent(coach), playouts)
+    _report([faults(judge, view) for view in islice(positions(seed, "noisy"), size)])
+
+
+def _report(checked: list[tuple[int, list[str]]]) -> None:
+    failed = [sentence for _, wrong in checked for sentence in wrong]
+    reasons = sum(reasons for reasons, _ in checked)
+    print(f"{len(checked)} positions, {reasons} reasons, {len(failed)} failed", *failed, sep="\n")
     if failed:
         raise SystemExit(1)
+
+
+def _sampled_moves(views: list[View], size: int, rng: random.Random) -> set[int]:
+    """Half of them with a nil still unbroken, as nils are too rare to check otherwise."""
+    nils = [n for n, v in enumerate(views) if (0, 0) in zip(v.bids, v.tricks, strict=True)]
+    some = rng.sample(nils, min(size // 2, len(nils)))
+    return {*some, *rng.sample(range(len(views)), size - len(some))}
 
 
 def _happened(game: Game, view: View) -> dict[str, float]:
@@ -96,26 +104,30 @@ def _happened(game: Game, view: View) -> dict[str, float]:
 
 
 def forecasts(
-    matches: int = 700, each: int = 5, playouts: int = PLAYOUTS, seed: int = 3026
+    matches: int = 700, each: int = 4, playouts: int = PLAYOUTS, seed: int = 3026
 ) -> None:
     """Forecasts by quarters against what then happened, with `champion` in every seat.
 
     Each match, under each preset in turn, gives `each` positions. Decided chances are left out.
+    The reasons in these positions are checked too.
     """
     champion, rng, presets = load_agent("champion"), random.Random(seed), list(PRESETS)
     judge = Judge(champion, playouts)
     games = [Game(presets[n % len(presets)], seed + n) for n in range(matches)]
     rows: dict[str, list[tuple[float, float, int]]] = {name: [] for name in FORECASTS}
+    checked = []
     for number, (game, views) in enumerate(zip(games, played(games, champion), strict=True)):
-        for move in rng.sample(range(len(views)), each):
+        for move in _sampled_moves(views, each, rng):
+            checked.append(faults(judge, views[move]))
             option = judge.analyse(views[move]).option(game.actions[move])
             for name, outcome in _happened(game, views[move]).items():
                 if getattr(option, name) not in (None, 0, 1) and not np.isnan(outcome):
                     rows[name].append((getattr(option, name), outcome, number))
-    print(f"{matches * each} positions. By quarter: forecast / happened ± 95% interval, in 100")
+    print("By quarter: forecast / happened ± 95% interval, in 100")
     for name, found in rows.items():
         quarters = np.array_split(np.array(sorted(found, key=lambda row: row[0])), 4)
         print(f"{name:15}{len(found):6}", *map(_quarter, quarters), sep="  ")
+    _report(checked)
 
 
 def _quarter(rows: np.ndarray) -> str:

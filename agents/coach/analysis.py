@@ -63,7 +63,8 @@ class Option:
         """Beyond the noise: for the match, or else for the scorecard at no gain to the match."""
         if chance > max(self.cost_noise, _TRIFLING_CHANCE):
             return True
-        return chance >= 0 and points > max(self.points_noise, _TRIFLING_POINTS)
+        is_level = chance > -_TRIFLING_CHANCE / 2
+        return is_level and points > max(self.points_noise, _TRIFLING_POINTS)
 
 
 @dataclass(frozen=True)
@@ -82,16 +83,16 @@ def summarise(view: View, found: search.Analysis, action: int) -> Analysis:
     """What the search `found` in seat 0's view, measured against the choice of `action`."""
     chosen = next(place for place, group in enumerate(found.options) if action in group)
     playouts = Playouts(found, outcomes(view, found.ends) | card_outcomes(view, found.ends), chosen)
-    options = [_option(view, playouts, place) for place in range(len(found.options))]
+    settled = [decided(view, group[0]) for group in found.options]
+    options = [_option(view, playouts, settled, place) for place in range(len(settled))]
     choice = options.pop(chosen)
     options.sort(key=lambda option: (option.cost, option.points_cost))
     return Analysis(action, (choice, *options))
 
 
-def _option(view: View, playouts: Playouts, place: int) -> Option:
+def _option(view: View, playouts: Playouts, settled: list[dict[str, float]], place: int) -> Option:
     found, figures = playouts.found, playouts.outcomes
-    actions = found.options[place]
-    sure = decided(view, actions[0])
+    actions, sure, choice = found.options[place], settled[place], settled[playouts.chosen]
 
     def mean(name: str) -> float:
         return sure.get(name, playouts.mean(figures[name], place))
@@ -110,6 +111,8 @@ def _option(view: View, playouts: Playouts, place: int) -> Option:
     cards = view.legal_actions if view.phase == "playing" else []
     margins: Samples = figures["our_points"] - figures["their_points"]
     cost, cost_noise = playouts.loss(found.win_chances, place)
+    if "won" in sure and "won" in choice:
+        cost, cost_noise = choice["won"] - sure["won"], 0.0
     points_cost, points_noise = playouts.loss(margins, place)
     win_chance = playouts.mean(found.win_chances, playouts.chosen) - cost
     return Option(
