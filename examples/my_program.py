@@ -10,10 +10,10 @@ RANKS = "23456789TJQKALB"  # L and B are the jokers
 
 
 def move(request: dict) -> str | int:
-    legal, hand, bids = request["legal"], request["hand"], request["bids"]
+    legal, hand = request["legal"], request["hand"]
     if hand is None:
         return "look"
-    if None in bids:
+    if request["phase"] == "bidding":
         bid = max(1, sum(card[0] in "AK" for card in hand))
         return bid if bid in legal else legal[0]
     return max(legal, key=lambda card: RANKS.index(card[0]))

@@ -20,7 +20,7 @@ from spades_env._core.rng import branch
 from spades_env.agents.arena.duplicate import MAX_PAIRS, loaded, pair_seeds, seat_names
 from spades_env.agents.arena.luck import differ, luck_of
 from spades_env.agents.arena.scores import Scores
-from spades_env.agents.arena.statistics import Interval, mean_interval
+from spades_env.agents.arena.statistics import Interval, ratio_interval
 from spades_env.agents.arena.tables import DuplicateTables, Progress, chunks_of
 from spades_env.agents.arena.tally import Rates, seat_statistics, side_statistics
 from spades_env.agents.arena.workers import check_workers, in_order
@@ -33,11 +33,12 @@ from spades_env.start import check_seed
 
 _JUDGE = "champion-v1"  # it never changes, so neither does the measure
 _DEALS_A_CHUNK = 200
-_DEALS_A_MATCH, _FEWEST_MATCHES = 40, 60  # of the self-play that gives the scores
+_DEALS_A_MATCH, _FEWEST_MATCHES = 40, 25  # of the self-play that gives the scores
 _FEWEST_DIFFERENCES = 10  # that an interval can rest on
-# For each deal. All but the first are A's, as a mean over the two tables.
+# For each deal. The numbers are A's, as a mean over the two tables.
 _RESULT = np.dtype(
     [
+        ("source", np.int64),  # the match that its score came from
         ("differed", np.bool_),
         *((name, np.float64) for name in ("points", "chance", "chance_a_match")),
         *((name, np.float64) for name in ("points_luck", "chance_luck", "chance_a_match_luck")),
@@ -47,7 +48,7 @@ _RESULT = np.dtype(
 
 @dataclass(frozen=True)
 class Gain:
-    """A's, with 95% intervals over deals. They are None if the agents hardly ever differed."""
+    """A's, with 95% intervals. They are None if the agents hardly ever differed."""
 
     points_per_hand: float  # A's points less B's
     points_per_hand_ci: Interval | None
@@ -106,7 +107,7 @@ def play_hands(
 
     def play(job: tuple[int, range], stop: Event) -> HandResults:
         which, chunk = job
-        starts = scores[which].deal(pair_seeds(seed, chunk).repeat(2))
+        starts, sources = scores[which].deal(pair_seeds(seed, chunk).repeat(2))
         ends = copy_tables(starts)
         duplicates = DuplicateTables(agents, ends, chunk, one_hand=True, logged=True)
         for finished in duplicates.play(stop):
@@ -122,6 +123,7 @@ def play_hands(
                 luck, stakes = luck_of(network, starts, ends, gained, duplicates.actions)
                 results["points_luck"], results["chance_luck"] = _to_a(luck), _to_a(luck * stakes)
             results[~results["differed"]] = 0  # not even the network's rounding
+            results["source"] = sources[::2]
             results["chance_a_match"] = results["chance"] * scores[which].hands_per_match
             results["chance_a_match_luck"] = results["chance_luck"] * scores[which].hands_per_match
         return HandResults(pool[which], results, duplicates.sides, duplicates.seats)
@@ -146,12 +148,16 @@ def _win_rate(chance_a_match: float) -> float:
 
 
 def _gain(results: NDArray[Any], *, adjusted: bool = False) -> Gain:
+    # Deals whose scores came from one match are one sample: the scores were drawn by chance too.
+    _, samples, sizes = np.unique(results["source"], return_inverse=True, return_counts=True)
+
     def figure(name: str) -> tuple[float, Interval | None]:
         values, luck = results[name], results[f"{name}_luck"]
         if adjusted and luck.any():  # a control variate, at the weight that least squares gives
             values = values - luck * (values @ luck) / (luck @ luck)
         supported = np.count_nonzero(values) >= _FEWEST_DIFFERENCES
-        return float(values.mean()), mean_interval(values) if supported else None
+        interval = ratio_interval(np.bincount(samples, values).astype(float), sizes.astype(float))
+        return float(values.mean()), interval if supported else None
 
     total, ends = figure("chance_a_match")
     wins = (_win_rate(ends[0]), _win_rate(ends[1])) if ends else None

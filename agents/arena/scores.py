@@ -23,11 +23,11 @@ def _next_hands(tables: Tables) -> None:
 
 
 @kernel
-def _deal_at(starts: Tables, seeds: Ints, tables: Tables) -> None:
+def _deal_at(starts: Tables, seeds: Ints, tables: Tables, sources: Ints) -> None:
     for index in range(len(tables)):
         tables[index] = starts[pick(branch(seeds[index], _SCORE_STREAM), len(starts))]
         table = tables[index]
-        table.seed = seeds[index]
+        sources[index], table.seed = table.seed, seeds[index]
         shuffle(table, branch(table.seed, table.hand_number))
         open_bidding(table)
 
@@ -50,8 +50,8 @@ class Scores:
             _next_hands(tables)
         return cls(np.concatenate(starts), sum(map(len, starts)) / len(seeds))
 
-    def deal(self, seeds: Ints) -> Tables:
-        """For each seed, new cards at one of the scores."""
-        tables = np.empty(len(seeds), self.starts.dtype)
-        _deal_at(self.starts, seeds, tables)
-        return tables
+    def deal(self, seeds: Ints) -> tuple[Tables, Ints]:
+        """For each seed, new cards at one of the scores, and the seed of the match that had it."""
+        tables, sources = np.empty(len(seeds), self.starts.dtype), np.empty_like(seeds)
+        _deal_at(self.starts, seeds, tables, sources)
+        return tables, sources

@@ -43,7 +43,3 @@ def ratio_interval(totals: NDArray[np.float64], counts: NDArray[np.float64]) -> 
         return None
     half = student(len(totals) - 1) * error
     return ratio - half, ratio + half
-
-
-def mean_interval(values: NDArray[np.float64]) -> Interval | None:
-    return ratio_interval(values, np.ones(len(values)))

@@ -1,32 +1,52 @@
-"""Building a seat's view from a description of it, refusing any that no game could reach."""
+"""Building a seat's view from a description of it, refusing any that no game could reach.
 
-from collections.abc import Sequence
+Each replay yields the move that it has just made, in words, so that an error can name it.
+"""
 
-from spades_env._core.bits import count
-from spades_env._core.knowledge import hide
-from spades_env._core.layout import EXCHANGE, PLAYING, Table, Tables
-from spades_env._core.legal import LOOK_BID, legal_bids, legal_cards
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from spades_env._core.bits import FIRST_TRUMP, count
+from spades_env._core.copies import copy_tables, hide_all
+from spades_env._core.deal import open_bidding
+from spades_env._core.layout import BIDDING, EXCHANGE, PLAYING, Table, Tables
+from spades_env._core.legal import LOOK_BID, action_of, legal_bids, legal_cards, spades_held_back
 from spades_env._core.moves import make_bid, pass_card, play_card
 from spades_env._core.redeal import count_deals, scratch
+from spades_env.cards import SUIT_NAMES, suit_of
 from spades_env.errors import SpadesError
+from spades_env.refusal import why_illegal
 from spades_env.start import Start
 from spades_env.view import View, card_names
 
 Slots = Sequence[int]
 
 
-def _bits(name: str, slots: Slots) -> int:
+def _name(table: Table, card: int) -> str:
+    return card_names(table, 1 << card)[0]
+
+
+def _bits(table: Table, name: str, slots: Slots) -> int:
     if len(set(slots)) < len(slots):
-        raise SpadesError(f"{name} holds a card twice")
+        twice = max(set(slots), key=slots.count)
+        raise SpadesError(f"{name} holds {_name(table, twice)} twice")
     return sum(1 << slot for slot in slots)
+
+
+def _view(tables: Tables, seat: int) -> View:
+    hidden = copy_tables(tables)
+    hide_all(hidden, seat)
+    return View(hidden)
 
 
 def _replay_bids(
     table: Table, seat: int, dealt: int, bids: Sequence[int | None], blind: Sequence[bool]
-) -> None:
+) -> Iterator[str]:
     for _ in range(sum(bid is not None for bid in bids)):
         bidder = int(table["turn"])
         bid = bids[bidder]
+        if table["phase"] != BIDDING:
+            raise SpadesError("bids: under these rules the first hand has none")
         if bid is None:
             raise SpadesError(f"bids: seat {bidder} must bid before those after it")
         if blind[bidder] and table["looked"][bidder]:
@@ -39,29 +59,55 @@ def _replay_bids(
         if not legal_bids(table) >> bid & 1:
             raise SpadesError(f"bids: seat {bidder} may not bid {bid} under these rules")
         make_bid(table, bid)
+        table["hands"][seat] = dealt
+        yield f"seat {bidder}'s bid of {bid}"
     if any(flag and bid is None for flag, bid in zip(blind, bids, strict=True)):
         raise SpadesError("blind: a seat that has not bid cannot have bid blind")
 
 
-def _replay_exchange(table: Table, seat: int, passed: Slots, received: Slots) -> None:
+def _replay_exchange(table: Table, seat: int, passed: Slots, received: Slots) -> Iterator[str]:
     left = {seat: list(passed), seat ^ 2: list(received)}
     while table["phase"] == EXCHANGE:
         giver = int(table["turn"])
-        if giver in left and not left[giver]:
+        if giver not in left:
+            pass_card(table, 0)  # which card, the viewer does not learn
+            continue
+        if not left[giver]:
             break
-        card = left[giver].pop(0) if giver in left else 0
-        if giver in left and bool(table["hands"][seat] >> card & 1) != (giver == seat):
-            raise SpadesError("passed and received do not fit the hand")
+        card = left[giver].pop(0)
+        if bool(table["hands"][seat] >> card & 1) != (giver == seat):
+            raise SpadesError(f"passed and received do not fit the hand: {_name(table, card)}")
         pass_card(table, card)
+        yield f"seat {giver}'s pass of {_name(table, card)}"
     if any(left.values()):
         raise SpadesError("passed and received hold more cards than have been exchanged")
 
 
-def _replay_plays(table: Table, seat: int, plays: Sequence[tuple[int, int]]) -> None:
+def _why_not_held(view: View, player: int, name: str) -> str:
+    """Why another seat than the viewer's cannot hold a card."""
+    plays, deck = view.plays, view.rules.deck
+    if name in (card for _, card in plays):
+        return "it has been played already"
+    if name in (view.hand or []):
+        return f"seat {view.seat} holds it"
+    if name in view.passed and player != view.seat ^ 2:
+        return f"it was passed to seat {view.seat ^ 2}"
+    suit = suit_of(name, deck)
+    for place, (seat, card) in enumerate(plays):
+        led = suit_of(plays[place - place % 4][1], deck)
+        if seat == player and led == suit != suit_of(card, deck):
+            return f"it showed out of {SUIT_NAMES[suit]} with {card} in trick {place // 4 + 1}"
+    return "it played a spade earlier that only a hand of nothing but spades may play"
+
+
+def _replay_plays(tables: Tables, seat: int, plays: Sequence[tuple[int, int]]) -> Iterator[str]:
+    table = tables[0]
     for player, card in plays:
-        name = "".join(card_names(table, 1 << card))
-        if table["phase"] != PLAYING:
+        name = _name(table, card)
+        if table["phase"] < PLAYING:
             raise SpadesError("plays: no card is played before the bids and the exchange are over")
+        if table["phase"] > PLAYING:
+            raise SpadesError(f"plays: the hand was over before {name}")
         if player != table["turn"]:
             raise SpadesError(f"plays: {name} was seat {table['turn']}'s to play, not {player}'s")
         if player != seat:
@@ -69,8 +115,16 @@ def _replay_plays(table: Table, seat: int, plays: Sequence[tuple[int, int]]) -> 
             given_to_partner = table["passed"][seat] if player != seat ^ 2 else 0
             table["hands"][player] = 1 << card & ~(shown_elsewhere | given_to_partner)
         if not legal_cards(table) >> card & 1:
-            raise SpadesError(f"plays: seat {player} cannot have played {name}")
+            view = _view(tables, seat)
+            if player == seat:
+                cause = why_illegal(view, action_of(table, card))
+            else:
+                cause = _why_not_held(view, player, name)
+            raise SpadesError(f"plays: seat {player} cannot have played {name}: {cause}")
+        only_trumps = card >= FIRST_TRUMP and not table["led"] and spades_held_back(table)
         play_card(table, card)
+        early = ", a lead before spades are broken" if only_trumps else ""
+        yield f"seat {player}'s {name}{early}"
 
 
 def _dealt_cards(seat: int, held: int, passed: int, received: int) -> int:
@@ -83,6 +137,10 @@ def _dealt_cards(seat: int, held: int, passed: int, received: int) -> int:
     return dealt
 
 
+def _some_deal_fits(view: View) -> bool:
+    return count_deals(view._table, view.seat, scratch()) > 0
+
+
 def build_view(
     start: Start,
     seat: int,
@@ -92,27 +150,38 @@ def build_view(
     plays: Sequence[tuple[int, int]] = (),
     passed: Slots = (),
     received: Slots = (),
+    hand_number: int = 0,
 ) -> View:
     """The view of `seat`, which is to move. Cards are slots; `hand` is None before looking."""
-    tables: Tables = start.deal()
-    table = tables[0]
-    table["hands"] = 0
-    dealt = 0
-    if hand is not None:
-        held = _bits("hand or plays", [*hand, *(card for player, card in plays if player == seat)])
-        dealt = _dealt_cards(seat, held, _bits("passed", passed), _bits("received", received))
-    _replay_bids(table, seat, dealt, bids, blind)
-    table["hands"][seat] = dealt
-    _replay_exchange(table, seat, passed, received)
-    _replay_plays(table, seat, plays)
+
+    def replay() -> tuple[Tables, Iterator[str]]:
+        tables = start.deal()
+        table, dealt = tables[0], 0
+        table["hand_number"], table["hands"] = hand_number, 0
+        open_bidding(table)
+        if hand is not None:
+            ours = [*hand, *(card for player, card in plays if player == seat)]
+            held, given = _bits(table, "hand or plays", ours), _bits(table, "passed", passed)
+            dealt = _dealt_cards(seat, held, given, _bits(table, "received", received))
+        table["hands"][seat] = dealt
+        return tables, chain(
+            _replay_bids(table, seat, dealt, bids, blind),
+            _replay_exchange(table, seat, passed, received),
+            _replay_plays(tables, seat, plays),
+        )
+
+    tables, moves = replay()
+    table, made = tables[0], list(moves)
     if table["turn"] != seat or table["phase"] > PLAYING:
         raise SpadesError(f"it is not seat {seat}'s turn")
     if hand is None and table["looked"][seat]:
         raise SpadesError("hand is null only while the seat may still bid blind nil")
-    if hand is not None and table["hands"][seat] != _bits("hand", hand):
+    if hand is not None and table["hands"][seat] != _bits(table, "hand", hand):
         raise SpadesError("passed and received do not fit the hand")
     table["looked"][seat] = hand is not None
-    hide(table, seat)
-    if count_deals(table, seat, scratch()) == 0:
-        raise SpadesError("no deal fits these bids and plays")
-    return View(tables)
+    if _some_deal_fits(view := _view(tables, seat)):
+        return view
+    tables, moves = replay()
+    tables["looked"][0, seat] |= hand is not None and not blind[seat]
+    culprit = next((move for move in moves if not _some_deal_fits(_view(tables, seat))), made[-1])
+    raise SpadesError(f"no deal fits these bids and plays, from {culprit} on")

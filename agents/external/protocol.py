@@ -2,21 +2,25 @@
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO, Any
 from zlib import crc32
 
 from spades_env.agents.base import Agent
 from spades_env.agents.external.position import build_view
 from spades_env.agents.seating import choice_of
+from spades_env.agents.user_code import users_code
 from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_action
 from spades_env.errors import SpadesError, items, quote, whole_number
 from spades_env.files import json_object
-from spades_env.rules import FIELDS
-from spades_env.start import Start, card_slot
+from spades_env.rules import FIELDS, RANGES
+from spades_env.start import MAX_SEED, Start, card_slot
 from spades_env.view import View
 
 MAX_LINE_BYTES = 2**16
 _SENT_SEEDS = 2**31 - 1  # any language's generator takes these
+_FARTHEST_SCORE = 500_000_000  # play can go well past the scores that a game may start from
+_LAST_HAND = RANGES["max_hands"][1] - 1
 _LONGEST_REPORT = 300
 _REQUIRED = ("seat", "dealer", "hand", "bids", "plays", "scores", "bags")
 
@@ -65,12 +69,17 @@ def describe(view: View, luck: int | None = None) -> dict[str, Any]:
 
 
 def read_view(request: dict[str, Any]) -> View:
-    """Keys that it does not know are ignored, and so is `legal`, which follows from the rest."""
+    """Keys that it does not know are ignored, and so are those that follow from the rest."""
     for key in _REQUIRED:
         if key not in request:
             raise SpadesError(f"the key {key!r} is missing")
     seat, dealer = (whole_number(key, request[key], 0, 3) for key in ("seat", "dealer"))
-    start = Start.checked(request.get("rules"), 0, None, dealer, request["scores"], request["bags"])
+    rules = request.get("rules", request.get("all_rules"))
+    scores = tuple(
+        whole_number("scores", score, -_FARTHEST_SCORE, _FARTHEST_SCORE)
+        for score in items("scores", request["scores"], 2)
+    )
+    start = replace(Start.checked(rules, 0, None, dealer, None, request["bags"]), scores=scores)
 
     def slots(key: str) -> list[int]:
         return [card_slot(start.rules, card) for card in items(key, request.get(key, []))]
@@ -88,13 +97,17 @@ def read_view(request: dict[str, Any]) -> View:
     ]
     hand = None if request["hand"] is None else slots("hand")
     flags = [flag is True for flag in blind]
-    return build_view(start, seat, hand, bids, flags, plays, slots("passed"), slots("received"))
+    has_bidding = hand is None or bids != [None] * 4 or request.get("phase") == "bidding"
+    unsaid = int(start.rules.first_hand_bids_itself and has_bidding)
+    number = whole_number("hand_number", request.get("hand_number", unsaid), 0, _LAST_HAND)
+    exchanged = slots("passed"), slots("received")
+    return build_view(start, seat, hand, bids, flags, plays, *exchanged, number)
 
 
 def _read_line(line: bytes) -> dict[str, Any]:
     if len(line) > MAX_LINE_BYTES:
         raise SpadesError(f"the line is longer than the limit of {MAX_LINE_BYTES:,} bytes")
-    return json_object(line.decode(errors="replace"))
+    return json_object(line.decode("utf-8-sig", errors="replace"))
 
 
 def read_request(line: bytes) -> View:
@@ -118,12 +131,15 @@ def read_answer(line: bytes) -> tuple[object, int]:
 def answer(agent: Agent, line: bytes, seed: int = 0) -> dict[str, Any]:
     """The reply to one line. The same position and seed always get the same one."""
     try:
-        view = read_request(line)
-        luck = seed ^ crc32(json.dumps(_position(view)).encode())
+        request = _read_line(line)
+        view, sent = read_view(request), request.get("seed", 0)
+        luck = seed ^ whole_number("seed", sent, 0, MAX_SEED)
+        luck ^= crc32(json.dumps(_position(view)).encode())
         reply = {"action": spell_action(choice_of(agent, view, luck))}
+        with users_code(f"agent {quote(agent.name)} failed"):
+            caveat = agent.caveat(view.rules)
     except SpadesError as error:
         return {"error": str(error)}
-    caveat = agent.caveat(view.rules)
     return reply | {"warning": caveat} if caveat else reply
 
 
@@ -134,8 +150,3 @@ def read_lines(stream: IO[bytes]) -> Iterator[bytes]:
             yield line
         while line and not line.endswith(b"\n"):
             line = stream.readline(MAX_LINE_BYTES)
-
-
-def serve(agent: Agent, requests: IO[bytes], replies: IO[str], seed: int = 0) -> None:
-    for line in read_lines(requests):
-        print(json.dumps(answer(agent, line, seed)), file=replies, flush=True)

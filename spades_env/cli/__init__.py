@@ -3,12 +3,18 @@
 Those modules import Numba, torch and Textual inside `main`, so that `--help` answers at once.
 """
 
+import atexit
+import io
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from importlib.metadata import version
+from threading import current_thread, main_thread
 
-from spades_env.errors import SpadesError, unknown
+from spades_env.errors import SpadesError, printable, unknown
 
 _COMMANDS = {
     "play": ("play", "sit down with bots"),
@@ -22,7 +28,12 @@ _COMMANDS = {
     "bench": ("bench", "measure speed"),
     "serve": ("serve", "put an agent behind the line protocol"),
 }
-_INTERRUPTED = 130
+_OWN_COMPILING_NOTICE = ("play", "web")
+_BAD_INPUT, _FAILED, _SIGNALLED = 2, 1, 128
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM or SIGHUP, which unwind a command as Ctrl-C does. Its argument is the signal."""
 
 
 def _usage() -> str:
@@ -43,7 +54,7 @@ def _run(arguments: list[str]) -> None:
 
     import tyro
 
-    if not {"-h", "--help"} & set(flags):
+    if command not in _OWN_COMPILING_NOTICE and not {"-h", "--help"} & set(flags):
         from spades_env._core.jit import on_first_compile
 
         notice = "Compiling the engine. This happens once, and takes up to a minute."
@@ -52,16 +63,64 @@ def _run(arguments: list[str]) -> None:
     tyro.cli(module.main, prog=f"spades {command}", args=flags)
 
 
-def main(arguments: list[str] | None = None) -> int:
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    def interrupt(number: int, _: object) -> None:
+        raise _Terminated(number)
+
+    with ExitStack() as undo:
+        for number in signal.Signals if current_thread() is main_thread() else ():
+            # One that is ignored, as under nohup, stays so.
+            if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
+                undo.callback(signal.signal, number, signal.signal(number, interrupt))
+        yield
+
+
+def _ending(error: BaseException) -> tuple[int, str]:
+    """The exit status, and the cause in a line."""
+    if isinstance(error, SpadesError):
+        return _BAD_INPUT, str(error)
+    if isinstance(error, KeyboardInterrupt):
+        number = error.args[0] if isinstance(error, _Terminated) else signal.SIGINT
+        return _SIGNALLED + number, f"interrupted by {signal.Signals(number).name}"
+    if isinstance(error, OSError) and error.strerror:
+        return _FAILED, f"cannot use {error.filename or 'the input or output'}: {error.strerror}"
+    if isinstance(error, MemoryError):
+        return _FAILED, "out of memory"
+    return _FAILED, f"{type(error).__name__}: {error} (PYTHONDEVMODE=1 shows where)"
+
+
+def _status_of(arguments: list[str]) -> int:
     try:
-        _run(sys.argv[1:] if arguments is None else arguments)
-    except SpadesError as error:
-        print(f"spades: {error}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        return _INTERRUPTED
-    except BrokenPipeError:
-        # Whoever read our output has gone; keep Python's last flush from complaining.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+        if sys.stdout is None:
+            raise SpadesError("standard output is closed")
+        if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+            sys.stdout.reconfigure(errors="backslashreplace")  # a name need not fit the encoding
+        with _signals_as_interrupts():
+            try:
+                _run(arguments)
+            finally:
+                sys.stdout.flush()
+    except (Exception, KeyboardInterrupt) as error:
+        if sys.flags.dev_mode:
+            raise
+        status, cause = _ending(error)
+        with suppress(OSError):
+            print(f"spades: {printable(cause)}", file=sys.stderr)
+        return status
     return 0
+
+
+def _seal_output() -> None:
+    """Neither a bot's last words nor a flush that fails again may add to a finished output."""
+    with suppress(OSError, AttributeError):
+        sys.stdout.flush()
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command, by default the process's own. The status is 0 only if its work was done."""
+    status = _status_of(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        atexit.register(_seal_output)  # the last to register is the first to run
+    return status

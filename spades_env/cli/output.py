@@ -1,9 +1,10 @@
 """What the commands share: a progress bar, warnings, and figures as text."""
 
+import ctypes
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
 from threading import Lock
 from time import monotonic
 from typing import TYPE_CHECKING
@@ -60,7 +61,10 @@ def results_only() -> Iterator[None]:
         with redirect_stdout(sys.stderr):
             yield
     finally:
-        sys.stdout.flush()
+        with suppress(OSError):  # it may be the bot's words that could not be written
+            sys.stdout.flush()
+        if sys.platform != "win32":
+            ctypes.CDLL(None).fflush(None)
         os.dup2(results, 1)
         os.close(results)
 

@@ -46,7 +46,7 @@ def print_matches(result: "Evaluation") -> None:
     print(f"  hands per match {result.hands_per_match:.1f}")
     if result.sprt:
         print(f"  sequential test {_verdict(result.sprt)}")
-    _print_statistics(result, "pairs")
+    _print_statistics(result)
 
 
 def _verdict(test: "SequentialTest") -> str:
@@ -75,7 +75,7 @@ def print_hands(result: "HandEvaluation") -> None:
             with_interval(gain.win_rate, gain.win_rate_ci, ".1%", "\n"),
         )
     plain_console().print(table)
-    _print_statistics(result, "deals")
+    _print_statistics(result)
 
 
 def _print_title(result: "Evaluation | HandEvaluation", played: str) -> None:
@@ -98,11 +98,11 @@ def _rates_table(
     return table
 
 
-def _print_statistics(result: "Evaluation | HandEvaluation", sample: str) -> None:
+def _print_statistics(result: "Evaluation | HandEvaluation") -> None:
     tables = [_rates_table([result.a, result.b], list(result.sides.values()), _SIDE)]
     for side, seats in zip((result.a, result.b), (result.seats or {}).values(), strict=False):
         if seats[0]["agent"] != seats[1]["agent"]:
             tables.append(_rates_table([seat["agent"] for seat in seats], seats, _SEAT))
             tables[-1].columns[0].header = f"seats of {printable(side)}"
-    tables[0].caption = f"Intervals are 95%, over {sample}."
+    tables[0].caption = "Intervals are 95%."
     plain_console().print(*tables)

@@ -1,6 +1,10 @@
 """`spades serve`."""
 
+import json
 import sys
+from contextlib import ExitStack
+
+from spades_env.cli.output import results_only
 
 
 def main(agent: str, /, *, seed: int = 0) -> None:
@@ -10,13 +14,16 @@ def main(agent: str, /, *, seed: int = 0) -> None:
         agent: Any agent's name.
         seed: Fixes the agent's luck: the same line always gets the same answer.
     """
-    from contextlib import redirect_stdout
-
     from spades_env.agents import load_agent
-    from spades_env.agents.external.protocol import serve
+    from spades_env.agents.external.protocol import answer, read_lines
     from spades_env.start import check_seed
 
-    replies = sys.stdout
-    # Whatever a user's bot prints must not be taken for an answer.
-    with redirect_stdout(sys.stderr), load_agent(agent) as player:
-        serve(player, sys.stdin.buffer, replies, check_seed(seed))
+    seed = check_seed(seed)
+    with ExitStack() as stack:
+        with results_only():
+            player = load_agent(agent)
+        stack.callback(results_only()(player.close))
+        for line in read_lines(sys.stdin.buffer):
+            with results_only():
+                reply = answer(player, line, seed)
+            print(json.dumps(reply), flush=True)

@@ -1,6 +1,7 @@
 """Every agent: legal under any rules, blind to hidden cards, and found by its name."""
 
 import random
+import sys
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from spades_env import Game, SpadesError
 from spades_env._core.legal import action_of
 from spades_env.agents import AgentError, Views, load_agent
 from spades_env.agents.bots.standard import standard_choice
+from spades_env.agents.names import model_path, runs_code
 from spades_env.cards import NIL
 from spades_env.rules import PRESETS
 from tests.support import positions, random_position, random_rules, seeds
@@ -75,6 +77,54 @@ def test_refuses_a_view_off_turn_and_luck_of_the_wrong_shape(name):
         AGENTS[name].act(Views.of([game.view()]), np.array([], np.int64))
 
 
+@pytest.mark.parametrize("name", [*NAMES, "easy+champion"])
+def test_a_list_of_views_does_as_well_as_views(name):
+    agent, views = load_agent(name), [Game(seed=seed).view() for seed in range(3)]
+    luck = np.arange(3)
+    assert agent.act(views, [0, 1, 2]).tolist() == agent.act(Views.of(views), luck).tolist()
+    assert (agent.weigh(views, [0, 1, 2]) == agent.weigh(Views.of(views), luck)).all()
+    with pytest.raises(AgentError, match="list of views"):
+        agent.act([Game(seed=1)], [0])
+
+
+@pytest.mark.parametrize("name", ["champion+champion", "bids=champion,cards=champion"])
+def test_a_combined_agent_weighs_as_its_parts_do(name):
+    views = Views.of([random_position(PRESETS["classic"], seed).view() for seed in range(20)])
+    whole = AGENTS["champion"].weigh(views, np.arange(20))
+    assert load_agent(name).weigh(views, np.arange(20)) == pytest.approx(whole, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "parts"),
+    [
+        ("./a+b-search:1", None),
+        ("bids=./a+b,cards=easy", ["./a+b", "easy"]),
+        ("easy + ./a+b-search", ["easy", "./a+b-search"]),
+        ("./a+b+./a+b", ["./a+b", "./a+b"]),
+        ("bids=easy,cards=a+b+noisy", ["bids=easy,cards=a+b", "noisy"]),
+        ("json:dumps(indent='+,cards=')+easy", ["json:dumps(indent='+,cards=')", "easy"]),
+    ],
+)
+def test_a_plus_in_a_path_or_an_argument_parts_no_partners(name, parts, tmp_path, monkeypatch):
+    (tmp_path / "a+b").write_bytes(model_path("champion").read_bytes())
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", list(sys.path))
+    assert [part.name for part in getattr(load_agent(name), "parts", [])] == (parts or [])
+
+
+def test_which_names_run_code():
+    code = [
+        "a:b",
+        "CMD:x",
+        "cmd(pipeline=2):./x",
+        "easy+cmd:1",
+        "runs/a@net:Net-search:4",
+        "a:b(c=1)",
+    ]
+    assert all(map(runs_code, code))
+    assert not any(map(runs_code, ["expert:30", r"C:\runs\first", "C:/a+D:/b-search:9", "easy"]))
+
+
 def test_easy_never_chooses_nil():
     games = [Game(seed=seed) for seed in range(300)]
     bids = AGENTS["easy"].act(Views.of([game.view() for game in games]), np.arange(300))
@@ -124,6 +174,14 @@ def test_names_as_people_type_them(typed, same):
         ("cmd:no-such-program-here", "cannot start"),
         ("cmd:echo 'open", "No closing quotation"),
         ("bids=" * 800 + "x" + ",cards=" * 10, "name|agent"),
+        ("easy+" * 800, "not an agent"),
+        ("math:floor(3)", "name=value"),
+        ("math:floor(x=open(1))", "name=value"),
+        ("math:pi(x=1)", "takes no arguments"),
+        ("json:dumps(obj=1)", "neither a function"),
+        ("cmd(proceses=2):cat", "did you mean 'processes'"),
+        ("cmd(pipeline=0):cat", "pipeline must be"),
+        ("cmd(timeout=never):cat", "timeout must be"),
         ("a\0b/c", "not an agent"),
     ],
     ids=lambda value: repr(value[:20]),

@@ -1,16 +1,14 @@
-"""Duplicate matches, their statistics, and the ladder."""
+"""Duplicate matches."""
 
-import json
+from collections import Counter
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from spades_env import Game, Rules, SpadesError
 from spades_env.agents import Agent, AgentError, evaluate, load_agent
-from spades_env.agents.arena.duplicate import play_pairs
-from spades_env.agents.arena.ratings import fit_elo
-from spades_env.agents.arena.statistics import ratio_interval, win_interval
-from spades_env.cli import main
+from spades_env.agents.arena.duplicate import play_pairs, summarise
 
 
 def test_an_agent_draws_exactly_with_itself():
@@ -34,18 +32,68 @@ def test_swapping_the_agents_mirrors_the_result():
 
 def test_the_arena_plays_the_matches_that_a_game_would():
     agents, logs = [load_agent("noisy"), load_agent("easy")], []
-    played = play_pairs(agents, Rules(), 7, 3, sink=lambda *match: logs.append(match))
-    wins = points = sets = 0
+    chunks = list(play_pairs(agents, Rules(), 7, 3, sink=lambda *match: logs.append(match)))
+    result = summarise(agents, Rules(), 7, chunks)
+    wins, lead, hands, sets, second_tricks = Counter(), Counter(), Counter(), 0, 0
     for _, seed, a_side, actions in logs:
         game = Game(seed=seed)
         while not game.over:
             game.step(agents[game.turn % 2 != a_side].choose(game.view(), game.luck))
         assert game.actions == actions
-        wins += game.winner == a_side
-        points += game.scores[a_side]
+        wins[seed] += game.winner == a_side
+        lead[seed] += game.scores[a_side] - game.scores[1 - a_side]
+        hands[seed] += len(game.history)
+        second_tricks += sum(hand.tricks[a_side + 2] for hand in game.history)
         sets += sum(hand.sides[a_side].was_set for hand in game.history)
-    ours = played.tallies[:, 0]
-    assert (wins, points, sets) == (2 * played.wins.sum(), ours["points"].sum(), ours["sets"].sum())
+    assert sorted(number for number, *_ in logs) == list(range(6))
+    assert {pair["seed"]: pair for pair in result.pair_results} == {
+        seed: {"seed": seed, "score": wins[seed] / 2, "points": lead[seed], "hands": hands[seed]}
+        for seed in wins
+    }
+    assert sets == sum(chunk.sides["sets"][:, 0].sum() for chunk in chunks)
+    assert result.seats["a"][1]["tricks_per_hand"] == second_tricks / hands.total()
+
+
+def test_each_seat_of_a_mixed_side_has_its_own_statistics():
+    result = evaluate("standard+random", "easy", pairs=10)
+    careful, wild = result.seats["a"]
+    assert (careful["agent"], wild["agent"]) == ("standard", "random")
+    assert careful["mean_bid"] < 4 < 5 < wild["mean_bid"]
+    assert careful["short_rate"] < 0.5 < wild["short_rate"]
+    assert careful["mean_bid"] + wild["mean_bid"] == pytest.approx(
+        result.sides["a"]["mean_contract"]
+    )
+
+
+def test_a_hand_that_bids_itself_counts_as_no_bids():
+    result = evaluate("standard", "easy", pairs=3, rules="first_hand_bids_itself=true,max_hands=1")
+    assert result.sides["a"]["points_per_hand"] + result.sides["b"]["points_per_hand"] == 130
+    assert result.sides["a"]["mean_contract"] is result.sides["a"]["nil_rate"] is None
+    assert result.seats["a"][0]["mean_bid"] is None
+
+
+def test_progress_moves_with_every_hand():
+    steps, agents = [], [load_agent("standard"), load_agent("easy")]
+    (chunk,) = play_pairs(agents, Rules(), 1, 1, progress=lambda *step: steps.append(step))
+    assert sum(pairs for pairs, _ in steps) == pytest.approx(1)
+    assert sum(hands for _, hands in steps) == chunk.sides["hands"][0, 0]
+    assert sum(pairs > 0 for pairs, _ in steps) > 8
+
+
+def test_overlapping_evaluations_give_blas_its_threads_back():
+    """The first to begin is the first to end, which nested limits get wrong."""
+    with threadpool_limits(2, "blas"):
+        agents = [load_agent("easy")] * 2
+        first, second = (play_pairs(agents, Rules(), 0, 2) for _ in range(2))
+        next(first), next(second)
+        list(first)
+        assert blas_threads() == {1}
+        list(second)
+        assert blas_threads() == {2}
+
+
+def blas_threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
 
 def test_a_truncated_match_is_half_a_win():
@@ -65,64 +113,9 @@ def test_a_batched_agents_bad_answer_never_reaches_the_core(answer):
         evaluate(Wild(), "easy", pairs=8)
 
 
-@pytest.mark.parametrize("bad", [{"pairs": 0}, {"pairs": 10**9}, {"seed": -1}, {"workers": 0}])
+@pytest.mark.parametrize(
+    "bad", [{"pairs": 0}, {"pairs": 10**9}, {"seed": -1}, {"workers": 0}, {"sprt": (5, 0)}]
+)
 def test_bad_numbers_are_named(bad):
     with pytest.raises(SpadesError, match=next(iter(bad))):
         evaluate("easy", "easy", **bad)
-
-
-@pytest.mark.parametrize("chances", [(0.2, 0.5, 0.3), (0.002, 0.048, 0.95), (0.05, 0.9, 0.05)])
-def test_the_win_interval_covers_the_truth(chances):
-    rng, truth = np.random.default_rng(0), np.dot(chances, [0, 0.5, 1])
-    intervals = [win_interval(rng.choice([0, 0.5, 1], 150, p=chances)) for _ in range(600)]
-    assert 0.92 < np.mean([low <= truth <= high for low, high in intervals]) < 0.99
-
-
-def test_a_clean_sweep_leaves_some_doubt():
-    low, high = win_interval(np.ones(20))
-    assert 0.75 < low < 0.95
-    assert high == pytest.approx(1)
-
-
-def test_the_points_interval_covers_the_truth():
-    rng, covered = np.random.default_rng(0), []
-    for _ in range(600):
-        hands = rng.integers(15, 30, 100).astype(float)
-        low, high = ratio_interval(rng.normal(5 * hands, 80 * hands**0.5), hands)
-        covered.append(low <= 5 <= high)
-    assert 0.92 < np.mean(covered) < 0.98
-
-
-def test_elo_recovers_known_strengths():
-    elos = np.array([0.0, 200.0, -400.0, 900.0])
-    wins = 1e6 / (1 + 10 ** ((elos[None] - elos[:, None]) / 400)) * (1 - np.eye(4))
-    assert fit_elo(wins) == pytest.approx(elos, abs=0.5)
-
-
-def test_eval_prints_json_and_writes_records(tmp_path, capsys):
-    command = ["eval", "standard", "easy", "--pairs", "2", "--json", "--records", str(tmp_path)]
-    assert main(command) == 0
-    result = json.loads(capsys.readouterr().out)
-    assert result["win_rate_ci"][0] <= result["win_rate"] <= result["win_rate_ci"][1]
-    assert {"points_per_hand", "hands_per_match"} <= result.keys()
-    assert result["matches"] == len(list(tmp_path.iterdir())) == 4
-    assert main(command) == 2
-    assert "already holds records" in capsys.readouterr().err
-
-
-def test_eval_prints_a_table_and_warns_of_untrained_rules(capsys):
-    assert main(["eval", "champion", "easy", "--pairs", "1", "--rules", "target=20"]) == 0
-    output = capsys.readouterr()
-    assert "nils made" in output.out
-    assert "champion was not trained with target=20" in output.err
-
-
-def test_the_ladder_ranks_and_draws(tmp_path, capsys):
-    command = ["ladder", "easy", "random", "standard", "--pairs", "10"]
-    assert main([*command, "--json", "--plot", str(tmp_path / "ladder.png")]) == 0
-    ratings = json.loads(capsys.readouterr().out)["ratings"]
-    assert [rating["agent"] for rating in ratings] == ["standard", "easy", "random"]
-    assert 0 == ratings[1]["elo"] < ratings[0]["elo_ci"][0] < ratings[0]["elo_ci"][1]
-    assert (tmp_path / "ladder.png").read_bytes().startswith(b"\x89PNG")
-    assert main(command) == 0
-    assert "Elo" in capsys.readouterr().out

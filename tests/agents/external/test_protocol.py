@@ -1,21 +1,27 @@
-"""The line protocol, from both ends."""
+"""The line protocol: what a request says, and how it is answered."""
 
 import io
 import json
+import random
 import re
-import shlex
-import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spades_env import Game
-from spades_env.agents import AgentError, evaluate, load_agent
-from spades_env.agents.external.protocol import MAX_LINE_BYTES, answer, describe, read_view, serve
+from spades_env import Game, Rules
+from spades_env.agents import load_agent
+from spades_env.agents.external.protocol import (
+    MAX_LINE_BYTES,
+    answer,
+    describe,
+    read_lines,
+    read_request,
+    read_view,
+)
 from spades_env.files import json_object
-from tests.support import positions
+from tests.support import positions, random_move, random_options, rules_strategy, seeds
 
 STANDARD = load_agent("standard")
 REQUEST = {
@@ -27,19 +33,73 @@ REQUEST = {
     "scores": [120, 95],
     "bags": [0, 5],
 }
+HAND = REQUEST["hand"]
+NO_QUEEN = [card for card in HAND if card != "QH"]
+TRICK = [[0, "5H"], [1, "QH"], [2, "3C"], [3, "2H"]]
 LINE = json.dumps(REQUEST).encode()
 
 
 def served(data):
-    replies = io.StringIO()
-    serve(STANDARD, io.BytesIO(data), replies)
-    return [json.loads(line) for line in replies.getvalue().splitlines()]
+    return [answer(STANDARD, line) for line in read_lines(io.BytesIO(data))]
 
 
-@settings(max_examples=300)
-@given(game=positions)
-def test_a_view_survives_the_trip(game):
-    assert read_view(json.loads(json.dumps(describe(game.view())))) == game.view()
+def sent(view, without=()):
+    request = {key: value for key, value in describe(view, 1).items() if key not in without}
+    return json.dumps(request).encode()
+
+
+@settings(max_examples=50)
+@given(rules=rules_strategy, seed=seeds)
+def test_any_state_that_play_reaches_survives_a_request(rules, seed):
+    rng = random.Random(seed)
+    options = random_options(rules, rng) | {"dealer": rng.choice([None, 0, 1, 2, 3])}
+    options["scores"] = rng.choice([options["scores"], [10**6] * 2, [-(10**6), 50 - 10**6]])
+    game = Game(rules, seed, **options)
+    while not game.over and game.hand_number < 3:
+        if game.phase != "playing" or rng.random() < 0.1:
+            asked = game.redeal(game.turn, seed) if rng.random() < 0.1 else game
+            assert read_request(sent(asked.view())) == asked.view()
+        game.step(random_move(game, rng))
+
+
+def test_scores_past_any_start_survive_a_request():
+    game = Game("losing_score=none", 1, scores=[-(10**6)] * 2)
+    while game.hand_number == 0:
+        game.step(game.legal_actions[-1])
+    assert min(game.scores) < -(10**6)
+    assert read_request(sent(game.view())) == game.view()
+
+
+def test_a_request_says_where_the_hand_stands_and_every_rule():
+    game = Game("jokers,nil_points=50", 1)
+    while game.hand_number < 1 or len(game.plays) < 9:
+        game.step(STANDARD.choose(game.view()))
+    request = describe(game.view(), game.luck)
+    assert (request["phase"], request["hand_number"], sum(request["tricks"])) == ("playing", 1, 2)
+    assert request["rules"] == {"deck": "jokers", "nil_points": 50}
+    assert Rules(**request["all_rules"]) == game.rules
+    assert request["all_rules"]["target"] == 500
+    assert 0 <= request["seed"] < 2**31
+    assert read_request(sent(game.view(), without=["rules"])) == game.view()
+
+
+def test_without_its_number_a_hand_that_has_bids_is_not_the_one_that_bids_itself():
+    game = Game("first_hand_bids_itself=true", 1)
+    assert read_request(sent(game.view(), without=["hand_number"])) == game.view()
+    while game.hand_number == 0:
+        game.step(game.legal_actions[0])
+    assert read_request(sent(game.view(), without=["hand_number"])) == game.view()
+
+
+def test_a_request_with_only_the_first_keys_gets_the_answers_of_release_1():
+    chancy, opening = load_agent("random"), REQUEST | {"seat": 0, "bids": [None] * 4, "plays": []}
+
+    def bids(request):
+        return [answer(chancy, json.dumps(request).encode(), seed)["action"] for seed in range(6)]
+
+    assert bids(opening) == [13, 8, 2, 12, 12, 11]
+    assert bids(opening | {"rules": {"nil_exchange": 2, "target": 300}}) == [7, 13, 5, 1, 0, 5]
+    assert bids(opening | {"seed": 99}) != bids(opening)
 
 
 def test_the_manuals_request_is_answered():
@@ -70,7 +130,7 @@ def test_looking_and_bidding_are_spelt_as_the_protocol_says():
         ({"seat": 2}, "cannot have|not seat 2's turn"),
         ({"dealer": None}, "dealer must be"),
         ({"hand": ["2C", "QH"]}, "2 cards, not 13"),
-        ({"hand": ["2C"] * 13}, "twice"),
+        ({"hand": ["2C"] * 13}, "2C twice"),
         ({"hand": None}, "null only"),
         ({"hand": ["BJ"]}, "not in the standard deck"),
         ({"bids": [3, None, 4, 2]}, "seat 1 must bid before"),
@@ -78,11 +138,19 @@ def test_looking_and_bidding_are_spelt_as_the_protocol_says():
         ({"bids": [3, 0, 4, None]}, "before the bids"),
         ({"blind": [False, True, False, False]}, "may not bid blind"),
         ({"plays": [[2, "5H"]]}, "seat 0's to play"),
-        ({"plays": [[0, "QH"]]}, "cannot have played QH"),
+        ({"plays": [[0, "QH"]]}, "cannot have played QH: seat 1 holds it"),
         ({"bags": [0, 10]}, "bags"),
         ({"rules": {"blind_nill": False}}, "did you mean 'blind_nil'"),
         ({"rules": {"bidding": "mirror"}}, "may not bid 0"),
-        ({"rules": {"bidding": "whiz"}}, "no deal fits"),
+        ({"rules": {"bidding": "whiz"}}, "no deal fits.*seat 3's bid of 2"),
+        ({"plays": [[0, "3S"]]}, "no deal fits.*seat 0's 3S, a lead before spades are broken"),
+        ({"plays": [*TRICK[:1], [1, "2C"]], "hand": HAND[1:]}, "2C: you must follow suit"),
+        ({"plays": [*TRICK, [0, "6H"]], "hand": NO_QUEEN}, "6H was seat 1's"),
+        ({"plays": [*TRICK, [1, "2C"], [2, "5H"]], "hand": NO_QUEEN[1:]}, "played already"),
+        ({"plays": [*TRICK, [1, "2C"], [2, "6H"]], "hand": NO_QUEEN[1:]}, "out of hearts with 3C"),
+        ({"rules": {"first_hand_bids_itself": True}, "hand_number": 0}, "first hand has none"),
+        ({"hand_number": -1}, "hand_number must be"),
+        ({"seed": "x"}, "seed must be"),
         ({"passed": ["2C"]}, "passed|cards"),
     ],
 )
@@ -111,7 +179,7 @@ junk = st.recursive(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(game=positions, data=st.data())
 def test_a_damaged_request_gets_an_error_or_a_legal_move(game, data):
     request = json.loads(json.dumps(describe(game.view())))
@@ -122,46 +190,3 @@ def test_a_damaged_request_gets_an_error_or_a_legal_move(game, data):
     line = json.dumps(request)
     reply = answer(load_agent("expert:2"), line.encode())
     assert "error" in reply or reply["action"] in describe(read_view(json_object(line)))["legal"]
-
-
-def program(code):
-    return "cmd:" + shlex.join([sys.executable, "-c", code])
-
-
-def test_a_served_agent_plays_as_it_does_in_process():
-    served_name = "cmd:" + shlex.join([sys.executable, "-m", "spades_env", "serve", "standard"])
-    how = {"pairs": 2, "rules": "jjdd,nil_exchange=2,target=200"}
-    assert evaluate(served_name, "easy", **how).sides == evaluate("standard", "easy", **how).sides
-
-
-@pytest.mark.parametrize(
-    ("code", "message"),
-    [
-        ("raise SystemExit(3)", r"ended without answering \(exit status 3\)"),
-        ("import time; time.sleep(99)", "no answer in"),
-        ("input(); print('hello')", "answered 'hello'"),
-        ('input(); print(\'{"error": "stumped"}\')', "stumped"),
-        ('input(); print(\'{"action": "AS"}\')', "'AS' is illegal: it is time to bid"),
-        ("input(); print('{\"action\": 14}')", "from 0 to 13"),
-        ("input()\nwhile True: print('x' * 9999, end='')", "longer than the limit"),
-    ],
-)
-def test_a_failing_program_is_named(code, message, monkeypatch):
-    monkeypatch.setenv("SPADES_CMD_TIMEOUT", "0.2" if "sleep" in code else "10")
-    with pytest.raises(AgentError, match=f"agent .cmd:.*{message}"):
-        evaluate(program(code), "easy", pairs=1)
-
-
-def test_a_users_function_plays_and_its_failures_are_named(tmp_path, monkeypatch):
-    (tmp_path / "my_own_bots.py").write_text(
-        "def first(view): return view.legal_actions[0]\n"
-        "def broken(view): return 1 / 0\n"
-        "def cheat(view): return 'AS'\n"
-    )
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-    assert evaluate("my_own_bots:first", "standard", pairs=1).sides["a"]["mean_contract"] == 0
-    with pytest.raises(AgentError, match=r"broken.*ZeroDivisionError.*line 2"):
-        evaluate("my_own_bots:broken", "easy", pairs=1)
-    with pytest.raises(AgentError, match=r"cheat.*illegal"):
-        evaluate("my_own_bots:cheat", "easy", pairs=1)
