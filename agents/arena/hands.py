@@ -33,7 +33,7 @@ from spades_env.start import check_seed
 
 _JUDGE = "champion-v1"  # it never changes, so neither does the measure
 _DEALS_A_CHUNK = 200
-_DEALS_A_MATCH, _FEWEST_MATCHES = 40, 25  # of the self-play that gives the scores
+_DEALS_A_MATCH, _FEWEST_MATCHES, _MOST_MATCHES = 40, 25, 400  # of the self-play that gives scores
 _FEWEST_DIFFERENCES = 10  # that an interval can rest on
 # For each deal. The numbers are A's, as a mean over the two tables.
 _RESULT = np.dtype(
@@ -102,7 +102,7 @@ def play_hands(
     """The results, a chunk at a time and in order. The sets of rules share the deals evenly."""
     hands, workers = whole_number("hands", hands, len(pool), MAX_PAIRS), check_workers(workers)
     network = model_from_name(_JUDGE).network()
-    matches = range(max(hands // len(pool) // _DEALS_A_MATCH, _FEWEST_MATCHES))
+    matches = range(min(max(hands // len(pool) // _DEALS_A_MATCH, _FEWEST_MATCHES), _MOST_MATCHES))
     scores = [Scores.of_self_play(network, r, pair_seeds(branch(seed, -1), matches)) for r in pool]
 
     def play(job: tuple[int, range], stop: Event) -> HandResults:

@@ -184,4 +184,4 @@ def build_view(
     tables, moves = replay()
     tables["looked"][0, seat] |= hand is not None and not blind[seat]
     culprit = next((move for move in moves if not _some_deal_fits(_view(tables, seat))), made[-1])
-    raise SpadesError(f"no deal fits these bids and plays, from {culprit} on")
+    raise SpadesError(f"no deal fits these bids and plays after {culprit}")
