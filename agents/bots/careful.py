@@ -2,7 +2,7 @@
 
 from spades_env._core.bits import TRUMPS, Cards, beating, highest, lowest
 from spades_env._core.jit import kernel
-from spades_env._core.layout import BIDDING, EXCHANGE, FREE, NO_BID, Table
+from spades_env._core.layout import BIDDING, EXCHANGE, FREE, LOSE_SHORTFALL, NO_BID, Table
 from spades_env._core.legal import LOOK_BID, legal_bids, legal_cards
 from spades_env._core.moves import exchange_of
 from spades_env._core.scoring import NIL_POINTS, bag_cost, bids_itself, new_bags
@@ -32,7 +32,8 @@ def _likes_tricks(table: Table) -> bool:
     """The habit, whatever the score: take tricks until they are bags that will soon cost."""
     rules, side = table.rules, table.turn & 1
     needed = tricks_needed(table, side)
-    useful = 0 < needed <= tricks_left(table) and tricks_count(table, table.turn)
+    in_vain = needed > tricks_left(table) and rules.set_penalty != LOSE_SHORTFALL
+    useful = needed > 0 and not in_vain and tricks_count(table, table.turn)
     if useful or set_in_reach(table) or bids_itself(table) or bag_cost(rules) <= 0:
         return True
     if needed > 0 or rules.overtrick_points < 0:
@@ -127,6 +128,8 @@ def careful_bid(table: Table, may_nil: bool) -> int:
     if rules.bidding != FREE:
         return bid
     partner_bid = table.bids[seat ^ 2]
+    if partner_bid == 13 and may_nil and legal_bids(table) & 1:
+        return 0  # any other bid is sure to be set
     sure = min(sure_trumps(table, table.hands[seat]), 13 - max(partner_bid, 0))
     if partner_bid != NO_BID:
         least, usual = _least_to_win(table), max(choose_bid(table, False)[0], sure)

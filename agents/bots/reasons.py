@@ -1,4 +1,4 @@
-"""Why a bot chose a move. A hint's wording comes from the same choice as its card."""
+"""Which piece of advice a bot followed."""
 
 from enum import IntEnum, auto
 

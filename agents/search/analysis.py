@@ -14,8 +14,8 @@ from spades_env.agents.search.judging import known_scoring, match_chances
 from spades_env.agents.search.search import Search
 from spades_env.view import View
 
-PLAYOUTS = 200
-_FEW, _MOST_DEALS = 8, 240
+PLAYOUTS = 220
+_MOST_DEALS = 200
 _CONTENDERS = 3
 _PLAYOUTS_A_GLANCE = 10  # of the budget, for each deal in which the critic judges every option
 _POOL = 4  # deals drawn for each one played
@@ -37,7 +37,7 @@ class Analysis:
     win_chances: Floats  # (k, n) of the viewer's side, after the hand
     values: Floats  # (k, n) what the search maximises: 1 is about 100 points
     gains: Floats  # (k,) over the choice, from the policy, the critic and the playouts together
-    gain_stds: Floats  # (k,)
+    gain_stds: Floats  # (k,) each against the policy's favourite
     probs: Floats  # (k,) the policy
     exhaustive: bool  # whether every option was played in every deal that fits
 
@@ -57,7 +57,8 @@ def analyse(network: Network, view: View, seed: int, playouts: int = PLAYOUTS) -
         search.glance(every, max(playouts // _PLAYOUTS_A_GLANCE, 1))
 
     budget = playouts * 52 // max(52 - int(view._table["play_count"]), 8)
-    few, rivals = max(min(_FEW, budget // (2 * k)), 1), min(k, _CONTENDERS)
+    # Half the budget is spread evenly, and the rest goes to the contenders.
+    few, rivals = max(budget // (2 * k), 1), min(k, _CONTENDERS)
     number = min(max((budget - few * (k - rivals)) // max(rivals, 2), few), _MOST_DEALS, playouts)
     sample = search.sample(_POOL * number, number)
     n, exhaustive = len(sample.deals), bool(sample.certainty.min() == 1)

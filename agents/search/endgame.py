@@ -17,6 +17,7 @@ from spades_env.agents.neural.features.inputs import Floats
 
 # How the mover plays its later cards: seeing every hand, or by a plan that needs no guess.
 _OPEN_CARDS, _ALWAYS_LOW, _ALWAYS_HIGH = range(3)
+PLANS = (_ALWAYS_LOW, _ALWAYS_HIGH)
 _EQUAL = 1e-5
 _DOUBT = 0.01  # the handicap of a card that is beaten only if later guesses go right
 
@@ -69,7 +70,7 @@ def handicaps(deals: Tables, cards: Ints) -> Floats:
     for card, best_case in zip(cards, values, strict=True):
         beaten = _beaten_by(best_case, values)
         found[beaten] = np.maximum(found[beaten], _DOUBT)
-        for plan in (_ALWAYS_LOW, _ALWAYS_HIGH):
+        for plan in PLANS:
             if np.isfinite(found[beaten]).any():
                 found[_beaten_by(solve(deals, card, plan), values)] = np.inf
     return found

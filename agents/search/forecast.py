@@ -1,13 +1,9 @@
 """A seat's chance of winning the match, from likely deals played to the end."""
 
-import numpy as np
-
-from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.network import Network
 from spades_env.agents.search.inference import beliefs_of, weighted_deals
 from spades_env.agents.search.judging import match_chances
-from spades_env.agents.search.playouts import TO_THE_END, move_values, play_on
-from spades_env.agents.search.sampling import likely_deals
+from spades_env.agents.search.playouts import play_on
 from spades_env.view import View
 
 _POOL = 3  # deals drawn for each one played
@@ -24,14 +20,3 @@ def win_chance(network: Network, view: View, deals: int = 64) -> float:
         play_on(network, sample.deals)
         chance = min(float(match_chances(network, sample.deals) @ sample.weights), 1.0)
     return 1 - chance if view.seat & 1 else chance
-
-
-def action_values(
-    network: Network, view: View, actions: list[int], deals: int, seed: int
-) -> dict[int, Floats]:
-    """Each legal action's value, in points of lead, in each of the same likely deals."""
-    beliefs = network.beliefs(view._tables)
-    tables = likely_deals(view._tables, beliefs, np.array([seed], np.int64), deals)[0]
-    tables = tables.take(np.tile(range(deals), len(actions)))
-    values = move_values(network, tables, np.repeat(actions, deals), TO_THE_END)
-    return dict(zip(actions, 100 * values.reshape(len(actions), deals), strict=True))

@@ -18,18 +18,21 @@ TO_THE_END = 52
 
 
 @kernel
-def _make_forced_moves(tables: Tables) -> None:
+def _make_forced_moves(tables: Tables, until: Ints) -> None:
     for index in range(len(tables)):
-        while count(distinct_moves(tables[index])) == 1:
-            make_move(tables[index], lowest(distinct_moves(tables[index])))
+        table = tables[index]
+        while table.play_count < until[index] and count(distinct_moves(table)) == 1:
+            make_move(table, lowest(distinct_moves(table)))
 
 
 def play_on(network: Network, tables: Tables, until: Ints | int = TO_THE_END) -> None:
     """Play until each table has seen `until` cards. Every seat decides from its own view."""
-    until = np.minimum(until, TO_THE_END)
+    until = np.minimum(until, np.full(len(tables), TO_THE_END))
+    _make_forced_moves(tables, until)
     while len(rows := np.flatnonzero(tables["play_count"] < until)):
         views = views_of(tables, rows)[0]._tables
         step_rows(tables, rows, actions_of(views, best_moves(network, familiar(views))))
+        _make_forced_moves(tables, until)
 
 
 def look_ahead(
@@ -45,7 +48,8 @@ def look_ahead(
     play_on(
         network, ends, np.where(known_scoring(ends), ends["play_count"] + cards_ahead, TO_THE_END)
     )
-    _make_forced_moves(ends)  # the critic has learned only positions with a choice
+    # The critic has learned only positions with a choice.
+    _make_forced_moves(ends, np.full(len(ends), TO_THE_END))
     values = np.empty(len(ends), np.float32)
     over = ends["phase"] == HAND_OVER
     if over.any():

@@ -5,11 +5,12 @@ import numpy as np
 from spades_env._core.bits import SLOTS
 from spades_env._core.copies import empty_tables
 from spades_env._core.jit import kernel
-from spades_env._core.layout import BIDDING, Ints, Tables
+from spades_env._core.layout import BIDDING, FREE, NO_BID, Ints, Tables
 from spades_env._core.redeal import Ways, scratch
 from spades_env._core.rng import branch
 from spades_env.agents.bots.careful import careful_move
 from spades_env.agents.bots.expert import Totals, try_moves
+from spades_env.agents.bots.outcomes import sure_trumps
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.network import Network
 from spades_env.agents.neural.policy import actions_of
@@ -34,7 +35,8 @@ _PLAYOUT_COARSENESS = ([0, 16, 36], [4.0, 4.0, 1.0])  # by the cards played
 _GLANCE_PLAYS_OUT, _STUDY_PLAYS_OUT = 40, 32  # cards played
 # The prior's width, in spreads. The policy errs most in the last tricks.
 _CARD_WIDTH, _BID_WIDTH, _UNTRAINED_BID_WIDTH = ([0, 20, 40], [0.1, 0.15, 0.45]), 0.25, 0.6
-_PLAUSIBLE_BID, _PLAUSIBLE_CARD = 7.0, 10.0  # gaps in logits
+# The widest gap in logits that is worth a glance. In the last tricks every card is.
+_PLAUSIBLE_BID, _PLAUSIBLE_CARD = 6.5, ([0, 31, 32], [5, 9, 99])
 _NOMINEE_GAP = 6.0
 _BID_TRIALS = 16
 
@@ -55,6 +57,16 @@ def _nominees(views: Tables, rng: int, room: Tables, ways: Ways, values: Totals)
     return nominees
 
 
+@kernel
+def _sure_bid(views: Tables) -> int:
+    """The bid up to which the mover's own trumps make the side's contract for certain."""
+    view = views[0]
+    partner_bid = view.bids[view.turn ^ 2]
+    if view.phase != BIDDING or view.rules.bidding != FREE or partner_bid == NO_BID:
+        return 0
+    return sure_trumps(view, view.hands[view.turn]) - partner_bid
+
+
 class Search:
     """`view` holds one view of the seat to move. An *option* is a place in `moves`."""
 
@@ -67,15 +79,15 @@ class Search:
         self.handicaps = readable.tolls(view)[0, self.moves]
         if len(self.moves) > 1 and len(deals := every_deal(view)):
             self.handicaps += endgame.handicaps(deals, self.moves)
+        self.handicaps[(self.moves > 0) & (self.moves < _sure_bid(view))] = np.inf
         allowed = np.isfinite(self.handicaps)
         self.favourite = int(np.where(allowed, self.gaps, np.inf).argmin())
 
         nominees = _nominees(view, branch(seed, 0), empty_tables(2), scratch(), np.empty(SLOTS))
         nominated = (nominees >> self.moves & 1) == 1
         gaps = np.maximum(self.gaps - self.gaps[self.favourite], 0)
-        near = gaps <= (_PLAUSIBLE_BID if bidding else _PLAUSIBLE_CARD)
-        late = self._played >= _STUDY_PLAYS_OUT
-        self.plausible = np.flatnonzero(allowed & (near | nominated | late))
+        near = gaps <= (_PLAUSIBLE_BID if bidding else np.interp(self._played, *_PLAUSIBLE_CARD))
+        self.plausible = np.flatnonzero(allowed & (near | nominated))
         known = bool(known_scoring(view)[0])
         # The critic has never seen what follows a bid that the policy would never make.
         self._trusts_critic = known and not (bidding and gaps[nominated].max() > 2 * _PLAUSIBLE_BID)

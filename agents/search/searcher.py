@@ -15,7 +15,9 @@ from spades_env.view import Views
 DEALS = 128
 _GLANCED, _STUDIED = 10, 5  # one deal in so many, of the budget
 _FEWEST, _FIRST_ROUND = 8, 32  # deals
-_WORTH_A_STUDY = 0.008  # in value, at the usual budget
+# In value, by the cards played, at the usual budget. Late in a hand a study sees far more: the
+# moves so far say much of the cards, and few cards are left to play.
+_WORTH_A_STUDY = ([0, 20, 32], [0.012, 0.01, 0.002])
 
 
 class Searcher(NetworkPlayer):
@@ -38,7 +40,8 @@ class Searcher(NetworkPlayer):
 
     def _move(self, view: Tables, seed: int) -> int:
         search, fewest = Search(self.network, view, seed), min(_FEWEST, self.deals)
-        options, least = search.plausible, _WORTH_A_STUDY * (DEALS / self.deals) ** 0.5
+        least = np.interp(view[0]["play_count"], *_WORTH_A_STUDY) * (DEALS / self.deals) ** 0.5
+        options = search.plausible
         if len(options) > 1:
             search.glance(options, max(self.deals // _GLANCED, fewest))
         promise = search.promise(options)
