@@ -16,7 +16,7 @@ from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.options import distinct_moves, stand_in
 
 _TOLL = 0.002  # in value: a fifth of a point
-_WASTE = 0.03  # more, where a plainer card does the same for this trick
+_WASTE = 0.02  # more, where a plainer card does the same for this trick
 
 
 @kernel
