@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 from zlib import crc32
 
 from spades_env._core.bits import count
@@ -39,7 +40,7 @@ def position(view: View) -> str:
     seat = view.seat
     if view.turn != seat:
         raise SpadesError(f"it is not seat {seat}'s turn")
-    fours = {"bids": view.bids, "blind": view.blind}
+    fours: dict[str, list[Any]] = {"bids": view.bids, "blind": view.blind}
     pairs = {"scores": view.scores, "bags": view.bags}
     # Which hand of the match it is matters only where the first has no bidding.
     is_later = view.rules.first_hand_bids_itself and view.hand_number > 0

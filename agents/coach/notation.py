@@ -17,6 +17,7 @@ _SUIT = r"spades?|hearts?|diamonds?|clubs?|[shdc♠♥♦♣♤♡♢♧]"
 _LABEL = re.compile(rf"({_SUIT})\s*:?", re.IGNORECASE)
 _COLON_LABEL = re.compile(rf"({_SUIT})\s*:", re.IGNORECASE)
 _RUN = re.compile(rf"((?:{_RANK})+)({_SUIT})", re.IGNORECASE)  # AKQ♠
+_BARE = re.compile(rf"(?:{_RANK})+|{_VOID}", re.IGNORECASE)  # a suit that goes unnamed
 _HOLDING = re.compile(rf"({_RANK})|{_VOID}|[{_BETWEEN}]|([^{_BETWEEN}]+)", re.IGNORECASE)
 _PAIR = re.compile(r"([-+]?\d{1,9})(?:\s*(?:[,:/]|to)\s*|\s+|-|\s+-\s+)([-+]?\d{1,9})")
 _BIDS = {str(bid): bid for bid in range(14)} | {"nil": 0, "blind": BLIND_NIL}
@@ -76,6 +77,8 @@ def read_hand(text: str) -> list[str]:
     text = _clean(text)
     if _COLON_LABEL.search(text):
         return _labelled(text, _COLON_LABEL)
+    if len(words := _words(text)) == 4 and all(map(_BARE.fullmatch, words)):
+        text = ".".join(words)
     if "." in text:
         if text.count(".") != 3:
             raise SpadesError(

@@ -117,4 +117,5 @@ def typed_view(
         }
         return read_view(request)
     except SpadesError as error:
-        raise SpadesError(_SEAT.sub(_by_name, str(error))) from None
+        words = _SEAT.sub(_by_name, str(error))
+        raise SpadesError(words.replace("hand is null", f"a hand is {FACE_DOWN}")) from None

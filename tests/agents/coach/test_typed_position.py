@@ -19,6 +19,7 @@ CARDS = "AS KS QS 2S TH 9H 3H 8D JC 7C 6C 5C 4C"
     "text",
     [
         HAND,
+        "AKQ2 1093 8 J7654",
         "\ufeff akq2 . 1093 . 8 . j7654\r\n",
         "S: A K Q 2 H: 10 9 3 D: 8 C: J 7 6 5 4",
         "Clubs: J,7,6,5,4; diamonds: 8; Hearts: 10,9,3\nspades:AKQ2",
@@ -67,6 +68,7 @@ def test_a_score_may_be_below_zero(text):
         (HAND, {"bids": "3 3 3 3", "played": "2C 2C"}, "2C was played twice"),
         (
             HAND,
+        "AKQ2 1093 8 J7654",
             {"bids": "3 3 3 3", "played": "AH 2D 2H 3H 5H 6H 7H"},
             "North cannot have played 6H",
         ),
@@ -74,7 +76,7 @@ def test_a_score_may_be_below_zero(text):
         (HAND, {"bids": "3", "dealer": 1}, "North must bid|not your turn|East"),
         (HAND, {"score": "ahead"}, "the score is two numbers"),
         (HAND, {"bags": "12,0"}, "bags"),
-        ("unseen", {}, "blind nil"),
+        ("unseen", {}, "unseen only while"),
     ],
 )
 def test_an_impossible_position_names_what_is_at_fault(hand, rest, words):
