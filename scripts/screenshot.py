@@ -9,8 +9,10 @@ import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from spades_env.agents import load_agent
+from spades_env.table.controller import Controller
+from spades_env.table.events import Think
 from spades_env.table.lobby import Lobby
-from spades_env.table.match import Match
 from spades_env.table.storage.home import Home
 from spades_env.table.tui.app import SpadesApp
 
@@ -18,22 +20,30 @@ PICTURE = Path(__file__).parents[1] / "docs" / "table.svg"
 SIZE = (100, 30)
 
 
-def is_worth_a_picture(match: Match, lobby: Lobby) -> bool:
-    """You play last to an early trick of a later hand, with a nil and a choice to weigh."""
-    view = match.view
-    ripe = match.your_turn and view.hand_number >= 2 and len(view.plays) in (7, 11, 15, 19)
-    return ripe and len((hint := lobby.coach.hint(view)).weights) > 1 and "nil" in hint.reason
+def is_worth_a_picture(table: Controller) -> bool:
+    """You play last to an early trick of a later hand, with a nil alive and a choice to weigh."""
+    scene = table.scene(0)
+    has_nil = any(seat.bid == seat.tricks == 0 for seat in scene.seats)
+    early = scene.hand_number >= 1 and len(scene.trick) == 3 and 9 <= len(scene.hand or ()) <= 12
+    if not (has_nil and early and len(scene.choices) > 2):
+        return False
+    hint = table.hint(0)()
+    return len(hint.options) > 2 and "nil survives" in hint.words
 
 
 def deal_until_ready(lobby: Lobby) -> None:
+    you = load_agent("champion")
     for seed in range(100):
-        match = lobby.start("practice", seed)
-        while not match.game.over:
-            if is_worth_a_picture(match, lobby):
+        table = lobby.start("practice", seed)
+        while True:
+            for step in table.steps():
+                if isinstance(step, Think):
+                    step.work()
+            if table.is_over:
+                break
+            if is_worth_a_picture(table):
                 return
-            match.move(
-                lobby.coach.hint(match.view).action if match.your_turn else match.thought()()
-            )
+            table.move(0, you.choose(table.match.game.view()))
     raise SystemExit("no position was worth a picture")
 
 

@@ -145,7 +145,8 @@ class Study:
     def summary(self, hands: Sequence[int]) -> Page:
         whole = len(hands) > 1
         marks = [f"Hand {m.hand + 1}, " * whole + m.words for m in self.marks(hands)]
-        lead = Text("Most to gain, in chance to win:", "heading") if marks else "No clear mistake."
+        none = "No clear mistake so far." if self.unjudged(hands) else "No clear mistake."
+        lead = Text("Most to gain, in chance to win:", "heading") if marks else none
         blocks: list[Block | str] = [lead, *marks, *[self._course()] * whole]
         return Page.of("The whole match" if whole else f"Hand {hands[0] + 1}", *blocks)
 

@@ -148,7 +148,7 @@ def test_each_lesson_plays_to_its_closing_words(name):
     ("lesson", "moves", "card", "tip", "other"),
     [
         ("nil", "nil 3C KC 6C", "QC", tips.NIL_HIGHEST_LOSER, "7C"),
-        ("cover", "5 3D 9D 6D", "JD", tips.COVER_OVERTAKE, "5D"),
+        ("cover", "5 3D 9D 6D", "AD", tips.COVER_OVERTAKE, "5D"),
         ("first", "4 3C AC 7C", "2C", tips.PARTNER_HAS_IT, "KC"),
         ("set", "4 3C 4C JC", "QC", tips.WIN_CHEAPLY, "2C"),
     ],

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from spades_env import Game
+from spades_env.cli import main
 from spades_env.record import read_record, write_record
 from spades_env.rules import PRESETS
 from spades_env.table.storage import saves
@@ -41,6 +42,24 @@ def test_the_champion_is_everyone_by_default_and_the_end_of_input_quits(spades):
     assert re.search(
         r"win the match \d+% of the time.*Hint from champion: .*Saved", told, re.DOTALL
     )
+
+
+class Interrupted(io.StringIO):
+    def readline(self, limit):
+        if line := super().readline(limit):
+            return line
+        raise KeyboardInterrupt
+
+
+def test_a_stop_exits_0_only_if_the_match_is_saved(spades, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", Interrupted("3\n"))
+    assert main(["play", *BOTS, "--seed", "1"]) == 0
+    assert read_record(next(folder.glob("saves/*.jsonl"))).game.bids[0] == 3
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("SPADES_HOME", str(tmp_path / "file"))
+    status, told = spades("play", *BOTS, "--seed", 1, typed="quit\n")
+    assert status == 2
+    assert "the match could not be saved" in told
 
 
 def test_advice_changes_neither_the_deal_nor_the_bots():

@@ -15,6 +15,7 @@ COVER_OVERTAKE = "Your partner's nil is winning the trick: go over it."
 COVER_HIGH = "Ahead of a partner's nil, play high. That leaves more room underneath."
 SET = "Your contract is made, but this trick is one that they need: a set is worth a bag."
 DUCK = "With the contract made, let tricks go: play the highest card that still loses."
+SHED = "With a bag penalty near, get rid of high cards on tricks that they cannot win."
 PARTNER_HAS_IT = (
     "Your partner's tricks count as yours. When they are winning, keep your good cards."
 )
@@ -30,6 +31,7 @@ def tip(view: View, action: int) -> str | None:
     seat, side, trick = view.seat, view.seat % 2, _Trick(view, action)
     needs = [view.contracts[s] - view.counted_tricks[s] for s in (side, 1 - side)]
     partner_played = (seat ^ 2) in dict(view.trick)
+    beats_them = trick.wins and trick.leader in (seat ^ 1, seat ^ 3)
     if view.bids[seat] == 0 and not view.tricks[seat]:
         tips = {NIL_HIGHEST_LOSER: trick.is_highest_loser, NIL_DISCARD: trick.is_top_discard}
     elif view.bids[seat ^ 2] == 0 and not view.tricks[seat ^ 2]:
@@ -39,14 +41,16 @@ def tip(view: View, action: int) -> str | None:
         }
     elif needs[0] <= 0:
         contested = needs[1] > 0 and len(view.hand or ()) - needs[1] in (0, 1)
-        takes_it = trick.wins and trick.leader in (seat ^ 1, seat ^ 3)
+        takes_it = beats_them and (len(view.trick) == 3 or trick.is_top_of_suit)
         tips = {SET: contested and takes_it, DUCK: trick.is_highest_loser and bool(trick.winners)}
     else:
         lowest = trick.follows and action == min(view.legal_actions)
         card = CARD_NAMES[action]
+        sheds = trick.is_top_discard or (trick.is_highest_loser and not lowest)
         tips = {
+            SHED: sheds and view.bags[side] + 3 >= view.rules.bag_limit,
             PARTNER_HAS_IT: trick.leader == seat ^ 2 and lowest and not trick.wins,
-            TRUMP: bool(view.trick) and not trick.follows and trick.wins,
+            TRUMP: beats_them and not trick.follows,
             WIN_CHEAPLY: len(view.trick) == 3 and action == min(trick.winners, default=None),
             LOSE_CHEAPLY: lowest and not trick.winners,
             LEAD_ACE: not view.trick and card[0] == "A" and card[1] != "S",

@@ -143,7 +143,8 @@ class Flow(Seated[None]):
             await self._show_page(event, event.page)
             return
         self.sidebar.tell(event.talk, afresh=event.kind == "deal")
-        self.sidebar.follow_chance(self.table.chance(self.seat))
+        if event.scene.phase != "over":
+            self.sidebar.follow_chance(self.table.chance(self.seat))
         if event.kind == "trick":
             self.prompt(" ".join(event.talk[1:]))
             # A trick that was hurried along still shows how it ended.

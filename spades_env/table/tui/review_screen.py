@@ -29,9 +29,9 @@ class ReviewScreen(Seated[None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "step(-1)", show=False),
-        Binding("right,space,enter", "step(1)", "Move", key_display="←→"),
+        Binding("right,space,enter", "step(1)", "Step", key_display="←→↑↓"),
         Binding("up", "step(-4)", show=False),
-        Binding("down", "step(4)", "Trick", key_display="↑↓"),
+        Binding("down", "step(4)", show=False),
         Binding("pageup,left_square_bracket", "hand(-1)", show=False),
         Binding("right_square_bracket,pagedown", "hand(1)", "Hand", key_display="[]"),
         key("m", "next_mistake", "Mistake"),
