@@ -26,6 +26,9 @@ HOUSES = (
     "first_hand_bids_itself=true,nil_points=50,overtrick_points=-10,bag_penalty=false,target=250",
 )
 FORECASTS = ("win_chance", "contract_made", "opponents_set", "our_nil_made", "their_nil_made")
+Row = tuple[str, float, float, int]  # a forecast's name, its chance, what happened, and the match
+
+_AT_ONCE = 25  # matches
 
 
 def played(games: list[Game], agent: Agent) -> list[list[View]]:
@@ -103,31 +106,39 @@ def _happened(game: Game, view: View) -> dict[str, float]:
     }
 
 
-def forecasts(
-    matches: int = 700, each: int = 4, playouts: int = PLAYOUTS, seed: int = 3026
-) -> None:
-    """Forecasts by quarters against what then happened, with `champion` in every seat.
-
-    Each match, under each preset in turn, gives `each` positions. Decided chances are left out.
-    The reasons in these positions are checked too.
-    """
-    champion, rng, presets = load_agent("champion"), random.Random(seed), list(PRESETS)
-    judge = Judge(champion, playouts)
-    games = [Game(presets[n % len(presets)], seed + n) for n in range(matches)]
-    rows: dict[str, list[tuple[float, float, int]]] = {name: [] for name in FORECASTS}
-    checked = []
-    for number, (game, views) in enumerate(zip(games, played(games, champion), strict=True)):
-        for move in _sampled_moves(views, each, rng):
+def tried(judge: Judge, seeds: range, each: int) -> tuple[list[Row], list[tuple[int, list[str]]]]:
+    """Undecided forecasts from a match for each seed, and the `faults` of their positions."""
+    games = [Game(list(PRESETS)[seed % len(PRESETS)], seed) for seed in seeds]
+    rows, checked = [], []
+    for game, views in zip(games, played(games, judge.agent), strict=True):
+        for move in _sampled_moves(views, each, random.Random(game.seed)):
             checked.append(faults(judge, views[move]))
             option = judge.analyse(views[move]).option(game.actions[move])
             for name, outcome in _happened(game, views[move]).items():
                 if getattr(option, name) not in (None, 0, 1) and not np.isnan(outcome):
-                    rows[name].append((getattr(option, name), outcome, number))
+                    rows.append((name, getattr(option, name), outcome, game.seed))
+    return rows, checked
+
+
+def print_quarters(rows: list[Row]) -> None:
     print("By quarter: forecast / happened ± 95% interval, in 100")
-    for name, found in rows.items():
-        quarters = np.array_split(np.array(sorted(found, key=lambda row: row[0])), 4)
+    for name in FORECASTS:
+        found = sorted((row[1:] for row in rows if row[0] == name), key=lambda row: row[0])
+        quarters = np.array_split(np.array(found), 4)
         print(f"{name:15}{len(found):6}", *map(_quarter, quarters), sep="  ")
-    _report(checked)
+
+
+def forecasts(
+    matches: int = 500, each: int = 4, playouts: int = PLAYOUTS, seed: int = 3026
+) -> None:
+    """Forecasts by quarters against what then happened, with `champion` in every seat.
+
+    Each match, under each preset in turn, gives `each` positions. Their reasons are checked too.
+    """
+    judge, seeds = Judge(load_agent("champion"), playouts), range(seed, seed + matches)
+    parts = [tried(judge, seeds[n : n + _AT_ONCE], each) for n in range(0, matches, _AT_ONCE)]
+    print_quarters([row for rows, _ in parts for row in rows])
+    _report([one for _, checked in parts for one in checked])
 
 
 def _quarter(rows: np.ndarray) -> str:
