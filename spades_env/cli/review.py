@@ -68,10 +68,10 @@ def main(
 
             Printer(lobby, sys.stdout).review(study, hands)
         else:
-            from spades_env.table.rehearsal import rehearse
             from spades_env.table.tui.app import ReviewApp
+            from spades_env.table.warmup import wait_for, warm_up
 
-            rehearse()
+            wait_for(warm_up(lambda _: None))  # the command gives its own notice
             ascii_only = ascii or not terminal.has_unicode()
             ReviewApp(lobby, study, first, ascii_only=ascii_only).run_to_end()
 

@@ -1,5 +1,8 @@
 """A hand played unseen, as briefly as will still call every kernel that a table can."""
 
+import sys
+from collections.abc import Collection
+
 from spades_env.agents.base import Agent
 from spades_env.agents.coach import review
 from spades_env.agents.coach.claim import why_no_claim
@@ -13,16 +16,21 @@ from spades_env.table.seats import COMPASS, HUMAN, Player
 from spades_env.table.staging import Stage
 from spades_env.table.wording.scores import hand_words
 
-_AGENTS = ("easy", "standard", "expert:1", "champion", "champion-search:1")
-_COACHES = ("champion", "standard")
+# Agents and coaches, in parts that share few kernels, so that processes can compile side by side.
+PARTS = {
+    "network": (("champion", "champion-search:1"), ("champion",)),
+    "search": ((), ("standard",)),
+    "bots": (("easy", "standard", "expert:1"), ()),
+}
+
 _PLAYOUTS = 1
 _OPENING = (LOOK, NIL, NIL + 3, LOOK, NIL + 4, NIL + 3)  # face-down cards, then an exchange
 _CARDS_PLAYED = (0, 1, 7, 45)  # a lead, a follow, a last card; and late, where every deal is tried
 
 
-def rehearse() -> None:
-    agents = [load_agent(name) for name in _AGENTS]
-    judges = [Judge(load_agent(name), _PLAYOUTS) for name in _COACHES]
+def rehearse(parts: Collection[str] = PARTS) -> None:
+    agents = [load_agent(name) for part in parts for name in PARTS[part][0]]
+    judges = [Judge(load_agent(name), _PLAYOUTS) for part in parts for name in PARTS[part][1]]
     game = Game("nil_exchange=1", 0, episode="hand", dealer=3, scores=(0, 100))
     while not game.over:
         move = len(game.actions)
@@ -49,3 +57,7 @@ def _ask_everyone(game: Game, agents: list[Agent], judges: list[Judge]) -> None:
         for action in view.legal_actions:
             judge.verdict(view, action)
             judge.why(view, action)
+
+
+if __name__ == "__main__":
+    rehearse(sys.argv[1:])

@@ -3,9 +3,14 @@
 import io
 import subprocess
 import sys
+import threading
 from concurrent.futures import Future
+from functools import cache
+from types import SimpleNamespace
 
+from spades_env.table import warmup
 from spades_env.table.plain.prompt import PlainTable
+from spades_env.table.rehearsal import PARTS
 from spades_env.table.tui.app import SpadesApp
 from spades_env.table.warmup import NOTICE
 from tests.table.support import open_lobby, sit
@@ -21,7 +26,7 @@ from tests.table.support import Game, follow_hints, seated
 roster.Judge = partial(roster.Judge, playouts=4)
 rehearsal.rehearse()
 load = KernelCache.load_overload
-KernelCache.load_overload = lambda cache, *rest: print("late:", cache._function, rest[0]) or load(cache, *rest)
+KernelCache.load_overload = lambda cache, *rest: print(cache._function) or load(cache, *rest)
 for rules, coach, opponents, partner in (
     ("suicide,deck=jjdd,nil_exchange=1", "champion", "champion", "champion-search:4"),
     ("first_hand_bids_itself=on", "standard", "easy", "expert:2"),
@@ -39,6 +44,33 @@ print("done")
 def test_nothing_is_left_to_compile_after_the_warm_up():
     done = subprocess.run([sys.executable, "-c", WHOLE_HANDS], capture_output=True, text=True)
     assert done.stdout == "done\n", done.stderr
+
+
+def test_a_first_start_is_told_once_calls_for_help_and_is_not_repeated(monkeypatch, tmp_path):
+    listeners, helped, rehearsed, told, go = [], [], [], [], threading.Event()
+
+    def rehearse(parts):
+        listeners[0]()  # as a kernel does that is not in the cache
+        go.wait()
+        rehearsed.extend(parts)
+
+    def helper(command, **streams):
+        helped.append(command[-1])
+        return SimpleNamespace(wait=list, kill=list)
+
+    monkeypatch.setattr(warmup, "rehearse", rehearse)
+    monkeypatch.setattr(warmup, "Popen", helper)
+    monkeypatch.setattr(warmup, "usable_cores", lambda: 2)
+    monkeypatch.setattr(warmup, "on_first_compile", listeners.append)
+    monkeypatch.setattr(warmup.kernel_cache, "entry", lambda _: tmp_path / "stamp")
+    for _ in range(2):  # each is a new process
+        monkeypatch.setattr(warmup, "_start", cache(warmup._start.__wrapped__))
+        is_long = warmup.under_way() is not None
+        ready = warmup.warm_up(told.append)
+        assert is_long != go.is_set()
+        go.set()
+        ready.result()
+    assert (told, helped, rehearsed) == ([NOTICE], ["search", "bots"], list(PARTS))
 
 
 def test_the_drawn_table_offers_rules_and_options_and_then_deals_under_them():

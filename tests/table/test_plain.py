@@ -1,5 +1,6 @@
 """The table in lines of text, and the commands around it."""
 
+import io
 import re
 
 import pytest
