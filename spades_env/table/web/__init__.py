@@ -1,1 +1,1 @@
-"""The table in a browser. It only draws and takes input."""
+"""The table in a browser: a server that relays the controller, and the page in static/."""

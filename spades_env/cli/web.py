@@ -1,0 +1,71 @@
+"""`spades web`."""
+
+import sys
+import webbrowser
+from contextlib import suppress
+from threading import Thread
+from typing import Annotated
+
+import tyro
+
+from spades_env.errors import SpadesError
+
+AgentFlag = Annotated[str | None, tyro.conf.arg(metavar="AGENT", help_behavior_hint="")]
+
+
+def main(
+    *,
+    port: Annotated[int, tyro.conf.arg(metavar="P")] = 7529,
+    host: Annotated[str, tyro.conf.arg(metavar="H")] = "127.0.0.1",
+    url: Annotated[str | None, tyro.conf.arg(metavar="URL", help_behavior_hint="")] = None,
+    browser: bool = True,
+    opponents: AgentFlag = None,
+    partner: AgentFlag = None,
+    coach: AgentFlag = None,
+    rules: Annotated[str | None, tyro.conf.arg(metavar="RULES", help_behavior_hint="")] = None,
+) -> None:
+    """Open the table in a browser, alone or with friends. Ctrl-C stops it.
+
+    Args:
+        port: Where to listen. 0 takes any free port.
+        host: 0.0.0.0 lets phones and friends on your network in.
+        url: The public address of a proxy in front, like https://spades.example.org.
+        browser: Open the page on this computer.
+        opponents: Any agent. Only a flag can name one that is a file or a program.
+        partner: By default, the opponents' level.
+        coach: Who gives hints and judges reviews: champion (the default) or any agent.
+        rules: A preset and changes to it, like jokers,target=300.
+    """
+    try:
+        from spades_env.table.web.doors import Doors
+        from spades_env.table.web.server import WebTable
+    except ModuleNotFoundError as error:
+        raise SpadesError(
+            f"the browser table needs {error.name}: pip install 'spades-env[web]'"
+        ) from None
+    from spades_env.table.storage.home import Home
+
+    given = {"opponents": opponents, "partner": partner, "coach": coach, "preset": rules}
+    flags = {option: value.strip() for option, value in given.items() if value is not None}
+    home, doors = Home(), Doors(host.strip(), url)
+    with WebTable(home, flags, doors, port) as table:
+        for notice in home.take_notices():
+            print(notice, file=sys.stderr)
+        _announce(table.links, public=doors.is_public)
+        table.warm_up()
+        if browser:  # some browsers do not return until they are closed
+            Thread(target=webbrowser.open, args=table.links[:1], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            table.serve()
+
+
+def _announce(links: list[str], *, public: bool) -> None:
+    if public and sys.stdout.isatty():
+        import segno
+
+        with suppress(UnicodeEncodeError):
+            segno.make_qr(links[0]).terminal(compact=True)
+    print("The table is at", "\n             or ".join(links))
+    if public:
+        print("That link opens your saves and career, so keep it. Invite friends from the page.")
+    print("Ctrl-C stops it.", flush=True)

@@ -1,0 +1,125 @@
+/** The faces of the cards, and cards named in the middle of a sentence. */
+
+import { html, svg } from "./dom.js";
+
+/** @type {Record<string, string>} */
+const WORDS = {
+  T: "10",
+  J: "jack",
+  Q: "queen",
+  K: "king",
+  A: "ace",
+  C: "clubs",
+  D: "diamonds",
+  H: "hearts",
+  S: "spades",
+  LJ: "little joker",
+  BJ: "big joker",
+};
+const CARD_IN_TEXT = /\b([2-9TJQKA][CDHS]|[LB]J)\b/;
+
+/** @param {number[]} rows */
+const pairs = (...rows) =>
+  rows.flatMap((y) => [
+    [39, y],
+    [69, y],
+  ]);
+/** @param {number[]} rows */
+const middles = (...rows) => rows.map((y) => [54, y]);
+
+/** @type {Record<string, number[][]>} where each rank's pips are centred */
+const PIPS = {
+  2: middles(42, 104),
+  3: middles(36, 73, 110),
+  4: pairs(42, 104),
+  5: [...pairs(42, 104), ...middles(73)],
+  6: pairs(38, 73, 108),
+  7: [...pairs(38, 73, 108), ...middles(55)],
+  8: [...pairs(38, 73, 108), ...middles(55, 91)],
+  9: [...pairs(37, 61, 85, 109), ...middles(73)],
+  T: [...pairs(37, 61, 85, 109), ...middles(49, 97)],
+};
+
+/** @param {string} card */
+const isJoker = (card) => card[1] === "J";
+/** @param {string} card */
+const rankOf = (card) => (card[0] === "T" ? "10" : card[0]);
+
+/** @param {string} card as in `QH` */
+export function spoken(card) {
+  return WORDS[card] ?? `${WORDS[card[0]] ?? card[0]} of ${WORDS[card[1]]}`;
+}
+
+/**
+ * @param {string} name
+ * @param {number} x
+ * @param {number} y
+ * @param {number} width
+ */
+function stamp(name, x, y, width, height = width) {
+  const box = { x: x - width / 2, y: y - height / 2, width, height };
+  return svg("use", { href: `art/cards.svg#${name}`, ...box });
+}
+
+/** @param {string} card */
+function middle(card) {
+  const [rank, suit] = card;
+  if (rank === "A") {
+    const ring = svg("circle", { class: "ring", cx: 58, cy: 84, r: 32 });
+    return [ring, stamp(suit, 58, 83, 44)];
+  }
+  if (rank in PIPS) return PIPS[rank].map(([x, y]) => stamp(suit, x + 9, y + 8, 19));
+  const arch = svg("path", { class: "arch", d: "M30 133V58a32 32 0 0 1 64 0v75z" });
+  return [arch, stamp(isJoker(card) ? "joker" : rank, 62, 85, 64, 96)];
+}
+
+/**
+ * The index is large and in one corner, since that is all that shows of a card in a hand.
+ * @param {string} card
+ * @param {boolean} promoted a trump that is not printed as a spade, which gets a badge
+ */
+export function face(card, promoted = false) {
+  const joker = isJoker(card);
+  const label = joker ? (card === "BJ" ? "BIG" : "LITTLE") : rankOf(card);
+  const place = joker ? { class: "joker", x: 7, y: 20 } : { class: "rank", x: 19, y: 31 };
+  const squeeze = card[0] === "T" && { textLength: 31, lengthAdjust: "spacingAndGlyphs" };
+  return svg(
+    "svg",
+    { class: `face ink-${joker ? card : card[1]}`, viewBox: "0 0 100 140", "aria-hidden": "true" },
+    svg("rect", { class: "paper", x: 0.5, y: 0.5, width: 99, height: 139, rx: 9 }),
+    ...middle(card),
+    svg("text", { ...place, ...squeeze }, label),
+    stamp(joker ? "star" : card[1], 18, joker ? 38 : 49, 24),
+    promoted && svg("g", { class: "ink-S" }, stamp("S", 18, 76, 18)),
+  );
+}
+
+/** @param {string} card */
+export function picture(card) {
+  return html("span", { class: "card", role: "img", "aria-label": spoken(card) }, face(card));
+}
+
+/** @param {string} card */
+export function chip(card) {
+  const joker = isJoker(card);
+  const suit = svg("use", { href: `art/cards.svg#${joker ? "star" : card[1]}` });
+  const named = { role: "img", "aria-label": spoken(card) };
+  const attributes = { class: `chip ink-${joker ? card : card[1]}`, ...named };
+  return html("span", attributes, joker ? card : rankOf(card), svg("svg", {}, suit));
+}
+
+/**
+ * Text in which each `QH` is drawn as a small card.
+ * @param {string} text
+ */
+export function dressed(text) {
+  return text.split(CARD_IN_TEXT).map((part, place) => (place % 2 ? chip(part) : part));
+}
+
+/**
+ * Text in which each `QH` is spelled out, for a screen reader.
+ * @param {string} text
+ */
+export function aloud(text) {
+  return text.replace(new RegExp(CARD_IN_TEXT, "g"), spoken);
+}

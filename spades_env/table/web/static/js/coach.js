@@ -1,0 +1,89 @@
+/** The panel beside the table: what you are asked, what the coach says, and the table talk. */
+
+/** @import { Child } from "./dom.js" */
+/** @import { Hint } from "./types.js" */
+import { dressed } from "./cards.js";
+import { button, byId, html, put } from "./dom.js";
+import { grid, Sheet } from "./sheets.js";
+import { say } from "./speech.js";
+
+const OPTIONS_SHOWN = 5;
+const coach = byId("coach");
+const talk = byId("talk");
+
+/** In the order in which they are shown. */
+const parts = {
+  /** @type {Node[]} */ hint: [],
+  /** @type {Node[]} */ lesson: [],
+  /** @type {Node[]} */ advice: [],
+  /** @type {Node[]} */ chance: [],
+};
+
+const everything = () => Object.values(parts).flat();
+const more = button("More", () => showAll(), { class: "more" });
+
+export function showAll(title = "The coach") {
+  const copies = everything().map((node) => node.cloneNode(true));
+  return new Sheet(title, copies, [{ label: "Back to the table", key: "Enter" }]).closed;
+}
+
+/** On a phone the panel is a few lines high, and what does not fit is a tap away. */
+function offerMore() {
+  const clipped = getComputedStyle(coach).overflowY === "hidden";
+  more.hidden = !clipped || coach.scrollHeight <= coach.clientHeight + 2;
+}
+new ResizeObserver(offerMore).observe(coach);
+
+/**
+ * @param {keyof typeof parts} part
+ * @param {string[]} lines
+ * @param {Node[]} after
+ */
+export function advise(part, lines, ...after) {
+  const kind = { class: part === "chance" && "note" };
+  parts[part] = [...lines.map((line) => html("p", kind, ...dressed(line))), ...after];
+  put(coach, ...everything(), more);
+  offerMore();
+  if (part !== "chance") say(...lines);
+}
+
+export function forgetAdvice() {
+  parts.hint = parts.lesson = [];
+  advise("advice", []);
+}
+
+/** @param {number} share */
+export function percent(share) {
+  return share.toLocaleString("en", { style: "percent" });
+}
+
+/** @param {Hint} hint */
+export function showHint(hint) {
+  const rows = hint.options.slice(0, OPTIONS_SHOWN).map(({ name, win_chance, points }) => {
+    const lead = points.toLocaleString("en", {
+      maximumFractionDigits: 0,
+      signDisplay: "exceptZero",
+    });
+    return [name, percent(win_chance), lead];
+  });
+  const options = grid({ head: ["Option", "Match won", "Points ahead"], rows, groups: [] });
+  advise("hint", [hint.words], ...(rows.length > 1 ? [options] : []));
+}
+
+/**
+ * @param {string} words
+ * @param {{alarm?: boolean, offer?: Child}} [extras]
+ */
+export function prompt(words, { alarm = false, offer } = {}) {
+  put(byId("ask"), html("p", { class: alarm && "alarm" }, ...dressed(words)), offer);
+}
+
+/**
+ * @param {string[]} lines
+ * @param {boolean} afresh
+ */
+export function tell(lines, afresh = false) {
+  if (afresh) talk.replaceChildren();
+  talk.append(...lines.map((line) => html("li", {}, ...dressed(line))));
+  say(...(afresh ? lines.slice(-4) : lines));
+}

@@ -1,0 +1,72 @@
+/** Building elements. Text only ever goes in as text nodes, so a name cannot become markup. */
+
+/** @typedef {Node | string | null | undefined | false} Child */
+/** @typedef {Record<string, string | number | boolean | null | undefined | ((event: any) => unknown)>} Attributes */
+
+/**
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes} attributes a function listens to the event of that name
+ * @param {Child[]} children
+ */
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value === true) element.setAttribute(name, "");
+    else if (value !== false && value != null) element.setAttribute(name, String(value));
+  }
+  put(element, ...children);
+  return element;
+}
+
+/**
+ * Replace an element's children.
+ * @param {Element} element
+ * @param {Child[]} children
+ */
+export function put(element, ...children) {
+  element.replaceChildren(...children.flatMap((child) => (child ? [child] : [])));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function html(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * @param {string} label
+ * @param {() => unknown} click
+ * @param {Attributes} attributes
+ */
+export function button(label, click, attributes = {}) {
+  return html("button", { type: "button", click, ...attributes }, label);
+}
+
+/**
+ * A drawing from one of the sheets in art/.
+ * @param {"icons" | "cast"} sheet
+ * @param {string} name
+ */
+export function drawing(sheet, name) {
+  const use = svg("use", { href: `art/${sheet}.svg#${name}` });
+  return svg("svg", { class: sheet, "aria-hidden": "true" }, use);
+}
+
+/** @param {string} id one of index.html's */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}

@@ -1,0 +1,94 @@
+/** The four seats, and the trick between them. */
+
+/** @import { Scene } from "./types.js" */
+import { picture, spoken } from "./cards.js";
+import { byId, html, put } from "./dom.js";
+import { flyIn, sweep } from "./motion.js";
+import { allegiance, compass, portrait } from "./seats.js";
+import { session } from "./session.js";
+
+const seats = byId("seats");
+const trick = byId("trick");
+
+/**
+ * @param {Scene} scene
+ * @param {number} seat
+ */
+function plate(scene, seat) {
+  const sitter = scene.seats[seat];
+  const away = session.party?.places[seat].away;
+  const moving = scene.turn === seat && scene.taker === null;
+  const kinds = [compass(seat, scene.seat), allegiance(seat, scene.seat)];
+  const dealer = { class: "dealer", role: "img", "aria-label": "dealer", title: "Dealer" };
+  const note = away ? "away" : sitter.agent;
+  const backs = Array.from({ length: sitter.held }, () => html("i", { class: "card back" }));
+  return html(
+    "div",
+    { class: ["seat", ...kinds, moving ? "turn" : "", away ? "away" : ""].join(" ") },
+    portrait(seat, sitter),
+    html(
+      "span",
+      { class: "words" },
+      html("b", {}, sitter.name, scene.dealer === seat && html("span", dealer, "D")),
+      note && html("small", {}, note),
+      html("span", { class: `standing ${sitter.bid === null ? "waiting" : ""}` }, sitter.standing),
+    ),
+    html("span", { class: "backs" }, ...backs),
+  );
+}
+
+/** @param {Scene} scene */
+export function drawSeats(scene) {
+  const broken = scene.spades_broken;
+  put(
+    seats,
+    ...scene.seats.map((_, seat) => plate(scene, seat)),
+    html(
+      "p",
+      { class: `corner left ${broken ? "lit" : ""}` },
+      `Spades ${broken ? "" : "not "}broken`,
+    ),
+    scene.saved
+      ? html("p", { class: "corner right" }, scene.title)
+      : html("p", { class: "corner right alarm" }, "Not saved"),
+  );
+}
+
+/**
+ * @param {Scene} scene
+ * @param {number} seat
+ */
+function whereIs(scene, seat) {
+  const plate = seats.children[seat];
+  const face = seat === scene.seat ? plate : (plate.firstElementChild ?? plate);
+  return face.getBoundingClientRect();
+}
+
+/**
+ * Cards that are already down stay as they are, so that one in flight can land.
+ * @param {Scene} scene
+ * @param {DOMRect} [held] where the viewer's newest card was in the hand
+ */
+export function drawTrick(scene, held) {
+  const down = new Map([...trick.children].map((card) => [card.getAttribute("data-card"), card]));
+  for (const { seat, card } of scene.trick) {
+    const element = down.get(card) ?? picture(card);
+    element.className = `card ${compass(seat, scene.seat)} ${seat === scene.taker ? "taker" : ""}`;
+    if (down.delete(card)) continue;
+    element.setAttribute("data-card", card);
+    element.setAttribute("aria-label", `${scene.seats[seat].name}: ${spoken(card)}`);
+    trick.append(element);
+    flyIn(element, (seat === scene.seat && held) || whereIs(scene, seat));
+  }
+  for (const card of down.values()) card.remove();
+}
+
+/**
+ * @param {Scene} scene with a finished trick
+ * @param {number} duration
+ */
+export async function gatherTrick(scene, duration) {
+  const cards = [...trick.children];
+  await sweep(cards, whereIs(scene, scene.taker ?? scene.seat), duration);
+  for (const card of cards) card.remove();
+}

@@ -1,0 +1,182 @@
+/** Going through finished hands, while the coach judges them. */
+
+/** @import { Moment } from "./plot.js" */
+/** @import { Chance, Frame, Mark, Page } from "./types.js" */
+import { dressed } from "./cards.js";
+import { request } from "./connection.js";
+import { openDeal } from "./deal.js";
+import { button, html, put } from "./dom.js";
+import { select } from "./options.js";
+import { plot } from "./plot.js";
+import { advance, blocks, patiently, Sheet, showPage } from "./sheets.js";
+
+/** @typedef {{hands: number, seat: number, names: string[], side: string}} Opening */
+/** @typedef {{frames: Frame[], marks: Mark[], summary: Page}} Judged */
+
+/** @type {Record<string, number>} */
+const STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -4, ArrowDown: 4 };
+
+/** @param {number} hand of the review that the server has open */
+export async function compare(hand) {
+  const page = await patiently("With your cards", () => request("compare", { hand }));
+  if (page) await showPage(page);
+}
+
+/** @param {number} [hand] by default, the last */
+export async function review(hand) {
+  /** @type {Opening} */
+  const opening = await request("review");
+  await new Review(opening).go({ hand: hand ?? opening.hands - 1, place: 0 });
+}
+
+class Review {
+  /** @type {Frame[]} */ frames = [];
+  /** @type {Mark[]} */ marks = [];
+  /** @type {Chance[]} */ chances = [];
+  /** @type {Page | null} once this hand is judged */ summary = null;
+  now = { hand: -1, place: 0 };
+  plot = html("div", { class: "plot" });
+  deal = html("div", { class: "deal" });
+  verdict = html("div", { class: "verdict", "aria-live": "polite" });
+  bar = html("progress", { "aria-label": "The coach is judging this hand" });
+
+  /** @param {Opening} opening */
+  constructor(opening) {
+    this.opening = opening;
+    this.seat = opening.seat;
+    const hands = Array.from({ length: opening.hands }, (_, hand) => `Hand ${hand + 1}`);
+    const toHand = () => this.go({ hand: this.hands.selectedIndex, place: 0 });
+    this.hands = select(hands, "", toHand, { "aria-label": "Hand" });
+    const toSeat = () => this.judgeSeat(this.seats.selectedIndex);
+    this.seats = select(opening.names, opening.names[this.seat], toSeat, {
+      "aria-label": "Seat to judge",
+    });
+    const back = button("◀", () => this.step(-1), { "aria-label": "Previous move" });
+    const on = button("▶", () => this.step(1), { "aria-label": "Next move", class: "primary" });
+    const steps = html("div", { class: "steps row" }, this.hands, this.seats, back, on);
+    this.sheet = new Sheet(
+      "Review",
+      [this.plot, this.deal, this.verdict, steps],
+      [
+        { label: "Why?", key: "w", run: () => this.why() },
+        { label: "Next mistake", key: "m", run: () => this.nextMistake() },
+        { label: "Match", key: "a", run: () => this.wholeMatch() },
+        { label: "Compare", key: "c", run: () => compare(this.now.hand) },
+      ],
+    );
+    this.sheet.dialog.classList.add("review");
+    this.sheet.dialog.addEventListener("keydown", (event) => this.onKey(event));
+    this.sheet.closed.then(() => request("rest"));
+    on.focus();
+    this.follow();
+  }
+
+  async follow() {
+    this.chances = await request("chances");
+    this.draw();
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    if (event.target instanceof HTMLSelectElement || event.ctrlKey || event.metaKey) return;
+    const hand = this.now.hand + ({ "[": -1, "]": 1 }[event.key] ?? Number.NaN);
+    if (event.key in STEPS) this.step(STEPS[event.key]);
+    else if (hand >= 0 && hand < this.opening.hands) this.go({ hand, place: 0 });
+    else if (event.key === "s") this.judgeSeat((this.seat + 1) % 4);
+    else return;
+    event.preventDefault();
+  }
+
+  /** @param {number} moves */
+  step(moves) {
+    this.go({ hand: this.now.hand, place: Math.max(this.now.place + moves, 0) });
+  }
+
+  /** @param {number} seat */
+  judgeSeat(seat) {
+    this.seat = this.seats.selectedIndex = seat;
+    this.marks = [];
+    return this.load();
+  }
+
+  /** @param {Moment} moment */
+  async go({ hand, place }) {
+    const same = hand === this.now.hand;
+    this.now = { hand, place };
+    this.hands.selectedIndex = hand;
+    if (same) this.draw();
+    else await this.load();
+  }
+
+  /** Show the hand at once, and again when it is judged. A later request stops an earlier one. */
+  async load() {
+    const asked = { hand: this.now.hand, seat: this.seat };
+    this.summary = null;
+    this.bar.removeAttribute("value");
+    this.frames = await request("frames", asked);
+    this.draw();
+    /** @type {Judged | null} */
+    const judged = await request("judge", asked, (progress) => advance(this.bar, progress));
+    if (!judged || asked.hand !== this.now.hand || asked.seat !== this.seat) return;
+    this.marks = [...this.marks.filter((mark) => mark.hand !== asked.hand), ...judged.marks];
+    ({ frames: this.frames, summary: this.summary } = judged);
+    this.draw();
+  }
+
+  draw() {
+    if (!this.frames.length) return;
+    this.now.place = Math.min(this.now.place, this.frames.length - 1);
+    const { chances, marks, now, opening, summary } = this;
+    const frame = this.frames[now.place];
+    const { side } = opening;
+    put(
+      this.plot,
+      ...plot({ chances, marks, now, hands: opening.hands, side }, (to) => this.go(to)),
+    );
+    put(this.deal, ...openDeal(frame));
+    put(
+      this.verdict,
+      html("p", {}, html("b", {}, `${frame.stage}. `), ...dressed(frame.words)),
+      frame.verdict && html("p", { class: frame.mistake && "alarm" }, ...dressed(frame.verdict)),
+      ...(summary
+        ? blocks(summary).map((block) => html("div", { class: "note" }, block))
+        : [this.bar]),
+    );
+  }
+
+  nextMistake() {
+    const own = this.marks.filter((mark) => mark.hand === this.now.hand);
+    const next = own[(own.findIndex((mark) => mark.place === this.now.place) + 1) % own.length];
+    if (next) this.go(next);
+  }
+
+  async why() {
+    const page = await patiently("Why?", () => request("why", this.now));
+    if (page) await showPage(page);
+  }
+
+  async wholeMatch() {
+    const title = "The whole match";
+    /** @type {Judged | null} */
+    const judged = await patiently(title, (progress) =>
+      request("judge_all", { seat: this.seat }, progress),
+    );
+    if (judged) {
+      const jumps = judged.marks.map((mark) => {
+        const click = () => {
+          sheet.dialog.close();
+          this.go(mark);
+        };
+        return html("button", { class: "entry", click }, html("span", {}, ...dressed(mark.words)));
+      });
+      const list = html("div", { class: "entries" }, ...jumps);
+      const sheet = new Sheet(
+        title,
+        [...blocks(judged.summary), list],
+        [{ label: "Close", key: "Enter" }],
+      );
+      this.marks = judged.marks;
+    }
+    await this.load();
+  }
+}

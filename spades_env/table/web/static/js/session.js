@@ -1,0 +1,52 @@
+/** Who this page is, and what its browser remembers between visits. */
+
+/** @import { Party } from "./types.js" */
+
+// Tokens travel in the fragment, which a browser sends to no server and to no proxy's log.
+const fragment = new URLSearchParams(location.hash.slice(1));
+const hostToken = fragment.get("host");
+if (hostToken) {
+  localStorage.setItem("host", hostToken);
+  history.replaceState(null, "", location.pathname);
+}
+
+export const session = {
+  table: fragment.get("table") ?? "",
+  isHost: false,
+  /** @type {Party | null} */
+  party: null,
+  /** @type {Record<string, string>} */
+  display: { cards: "two-colour", pace: "normal" },
+};
+
+export function credentials() {
+  const host = localStorage.getItem("host") ?? "";
+  return { host, table: session.table, seat: localStorage.getItem(`seat ${session.table}`) ?? "" };
+}
+
+/** @param {string} token */
+export function keepSeat(token) {
+  localStorage.setItem(`seat ${session.table}`, token);
+}
+
+/**
+ * The host's look and pace are among the options of every face. A guest's stay in the browser.
+ * @param {Record<string, string>} display
+ */
+export function setDisplay(display) {
+  Object.assign(session.display, display);
+  if (!session.isHost) localStorage.setItem("display", JSON.stringify(session.display));
+  document.body.classList.toggle("four-colour", session.display.cards === "four-colour");
+}
+
+/** @returns {Record<string, string>} */
+export function guestDisplay() {
+  return JSON.parse(localStorage.getItem("display") ?? "{}");
+}
+
+/** @param {string} table a table of friends, or nothing for the host's own */
+export function visit(table) {
+  location.hash = table && `table=${table}`;
+}
+
+addEventListener("hashchange", () => location.reload());
