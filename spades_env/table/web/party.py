@@ -54,7 +54,7 @@ class Party(Room):
         return next(seats, None)
 
     def commands(self, visitor: Visitor) -> dict[str, Command]:
-        return _HOSTS if visitor.is_host else _GUESTS
+        return HOSTS if visitor.is_host else GUESTS
 
     def company_changed(self) -> None:
         """A friend who comes back takes over from the agent that sat in."""
@@ -198,14 +198,14 @@ class Party(Room):
         }
 
 
-_GUESTS: dict[str, Command] = {
+GUESTS: dict[str, Command] = {
     **playing.COMMANDS,
     **reviewing.COMMANDS,
     "options": settings.options,
     "sit": Party.sit,
 }
-_HOSTS: dict[str, Command] = {
-    **_GUESTS,
+HOSTS: dict[str, Command] = {
+    **GUESTS,
     "set": settings.set_option,
     "agent": Party.choose_agent,
     "hide": Party.hide,

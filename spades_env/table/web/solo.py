@@ -48,7 +48,7 @@ class Solo(Room):
         return table.people[0] if table else 0
 
     def commands(self, visitor: Visitor) -> dict[str, Command]:
-        return _COMMANDS
+        return COMMANDS
 
     def menu(self, visitor: Visitor) -> dict[str, object]:
         title = self.table.scene(self.table.people[0]).title if self.is_playing else None
@@ -76,7 +76,7 @@ class Solo(Room):
         return self._parties.invite()
 
 
-_COMMANDS: dict[str, Command] = {
+COMMANDS: dict[str, Command] = {
     **playing.COMMANDS,
     **reviewing.COMMANDS,
     "options": settings.options,

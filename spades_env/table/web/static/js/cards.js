@@ -19,25 +19,21 @@ const WORDS = {
 const CARD_IN_TEXT = /\b([2-9TJQKA][CDHS]|[LB]J)\b/;
 
 /** @param {number[]} rows */
-const pairs = (...rows) =>
-  rows.flatMap((y) => [
-    [39, y],
-    [69, y],
-  ]);
+const pairs = (...rows) => rows.flatMap((y) => [45, 79].map((x) => [x, y]));
 /** @param {number[]} rows */
-const middles = (...rows) => rows.map((y) => [54, y]);
+const middles = (...rows) => rows.map((y) => [62, y]);
 
 /** @type {Record<string, number[][]>} where each rank's pips are centred */
 const PIPS = {
-  2: middles(42, 104),
-  3: middles(36, 73, 110),
-  4: pairs(42, 104),
-  5: [...pairs(42, 104), ...middles(73)],
-  6: pairs(38, 73, 108),
-  7: [...pairs(38, 73, 108), ...middles(55)],
-  8: [...pairs(38, 73, 108), ...middles(55, 91)],
-  9: [...pairs(37, 61, 85, 109), ...middles(73)],
-  T: [...pairs(37, 61, 85, 109), ...middles(49, 97)],
+  2: middles(60, 106),
+  3: middles(50, 82, 114),
+  4: pairs(66, 108),
+  5: [...pairs(62, 114), ...middles(88)],
+  6: pairs(60, 88, 116),
+  7: [...pairs(66, 92, 118), ...middles(45)],
+  8: [...pairs(64, 92, 120), ...middles(44, 106)],
+  9: [...pairs(60, 80, 100, 120), ...middles(42)],
+  T: [...pairs(60, 80, 100, 120), ...middles(42, 90)],
 };
 
 /** @param {string} card */
@@ -62,15 +58,13 @@ function stamp(name, x, y, width, height = width) {
 }
 
 /** @param {string} card */
-function middle(card) {
+function underArch(card) {
   const [rank, suit] = card;
   if (rank === "A") {
-    const ring = svg("circle", { class: "ring", cx: 58, cy: 84, r: 32 });
-    return [ring, stamp(suit, 58, 83, 44)];
+    return [svg("circle", { class: "ring", cx: 62, cy: 86, r: 27 }), stamp(suit, 62, 85, 38)];
   }
-  if (rank in PIPS) return PIPS[rank].map(([x, y]) => stamp(suit, x + 9, y + 8, 19));
-  const arch = svg("path", { class: "arch", d: "M30 133V58a32 32 0 0 1 64 0v75z" });
-  return [arch, stamp(isJoker(card) ? "joker" : rank, 62, 85, 64, 96)];
+  if (!(rank in PIPS)) return [stamp(isJoker(card) ? "joker" : rank, 62, 85, 64, 96)];
+  return PIPS[rank].map(([x, y]) => stamp(suit, x, y, PIPS[rank].length > 5 ? 18 : 23));
 }
 
 /**
@@ -82,15 +76,17 @@ export function face(card, promoted = false) {
   const joker = isJoker(card);
   const label = joker ? (card === "BJ" ? "BIG" : "LITTLE") : rankOf(card);
   const place = joker ? { class: "joker", x: 7, y: 20 } : { class: "rank", x: 19, y: 31 };
-  const squeeze = card[0] === "T" && { textLength: 31, lengthAdjust: "spacingAndGlyphs" };
+  const textLength = { 10: 31, LITTLE: 46 }[label];
+  const squeeze = textLength && { textLength, lengthAdjust: "spacingAndGlyphs" };
   return svg(
     "svg",
     { class: `face ink-${joker ? card : card[1]}`, viewBox: "0 0 100 140", "aria-hidden": "true" },
     svg("rect", { class: "paper", x: 0.5, y: 0.5, width: 99, height: 139, rx: 9 }),
-    ...middle(card),
+    svg("path", { class: "arch", d: "M30 133V58a32 32 0 0 1 64 0v75z" }),
+    ...underArch(card),
     svg("text", { ...place, ...squeeze }, label),
-    stamp(joker ? "star" : card[1], 18, joker ? 38 : 49, 24),
-    promoted && svg("g", { class: "ink-S" }, stamp("S", 18, 76, 18)),
+    stamp(joker ? "star" : card[1], 16, joker ? 38 : 48, 24),
+    promoted && svg("g", { class: "ink-S" }, stamp("S", 16, 76, 18)),
   );
 }
 

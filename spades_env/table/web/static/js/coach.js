@@ -7,7 +7,6 @@ import { button, byId, html, put } from "./dom.js";
 import { grid, Sheet } from "./sheets.js";
 import { say } from "./speech.js";
 
-const OPTIONS_SHOWN = 5;
 const coach = byId("coach");
 const talk = byId("talk");
 
@@ -20,17 +19,18 @@ const parts = {
 };
 
 const everything = () => Object.values(parts).flat();
-const more = button("More", () => showAll(), { class: "more" });
+const more = button("Read all", () => showAll(), { class: "more" });
 
-export function showAll(title = "The coach") {
+function showAll() {
   const copies = everything().map((node) => node.cloneNode(true));
-  return new Sheet(title, copies, [{ label: "Back to the table", key: "Enter" }]).closed;
+  return new Sheet("The coach", copies, [{ label: "Back to the table", key: "Enter" }]).closed;
 }
 
 /** On a phone the panel is a few lines high, and what does not fit is a tap away. */
 function offerMore() {
   const clipped = getComputedStyle(coach).overflowY === "hidden";
   more.hidden = !clipped || coach.scrollHeight <= coach.clientHeight + 2;
+  coach.classList.toggle("clipped", !more.hidden);
 }
 new ResizeObserver(offerMore).observe(coach);
 
@@ -42,7 +42,7 @@ new ResizeObserver(offerMore).observe(coach);
 export function advise(part, lines, ...after) {
   const kind = { class: part === "chance" && "note" };
   parts[part] = [...lines.map((line) => html("p", kind, ...dressed(line))), ...after];
-  put(coach, ...everything(), more);
+  put(coach, ...everything());
   offerMore();
   if (part !== "chance") say(...lines);
 }
@@ -59,7 +59,7 @@ export function percent(share) {
 
 /** @param {Hint} hint */
 export function showHint(hint) {
-  const rows = hint.options.slice(0, OPTIONS_SHOWN).map(({ name, win_chance, points }) => {
+  const rows = hint.options.map(({ name, win_chance, points }) => {
     const lead = points.toLocaleString("en", {
       maximumFractionDigits: 0,
       signDisplay: "exceptZero",
@@ -67,7 +67,11 @@ export function showHint(hint) {
     return [name, percent(win_chance), lead];
   });
   const options = grid({ head: ["Option", "Match won", "Points ahead"], rows, groups: [] });
-  advise("hint", [hint.words], ...(rows.length > 1 ? [options] : []));
+  advise(
+    "hint",
+    hint.words.replace(". ", ".\n").split("\n"),
+    ...(rows.length > 1 ? [options] : []),
+  );
 }
 
 /**
@@ -75,7 +79,7 @@ export function showHint(hint) {
  * @param {{alarm?: boolean, offer?: Child}} [extras]
  */
 export function prompt(words, { alarm = false, offer } = {}) {
-  put(byId("ask"), html("p", { class: alarm && "alarm" }, ...dressed(words)), offer);
+  put(byId("ask"), html("p", { class: alarm && "alarm" }, ...dressed(words)), offer, more);
 }
 
 /**

@@ -79,5 +79,5 @@ export async function showMenu() {
     ...items(/^(puzzle|statistics|skill|options)$/),
   ];
   showFront("", html("nav", { class: "entries", "aria-label": "Menu" }, ...all.map(entry)));
-  byId("room").querySelector("button")?.focus({ preventScroll: true });
+  byId("room").querySelector("button")?.focus({ preventScroll: true, focusVisible: false });
 }

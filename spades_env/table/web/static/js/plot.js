@@ -6,7 +6,7 @@ import { html, svg } from "./dom.js";
 
 /** @typedef {{hand: number, place: number}} Moment */
 
-const MOVES = 60; // about as many as a hand has
+const MOVES = 55; // from the first to the last of a hand with no exchange
 
 /**
  * @param {{chances: Chance[], marks: Mark[], hands: number, now: Moment, side: string}} match
@@ -52,6 +52,6 @@ export function plot({ chances, marks, hands, now, side }, jump) {
     jump({ hand: Math.floor(along), place: Math.floor((along % 1) * MOVES) });
   });
   const chance = chanceAt(now);
-  const caption = `Chance that ${side} win${chance === undefined ? "…" : `: ${percent(chance)}`}`;
+  const caption = `${side}, chance to win the match: ${chance === undefined ? "…" : percent(chance)}`;
   return [html("p", { class: "note" }, caption), figure];
 }

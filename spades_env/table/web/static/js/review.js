@@ -9,6 +9,7 @@ import { button, html, put } from "./dom.js";
 import { select } from "./options.js";
 import { plot } from "./plot.js";
 import { advance, blocks, patiently, Sheet, showPage } from "./sheets.js";
+import { toast } from "./speech.js";
 
 /** @typedef {{hands: number, seat: number, names: string[], side: string}} Opening */
 /** @typedef {{frames: Frame[], marks: Mark[], summary: Page}} Judged */
@@ -148,6 +149,7 @@ class Review {
     const own = this.marks.filter((mark) => mark.hand === this.now.hand);
     const next = own[(own.findIndex((mark) => mark.place === this.now.place) + 1) % own.length];
     if (next) this.go(next);
+    else toast(this.summary ? "No mistake is marked in this hand." : "The coach is still judging.");
   }
 
   async why() {

@@ -37,7 +37,7 @@ function place(party, seat) {
   const playing = party.playing;
   const state = sitter.away ? "away" : seat === party.seat ? "you" : "here";
   const choosing = session.isHost && !playing && !sitter.is_person;
-  const note = sitter.is_person ? state : playing ? sitter.agent : "unless a friend sits";
+  const note = sitter.is_person ? state : playing ? sitter.agent : "open seat";
   const words = [html("b", {}, sitter.name), html("small", { class: "note" }, note)];
   const labelled = (/** @type {string} */ verb) => ({
     id: `${verb.split(" ")[0].toLowerCase()}-${seat}`,
@@ -104,13 +104,13 @@ function hostsControls(party) {
   hide.addEventListener("change", () => request("hide", { hidden: hide.checked }));
   const open = !party.playing;
   return [
-    open && html("label", { class: "row note" }, hide, "Hide which agent sits where, for a study"),
+    open && html("label", { class: "row note" }, hide, "Hide which agent sits where"),
     html(
       "div",
       { class: "row" },
       button("Menu", () => visit("")),
       open && button("Rules", showOptions, { id: "rules" }),
-      button("Close table", closeTable, { class: "grow" }),
+      button("Close", closeTable, { class: "grow" }),
     ),
   ];
 }
@@ -133,10 +133,10 @@ export function showSeating(party) {
       open && name,
       session.isHost && button("Invite friends", () => showInvitation(party), { id: "invite" }),
     ),
+    html("div", { class: "places" }, ...partnerships(party)),
     html(
       "div",
       {},
-      ...partnerships(party),
       ...(session.isHost ? hostsControls(party) : []),
       session.isHost && open && start,
       !open && seated && button("Back to the table", () => showView("table"), { class: "primary" }),

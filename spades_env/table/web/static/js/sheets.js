@@ -136,7 +136,7 @@ export function blocks(page) {
 
 /** @param {Omit<Grid, "kind">} block */
 export function grid({ head, rows, groups }) {
-  const colspan = (head.length - 1) / groups.length;
+  const colspan = groups.length && (head.length - 1) / groups.length;
   const grouped = groups.map((name) => html("th", { scope: "colgroup", colspan }, name));
   const heads = head.map((name) => html("th", { scope: "col" }, name));
   const lines = rows.map(([name, ...cells]) =>
@@ -144,7 +144,9 @@ export function grid({ head, rows, groups }) {
       "tr",
       {},
       html("th", { scope: "row" }, ...dressed(name)),
-      ...cells.map((cell) => html("td", {}, ...dressed(cell))),
+      ...cells.map((cell, column) =>
+        html("td", { class: column % colspan === 0 && "group" }, ...dressed(cell)),
+      ),
     ),
   );
   const prose = rows.some((row) => row.slice(1).some((cell) => cell.length > LONG_CELL));

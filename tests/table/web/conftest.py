@@ -1,0 +1,71 @@
+import logging
+import os
+import shutil
+
+import pytest
+
+from tests.table.web.support import PATIENCE, Server
+
+# The pauses between cards are the page's only short timers.
+QUICK_TIMERS = """{
+    const later = setTimeout;
+    window.setTimeout = (run, wait) => {
+        if (wait >= 2500) later(run, wait);
+        else if (!window.onlyWhenHurried) later(run, wait / 50);
+    };
+}"""
+
+
+@pytest.fixture
+def serve(folder, caplog):
+    servers = []
+
+    def start(*arguments, **options):
+        servers.append(Server(folder, *arguments, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+    faults = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
+    assert not faults
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    path = os.environ.get("SPADES_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        stop = pytest.fail if os.environ.get("SPADES_REQUIRE_BROWSER") else pytest.skip
+        stop("the browser tests need Chromium: put it on PATH, or its path in SPADES_CHROMIUM")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=path, args=flags, timeout=PATIENCE * 1000)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Each page is another person's browser. It may raise no error, and reach no other host."""
+    contexts, faults = [], []
+
+    def open_at(url, size=(900, 600), **options):
+        viewport = {"width": size[0], "height": size[1]}
+        contexts.append(
+            browser.new_context(viewport=viewport, **{"reduced_motion": "reduce"} | options)
+        )
+        page = contexts[-1].new_page()
+        page.set_default_timeout(PATIENCE * 1000)
+        page.add_init_script(QUICK_TIMERS)
+        page.on("pageerror", faults.append)
+        page.on(
+            "console", lambda line: "Content Security" in line.text and faults.append(line.text)
+        )
+        page.goto(url)
+        return page
+
+    yield open_at
+    for context in contexts:
+        context.close()
+    assert not faults

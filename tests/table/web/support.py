@@ -1,0 +1,149 @@
+"""A real server on loopback, and a client that speaks to it as the page does."""
+
+import json
+from contextlib import ExitStack
+from threading import Thread
+
+from websockets.sync.client import connect
+
+from spades_env.record import read_record
+from spades_env.table.storage.home import Home
+from spades_env.table.web.doors import Doors
+from spades_env.table.web.limits import Limits
+from spades_env.table.web.server import WebTable
+
+PATIENCE = 300  # seconds; a first move may have to compile the engine
+QUICK = {"opponents": "easy", "coach": "standard"}
+UNHURRIED = {"burst": 100_000}  # a test asks faster than a person
+
+
+class Refused(Exception):
+    pass
+
+
+class Server:
+    def __init__(self, folder, flags=None, *, url=None, port=0, **limits):
+        self.folder, self._clients = folder, ExitStack()
+        doors, limits = Doors("127.0.0.1", url), Limits(**UNHURRIED | limits)
+        self.table = WebTable(Home(folder), QUICK | (flags or {}), doors, port, limits)
+        self.port, self.token = self.table.port, self.table.house.host_token
+        self.address = f"http://127.0.0.1:{self.port}"
+        self._thread = Thread(target=self.table.serve, daemon=True)
+        self._thread.start()
+
+    def stop(self):
+        if self._thread.is_alive():
+            self._clients.close()
+            self.table.stop()
+            self._thread.join()
+            self.table.__exit__()
+
+    def socket(self, origin=..., headers=None):
+        origin = self.address if origin is ... else origin
+        options = {"additional_headers": headers, "proxy": None, "open_timeout": PATIENCE}
+        uri = f"ws://127.0.0.1:{self.port}/socket"
+        return self._clients.enter_context(connect(uri, origin=origin, max_queue=None, **options))
+
+    def host(self, table="", seat=""):
+        return Client(self.socket(), self.token, table, seat)
+
+    def guest(self, table="", seat="", host=""):
+        """Through a proxy, as anybody but the host would come."""
+        return Client(self.socket(headers={"X-Forwarded-For": "192.0.2.7"}), host, table, seat)
+
+    def party(self, *names, begin=True):
+        """The host, who has no seat, and a guest for each name that is not None, by seat."""
+        with self.host() as own:
+            table = own.ask("invite")
+        host, guests = self.host(table), []
+        for seat, name in enumerate(names):
+            if name:
+                guests.append(self.guest(table))
+                guests[-1].sit(seat, name)
+        if begin:
+            host.ask("begin")
+        return host, *guests
+
+    def record(self):
+        (path,) = (self.folder / "records").glob("*.jsonl")
+        return read_record(path)
+
+    def files(self):
+        kept = (path for path in self.folder.rglob("*.json*"))
+        return {path: path.read_bytes() for path in kept}
+
+
+class Client:
+    def __init__(self, socket, host, table, seat):
+        self.socket, self.table, self.token = socket, table, seat
+        self.traffic, self.last_id, self.stamp, self.party, self.event = [], 0, "", None, None
+        self.send("hello", host=host, table=table, seat=seat)
+        self.welcome = self.receive()
+        if self.welcome["news"] == "refused":
+            raise Refused(self.welcome["text"])
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.socket.close()
+
+    @property
+    def scene(self):
+        return self.event["scene"]
+
+    def send(self, command, /, **fields):
+        self.last_id += 1
+        self.socket.send(json.dumps({"id": self.last_id, "do": command, **fields}))
+
+    def receive(self):
+        self.traffic.append(self.socket.recv(PATIENCE))
+        message = json.loads(self.traffic[-1])
+        self.stamp = message.get("stamp", self.stamp)
+        self.party = message.get("party", self.party)
+        self.event = message.get("event", self.event)
+        return message
+
+    def until(self, wanted):
+        while not wanted(message := self.receive()):
+            pass
+        return message
+
+    def reply(self):
+        message = self.until(lambda message: "result" in message or "error" in message)
+        if "error" in message:
+            raise Refused(message["error"])
+        return message["result"]
+
+    def ask(self, command, /, **fields):
+        self.send(command, **fields)
+        return self.reply()
+
+    def change(self, command, **fields):
+        return self.ask(command, stamp=self.stamp, **fields)
+
+    def sit(self, seat, name):
+        self.token = self.ask("sit", seat=seat, name=name)
+
+    def settle(self):
+        """Read on until a person is to move or the match is over, as the server now has it."""
+        self.ask("options")
+        while not self.event or self.event["kind"] not in ("turn", "end"):
+            self.receive()
+        return self.scene
+
+
+def last_choice(scene):
+    bids = [choice["action"] for choice in scene["choices"] if choice["name"] == "3"]
+    return (bids or [scene["choices"][-1]["action"]])[0]
+
+
+def play(clients, choose=last_choice, until=lambda scene: False):
+    """Play until the match is over, or until a scene with choices is the one that is wanted."""
+    while True:
+        scenes = [client.settle() for client in clients]
+        asked = [(c, scene) for c, scene in zip(clients, scenes, strict=True) if scene["choices"]]
+        if not asked or until(asked[0][1]):
+            return asked and asked[0][0]
+        ((client, scene),) = asked
+        client.change("move", action=choose(scene))

@@ -1,0 +1,215 @@
+"""Whole matches in Chromium. Each step waits for the page's state, and never for a time."""
+
+import re
+
+from spades_env.table.lobby import Lobby
+from spades_env.table.storage.home import Home
+from tests.table.web.support import QUICK
+
+PHONE, LYING = (360, 640), (640, 360)
+CORNER = {"position": {"x": 14, "y": 24}}  # of a card: the rest may be under its neighbours
+PLAYABLE, CHOSEN = "#hand [aria-disabled=false]", "#hand .chosen"
+STATE = """() => document.querySelector("dialog[open]") ? "sheet"
+    : !document.getElementById("table").hidden && document.getElementById("table").dataset.asked"""
+GEOMETRY = """() => {
+    const cards = [...document.querySelectorAll("#hand .card")];
+    const shown = (card) => {
+        const box = card.getBoundingClientRect();
+        const hit = (x, y) => document.elementFromPoint(box.x + x, box.y + y) === card;
+        return hit(4, 8) && hit(38, 8) && hit(4, 46) && hit(38, 46);
+    };
+    const inside = (element) => {
+        const box = element.getBoundingClientRect();
+        return box.x >= 0 && box.y >= 0 && box.right <= innerWidth && box.bottom <= innerHeight;
+    };
+    const parts = document.querySelectorAll("#board, #tools, #side, .seat, #pad button");
+    const root = document.scrollingElement;
+    return {
+        thumbable: cards.filter(shown).length,
+        inside: [...parts].every(inside),
+        scrolls: root.scrollHeight > innerHeight || root.scrollWidth > innerWidth,
+    };
+}"""
+
+
+def state(page):
+    return page.wait_for_function(STATE, polling=20).json_value()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).last.click()
+
+
+def hand(page):
+    return page.eval_on_selector_all("#hand .card", "cards => cards.map(c => c.dataset.card)")
+
+
+def dealt(serve, folder, rules="max_hands=1", seed=5):
+    """A server with a practice match waiting in its saves."""
+    with Lobby(Home(folder), QUICK | {"preset": rules}) as lobby:
+        lobby.start("practice", seed)
+    return serve({"preset": rules})
+
+
+def by_mouse(page, phase):
+    if phase == "bidding":
+        page.click("#pad [data-action='57']")
+        page.click("#pad .primary")
+    else:
+        page.locator(PLAYABLE).first.click(**CORNER)
+
+
+def test_one_tap_to_a_first_hand_and_the_same_move_after_a_restart(serve, open_page):
+    server = serve()
+    page = open_page(server.address)
+    page.click(".entry.primary")
+    assert state(page) == "bidding"
+    page.wait_for_selector("#coach >> text=partners")
+    page.wait_for_selector("#pad .suggested.chosen")
+    page.click("#pad .primary")
+    assert state(page) == "playing"
+    held = hand(page)
+    page.reload()
+    assert (state(page), hand(page)) == ("playing", held)
+    server.stop()
+    page.wait_for_selector("#toasts >> text=cannot be reached")
+    serve(port=server.port)
+    page.wait_for_selector("#toasts >> text=cannot be reached", state="detached")
+    page.click("#tools >> text=Undo")
+    page.wait_for_selector("#table[data-asked=bidding]")
+    assert hand(page) == held
+
+
+def test_a_match_by_mouse_and_its_review(serve, folder, open_page):
+    server = dealt(serve, folder)
+    page, refusals = open_page(server.address, reduced_motion="no-preference"), []
+    while (phase := state(page)) != "sheet":
+        if not refusals and page.locator("#hand .refused").count():
+            page.locator("#hand .refused").first.click(force=True, **CORNER)
+            refusals.append(page.inner_text("#ask .alarm"))
+        by_mouse(page, phase)
+    assert re.search("follow suit|not broken", refusals[0])
+    result = server.record().game.history[0]
+    assert result.bids[0] == 3
+    assert page.inner_text(".score.ours strong").replace("−", "-") == str(result.scores[0])
+    press(page, "Review")
+    page.wait_for_selector(".plot polyline[points*=',']", state="attached")
+    assert page.locator(".holding .chip").count() == 52
+    for _ in range(5):
+        press(page, "Next move")
+    assert page.locator(".holding .chip").count() == 51
+    press(page, "Why?")
+    page.wait_for_selector("dialog[aria-label^='Why did'] table")
+
+
+def test_a_match_by_keys(serve, folder, open_page):
+    server = dealt(serve, folder, "jokers,nil_exchange=4,max_hands=2,losing_score=none")
+    page = open_page(server.address)
+    keys, phases = page.keyboard, []
+    state(page)
+    for key, title in (("r", "Rules"), ("s", "Scorecard"), ("?", "How to play")):
+        keys.press(key)
+        page.wait_for_selector(f"dialog[aria-label^='{title}']")
+        keys.press("Escape")
+    keys.press("f")
+    page.wait_for_function("() => document.fullscreenElement")
+    keys.press("f")
+    page.wait_for_function("() => !document.fullscreenElement")
+    while not page.locator("dialog[aria-label='Match over']").count():
+        phases.append(phase := state(page))
+        if phase == "sheet":
+            if phases.count("sheet") == 1:
+                keys.press("Enter")
+        elif phase == "bidding" and "back-0" in hand(page):
+            keys.press("ArrowLeft")  # round to the last choice, which is to look
+            keys.press("Enter") if page.inner_text("#pad .chosen") == "Look" else None
+        elif phase == "bidding":
+            keys.type("12" if "sheet" in phases else "0")
+            keys.press("Enter")
+        else:
+            if phases.count("playing") == 2:
+                keys.press("h")
+                page.wait_for_selector("#spoken >> text=Hint from", state="attached")
+                keys.press("l")
+                assert page.locator("dialog .plays [role=img]").count() == 4
+                keys.press("Escape")
+            keys.press("ArrowRight")
+            assert re.search(" of |joker", page.evaluate("document.activeElement.ariaLabel"))
+            keys.press(" ")
+    assert phases.count("exchange") >= 4
+    assert [result.bids[0] for result in server.record().game.history] == [0, 12]
+    keys.press("Enter")
+    page.wait_for_selector(".entry")
+
+
+def test_a_match_by_touch_fits_a_phone(serve, folder, open_page):
+    server = dealt(serve, folder)
+    page = open_page(server.address, PHONE, has_touch=True, is_mobile=True)
+    finger = page.context.new_cdp_session(page)
+
+    def flick(card):
+        box = card.bounding_box()
+        x, y = box["x"] + 14, box["y"] + 24
+        for kind, ys in (("Start", [y]), ("Move", [y - 30]), ("Move", [y - 70]), ("End", [])):
+            points = [{"x": x, "y": y} for y in ys]
+            finger.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+
+    assert state(page) == "bidding"
+    for width, height in (LYING, PHONE):
+        page.set_viewport_size({"width": width, "height": height})
+        assert page.evaluate(GEOMETRY) == {"thumbable": 13, "inside": True, "scrolls": False}
+    page.tap("#pad [data-action='58']")
+    assert state(page) == "bidding"
+    page.evaluate("window.onlyWhenHurried = true")
+    page.tap("#pad .primary")
+    page.wait_for_selector("#ask >> text=Waiting for")
+    while not page.evaluate(STATE):
+        page.tap("#felt")
+    page.evaluate("window.onlyWhenHurried = false")
+    while state(page) != "sheet":
+        held, card = hand(page), page.locator(PLAYABLE).last
+        if len(held) % 2:
+            flick(card)
+        else:
+            if page.locator(PLAYABLE).count() > 1:
+                card.tap(**CORNER)
+                assert (page.locator(CHOSEN).count(), hand(page)) == (1, held)
+            card.tap(**CORNER)
+        page.wait_for_function(
+            "n => document.querySelectorAll('#hand .card').length < n", arg=len(held)
+        )
+    assert server.record().game.history[0].bids[0] == 4
+
+
+def test_two_people_at_one_table(serve, open_page):
+    server = serve({"preset": "max_hands=1"})
+    host = open_page(server.address)
+    press(host, "Play with friends")
+    host.fill("#name", "JD")
+    host.click("#sit-0")
+    host.wait_for_selector("#sit-0", state="detached")
+    host.click("#invite")
+    link = host.input_value("dialog input")
+    host.keyboard.press("Escape")
+    friend = open_page(link, PHONE)
+    friend.fill("#name", "<b>Bo</b>")
+    friend.click("#sit-1")
+    host.wait_for_selector(".partnership >> text=<b>Bo</b>")
+    host.click("#start")
+    left = False
+    while (states := [page.evaluate(STATE) for page in (host, friend)]) != ["sheet", "sheet"]:
+        for page, phase in zip((host, friend), states, strict=True):
+            if phase in ("bidding", "playing"):
+                by_mouse(page, phase)
+        if not left and len(held := hand(friend)) == 9 and friend.evaluate(STATE):
+            left = True
+            friend.goto("about:blank")
+            host.wait_for_selector(".seat.west.away")
+            friend.goto(link)
+            assert (state(friend), hand(friend)) == ("playing", held)
+        host.wait_for_timeout(30)  # only so as not to spin
+    assert host.inner_text(".seat.west b").startswith("<b>Bo</b>")
+    assert not host.locator("#tools >> text=Hint").is_visible()
+    assert not friend.locator("#talk li:has-text('bids') .chip").count()
+    record = server.record()
+    assert (record.players[:2], record.people) == (("JD", "<b>Bo</b>"), (0, 1))

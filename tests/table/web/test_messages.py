@@ -1,0 +1,130 @@
+"""A bad, repeated or out-of-turn message changes nothing, and each limit says what it is."""
+
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from websockets.exceptions import ConnectionClosedError
+
+from spades_env.table.web import party, solo
+from tests.table.web.support import Refused, last_choice, play
+
+
+def test_bad_and_out_of_turn_messages_change_nothing(serve):
+    server = serve()
+    host, *friends = server.party("Ann", "Ben")
+    mover = play(friends, until=lambda scene: scene["phase"] == "playing")
+    (other,) = set(friends) - {mover}
+    kept, card, stamp = server.files(), last_choice(mover.scene), mover.stamp
+    for text in ("", "[]", "{", "[" * 2000, b"{}", '{"id": true, "do": "last"}', '{"id": 9e9}'):
+        mover.socket.send(text)
+        with pytest.raises(Refused):
+            mover.reply()
+    for client, fields, words in (
+        (other, {"action": other.scene["hand"][0]["action"], "stamp": stamp}, "not your turn"),
+        (host, {"action": card, "stamp": stamp}, "no seat"),
+        (mover, {"action": other.scene["hand"][0]["action"], "stamp": stamp}, "do not hold"),
+        (mover, {"action": card, "stamp": "stale"}, "moved on"),
+        (mover, {"action": card}, "takes action, stamp"),
+        (mover, {"action": card, "stamp": stamp, "seat": 1}, "takes action, stamp"),
+        (mover, {"action": 10**30, "stamp": stamp}, "run from 0"),
+        (mover, {"action": True, "stamp": stamp}, "whole number"),
+        (mover, {"action": [card], "stamp": stamp}, "whole number"),
+    ):
+        with pytest.raises(Refused, match=words):
+            client.ask("move", **fields)
+    assert server.files() == kept
+    mover.ask("move", action=card, stamp=stamp)
+    assert server.files() != kept
+
+
+def test_a_repeated_message_is_done_once(serve):
+    server = serve()
+    you = server.host()
+    you.ask("open", key="practice")
+    play([you], until=lambda scene: len(scene["hand"]) == 10)
+    stamp = you.stamp
+    you.ask("undo", stamp=stamp)
+    you.settle()
+    kept = server.files()
+    with pytest.raises(Refused, match="moved on"):
+        you.ask("undo", stamp=stamp)
+    you.socket.send(json.dumps({"id": you.last_id, "do": "open", "key": "practice"}))
+    with pytest.raises(Refused, match="seen already"):
+        you.reply()
+    assert server.files() == kept
+
+
+def test_no_field_of_any_command_makes_a_fault(serve):
+    """The `serve` fixture fails on any fault that the server logs."""
+    server = serve({"preset": "max_hands=1"})
+    you, (host,) = server.host(), server.party(begin=False)
+    you.ask("open", key="practice")
+    play([you])
+    you.ask("review")
+    values = {
+        int: st.sampled_from([-1, 99, 2**70]),
+        str: st.text(max_size=20) | st.sampled_from(["continue:", "lesson:..", "\0", "\ud800"]),
+        bool: st.booleans(),
+    }
+
+    @settings(max_examples=150, suppress_health_check=list(HealthCheck))
+    @given(st.data())
+    def ask_something(data):
+        client, commands = data.draw(st.sampled_from([(you, solo.COMMANDS), (host, party.HOSTS)]))
+        kinds = {name: dict(command.__annotations__) for name, command in commands.items()}
+        kinds = {
+            n: {f: k for f, k in fs.items() if k in values and f != "return"}
+            for n, fs in kinds.items()
+        }
+        command = data.draw(st.sampled_from([name for name in kinds if kinds[name]]))
+        try:
+            client.ask(
+                command, **{f: data.draw(values[kind]) for f, kind in kinds[command].items()}
+            )
+        except Refused as refusal:
+            assert "fault" not in str(refusal)
+
+    ask_something()
+
+
+def test_a_long_message_ends_the_connection(serve):
+    you = serve().host()
+    you.send("page", name="x" * 3000)
+    with pytest.raises(ConnectionClosedError, match="too big"):
+        you.reply()
+
+
+def test_too_many_messages_are_refused(serve):
+    you = serve(burst=3, messages_a_second=0.001).host()
+    for _ in range(3):
+        you.ask("options")
+    with pytest.raises(Refused, match=r"limit is 0\.001 a second"):
+        you.ask("open", key="practice")
+
+
+def test_tables_and_pages_have_limits(serve):
+    server = serve(tables=1, pages=2, connections=6)
+    you = server.host()
+    table = you.ask("invite")
+    with pytest.raises(Refused, match="limit: close one"):
+        you.ask("invite")
+    ann = server.guest(table)
+    ann.sit(0, "Ann")
+    server.guest(table), server.guest(table)
+    with pytest.raises(Refused, match="2 pages are open here"):
+        server.guest(table)
+    assert server.guest(table, ann.token).welcome  # onlookers cannot keep a player out
+    server.host(table).ask("close")
+    assert you.ask("invite") != table
+
+
+def test_the_server_has_a_limit_too(serve):
+    server = serve(connections=1)
+    server.host()
+    assert "the limit" in json.loads(server.socket().recv())["text"]
+
+
+def test_a_silent_connection_is_ended(serve):
+    assert "hello" in json.loads(serve(hello_seconds=0.01).socket().recv())["text"]
