@@ -8,8 +8,9 @@ from spades_env.errors import SpadesError
 from spades_env.table.storage.home import Home, KeptFileError
 from spades_env.table.web import keys
 from spades_env.table.web.limits import Limits
-from spades_env.table.web.party import Invitation, Party
+from spades_env.table.web.party import Party
 from spades_env.table.web.room import Room
+from spades_env.table.web.seating import Invitation
 from spades_env.table.web.solo import Solo
 from spades_env.table.web.visitor import Visitor
 
@@ -55,7 +56,7 @@ class House:
             )
         token = keys.new_token()
         party = self._add(self._lists / f"{token}.json", keys.GuestList())
-        party.run(party.keep)
+        party.worker.run(party.keep)
         return token
 
     def listing(self) -> list[dict[str, str]]:
@@ -66,10 +67,10 @@ class House:
 
     def announce(self, text: str | None) -> None:
         """Words that stay on the host's page until None takes them down."""
-        self._solo.run(self._solo.announce, text)
+        self._solo.worker.run(self._solo.announce, text)
 
     def close(self) -> None:
-        wait([room.run(room.close) for room in (self._solo, *self._parties.copy().values())])
+        wait([room.worker.run(room.close) for room in (self._solo, *self._parties.copy().values())])
 
     def _add(self, path: Path, guest_list: keys.GuestList) -> Party:
         link = f"{self._address}/#table={path.stem}"

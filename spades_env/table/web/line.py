@@ -65,13 +65,13 @@ class Line:
 
     async def _listen(self, room: Room, token: str) -> None:
         try:
-            await asyncio.wrap_future(room.run(room.enter, self.visitor, token))
+            await asyncio.wrap_future(room.worker.run(room.enter, self.visitor, token))
             while True:
                 if request := self._checked(await self._receive()):
                     # One at a time, so that no page can pile up work in its room.
-                    await asyncio.wrap_future(room.run(room.answer, self.visitor, request))
+                    await asyncio.wrap_future(room.worker.run(room.answer, self.visitor, request))
         finally:
-            room.run(room.leave, self.visitor)
+            room.worker.run(room.leave, self.visitor)
 
     async def _greet(self) -> tuple[Room, str]:
         try:

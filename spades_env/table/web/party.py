@@ -1,33 +1,16 @@
 """A room of friends: anyone with its link may take a seat, and agents fill the rest."""
 
-import unicodedata
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
-import segno
-
-from spades_env.errors import SpadesError, one_of, quote, whole_number
-from spades_env.table.seats import YOU, Player, short_name
+from spades_env.errors import SpadesError, one_of, whole_number
+from spades_env.table.seats import Player
 from spades_env.table.web import playing, reviewing, settings
 from spades_env.table.web.keys import Guest, GuestList, digest, fits, new_token
 from spades_env.table.web.limits import Limits
-from spades_env.table.web.room import CREATURES, Command, Room
+from spades_env.table.web.room import Command, Room
+from spades_env.table.web.seating import Invitation, Place, checked_name
 from spades_env.table.web.visitor import Visitor
-
-
-@dataclass
-class Invitation:
-    path: Path  # of the guest list
-    link: str
-    reachable: bool  # from another machine
-    withdraw: Callable[[], None]
-
-    @cached_property
-    def code(self) -> str:
-        return segno.make_qr(self.link).svg_data_uri(light="#fff", omitsize=True)
 
 
 class Party(Room):
@@ -70,7 +53,8 @@ class Party(Room):
         self._require_between_matches()
         if self.list.guests[whole_number("the seat", seat, 0, 3)]:
             raise SpadesError("that seat is taken")
-        guest_name, token = self._checked_name(name, visitor.seat), new_token()
+        others = [g.name for s, g in enumerate(self.list.guests) if g and s != visitor.seat]
+        guest_name, token = checked_name(name, others, self.limits.name_length), new_token()
         if visitor.seat is not None:
             self._free(visitor.seat)
         self.list.guests[seat], visitor.seat = Guest(guest_name, digest(token)), seat
@@ -159,32 +143,13 @@ class Party(Room):
         if self.is_playing:
             raise SpadesError("the match has begun")
 
-    def _checked_name(self, typed: str, own_seat: int | None) -> str:
-        name = " ".join(unicodedata.normalize("NFC", typed).split())
-        if not name:
-            raise SpadesError("type your name first")
-        if len(name) > self.limits.name_length or not name.isprintable():
-            raise SpadesError(f"a name is up to {self.limits.name_length} printable characters")
-        others = [g.name for seat, g in enumerate(self.list.guests) if g and seat != own_seat]
-        if name.casefold() in [taken.casefold() for taken in (YOU, *CREATURES, *others)]:
-            raise SpadesError(f"the name {quote(name)} is in use at this table: choose another")
-        return name
-
     def _seen_by(self, visitor: Visitor) -> dict[str, object]:
         host, invitation = visitor.is_host, self.invitation
-        shown = not self.list.hidden or (host and not self.is_playing)
-        places = []
-        for seat in range(4):
-            player = self._player(seat)
-            person, agent = player.is_person, player.name if host else short_name(player.name)
-            places.append(
-                {
-                    "name": player.name if person else CREATURES[seat],
-                    "agent": agent if shown and not person else "",
-                    "is_person": person,
-                    "away": person and not self._is_here(seat),
-                }
-            )
+        hidden = self.list.hidden and (self.is_playing or not host)  # the host chooses them
+        places = [
+            Place.of(seat, self._player(seat), here=self._is_here(seat), hidden=hidden, host=host)
+            for seat in range(4)
+        ]
         return {
             "link": invitation.link,
             "code": invitation.code if host else "",

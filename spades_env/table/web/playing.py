@@ -14,7 +14,7 @@ def seat_of(visitor: Visitor) -> int:
 
 
 def _require_fresh(room: Room, stamp: str) -> None:
-    if stamp != room.stamp:
+    if stamp != room.relay.stamp:
         raise SpadesError("the table has moved on since that was sent")
 
 
@@ -43,7 +43,7 @@ def replay(room: Room, visitor: Visitor, *, stamp: str) -> None:
 
 
 def retry(room: Room, visitor: Visitor) -> None:
-    if room.failure:
+    if room.relay.failure:
         room.lobby.restart_programs()
         room.play_on()
 

@@ -5,7 +5,7 @@ from threading import Event
 import pytest
 
 from spades_env.agents.base import AgentError
-from spades_env.agents.bots.players import Expert
+from spades_env.agents.names import load_agent
 from spades_env.table.lobby import Lobby
 from spades_env.table.storage.home import Home
 from tests.table.web.support import PATIENCE, QUICK, Refused, last_choice, play
@@ -153,12 +153,12 @@ def seat_an_expert(server):
 def test_a_thinking_bot_holds_up_no_other_table_nor_a_question_at_its_own(serve, monkeypatch):
     thinking, release = Event(), Event()
 
-    def ponder(self, view, seed):
+    def ponder(self, views, seeds):
         thinking.set()
         release.wait(PATIENCE)
-        return view.legal_actions[-1]
+        return load_agent("easy").act(views, seeds)
 
-    monkeypatch.setattr(Expert, "choose", ponder)
+    monkeypatch.setattr(type(load_agent("expert")), "act", ponder)
     server = serve({"preset": "max_hands=1"})
     _, ann = seat_an_expert(server)
     assert thinking.wait(PATIENCE)
@@ -170,11 +170,11 @@ def test_a_thinking_bot_holds_up_no_other_table_nor_a_question_at_its_own(serve,
 
 
 def test_a_failed_bot_can_be_tried_again_and_only_the_host_learns_why(serve, monkeypatch):
-    def fail(self, view, seed):
+    def fail(self, views, seeds):
         raise AgentError("/private/bot.py broke")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Expert, "choose", fail)
+        patch.setattr(type(load_agent("expert")), "act", fail)
         host, ann = seat_an_expert(serve())
         for client in (host, ann):
             while not any('"failure"' in text for text in client.traffic):
