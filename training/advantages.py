@@ -1,4 +1,4 @@
-"""Rewards, and their credit to each decision of a hand."""
+"""Rewards, and the advantage of each decision of a hand."""
 
 import torch
 from torch import Tensor
@@ -21,21 +21,21 @@ def _rewards(
 
 
 def rewards(dealt: Tensor, finished: Tensor, chance_gained: Tensor) -> Tensor:
-    """Side 0's worth of each hand."""
+    """Side 0's value of each hand."""
     out = torch.empty_like(chance_gained)
     _rewards(len(out), dealt, finished, chance_gained, out)
     return out
 
 
 @device_kernel()
-def _smooth(
-    first: int, last: int, starts: Ints, values: Floats, ends: Floats, keep: Floats, out: Floats
+def _gae(
+    first: int, last: int, starts: Ints, values: Floats, ends: Floats, decay: Floats, out: Floats
 ) -> None:
     for hand in range(first, last):
         ahead = ends[hand]
         for index in range(starts[hand + 1] - 1, starts[hand] - 1, -1):
             out[index] = ahead - values[index]
-            ahead = values[index] + keep[0] * out[index]
+            ahead = values[index] + decay[0] * out[index]
 
 
 def gae(decisions: Decisions, values: Tensor, rewards: Tensor, gae_lambda: float) -> Tensor:
@@ -46,8 +46,16 @@ def gae(decisions: Decisions, values: Tensor, rewards: Tensor, gae_lambda: float
     signs = 1 - 2 * (field(decisions.positions, "turn") & 1)
     hands = torch.arange(len(rewards) + 1, device=values.device)
     starts, out = torch.searchsorted(decisions.hands, hands), torch.empty_like(values)
-    _smooth(len(rewards), starts, signs * values, rewards, values.new_tensor([gae_lambda]), out)
+    _gae(len(rewards), starts, signs * values, rewards, values.new_tensor([gae_lambda]), out)
     return signs * out
+
+
+def explained_variance(decisions: Decisions, values: Tensor, rewards: Tensor) -> float | None:
+    """Of the hands' real rewards: returns that are built on the values would flatter them."""
+    errors = gae(decisions, values, rewards, gae_lambda=1)
+    if len(errors) < 2 or not (variance := float((values + errors).var())):
+        return None
+    return 1 - float(errors.var()) / variance
 
 
 def nil_bonuses(positions: Tensor, moves: Tensor, points: float) -> Tensor:
@@ -58,10 +66,10 @@ def nil_bonuses(positions: Tensor, moves: Tensor, points: float) -> Tensor:
 
 
 def keep_probs(advantages: Tensor, log_probs: Tensor, share: float) -> Tensor:
-    """With what chance to learn from each decision, so as to keep about `share` of them.
+    """With what probability to learn from each decision, so as to keep about `share` of them.
 
-    A decision's gradient is its advantage times the doubt about its move, and most are tiny.
-    Sampling by that size, and weighting by one over the chance, saves work at little noise.
+    A decision's gradient is its advantage times 1 - p of its move, and most are tiny. Sampling by
+    that size, with importance weights, saves work at little noise.
     """
     size = advantages.abs() * (1 - log_probs.exp()) + 1e-6
     if share == 1 or not len(size):

@@ -1,17 +1,22 @@
 """All that a run needs in order to go on, in one file that is replaced whole."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-import torch
+import numpy as np
 
 from spades_env.agents.neural.model import MAX_MODEL_BYTES, Model, checked_model, model_header
-from spades_env.agents.neural.tensor_file import Tensors, read_tensors, write_tensors
+from spades_env.agents.neural.tensor_file import Tensors, part, read_tensors, write_tensors
 from spades_env.errors import SpadesError, quote, whole_number
-from spades_env.training.config import Config, config_from, real_number
+from spades_env.training.config import Config, real_number
+from spades_env.training.config_file import config_from
+from spades_env.training.device.ranks import MOST_RANKS
+from spades_env.training.matches import check_matches
+from spades_env.training.optim.optimizer import state_shapes
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_CHECKPOINT_BYTES = 16 * MAX_MODEL_BYTES
 
 
@@ -25,45 +30,48 @@ class Progress:
 @dataclass(frozen=True)
 class Checkpoint:
     config: Config
-    progress: Progress
-    model: Model  # its `runs` are those before this one
-    past: list[Model]
-    optimizer: Tensors  # by "<weight's name>/<state's name>"
+    model: Model  # its `runs` are those before this one; with no weights, it is yet to be made
+    progress: Progress = Progress()
+    past: Sequence[Model] = ()
+    optimizer: Tensors = field(default_factory=dict)
+    matches: Sequence[Tensors] = ()  # those in progress, by rank
+    snapshot: bool = False  # whether this model is one of those to keep
 
-
-def optimizer_tensors(optimizer: torch.optim.Optimizer, networks: torch.nn.Module) -> Tensors:
-    return {
-        f"{name}/{key}": value.cpu().contiguous().numpy()
-        for name, weight in networks.named_parameters()
-        for key, value in optimizer.state.get(weight, {}).items()
-    }
-
-
-def restore_optimizer(
-    optimizer: torch.optim.Optimizer, networks: torch.nn.Module, tensors: Tensors
-) -> None:
-    for name, weight in networks.named_parameters():
-        for key, value in _part(tensors, name).items():
-            device = "cpu" if key == "step" else weight.device
-            optimizer.state[weight][key] = torch.tensor(value, device=device)
-
-
-def _part(tensors: Tensors, name: str) -> Tensors:
-    prefix = f"{name}/"
-    return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
+    @property
+    def share_done(self) -> float:
+        """Of the budget. The schedules follow it."""
+        if self.config.hands:
+            return self.progress.hands / self.config.hands
+        return self.progress.seconds / (60 * self.config.minutes)
 
 
 def save_checkpoint(path: Path, checkpoint: Checkpoint) -> None:
     parts = {"model": checkpoint.model.weights, "optimizer": checkpoint.optimizer}
     parts |= {f"past{index}": model.weights for index, model in enumerate(checkpoint.past)}
+    parts |= {f"matches{rank}": matches for rank, matches in enumerate(checkpoint.matches)}
     header = {
         "config": asdict(checkpoint.config),
         "progress": asdict(checkpoint.progress),
         "model": model_header(checkpoint.model),
         "past": len(checkpoint.past),
+        "ranks": len(checkpoint.matches),
+        "snapshot": checkpoint.snapshot,
     }
-    tensors = {f"{part}/{k}": v for part, values in parts.items() for k, v in values.items()}
-    write_tensors(path, "checkpoint", FORMAT_VERSION, header, tensors)
+    tensors = {f"{name}/{k}": v for name, values in parts.items() for k, v in values.items()}
+    _checked(path, header, tensors)  # what could not be loaded replaces nothing
+    write_tensors(path, "checkpoint", FORMAT_VERSION, MAX_CHECKPOINT_BYTES, header, tensors)
+
+
+def load_checkpoint(path: Path) -> Checkpoint:
+    header, tensors = read_tensors(path, "checkpoint", FORMAT_VERSION, MAX_CHECKPOINT_BYTES)
+    if header["version"] > 1:
+        return _checked(path, header, tensors)
+    # Version 1 kept no matches, and SOAP's first moments in the weights' own basis.
+    checkpoint = _checked(path, header | {"ranks": 0, "snapshot": False}, tensors)
+    for name in checkpoint.model.weights:
+        if "rows_basis" in (state := part(checkpoint.optimizer, f"{name}/")):
+            state["mean"][:] = state["rows_basis"].T @ state["mean"] @ state["columns_basis"]
+    return checkpoint
 
 
 def _progress(saved: dict[str, Any]) -> Progress:
@@ -71,29 +79,25 @@ def _progress(saved: dict[str, Any]) -> Progress:
     return Progress(iterations, hands, real_number("seconds", saved["seconds"], 0, 1e12))
 
 
-def _state_shapes(optimizer: str, shape: tuple[int, ...]) -> dict[str, tuple[int, ...]]:
-    if optimizer == "adam":
-        return {"step": (), "exp_avg": shape, "exp_avg_sq": shape}
-    shapes = {"step": (), "mean": shape, "square": shape}
-    for side, size in zip(("rows", "columns"), shape if len(shape) == 2 else (), strict=False):
-        shapes |= {f"{side}_spread": (size, size), f"{side}_basis": (size, size)}
-    return shapes
-
-
-def load_checkpoint(path: Path) -> Checkpoint:
-    header, tensors = read_tensors(path, "checkpoint", FORMAT_VERSION, MAX_CHECKPOINT_BYTES)
+def _checked(path: Path, header: dict[str, Any], tensors: Tensors) -> Checkpoint:
     try:
         config, progress = config_from(header["config"]), _progress(header["progress"])
-        past = [f"past{index}" for index in range(whole_number("past", header["past"], 0, 100))]
-        description = dict(header["model"])
-    except (KeyError, TypeError, ValueError) as error:
+        past = [f"past{index}/" for index in range(whole_number("past", header["past"], 0, 100))]
+        ranks = range(whole_number("ranks", header["ranks"], 0, MOST_RANKS))
+        matches = [check_matches(part(tensors, f"matches{rank}/"), config) for rank in ranks]
+        description, snapshot = dict(header["model"]), bool(header["snapshot"])
+    except (KeyError, TypeError, ValueError, IndexError) as error:
         raise SpadesError(f"{path} has a damaged description: {quote(error)}") from None
     model, *earlier = (
-        checked_model(path, description, _part(tensors, p)) for p in ["model", *past]
+        checked_model(path, description, part(tensors, prefix)) for prefix in ["model/", *past]
     )
-    optimizer = _part(tensors, "optimizer")
+    if model.own != config.own:  # or the file could name a class that its settings do not show
+        raise SpadesError(f"{path} is damaged: its model and its settings name unlike modules")
+    optimizer = part(tensors, "optimizer/")
     for name, weight in model.weights.items():
-        shapes = {key: value.shape for key, value in _part(optimizer, name).items()}
-        if shapes and shapes != _state_shapes(config.optimizer, weight.shape):
-            raise SpadesError(f"{path} holds a damaged optimizer state for {name}")
-    return Checkpoint(config, progress, model, earlier, optimizer)
+        state = part(optimizer, f"{name}/")
+        shapes = {key: value.shape for key, value in state.items()}
+        finite = all(np.isfinite(value).all() for value in state.values())
+        if state and not (finite and shapes == state_shapes(config.optimizer, weight.shape)):
+            raise SpadesError(f"{path} holds a damaged optimizer state for {quote(name)}")
+    return Checkpoint(config, model, progress, earlier, optimizer, matches, snapshot)

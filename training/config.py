@@ -1,19 +1,16 @@
-"""A training run's settings, and their TOML file."""
+"""A training run's settings."""
 
-import tomllib
 from dataclasses import dataclass, field, fields
-from pathlib import Path
 from typing import Any
 
 from spades_env.agents.neural.architecture import Architecture
+from spades_env.agents.neural.own import OwnModule
 from spades_env.errors import SpadesError, items, quote, unknown, whole_number
-from spades_env.files import read_text
 from spades_env.rules import Rules
 
-MAX_CONFIG_BYTES = 2**16
 PAST = "past"  # in a pool: the model as it was earlier in the run
 
-_CHOICES = {
+CHOICES = {
     "learn": ("both", "bidder", "player"),
     "optimizer": ("soap", "adam"),
     "device": ("auto", "cpu", "cuda"),
@@ -27,8 +24,9 @@ _RULES = {
     "mirror": 2,
     "suicide": 2,
 }
-_PARTNERS = {"standard": 0.12, "noisy": 0.04, PAST: 0.04}
-_OPPONENTS = {"standard": 0.08, "noisy": 0.02, PAST: 0.08}
+# Versioned names, whose moves never change, so that a run can be repeated with a later release.
+_PARTNERS = {"standard-v1": 0.12, "noisy": 0.04, PAST: 0.04}
+_OPPONENTS = {"standard-v1": 0.08, "noisy": 0.02, PAST: 0.08}
 
 
 def _number(default: float, low: float, high: float) -> Any:
@@ -37,8 +35,9 @@ def _number(default: float, low: float, high: float) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """docs/training.md explains each setting. A `final_` one is reached as the time runs out."""
+    """docs/training.md explains each setting. A `final_` one is reached as the budget runs out."""
 
+    hands: int = _number(0, 0, 10**15)
     minutes: float = _number(10.0, 0.001, 1e6)
     seed: int = _number(0, 0, 2**31)
     start_from: str = ""
@@ -48,6 +47,7 @@ class Config:
 
     rules: dict[str, float] = field(default_factory=_RULES.copy)
     house_rules: float = _number(0.2, 0, 1)
+    rare_rules: float = _number(0.0, 0, 1)
     partners: dict[str, float] = field(default_factory=_PARTNERS.copy)
     opponents: dict[str, float] = field(default_factory=_OPPONENTS.copy)
 
@@ -57,6 +57,7 @@ class Config:
     learning_rate: float = _number(5e-3, 0, 1)
     final_learning_rate: float = _number(2e-5, 0, 1)
     weight_decay: float = _number(0.0, 0, 1)
+    max_grad_norm: float = _number(0.0, 0, 1e6)
     entropy: float = _number(0.05, 0, 10)
     final_entropy: float = _number(0.01, 0, 10)
     exploration: float = _number(0.002, 0, 10)
@@ -64,7 +65,7 @@ class Config:
     clip: float = _number(0.2, 0.001, 10)
     gae_lambda: float = _number(0.8, 0, 1)
     card_share: float = _number(0.4, 0.15, 1)
-    critic_share: float = _number(0.5, 0.01, 1)
+    critic_share: float = _number(0.35, 0.01, 1)
     belief_weight: float = _number(1.0, 0, 100)
 
     imitation_hands: int = _number(6000, 0, 10**9)
@@ -72,11 +73,24 @@ class Config:
     nil_bonus_hands: int = _number(60_000, 1, 10**12)
 
     checkpoint_seconds: float = _number(30.0, 0, 1e6)
+    keep_every: int = _number(0, 0, 10**15)
     match_seconds: float = _number(60.0, 0, 1e6)
+    match_hands: int = _number(50_000, 0, 10**15)
     match_pairs: int = _number(30, 1, 100_000)
-    match_against: tuple[str, ...] = ("standard", "expert:10")
+    match_against: tuple[str, ...] = ("standard-v1", "expert-v1:10")
 
     network: Architecture = field(default_factory=Architecture)
+    module: str = ""
+    arguments: dict[str, Any] = field(default_factory=dict)
+    all_rules: bool = False
+
+    @property
+    def own(self) -> OwnModule | None:
+        return OwnModule(self.module, self.arguments, self.all_rules) if self.module != "" else None
+
+    def named(self) -> list[str]:
+        """The agents and the class that the run loads."""
+        return [*self.partners, *self.opponents, *self.match_against, self.module]
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -85,10 +99,10 @@ class Config:
                 whole_number(name, value, *setting.metadata["range"])
             elif setting.type is float:
                 real_number(name, value, *setting.metadata["range"])
-            elif name in _CHOICES and value not in _CHOICES[name]:
-                raise unknown(name, value, _CHOICES[name])
+            elif name in CHOICES and value not in CHOICES[name]:
+                raise unknown(name, value, CHOICES[name])
         for name in ("rules", "partners", "opponents"):
-            object.__setattr__(self, name, _check_shares(name, getattr(self, name)))
+            object.__setattr__(self, name, check_shares(name, getattr(self, name)))
         for name in ("partners", "opponents"):
             if sum(getattr(self, name).values()) > 1 + 1e-9:
                 raise SpadesError(f"the shares in {name} add up to more than 1")
@@ -99,6 +113,10 @@ class Config:
         object.__setattr__(self, "match_against", tuple(items("match_against", self.match_against)))
         if not all(isinstance(name, str) for name in (self.start_from, *self.match_against)):
             raise SpadesError("start_from and match_against name agents: put each in quotes")
+        if not self.own and (self.arguments != {} or self.all_rules is not False):
+            raise SpadesError("arguments and all_rules are for a module: name its class in module")
+        if self.own and self.learn != "both":
+            raise SpadesError('a module both bids and plays, so learn must be "both"')
 
 
 def real_number(name: str, value: object, low: float, high: float) -> float:
@@ -107,7 +125,7 @@ def real_number(name: str, value: object, low: float, high: float) -> float:
     return float(value)
 
 
-def _check_shares(name: str, shares: object) -> dict[str, float]:
+def check_shares(name: str, shares: object) -> dict[str, float]:
     """A table of shares. A bare name stands for a table that gives it everything."""
     if isinstance(shares, str):
         return {shares: 1.0}
@@ -115,35 +133,6 @@ def _check_shares(name: str, shares: object) -> dict[str, float]:
         raise SpadesError(f"{name} must be a name or a table of shares, not {quote(shares)}")
     checked = {key: real_number(f"{name}.{key}", share, 0, 1e6) for key, share in shares.items()}
     return {key: share for key, share in checked.items() if share > 0}
-
-
-def _known(kind: str, table: object, record: type) -> dict[str, Any]:
-    if not isinstance(table, dict):
-        raise SpadesError(f"{kind}s must be in a table, not {quote(table)}")
-    names = [setting.name for setting in fields(record)]
-    settings = {}
-    for key, value in table.items():
-        name = key.lower().replace("-", "_")
-        if name not in names:
-            raise unknown(kind, key, names)
-        if name in settings:
-            raise SpadesError(f"{name} is set twice")
-        settings[name] = value.strip().lower() if name in _CHOICES and type(value) is str else value
-    return settings
-
-
-def config_from(table: object) -> Config:
-    settings = _known("setting", table, Config)
-    network = _known("network setting", settings.pop("network", {}), Architecture)
-    return Config(**settings, network=Architecture(**network))
-
-
-def read_config(path: Path) -> Config:
-    text = read_text(path, MAX_CONFIG_BYTES)
-    try:
-        return config_from(tomllib.loads(text))
-    except (ValueError, RecursionError) as error:
-        raise SpadesError(f"{path}: {error}") from None
 
 
 def anneal(first: float, final: float, progress: float) -> float:

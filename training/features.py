@@ -25,8 +25,9 @@ from spades_env.training.device.kernel import device_kernel
 
 
 class Choices(NamedTuple):
-    """As in `agents/neural/choices.py`."""
+    """As in `agents/neural/features/choices.py`, with the views for a user's own module."""
 
+    views: Tensor
     situations: Tensor
     options: Tensor
     moves: Tensor
@@ -96,7 +97,7 @@ def encode(views: Tensor, bidding: bool, contexts: Tensor) -> Choices:
     options, moves = _blank(total, BID if bidding else CARD_OPTION, views), starts.new_empty(total)
     (_bids if bidding else _cards)(len(views), views, starts, situations, options, moves)
     owners = torch.repeat_interleave(sizes[1:], output_size=total)
-    return Choices(situations, options, moves, owners, starts)
+    return Choices(views, situations, options, moves, owners, starts)
 
 
 @device_kernel(tables=TABLE, room=TABLE, rows=OPEN_TABLE)

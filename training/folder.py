@@ -1,64 +1,49 @@
-"""A run's folder: what a new run starts from, and what an old one goes on from."""
+"""A run's folder. The checkpoint is written first, and the other files can be made from it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from spades_env.agents.names import model_path, runs_code
-from spades_env.agents.neural.architecture import Architecture
-from spades_env.agents.neural.model import Model, load_model
-from spades_env.errors import SpadesError, quote
+from spades_env.agents.neural.model import Model, read_model, save_model
+from spades_env.errors import SpadesError
 from spades_env.files import write_failure
-from spades_env.training.checkpoint import Checkpoint, Progress, load_checkpoint
-from spades_env.training.config import Config
-from spades_env.training.matches import coverage
-from spades_env.training.optim.growth import grown
+from spades_env.training.checkpoint import Checkpoint, save_checkpoint
 
 MODEL = "model.safetensors"
 CHECKPOINT = "checkpoint.safetensors"
+SNAPSHOTS = "snapshots"
 
 
-def new_run(folder: Path, config: Config) -> Checkpoint:
-    if (folder / CHECKPOINT).exists() or (folder / MODEL).exists():
-        raise SpadesError(f"{folder} already holds a run: add --resume, or choose another --out")
-    start = Model(config.network, {}, {})
-    if config.start_from:
-        start = load_model(model_path(config.start_from))
-        if config.network not in (Architecture(), start.architecture):
-            start = grown(start, config.network, config.seed)
-    model = replace(start, coverage=coverage(config, start.coverage))
-    return Checkpoint(replace(config, network=start.architecture), Progress(), model, [], {})
+def _models(folder: Path, checkpoint: Checkpoint) -> dict[Path, Model]:
+    this_run = {"config": asdict(checkpoint.config), **asdict(checkpoint.progress)}
+    model = replace(checkpoint.model, runs=[*checkpoint.model.runs, this_run])
+    snapshot = folder / SNAPSHOTS / f"{checkpoint.progress.hands}.safetensors"
+    return dict.fromkeys([folder / MODEL, *[snapshot] * checkpoint.snapshot], model)
 
 
-def old_run(folder: Path, minutes: float | None, given: Config | None) -> Checkpoint:
-    """The run in `folder`, with `minutes` more to go, or else the rest of its own time.
+def save(folder: Path, checkpoint: Checkpoint) -> None:
+    save_checkpoint(folder / CHECKPOINT, checkpoint)
+    for path, model in _models(folder, checkpoint).items():
+        save_model(path, model)
 
-    The run keeps its own settings: any that the user has `given` again must be the same.
-    """
-    if not (folder / CHECKPOINT).exists():
-        raise SpadesError(f"{folder} holds no run to resume: it has no {CHECKPOINT}")
-    checkpoint = load_checkpoint(folder / CHECKPOINT)
-    own = checkpoint.config
-    if given and replace(given, minutes=own.minutes, network=own.network) != own:
-        raise SpadesError(
-            f"--resume keeps the run's own settings, and these differ from {folder}'s"
-        )
-    outside = list(filter(runs_code, [*own.partners, *own.opponents, *own.match_against]))
-    if outside and not given:
-        raise SpadesError(
-            f"the run in {folder} plays {quote(outside[0])}, and a checkpoint may not start "
-            "code: repeat the run's own command, with --resume added"
-        )
-    spent = checkpoint.progress.seconds / 60
-    if minutes is None:
-        if spent >= checkpoint.config.minutes:
-            raise SpadesError(f"the run in {folder} is finished: give --minutes to train it more")
-        return checkpoint
-    more = replace(checkpoint.config, minutes=minutes).minutes  # checked as any other setting
-    return replace(checkpoint, config=replace(checkpoint.config, minutes=spent + more))
+
+def _is_current(path: Path, model: Model) -> bool:
+    try:
+        stored = read_model(path).runs
+    except SpadesError:
+        return False
+    return [run.get("hands") for run in stored] == [run.get("hands") for run in model.runs]
+
+
+def complete(folder: Path, checkpoint: Checkpoint) -> bool:
+    """Write what a kill or a full disk kept the last save from writing. Says if there was any."""
+    due = [pair for pair in _models(folder, checkpoint).items() if not _is_current(*pair)]
+    for path, model in due:
+        save_model(path, model)
+    return bool(due)
 
 
 @contextmanager

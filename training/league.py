@@ -1,6 +1,9 @@
 """Who the learner plays with and against, besides itself."""
 
+from collections.abc import Sequence
+
 import numpy as np
+from numpy.typing import NDArray
 
 from spades_env._core.layout import Ints
 from spades_env.agents.base import Agent
@@ -15,38 +18,36 @@ from spades_env.training.networks import Networks
 Player = Agent | Networks  # a bare model plays in torch, beside the tables
 
 LEARNER = 0
-_PAST_SELVES = 6
+PAST_SELVES = 6
 
 
 class League:
-    def __init__(self, config: Config, learner: Networks, rng: np.random.Generator) -> None:
-        self._config, self._rng = config, rng
+    def __init__(self, config: Config, learner: Networks, past: Sequence[Model] = ()) -> None:
+        self._config, self.past = config, list(past)
         self.names = ["", *(config.partners | config.opponents)]
         self.players = [learner, *(_load(name, learner) for name in self.names[1:])]
-        self.past: list[Model] = []
 
-    def remember(self, model: Model) -> None:
+    def remember(self, model: Model, rng: np.random.Generator) -> None:
         """Keep a past self. Dropping one at random leaves a few old ones among the recent."""
-        if len(self.past) >= _PAST_SELVES:
-            del self.past[self._rng.integers(len(self.past))]
+        if len(self.past) >= PAST_SELVES:
+            del self.past[rng.integers(len(self.past))]
         self.past.append(model)
 
-    def draw(self, tables: int) -> Ints:
+    def draw(self, tables: int, rng: np.random.Generator) -> Ints:
         """Each seat's index among the players, for one hand at each table."""
         for name, player in zip(self.names, self.players, strict=True):
             if name == PAST and isinstance(player, Networks):
-                player.restore(self.past[self._rng.integers(len(self.past))].weights)
-        rows, seat = np.arange(tables), self._rng.integers(4, size=tables)
+                player.restore(self.past[rng.integers(len(self.past))].weights)
+        rows, seat = np.arange(tables), rng.integers(4, size=tables)
         seating = np.full((tables, 4), LEARNER)
-        seating[rows, seat ^ 2] = self._draw(self._config.partners, tables)
-        seating[rows, seat ^ 1] = seating[rows, seat ^ 3] = self._draw(
-            self._config.opponents, tables
-        )
+        seating[rows, seat ^ 2] = self._draw(self._config.partners, rng.random(tables))
+        opponents = self._draw(self._config.opponents, rng.random(tables))
+        seating[rows, seat ^ 1] = seating[rows, seat ^ 3] = opponents
         return seating
 
-    def _draw(self, shares: dict[str, float], tables: int) -> Ints:
+    def _draw(self, shares: dict[str, float], rolls: NDArray[np.float64]) -> Ints:
         indices = np.array([*(self.names.index(name, 1) for name in shares), LEARNER])
-        return indices[np.searchsorted(np.cumsum(list(shares.values())), self._rng.random(tables))]
+        return indices[np.searchsorted(np.cumsum(list(shares.values())), rolls)]
 
     def kinds(self) -> list[int]:
         """What the critic is told of each player."""
@@ -61,10 +62,6 @@ class League:
 
 def _load(name: str, learner: Networks) -> Player:
     if name == PAST:
-        return Networks(learner.architecture).to(learner.device)
+        return Networks(learner.architecture, learner.own).to(learner.device).eval()
     agent = load_agent(name)
-    if type(agent) is not NetworkPlayer:
-        return agent
-    networks = Networks(agent.model.architecture).to(learner.device)
-    networks.restore(agent.model.weights)
-    return networks
+    return Networks.of(agent.model, learner.device) if type(agent) is NetworkPlayer else agent

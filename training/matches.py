@@ -1,48 +1,29 @@
-"""The matches that training plays: their rules, their scores, and the next hand of each."""
-
-from typing import Any
+"""The matches that training plays: their scores, and the next hand of each."""
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 
 from spades_env._core.deal import next_hand, open_bidding, start_match
-from spades_env._core.layout import FREE, RULES, TABLE, Ints, Tables, pack_rules
-from spades_env.agents.neural.model import COVERED, Coverage
-from spades_env.rules import Rules
+from spades_env._core.layout import (
+    NOBODY,
+    TABLE,
+    Ints,
+    Tables,
+    blank_tables,
+    pack_rules,
+    unpack_rules,
+)
+from spades_env.agents.neural.tensor_file import Tensors, part
+from spades_env.errors import SpadesError
+from spades_env.rules import FIELDS, Rules
 from spades_env.training.config import Config
-from spades_env.training.device.kernel import device_kernel, field, tables_tensor
+from spades_env.training.device.kernel import device_kernel, field, tables_array, tables_tensor
+from spades_env.training.rule_mix import RuleMix
 
-# What `house_rules` draws from. Each option is changed with the chance below.
-_HOUSE_OPTIONS: dict[str, list[Any]] = {
-    "target": [100, 200, 250, 300, 300, 500, 1000],
-    "losing_score": [None, -100, -200, -500],
-    "deck": ["standard", "jokers", "jjdd"],
-    "blind_nil": [False, True],
-    "bag_penalty": [False, True],
-    "trump_first_trick": [False, True],
-    "forced_lead_breaks": [False, True],
-    "lead_spades_anytime": [False, True],
-    "min_team_bid": [0, 1, 2, 3, 4, 4, 4, 4, 5, 6, 7],
-    "nil_exchange": [0, 1, 1, 2, 3],
-    "blind_nil_exchange": [0, 1, 2, 2, 3],
-    "nil_tricks_help": [False, True],
-    "ten_for_200": [False, True],
-}
-_CHANGE_CHANCE = 0.35
 _MIDWAY_STARTS = 0.3  # so that lopsided scores and last hands are met often
-
-
-def coverage(config: Config, earlier: Coverage) -> Coverage:
-    """The rules that a model has met after this run."""
-    presets = [Rules.parse(spelling) for spelling in config.rules]
-    met = {}
-    for name in COVERED:
-        values = [*earlier.get(name, []), *(getattr(rules, name) for rules in presets)]
-        values += _HOUSE_OPTIONS.get(name, []) if config.house_rules else []
-        met[name] = list(dict.fromkeys(values))
-    return met
+# With the rules, all that the next hand takes from the last. Stored by name, not by layout.
+_CARRIED = ("seed", "hand_number", "dealer", "scores", "bags", "match_over")
 
 
 @device_kernel(tables=TABLE)
@@ -62,52 +43,61 @@ def _start(first: int, last: int, tables: Tables, seeds: Ints, scores: Ints, bag
         open_bidding(table)
 
 
-def _packed(rules: list[Rules]) -> NDArray[Any]:
-    return np.array([pack_rules(each) for each in rules], RULES)
+def _restored(saved: Tensors) -> Tables:
+    """A rule that is newer than the checkpoint is at its default."""
+    tables = blank_tables(len(saved["seed"]), Rules())
+    tables["winner"] = tables["viewer"] = NOBODY
+    for name in _CARRIED:
+        tables[name] = saved[name]
+    for name, values in part(saved, "rules.").items():
+        tables["rules"][name] = values
+    return tables
+
+
+def check_matches(saved: Tensors, config: Config) -> Tensors:
+    """`saved`, if kernels can safely play on from it."""
+    tables = _restored(saved)
+    for packed in set(tables["rules"].tolist()):
+        if pack_rules(unpack_rules(packed)) != packed:
+            raise SpadesError("its matches have unknown rules")
+    if len(tables) != config.hands_per_iteration or (tables["bags"] < 0).any():
+        raise SpadesError("its matches do not fit its settings")
+    return saved
 
 
 class Matches:
     """Matches that run on from one iteration to the next, a hand at a time."""
 
-    def __init__(self, config: Config, rng: np.random.Generator, device: torch.device) -> None:
-        self._config, self._rng, self._device = config, rng, device
-        self._presets = _packed([Rules.parse(spelling) for spelling in config.rules])
-        self._shares = np.array(list(config.rules.values())) / sum(config.rules.values())
-        self._options = {
-            name: _packed([Rules(**{name: value}) for value in values])[name]
-            for name, values in _HOUSE_OPTIONS.items()
-        }
-        self._tables = self._new(config.hands_per_iteration, midway_share=1)
-        self._dealt = True
+    def __init__(self, config: Config, device: torch.device, saved: Tensors | None = None) -> None:
+        self._size, self._device, self._rules = config.hands_per_iteration, device, RuleMix(config)
+        self._tables = tables_tensor(_restored(saved), device) if saved else None
 
-    def deal(self) -> Tensor:
-        """The tables, each at the first bid of a hand. The caller plays the hands out."""
-        if not self._dealt:
-            _deal_next(len(self._tables), self._tables)
+    def deal(self, rng: np.random.Generator) -> Tensor:
+        """The tables, each at the start of a hand. The caller plays the hands out."""
+        if self._tables is None:
+            self._tables = self._new(self._size, 1, rng)
+        else:
+            _deal_next(self._size, self._tables)
             over = field(self._tables, "match_over").nonzero()[:, 0]
-            self._tables[over] = self._new(len(over), _MIDWAY_STARTS)
-        self._dealt = False
+            self._tables[over] = self._new(len(over), _MIDWAY_STARTS, rng)
         return self._tables
 
-    def _draw_rules(self, size: int) -> NDArray[Any]:
-        rng = self._rng
-        rules = self._presets[rng.choice(len(self._presets), size, p=self._shares)]
-        at_home = rng.random(size) < self._config.house_rules
-        for name, values in self._options.items():
-            changed = at_home & (rng.random(size) < _CHANGE_CHANCE)
-            if name == "min_team_bid":
-                changed &= rules["bidding"] == FREE
-            rules[name][changed] = rng.choice(values, changed.sum())
-        return rules
+    def state(self) -> Tensors:
+        """For a checkpoint, once the hands have been played out."""
+        assert self._tables is not None
+        tables = tables_array(self._tables)
+        rules = {f"rules.{name}": tables["rules"][name].copy() for name in FIELDS}
+        return rules | {name: tables[name].copy() for name in _CARRIED}
 
-    def _new(self, size: int, midway_share: float) -> Tensor:
-        rng, blank = self._rng, np.zeros(size, TABLE)
-        blank["rules"] = self._draw_rules(size)
+    def _new(self, size: int, midway_share: float, rng: np.random.Generator) -> Tensor:
+        blank = np.zeros(size, TABLE)
+        blank["rules"] = self._rules.draw(size, rng)
         rules, midway = blank["rules"][:, None], rng.random((size, 1)) < midway_share
         scores = rules["target"] * rng.random((size, 1)) ** 0.6
         scores = scores - rng.exponential(60, (size, 2)) + rng.normal(0, 40, (size, 2))
         scores = scores.clip(rules["losing_score"] + 1, rules["target"] - 1).astype(np.int64)
-        bags = rng.integers(10, size=(size, 2)) * rules["bag_penalty"]
+        bags = (rng.random((size, 2)) * rules["bag_limit"]).astype(np.int64) * rules["bag_penalty"]
+        rules["first_hand_bids_itself"][midway] = False  # that hand is behind them
         # Negative, so that no evaluation can be dealt a match that training saw.
         seeds = -1 - rng.integers(2**62, size=size)
         tables, starts = tables_tensor(blank, self._device), (seeds, scores * midway, bags * midway)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from spades_env._core.layout import BIDDING, NOBODY
-from spades_env.training.advantages import gae, keep_probs, nil_bonuses, rewards
+from spades_env.training.advantages import explained_variance, gae, keep_probs, nil_bonuses, rewards
 from spades_env.training.config import Config
 from spades_env.training.device.kernel import field
 from spades_env.training.features import encode_match, encode_open
@@ -45,7 +45,7 @@ def _judge(
 
 
 @torch.no_grad()
-def _match_chances(networks: Networks, tables: Tensor, scores: Tensor) -> Tensor:
+def _win_probs(networks: Networks, tables: Tensor, scores: Tensor) -> Tensor:
     winners = field(tables, "winner")
     return torch.where(winners == NOBODY, networks.match_logits(scores).sigmoid(), winners == 0)
 
@@ -54,10 +54,16 @@ def minibatches(
     played: Trajectories,
     networks: Networks,
     config: Config,
+    learn: str,
     nil_bonus: float,
     rng: torch.Generator,
     watch: Stopwatch,
-) -> Iterator[Minibatch]:
+) -> tuple[Iterator[Minibatch], dict[str, float]]:
+    """The minibatches, each made when it is asked for, and the figures to log.
+
+    The critic learns from every role's positions, since search asks it about all of them. The
+    policy learns only from the moves of the roles in `learn`.
+    """
     dealt, finished, decisions, _ = played
 
     def draw(probs: Tensor | float) -> Tensor:
@@ -70,23 +76,28 @@ def minibatches(
     studied = draw(config.critic_share)
     values, open_tables = _judge(played, networks, studied, watch)
     scores = encode_match(dealt)
-    later = _match_chances(networks, finished, encode_match(finished))
-    outcomes = rewards(dealt, finished, later - _match_chances(networks, dealt, scores))
+    later = _win_probs(networks, finished, encode_match(finished))
+    outcomes = rewards(dealt, finished, later - _win_probs(networks, dealt, scores))
     advantages = gae(decisions, values, outcomes, config.gae_lambda)
     returns = (values + advantages)[studied]
+    explained = explained_variance(decisions, values, outcomes)
+    figures = {} if explained is None else {"critic/explained_variance": explained}
     advantages += nil_bonuses(decisions.positions, decisions.moves, nil_bonus)
-    advantages /= (advantages.square().sum() / max(len(advantages), 1)).sqrt() + 1e-6
 
-    is_card, kept = field(decisions.positions, "phase") != BIDDING, torch.ones_like(advantages)
-    if decisions.log_probs.any():  # a teacher's moves come with no probs
-        probs = decisions.log_probs[is_card]
-        kept[is_card] = keep_probs(advantages[is_card], probs, config.card_share)
-    bids, cards = shuffled(~is_card), shuffled(is_card & draw(kept))
-    for part in range(config.minibatches):
+    is_card = field(decisions.positions, "phase") != BIDDING
+    is_bid, is_card = ~is_card & (learn != "player"), is_card & (learn != "bidder")
+    learned, kept = advantages[is_bid | is_card], torch.ones_like(advantages)
+    advantages /= (learned.square().sum() / max(len(learned), 1)).sqrt() + 1e-6
+    if decisions.log_probs.any():  # a teacher's moves come with no probabilities
+        log_probs = decisions.log_probs[is_card]
+        kept[is_card] = keep_probs(advantages[is_card], log_probs, config.card_share)
+    bids, cards = shuffled(is_bid), shuffled(is_card & draw(kept))
+
+    def minibatch(part: int) -> Minibatch:
         # The critic's rows come hand by hand, so a stride gives it a little of every hand.
         share = slice(part, None, config.minibatches)
         with watch("features"):
-            batch = Minibatch(
+            return Minibatch(
                 gather_moves(decisions, advantages, kept, bids[share].contiguous(), bidding=True),
                 gather_moves(decisions, advantages, kept, cards[share].contiguous(), bidding=False),
                 open_tables[share],
@@ -94,4 +105,5 @@ def minibatches(
                 scores[:, share],
                 later[share],
             )
-        yield batch
+
+    return map(minibatch, range(config.minibatches)), figures

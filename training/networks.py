@@ -1,4 +1,4 @@
-"""The networks in torch, layer for layer as `agents/neural/network.py` plays them."""
+"""The networks in torch, layer for layer as `agents/neural/perceptron.py` plays them."""
 
 from itertools import pairwise
 
@@ -7,7 +7,12 @@ from torch import Tensor, nn
 
 from spades_env.agents.neural.architecture import Architecture
 from spades_env.agents.neural.features.inputs import BELIEF_CARDS, Floats
+from spades_env.agents.neural.model import Model
+from spades_env.agents.neural.own import MODULE, OwnModule
 from spades_env.agents.neural.perceptron import Weights
+from spades_env.agents.neural.torch_adapter import build_module, module_logits
+from spades_env.agents.user_code import users_code
+from spades_env.training.device.kernel import tables_array
 from spades_env.training.features import Choices
 
 _OUTPUT_STACKS = ("head", "belief", "critic", "match")
@@ -23,10 +28,12 @@ class Stack(nn.ModuleList):
 
 
 class Networks(nn.ModuleDict):
-    def __init__(self, architecture: Architecture) -> None:
+    """All that a model learns. A user's `own` module takes the place of the built-in policy."""
+
+    def __init__(self, architecture: Architecture, own: OwnModule | None = None) -> None:
         super().__init__()
-        self.architecture = architecture
-        for name, widths in architecture.stacks().items():
+        self.architecture, self.own = architecture, own
+        for name, widths in architecture.stacks(policy=not own).items():
             layers = [nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths)]
             for linear in layers:
                 # Outputs start near zero: an even policy, and no correction to the match formula.
@@ -34,18 +41,40 @@ class Networks(nn.ModuleDict):
                 nn.init.orthogonal_(linear.weight, 0.01 if is_output else 1.4)
                 nn.init.zeros_(linear.bias)
             self[name] = Stack(layers)
+        if own:
+            self[MODULE] = build_module(own)
+
+    @classmethod
+    def of(cls, model: Model, device: torch.device) -> "Networks":
+        """With new weights, if the model has none."""
+        networks = cls(model.architecture, model.own).to(device).eval()
+        if model.weights:
+            networks.restore(model.weights)
+        return networks
 
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def option_logits(self, choices: Choices, bidding: bool) -> tuple[Tensor, Tensor]:
-        """The options' logits, shape (m,), and the trunk's summary of each situation."""
+    def option_logits(
+        self, choices: Choices, bidding: bool, stride: int = 0
+    ) -> tuple[Tensor, Tensor]:
+        """The options' logits, shape (m,), and the trunk's summary of each `stride`th situation."""
         role = "bidder" if bidding else "player"
+        wanted = slice(None, None, stride) if stride else slice(0)
+        if self.own:
+            summary = self[f"{role}_trunk"](choices.situations[wanted]).relu_()
+            return self._own_logits(self.own, choices), summary
         summary = self[f"{role}_trunk"](choices.situations).relu_()
         options = self[f"{role}_option"](choices.options)
         options += self[f"{role}_share"](summary).index_select(0, choices.owners)
-        return self[f"{role}_head"](options.relu_())[:, 0], summary
+        return self[f"{role}_head"](options.relu_())[:, 0], summary[wanted]
+
+    def _own_logits(self, own: OwnModule, choices: Choices) -> Tensor:
+        if not len(choices.views):  # few modules are written for an empty batch
+            return choices.situations.new_empty(0)
+        owners, moves = choices.owners.cpu().numpy(), choices.moves.cpu().numpy()
+        return module_logits(own, self[MODULE], tables_array(choices.views), owners, moves)
 
     def belief_logits(self, summary: Tensor, role: str) -> Tensor:
         return self[f"{role}_belief"](summary).view(-1, 3, BELIEF_CARDS)
@@ -59,7 +88,9 @@ class Networks(nn.ModuleDict):
         return sides[0, :, -1] + correction[0] - correction[1]
 
     def export(self) -> dict[str, Floats]:
-        return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
+        with users_code("the weights cannot be stored as NumPy arrays"):
+            return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
     def restore(self, weights: Weights) -> None:
-        self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+        with users_code("the stored weights do not fit the network"):
+            self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})

@@ -31,19 +31,27 @@ class Moves(NamedTuple):
     holders: Tensor  # (decisions / stride, BELIEF_CARDS)
 
 
+class PolicyTerms(NamedTuple):
+    loss: Tensor
+    entropy: Tensor
+    neglect: Tensor  # the options' mean negative log probability
+    kl: Tensor  # from the policy that played
+    clip_fraction: Tensor
+
+
 class Minibatch(NamedTuple):
     bids: Moves
     cards: Moves
     open_tables: Tensor
     returns: Tensor
     scores: Tensor  # (2, hands, width)
-    later_chances: Tensor
+    later_win_probs: Tensor
 
 
 def gather_moves(
     decisions: Decisions, advantages: Tensor, kept: Tensor, rows: Tensor, bidding: bool
 ) -> Moves:
-    """`kept` is the chance that each decision had of being among those learned from."""
+    """`kept` is the probability that each decision had of being among those learned from."""
     positions, _, moves, log_probs, contexts = decisions
     choices = encode(views_at(positions, rows), bidding, contexts.index_select(0, rows))
     chosen = (choices.moves == moves[rows][choices.owners]).nonzero()[:, 0]
@@ -83,6 +91,22 @@ def _log_softmax(logits: Tensor, owners: Tensor, decisions: int) -> Tensor:
     return shifted - totals.log().index_select(0, owners)
 
 
+def policy_terms(logits: Tensor, moves: Moves, clip: float, imitate: bool) -> PolicyTerms:
+    """PPO's clipped objective, or cross-entropy while imitating."""
+    owners, weights, decisions = moves.choices.owners, moves.weights, len(moves.chosen)
+    log_probs = _log_softmax(logits, owners, decisions)
+    entropy = -(log_probs.exp() * log_probs) @ weights[owners]
+    neglect = -log_probs @ (weights / moves.choices.starts.diff())[owners]
+    taken = log_probs.index_select(0, moves.chosen)
+    if imitate:
+        return PolicyTerms(-taken @ weights, entropy, neglect, *logits.new_zeros(2))
+    log_ratio = taken - moves.old_log_probs
+    ratio, advantages = log_ratio.exp(), moves.advantages
+    gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
+    kl, clipped = ratio - 1 - log_ratio, ((ratio - 1).abs() > clip).float()
+    return PolicyTerms(-gain @ weights, entropy, neglect, kl @ weights, clipped @ weights)
+
+
 class Objective(nn.Module):
     """One module for the whole loss, so that DistributedDataParallel can wrap it."""
 
@@ -98,22 +122,29 @@ class Objective(nn.Module):
         figures: dict[str, Tensor] = {}
         loss = batch.returns.new_zeros(())
         for role, moves in (("bidder", batch.bids), ("player", batch.cards)):
-            logits, summary = networks.option_logits(moves.choices, role == "bidder")
-            policy, entropy, neglect, kl = self._policy_terms(logits, moves, imitate)
-            factor = config.bid_entropy_factor if role == "bidder" else 1
-            belief = self._belief_loss(summary, moves, role)
-            loss = (
-                loss
-                + policy
-                - (_IMITATION_ENTROPY if imitate else factor * entropy_weight) * entropy
+            logits, summary = networks.option_logits(
+                moves.choices, role == "bidder", _BELIEF_STRIDE
             )
-            loss = loss + factor * config.exploration * neglect + config.belief_weight * belief
-            figures |= {f"loss/{role}": policy, f"entropy/{role}": entropy, f"kl/{role}": kl}
-            figures[f"loss/{role}_belief"] = belief
+            terms = policy_terms(logits, moves, config.clip, imitate)
+            belief = self._belief_loss(summary, moves, role)
+            factor = config.bid_entropy_factor if role == "bidder" else 1
+            weight = _IMITATION_ENTROPY if imitate else factor * entropy_weight
+            loss = loss + terms.loss - weight * terms.entropy + config.belief_weight * belief
+            # Entropy's pull fades as a probability nears zero. Neglect's does not, so a move that
+            # failed early, such as nil, is tried again later.
+            loss = loss + factor * config.exploration * terms.neglect
+            if imitate or config.learn in ("both", role):
+                figures |= {
+                    f"loss/{role}": terms.loss,
+                    f"loss/{role}_belief": belief,
+                    f"entropy/{role}": terms.entropy,
+                    f"kl/{role}": terms.kl,
+                    f"clip_fraction/{role}": terms.clip_fraction,
+                }
 
         values = networks.critic_values(batch.open_tables)
         value = _mean(mse_loss(values, batch.returns, reduction="none"))
-        odds, later = networks.match_logits(batch.scores), batch.later_chances
+        odds, later = networks.match_logits(batch.scores), batch.later_win_probs
         match = _mean(binary_cross_entropy_with_logits(odds, later, reduction="none"))
         figures |= {"loss/value": value, "loss/match": match}
         loss = loss + value + match
@@ -121,26 +152,6 @@ class Objective(nn.Module):
 
     def _belief_loss(self, summary: Tensor, moves: Moves, role: str) -> Tensor:
         holders, weights = moves.holders, moves.weights[::_BELIEF_STRIDE]
-        logits = self.networks.belief_logits(summary[::_BELIEF_STRIDE], role)
+        logits = self.networks.belief_logits(summary, role)
         losses = cross_entropy(logits, holders, reduction="none").sum(dim=1)
         return losses @ weights / ((holders >= 0).sum(dim=1).float() @ weights).clamp(min=1e-9)
-
-    def _policy_terms(
-        self, logits: Tensor, moves: Moves, imitate: bool
-    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """The policy's loss, entropy, neglect, and KL divergence from the one that played.
-
-        Neglect is the options' mean negative log chance. Entropy's pull fades as a chance nears
-        zero; this one's does not, so a move that failed early, such as nil, is tried again later.
-        """
-        owners, weights, decisions = moves.choices.owners, moves.weights, len(moves.chosen)
-        log_probs = _log_softmax(logits, owners, decisions)
-        entropy = -(log_probs.exp() * log_probs) @ weights[owners]
-        neglect = -log_probs @ (weights / moves.choices.starts.diff())[owners]
-        taken = log_probs.index_select(0, moves.chosen)
-        if imitate:
-            return -taken @ weights, entropy, neglect, logits.new_zeros(())
-        log_ratio = taken - moves.old_log_probs
-        ratio, advantages, clip = log_ratio.exp(), moves.advantages, self.config.clip
-        gain = torch.minimum(ratio * advantages, ratio.clamp(1 - clip, 1 + clip) * advantages)
-        return -gain @ weights, entropy, neglect, (ratio - 1 - log_ratio) @ weights

@@ -21,10 +21,10 @@ from spades_env.agents.options import distinct_moves
 from spades_env.agents.seating import let_move
 from spades_env.training.device.kernel import device_kernel, tables_array, tables_tensor
 from spades_env.training.features import Choices, encode, encode_contexts
+from spades_env.training.imitation import teacher_moves
 from spades_env.training.league import LEARNER, Player
 from spades_env.training.networks import Networks
 from spades_env.training.stopwatch import Stopwatch
-from spades_env.training.teacher import teacher_moves
 
 _NETWORK, _OUTSIDER = -1, -2  # a rule bot's style is its place in RULE_BOTS
 _BIDS, _CARDS, _OUTSIDE, _FINISHED = range(4)  # what a table waits for
@@ -91,7 +91,7 @@ def _pick(
     best: Ints,
     log_probs: Floats,
 ) -> None:
-    """The option with the best score, and its log chance under `logits`."""
+    """The option with the best score, and its log probability under `logits`."""
     for index in range(first, last):
         pick, total = starts[index], 0.0
         for option in range(starts[index] + 1, starts[index + 1]):
@@ -124,6 +124,8 @@ def _logits(
     ):
         if last > first and isinstance(player, Networks):
             own = choices._replace(
+                views=choices.views[first:last],
+                moves=choices.moves[start:stop],
                 situations=choices.situations[first:last],
                 options=choices.options[start:stop],
                 owners=choices.owners[start:stop] - first,
@@ -156,7 +158,7 @@ class Rollout:
             for wait in (_BIDS, _CARDS):
                 if len(rows[wait]):
                     waiting = _Waiting(rows[wait], counts[wait], wait == _BIDS)
-                    made += self._move(tables, views, waiting, imitate, watch)
+                    made.append(self._move(tables, views, waiting, imitate, watch))
             for player, own in zip(
                 self._players, rows[_OUTSIDE].split(counts[_OUTSIDE]), strict=True
             ):
@@ -168,7 +170,7 @@ class Rollout:
 
     def _move(
         self, tables: Tensor, views: Tensor, waiting: _Waiting, imitate: bool, watch: Stopwatch
-    ) -> list[Decisions]:
+    ) -> Decisions:
         rows, counts, bidding = waiting
         with watch("features"):
             views = views.index_select(0, rows)
@@ -188,5 +190,4 @@ class Rollout:
         made = Decisions(tables.index_select(0, rows), rows, moves, log_probs, contexts)
         with watch("engine"):
             _make_moves(len(rows), tables, rows, moves)
-        kept = Decisions(*(column[learners] for column in made))
-        return [kept] if self._learns[bidding] or imitate else []
+        return Decisions(*(column[learners] for column in made))

@@ -1,35 +1,31 @@
-"""A training run: iterations until the time is up, with logs, matches and checkpoints between."""
+"""A training run: iterations until the budget is spent, with logs, matches and saves between."""
 
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict, replace
-from math import inf
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from math import isfinite
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 from spades_env.agents.names import load_agent
-from spades_env.agents.neural.model import save_model
 from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.errors import SpadesError
-from spades_env.training.checkpoint import (
-    Checkpoint,
-    Progress,
-    optimizer_tensors,
-    restore_optimizer,
-    save_checkpoint,
-)
-from spades_env.training.device.ranks import Ranks, limited_threads
-from spades_env.training.folder import CHECKPOINT, MODEL
+from spades_env.training.checkpoint import Checkpoint, Progress
+from spades_env.training.device.precision import limited_threads
+from spades_env.training.device.ranks import Ranks
+from spades_env.training.folder import CHECKPOINT, save
 from spades_env.training.learner import Learner
 from spades_env.training.metrics import Metrics
 from spades_env.training.stopwatch import Stopwatch
 
 _LOG_SECONDS = 5.0
+_LOG_POINTS = 200  # of a run with a budget in hands
 
-# Told the progress, and the latest win rate against each bot.
-Reporter = Callable[[Progress, dict[str, float]], object]
+# Told where the run stands, and the latest win rate against each bot.
+Reporter = Callable[[Checkpoint, dict[str, float]], object]
 
 
 @contextmanager
@@ -49,75 +45,92 @@ def _stop_requests() -> Iterator[threading.Event]:
         yield asked
 
 
-class _Every:
-    """Says yes once in each period of training time; never, if the period is 0."""
-
-    def __init__(self, period: float, now: float) -> None:
-        self._period, self._last = period or inf, now
-
-    def due(self, now: float) -> bool:
-        if now - self._last < self._period:
-            return False
-        self._last = now
-        return True
+class _Due(NamedTuple):
+    log: bool
+    matches: bool
+    snapshot: bool
+    save: bool
 
 
-class _Keeper:
-    """The leading rank's chores."""
-
-    def __init__(self, folder: Path, learner: Learner, progress: Progress, undo: ExitStack) -> None:
-        config = learner.config
-        self._folder, self._learner = folder, learner
-        self._bots = [undo.enter_context(load_agent(name)) for name in config.match_against]
-        self._metrics = undo.enter_context(closing(Metrics(folder, config, progress.hands)))
-        self._logs, self._matches, self._saves = (
-            _Every(period, progress.seconds)
-            for period in (_LOG_SECONDS, config.match_seconds, config.checkpoint_seconds)
-        )
-        self.win_rates: dict[str, float] = {}
-
-    def after_iteration(self, progress: Progress, figures: dict[str, float], last: bool) -> None:
-        self._metrics.note(figures)
-        if self._saves.due(progress.seconds) or last:
-            self._save(progress)
-        if self._matches.due(progress.seconds) and not last:
-            player = NetworkPlayer(self._learner.model())
-            self.win_rates = self._metrics.play_matches(player, self._bots, progress.hands)
-        if self._logs.due(progress.seconds) or last:
-            self._metrics.write(progress.hands)
-
-    def _save(self, progress: Progress) -> None:
-        learner, model = self._learner, self._learner.model()
-        optimizer = optimizer_tensors(learner.optimizer, learner.networks)
-        checkpoint = Checkpoint(learner.config, progress, model, learner.league.past, optimizer)
-        save_checkpoint(self._folder / CHECKPOINT, checkpoint)
-        this_run = {"config": asdict(learner.config), **asdict(progress)}
-        save_model(self._folder / MODEL, replace(model, runs=[*model.runs, this_run]))
+def _passed(period: float, before: float, now: float) -> bool:
+    """Whether a multiple of `period` lies between; never, if the period is 0."""
+    return period > 0 and now // period > before // period
 
 
-def train(folder: Path, start: Checkpoint, ranks: Ranks, report: Reporter) -> Progress:
-    """Train until the config's minutes are spent or a stop is asked for, then save."""
-    config, progress = start.config, start.progress
+def _due(before: Progress, run: Checkpoint, stopped: bool) -> _Due:
+    """The chores after an iteration. With a budget in hands, only saves follow the clock."""
+    config, now, finished = run.config, run.progress, run.share_done >= 1
+    if config.hands:
+        clock, logs = (before.hands, now.hands), config.hands / _LOG_POINTS
+        matches = float(config.match_hands if config.match_seconds else 0)
+    else:
+        clock, logs, matches = (before.seconds, now.seconds), _LOG_SECONDS, config.match_seconds
+    snapshot = _passed(config.keep_every, before.hands, now.hands)
+    # The first iteration is saved at once, so that a folder with anything in it can be resumed.
+    saves = _passed(config.checkpoint_seconds, before.seconds, now.seconds) or now.iterations == 1
+    return _Due(
+        log=_passed(logs, *clock) or finished or stopped,
+        # A run that had any matches ends with one, which is its result in a sweep.
+        matches=_passed(matches, 0 if finished else clock[0], clock[1]),
+        snapshot=snapshot,
+        save=saves or snapshot or finished or stopped,
+    )
+
+
+def _whole(run: Checkpoint, learner: Learner, ranks: Ranks, snapshot: bool) -> Checkpoint:
+    return replace(
+        run,
+        model=learner.model(),
+        past=learner.league.past,
+        optimizer=learner.optimizer_state(),
+        matches=ranks.gather(learner.matches.state()),
+        snapshot=snapshot,
+    )
+
+
+def _divergence(folder: Path) -> SpadesError:
+    kept = "The last save is kept" if (folder / CHECKPOINT).exists() else "Nothing was saved"
+    return SpadesError(f"training diverged: lower learning_rate, or set max_grad_norm. {kept}")
+
+
+def train(folder: Path, run: Checkpoint, ranks: Ranks, report: Reporter) -> Checkpoint:
+    """Train until the budget is spent or a stop is asked for, and return the last save."""
+    config, win_rates = run.config, dict[str, float]()
     with limited_threads(config.threads), _stop_requests() as stop, ExitStack() as undo:
-        learner = Learner(config, start.model, ranks, progress.iterations, progress.hands)
+        learner = Learner(run, ranks)
         undo.callback(learner.league.close)
-        learner.league.past = list(start.past)
-        restore_optimizer(learner.optimizer, learner.networks, start.optimizer)
-        keeper = _Keeper(folder, learner, progress, undo) if ranks.leads else None
-        began, last = None, False
-        while not last:
-            watch = Stopwatch()
-            figures = learner.iterate(progress.seconds / (60 * config.minutes), watch)
+        bots = [undo.enter_context(load_agent(n)) for n in config.match_against if ranks.leads]
+        metrics = Metrics(folder, config, run.progress.hands)
+        began, stopped = None, False
+        while run.share_done < 1 and not stopped:
+            before, watch = run.progress, Stopwatch()
+            figures = learner.iterate(run.share_done, watch)
             # The first iteration may have compiled the kernels, so the clock starts after it.
-            began = began or perf_counter() - progress.seconds
-            speed = {f"speed/{part}_share": share for part, share in watch.shares().items()}
-            speed["speed/hands_per_second"] = (learner.hands - progress.hands) / watch.elapsed
-            clocks, stops = zip(*ranks.gather((perf_counter() - began, stop.is_set())), strict=True)
-            progress = Progress(learner.iteration, learner.hands, clocks[0])
-            last = any(stops) or progress.seconds >= 60 * config.minutes
-            if not all(abs(figure) < inf for figure in figures.values()):
-                raise SpadesError("training diverged: lower learning_rate. The last save is kept")
-            if keeper:
-                keeper.after_iteration(progress, figures | speed, last)
-                report(progress, keeper.win_rates)
-    return progress
+            began = began or perf_counter() - before.seconds
+            figures |= {f"speed/{part}_share": share for part, share in watch.shares().items()}
+            figures["speed/hands_per_second"] = (learner.hands - before.hands) / watch.elapsed
+            mine = perf_counter() - began, stop.is_set(), all(map(isfinite, figures.values()))
+            clocks, stops, finite = zip(*ranks.gather(mine), strict=True)
+            run = replace(run, progress=Progress(learner.iteration, learner.hands, clocks[0]))
+            due = _due(before, run, stopped := any(stops))
+            if not all(finite) or (
+                (due.save or due.matches) and not all(ranks.gather(learner.is_sound()))
+            ):
+                raise _divergence(folder)
+            if due.save:
+                run = _whole(run, learner, ranks, due.snapshot)
+            if not ranks.leads:
+                continue
+            metrics.note(figures)
+            if due.log:
+                metrics.average(learner.hands)
+            try:
+                if due.matches:
+                    player = NetworkPlayer(learner.model())
+                    win_rates = metrics.play_matches(player, bots, learner.hands)
+            finally:  # a bot that fails costs its matches, and not the training before them
+                if due.save:
+                    save(folder, run)
+            metrics.flush()
+            report(run, win_rates)
+    return run

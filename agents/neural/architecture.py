@@ -19,11 +19,11 @@ from spades_env.errors import SpadesError, items, whole_number
 class Architecture:
     """The widths of the hidden layers. A trunk reads the situation; a head scores each option."""
 
-    player_trunk: tuple[int, ...] = (256, 160)
-    player_head: tuple[int, ...] = (128, 64)
-    bidder_trunk: tuple[int, ...] = (160, 128)
+    player_trunk: tuple[int, ...] = (192, 128)
+    player_head: tuple[int, ...] = (96, 48)
+    bidder_trunk: tuple[int, ...] = (128, 96)
     bidder_head: tuple[int, ...] = (64, 32)
-    critic: tuple[int, ...] = (256, 128, 64)
+    critic: tuple[int, ...] = (160, 96, 48)
     match: tuple[int, ...] = (32, 32)
 
     def __post_init__(self) -> None:
@@ -33,8 +33,11 @@ class Architecture:
                 raise SpadesError(f"{name} must list from 1 to 8 layer widths")
             object.__setattr__(self, name, checked)
 
-    def stacks(self) -> dict[str, tuple[int, ...]]:
-        """Every stack of linear layers: its input's width, then each layer's."""
+    def stacks(self, policy: bool = True) -> dict[str, tuple[int, ...]]:
+        """Every stack of linear layers: its input's width, then each layer's.
+
+        Without `policy`, only those that go beside a user's own module.
+        """
         stacks = {
             "critic": (width(OPEN_TABLE), *self.critic, 1),
             "match": (width(MATCH), *self.match, 1),
@@ -42,16 +45,17 @@ class Architecture:
         for role, option in (("player", CARD_OPTION), ("bidder", BID)):
             trunk, head = getattr(self, f"{role}_trunk"), getattr(self, f"{role}_head")
             stacks[f"{role}_trunk"] = (width(SITUATION), *trunk)
-            stacks[f"{role}_share"] = (trunk[-1], head[0])
-            stacks[f"{role}_option"] = (width(option), head[0])
-            stacks[f"{role}_head"] = (*head, 1)
+            if policy:
+                stacks[f"{role}_share"] = (trunk[-1], head[0])
+                stacks[f"{role}_option"] = (width(option), head[0])
+                stacks[f"{role}_head"] = (*head, 1)
             stacks[f"{role}_belief"] = (trunk[-1], 3 * BELIEF_CARDS)
         return stacks
 
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        """The name and shape of every tensor in a model."""
+    def shapes(self, policy: bool = True) -> dict[str, tuple[int, ...]]:
+        """The name and shape of every tensor in those stacks."""
         shapes: dict[str, tuple[int, ...]] = {}
-        for name, widths in self.stacks().items():
+        for name, widths in self.stacks(policy).items():
             for layer, (inputs, outputs) in enumerate(pairwise(widths)):
                 shapes[f"{name}.{layer}.weight"] = (outputs, inputs)
                 shapes[f"{name}.{layer}.bias"] = (outputs,)

@@ -23,7 +23,7 @@ class Network(ABC):
 
     @abstractmethod
     def beliefs(self, views: Tables) -> Floats:
-        """Shape (n, 3, SLOTS): logits for a card's being at the viewer's left, partner or right."""
+        """Shape (n, 3, SLOTS): logits for a card's being at the mover's left, partner or right."""
 
     @abstractmethod
     def values(self, deals: Tables) -> Floats:

@@ -7,10 +7,7 @@ import numpy as np
 from spades_env._core.bits import SLOTS
 from spades_env._core.layout import BIDDING, NOBODY, Tables
 from spades_env.agents.neural.features.choices import Choices, encode
-from spades_env.agents.neural.features.inputs import (
-    BELIEF_CARDS,
-    Floats,
-)
+from spades_env.agents.neural.features.inputs import BELIEF_CARDS, Floats
 from spades_env.agents.neural.features.open_table import encode_match, encode_open
 from spades_env.agents.neural.features.suits import write_belief_cards
 from spades_env.agents.neural.network import Network
@@ -65,22 +62,24 @@ class Perceptron(Network):
             group = np.flatnonzero(undecided & (bids == bidding))
             for first in range(0, len(group), _BLOCK):
                 rows = group[first : first + _BLOCK]
-                choices = encode(views.take(rows), bidding)
-                scores = option_logits(self._weights, choices, bidding)
+                block = views.take(rows)
+                choices = encode(block, bidding)
+                scores = self._option_logits(block, choices, bidding)
                 logits[rows[choices.owners], choices.moves] = scores
         return logits
 
+    def _option_logits(self, views: Tables, choices: Choices, bidding: bool) -> Floats:
+        return option_logits(self._weights, choices, bidding)
+
     def beliefs(self, views: Tables) -> Floats:
-        as_movers = views.copy()
-        as_movers["turn"] = views["viewer"]
         logits = np.zeros((len(views), 3, SLOTS), np.float32)
         cards = np.empty(BELIEF_CARDS, np.int64)
         for bidding in (True, False):
             rows = np.flatnonzero((views["phase"] == BIDDING) == bidding)
-            situations = encode(as_movers.take(rows), bidding).situations
+            situations = encode(views.take(rows), bidding).situations
             heads = belief_logits(self._weights, situations, bidding)
             for row, head in zip(rows, heads, strict=True):
-                write_belief_cards(as_movers[row], cards)
+                write_belief_cards(views[row], cards)
                 logits[row][:, cards[cards >= 0]] = head[:, cards >= 0]
         return logits
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from spades_env._core.layout import Ints
-from spades_env.agents.base import Agent, checked_luck
+from spades_env.agents.base import Agent, checked
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.network import Network
@@ -28,12 +28,12 @@ class NetworkPlayer(Agent):
         return self.model.network()
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        checked_luck(views, luck)
+        views, _ = checked(views, luck)
         return actions_of(views._tables, best_moves(self.network, views._tables))
 
     def weigh(self, views: Views, luck: Ints) -> Floats:
         """The policy. Of cards that must fare alike, the lowest takes the weight of all."""
-        checked_luck(views, luck)
+        views, _ = checked(views, luck)
         probs = self.network.probs(views._tables)
         rows, moves = probs.nonzero()
         weights = np.zeros((len(views), ACTIONS), np.float32)

@@ -9,7 +9,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from spades_env.errors import SpadesError, quote, whole_number
-from spades_env.files import json_object, read_bytes, write_atomically
+from spades_env.files import read_bytes, write_atomically
 
 Tensors = Mapping[str, NDArray[Any]]
 
@@ -17,10 +17,18 @@ _KEY = "spades_env"
 
 
 def write_tensors(
-    path: Path, kind: str, version: int, header: dict[str, Any], tensors: Tensors
+    path: Path, kind: str, version: int, limit: int, header: dict[str, Any], tensors: Tensors
 ) -> None:
     metadata = {_KEY: json.dumps({"format": kind, "version": version, **header})}
-    write_atomically(path, safetensors.numpy.save(dict(tensors), metadata))
+    data = safetensors.numpy.save(dict(tensors), metadata)
+    if len(data) > limit:
+        raise SpadesError(f"cannot write {path}: it would pass the limit of {limit:,} bytes")
+    write_atomically(path, data)
+
+
+def part(tensors: Tensors, prefix: str) -> Tensors:
+    """The tensors whose names start with `prefix`, without it."""
+    return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 
 
 def check_version(path: Path, what: str, found: object, newest: int) -> None:
@@ -37,8 +45,8 @@ def read_tensors(path: Path, kind: str, version: int, limit: int) -> tuple[dict[
         tensors = safetensors.numpy.load(data)
         # The library reads metadata only from a path, which may be replaced while we read.
         length = int.from_bytes(data[:8], "little")
-        header = json_object(json.loads(data[8 : 8 + length])["__metadata__"][_KEY])
-    except (safetensors.SafetensorError, ValueError, KeyError, TypeError):
+        header = dict(json.loads(json.loads(data[8 : 8 + length])["__metadata__"][_KEY]))
+    except (safetensors.SafetensorError, ValueError, KeyError, TypeError, RecursionError):
         raise SpadesError(f"{path} is not a spades-env {kind}, or is damaged") from None
     if header.get("format") != kind:
         raise SpadesError(f"{path} is a {quote(header.get('format'))} file, not a {kind}")

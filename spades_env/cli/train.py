@@ -2,24 +2,28 @@
 
 import sys
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from datetime import datetime
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from tyro.conf import UseAppendAction, arg
 
 from spades_env.cli.output import progress_bar
-from spades_env.errors import SpadesError
+from spades_env.errors import SpadesError, whole_number
 
 if TYPE_CHECKING:
-    from spades_env.training.checkpoint import Checkpoint, Progress
+    from spades_env.training.checkpoint import Checkpoint
     from spades_env.training.device.ranks import Ranks
+
+_Assignments = Annotated[UseAppendAction[tuple[str, ...]], arg(name="set", metavar="KEY=VALUE")]
 
 
 def main(
     config: Path | None = None,
     /,
     *,
+    hands: int | None = None,
     minutes: float | None = None,
     out: Path | None = None,
     resume: bool = False,
@@ -28,12 +32,16 @@ def main(
     learn: Literal["both", "bidder", "player"] | None = None,
     against: str | None = None,
     rules: str | None = None,
+    keep_every: int | None = None,
+    assignments: _Assignments = (),
 ) -> None:
     """Train a bidder and a card player by self-play. Ctrl-C stops and keeps the work.
 
     Args:
         config: A TOML file of settings. The flags below override it.
-        minutes: How long to train (10 by default); with --resume, how much longer.
+        hands: How many hands to train on, so that the run repeats exactly; with --resume, how many
+            in all.
+        minutes: Or how long to train (10 by default); with --resume, how much longer.
         out: The folder for the model, its checkpoint and its TensorBoard log (by default a new one
             in runs/).
         resume: Go on with the run in --out.
@@ -42,28 +50,31 @@ def main(
         learn: Train one of the two networks alone.
         against: Play only against this fixed agent, with the learner as its own partner.
         rules: Train under these rules alone, such as jokers or classic,target=300.
+        keep_every: Keep a model in snapshots/ after every so many hands.
+        assignments: Override any setting, such as clip=0.1, network.critic=128,64 or
+            partners.easy=0.1. Repeat it for more.
     """
     if not (find_spec("torch") and find_spec("tensorboard")):
         raise SpadesError("training needs torch and tensorboard: install spades-env's train extra")
-    from spades_env.training.config import Config, read_config
+    from spades_env.training.config_file import read_table
     from spades_env.training.device.ranks import Ranks
-    from spades_env.training.folder import new_run, occupy, old_run
+    from spades_env.training.folder import occupy
+    from spades_env.training.start import Request, new_run, old_run
 
-    flags = {"seed": seed, "start_from": start_from, "learn": learn}
-    changes: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
-    changes |= {} if against is None else {"opponents": against, "partners": {}}
-    changes |= {} if rules is None else {"rules": rules, "house_rules": 0}
     if resume and out is None:
         raise SpadesError("--resume needs --out, the folder of the run")
-    restated = bool(config or changes)
-    changes |= {} if minutes is None else {"minutes": minutes}
+    if hands is not None:
+        whole_number("hands", hands, 1, 10**15)
+    flags: dict[str, Any] = {"hands": hands, "minutes": minutes, "keep_every": keep_every}
+    flags |= {"seed": seed, "start_from": start_from, "learn": learn}
+    flags = {name: value for name, value in flags.items() if value is not None}
+    flags |= {} if against is None else {"opponents": against, "partners": {}}
+    flags |= {} if rules is None else {"rules": rules, "house_rules": 0, "rare_rules": 0}
+    request = Request(read_table(config) if config else {}, flags, assignments)
     folder = out or Path("runs", datetime.now().strftime("%Y%m%d-%H%M%S"))
-    settings = replace(read_config(config) if config else Config(), **changes)
 
     def starting_point() -> "Checkpoint":
-        if resume:
-            return old_run(folder, minutes, settings if restated else None)
-        return new_run(folder, settings)
+        return old_run(folder, request) if resume else new_run(folder, request.over({}))
 
     start = starting_point()
     with ExitStack() as undo:
@@ -74,21 +85,29 @@ def main(
         _train(folder, start, ranks)
 
 
-def _train(folder: Path, start: "Checkpoint", ranks: "Ranks") -> None:
-    from spades_env.training.folder import MODEL
+def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:
+    from spades_env.training.folder import MODEL, complete
     from spades_env.training.run import train
 
-    seconds = 60 * start.config.minutes
-    if ranks.leads:
-        print(f"Training in {folder}. Watch with: tensorboard --logdir {folder}", file=sys.stderr)
-    with progress_bar(seconds, shown=ranks.leads) as bar:
+    mended = ranks.leads and run.progress.iterations and complete(folder, run)
+    if run.share_done < 1:
+        if ranks.leads:
+            watch = f"Watch with: tensorboard --logdir {folder}"
+            print(f"Training in {folder}. {watch}", file=sys.stderr)
+        with progress_bar(1, shown=ranks.leads) as bar:
 
-        def report(progress: "Progress", win_rates: dict[str, float]) -> None:
-            wins = "".join(f", {rate:.0%} v {bot}" for bot, rate in win_rates.items())
-            bar.show(progress.seconds, f"{progress.hands:,} hands{wins}")
+            def report(run: "Checkpoint", win_rates: dict[str, float]) -> None:
+                wins = "".join(f", {rate:.0%} v {bot}" for bot, rate in win_rates.items())
+                bar.show(run.share_done, f"{run.progress.hands:,} hands{wins}")
 
-        done = train(folder, start, ranks, report)
+            run = train(folder, run, ranks, report)
+    elif ranks.leads and not mended:
+        raise SpadesError(
+            f"the run in {folder} is finished, at {run.progress.hands:,} hands: "
+            "give --minutes or a larger --hands to train it more"
+        )
     if ranks.leads:
-        print(f"Saved {folder / MODEL}: {done.hands:,} hands in {done.seconds / 60:.1f} minutes.")
-        if done.seconds < seconds:
+        hands, minutes = run.progress.hands, run.progress.seconds / 60
+        print(f"Saved {folder / MODEL}: {hands:,} hands in {minutes:.1f} minutes.")
+        if run.share_done < 1:
             print(f"Stopped early. Go on with: spades train --resume --out {folder}")

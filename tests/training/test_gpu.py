@@ -30,8 +30,8 @@ def where_kernels_run(request, monkeypatch):
 
 
 def matches(device):
-    config = Config(hands_per_iteration=TABLES, house_rules=0.8)
-    return Matches(config, np.random.default_rng(0), torch.device(device))
+    config = Config(hands_per_iteration=TABLES, house_rules=0.8, rare_rules=0.5)
+    return Matches(config, torch.device(device))
 
 
 def play(tables, players, seating):
@@ -43,8 +43,8 @@ def test_the_same_hands_are_dealt_played_and_scored():
     bots = [load_agent(name) for name in ("random", "easy", "standard", "noisy", "expert:2")]
     seating = torch.tensor(np.random.default_rng(0).integers(len(bots), size=(TABLES, 4)))
     here, there = matches("cpu"), matches("cuda")
-    for _ in range(3):
-        ours, theirs = here.deal(), there.deal()
+    for hand in range(3):
+        ours, theirs = (each.deal(np.random.default_rng(hand)) for each in (here, there))
         play(ours, bots, seating)
         play(theirs, bots, seating)
         assert torch.equal(ours, theirs.cpu())
@@ -53,7 +53,9 @@ def test_the_same_hands_are_dealt_played_and_scored():
 def test_the_networks_get_the_same_inputs():
     networks = Networks(CHAMPION.architecture)
     networks.restore(CHAMPION.weights)
-    made = play(matches("cpu").deal(), [networks], torch.full((TABLES, 4), LEARNER))
+    made = play(
+        matches("cpu").deal(np.random.default_rng(0)), [networks], torch.full((TABLES, 4), LEARNER)
+    )
 
     def inputs(tables):
         seated = torch.arange(4 * len(tables), device=tables.device).view(-1, 4) % 3

@@ -1,6 +1,7 @@
-"""The parts of training: credit, the loss, the league, and that it learns."""
+"""The parts of training: the networks, the league, and that it learns."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,38 +9,40 @@ import pytest
 import torch
 from hypothesis import given
 
-from spades_env import Batch, SpadesError
-from spades_env._core.layout import BIDDING, TABLE, unpack_rules
+from spades_env import Batch, Rules, SpadesError
+from spades_env._core.layout import BIDDING, NO_BID, PLAYING, unpack_rules
 from spades_env.agents import evaluate, load_agent
 from spades_env.agents.neural import perceptron
 from spades_env.agents.neural.architecture import Architecture
 from spades_env.agents.neural.features.choices import encode
+from spades_env.agents.neural.features.inputs import OPEN_TABLE
 from spades_env.agents.neural.features.open_table import encode_match, encode_open
-from spades_env.agents.neural.model import Model
+from spades_env.agents.neural.model import COVERED, Model
 from spades_env.agents.neural.perceptron import Perceptron
 from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.agents.seating import let_move
 from spades_env.rows import views_of
-from spades_env.training import features
-from spades_env.training.advantages import gae, keep_probs
+from spades_env.training import features, speed, stopwatch
+from spades_env.training.checkpoint import Checkpoint
 from spades_env.training.config import Config
-from spades_env.training.device import cuda
-from spades_env.training.device.kernel import tables_array, tables_tensor
-from spades_env.training.device.ranks import Ranks, limited_threads
+from spades_env.training.device.kernel import tables_array
+from spades_env.training.device.precision import limited_threads
+from spades_env.training.device.ranks import Ranks
 from spades_env.training.league import LEARNER, League
 from spades_env.training.learner import Learner
-from spades_env.training.matches import Matches, coverage
+from spades_env.training.matches import Matches
+from spades_env.training.minibatches import Trajectories, minibatches
 from spades_env.training.networks import Networks
 from spades_env.training.optim.dead_units import restarting_dead_units
 from spades_env.training.optim.growth import grown
 from spades_env.training.optim.soap import Soap
 from spades_env.training.play_stats import play_stats
-from spades_env.training.rollout import Decisions, Rollout
-from spades_env.training.speed import measure_training
+from spades_env.training.rollout import Rollout
+from spades_env.training.rule_mix import coverage
 from spades_env.training.stopwatch import Stopwatch
 from tests.support import positions
 
-CHAMPION = load_agent("champion").model
+CHAMPION = load_agent("champion-v1").model
 NETWORKS = Networks(CHAMPION.architecture)
 NETWORKS.restore(CHAMPION.weights)
 CPU = torch.device("cpu")
@@ -53,12 +56,12 @@ def one_thread():
 
 
 def as_tensors(choices):
-    return features.Choices(*map(torch.tensor, choices))
+    return features.Choices(None, *map(torch.tensor, choices))
 
 
 def dealt(tables, **settings):
     config = Config(hands_per_iteration=tables, **settings)
-    return Matches(config, np.random.default_rng(0), CPU).deal()
+    return Matches(config, CPU).deal(np.random.default_rng(0))
 
 
 def play(tables, players, seats):
@@ -71,7 +74,7 @@ def test_torch_and_numpy_compute_the_same(game):
     weights, bidding = CHAMPION.weights, game.phase == "bidding"
     choices, table = encode(game.view()._tables, bidding), encode_open(game._tables)
     with torch.no_grad():
-        logits, summary = NETWORKS.option_logits(as_tensors(choices), bidding)
+        logits, summary = NETWORKS.option_logits(as_tensors(choices), bidding, stride=1)
         beliefs = NETWORKS.belief_logits(summary, "bidder" if bidding else "player")
         chance = NETWORKS.match_logits(torch.tensor(encode_match(game._tables))).sigmoid()
         pairs = [
@@ -82,23 +85,6 @@ def test_torch_and_numpy_compute_the_same(game):
         ]
     for in_torch, in_numpy in pairs:
         assert in_torch.numpy() == pytest.approx(in_numpy, abs=1e-3, rel=1e-4)
-
-
-def test_credit_runs_along_each_hand_with_the_movers_sign():
-    positions = np.zeros(4, TABLE)
-    positions["turn"] = [0, 3, 2, 1]
-    decisions = Decisions(tables_tensor(positions, CPU), torch.tensor([0, 0, 0, 2]), *[None] * 3)
-    values, rewards = torch.tensor([0.2, -0.4, 0.8, 0.1]), torch.tensor([1.0, 9.0, -2.0])
-    by_smoothing = {1: [0.8, -0.6, 0.2, 1.9], 0: [0.2, -0.4, 0.2, 1.9], 0.5: [0.45, -0.5, 0.2, 1.9]}
-    for gae_lambda, credit in by_smoothing.items():
-        assert gae(decisions, values, rewards, gae_lambda).tolist() == pytest.approx(credit)
-
-
-def test_doubtful_and_costly_decisions_are_the_ones_kept():
-    rng = np.random.default_rng(0)
-    credit, chances = [2, 2, *rng.normal(size=999)], [0.3, 0.999, *rng.random(999)]
-    kept = keep_probs(torch.tensor(credit), torch.tensor(chances).log(), 0.4).numpy()
-    assert (kept[0], kept[1], kept.mean()) == pytest.approx((1, 0.1, 0.4), abs=0.01)
 
 
 def test_soap_beats_adam_on_correlated_inputs():
@@ -128,20 +114,24 @@ def test_training_meets_only_rules_that_the_model_then_claims_and_no_evaluation_
 
 def test_the_league_seats_partners_and_opponents_by_their_shares():
     config = Config(partners={"standard": 0.25}, opponents={"easy": 0.5, "past": 0.5})
-    league = League(config, NETWORKS, np.random.default_rng(0))
-    league.remember(CHAMPION)
-    seating = league.draw(4000)
+    league = League(config, NETWORKS, [CHAMPION])
+    seating = league.draw(4000, np.random.default_rng(0))
     shares = {name: (seating == i).sum() / 4000 for i, name in enumerate(league.names) if name}
     assert shares == pytest.approx({"standard": 0.25, "easy": 1, "past": 1}, abs=0.06)
     assert (seating == LEARNER).any(axis=1).all()
 
 
 def test_the_pool_plays_in_training_as_it_does_in_a_match():
-    names = ["champion", "noisy", "expert:2", str(Path(__file__).parents[1] / "formats" / "run-1")]
+    names = [
+        "champion-v1",
+        "noisy",
+        "expert:2",
+        str(Path(__file__).parents[1] / "formats" / "run-1"),
+    ]
     config = Config(partners={}, opponents=dict.fromkeys(names, 0.25))
     tables = dealt(60, house_rules=0.8)
     alone, agents = tables_array(tables.clone()), [load_agent(name) for name in names]
-    play(tables, League(config, NETWORKS, None).players, [1, 2, 3, 4])
+    play(tables, League(config, NETWORKS).players, [1, 2, 3, 4])
     while (alone["play_count"] < 52).any():
         for seat, agent in enumerate(agents):
             let_move(
@@ -188,7 +178,7 @@ def test_a_model_cannot_shrink(critic):
 
 
 def trained(config, start, iterations):
-    learner = Learner(config, start, Ranks(config.device))
+    learner = Learner(Checkpoint(config, start), Ranks(config.device))
     for iteration in range(iterations):
         learner.iterate(iteration / iterations, Stopwatch())
     return learner.model()
@@ -226,8 +216,8 @@ def test_dead_units_fire_again_and_the_policy_is_the_same():
     with torch.no_grad():
         layer.bias[:5] = -1000
         with restarting_dead_units(networks, "both", Ranks("cpu"), seed=0):
-            before, silent = networks.option_logits(choices, bidding=False)
-        after, summary = networks.option_logits(choices, bidding=False)
+            before, silent = networks.option_logits(choices, bidding=False, stride=1)
+        after, summary = networks.option_logits(choices, bidding=False, stride=1)
     assert not silent[:, :5].any()
     assert summary[:, :5].any()
     assert after.numpy() == pytest.approx(before.numpy(), abs=1e-4)
@@ -248,24 +238,6 @@ def test_a_bidder_with_nothing_to_choose_stays_finite():
     assert all(np.isfinite(v).all() for v in trained(config, CHAMPION, 2).weights.values())
 
 
-def test_a_gpu_compiler_that_fails_is_reported_and_not_used(monkeypatch, caplog):
-    def broken(*_):
-        raise AttributeError("numpy has no row_stack")
-
-    monkeypatch.setattr(cuda, "version", str)
-    monkeypatch.setattr(cuda, "_compile", broken)
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (9, 0))
-    assert not cuda.runs_kernels.__wrapped__()
-    assert "the processor plays the tables: numpy has no row_stack" in caplog.text
-
-
-def test_the_speed_report_accounts_for_all_the_time():
-    report = measure_training(0.01)
-    assert report.pop("hands_per_second") > 0
-    assert sum(report.values()) == pytest.approx(1)
-    assert min(report.values()) > 0
-
-
 def test_training_gives_the_networks_the_inputs_that_play_does():
     made = play(dealt(100, house_rules=0.8), [NETWORKS], [LEARNER] * 4)
     tables, seated = tables_array(made.positions), torch.zeros(len(made.moves), 4, dtype=torch.long)
@@ -280,4 +252,65 @@ def test_training_gives_the_networks_the_inputs_that_play_does():
         )
         assert views.numpy().tobytes() == in_play.tobytes()
         in_training = features.encode(views, bidding, made.contexts[rows])
-        assert all(map(torch.equal, in_training, as_tensors(encode(in_play, bidding))))
+        assert all(map(torch.equal, in_training[1:], as_tensors(encode(in_play, bidding))[1:]))
+
+
+def test_the_stopwatch_gives_each_part_its_own_time(monkeypatch):
+    clock = iter([0, 1, 3, 3, 4, 5, 8])
+    monkeypatch.setattr(stopwatch, "perf_counter", lambda: next(clock, 10))
+    watch = Stopwatch()
+    for part in ("network", "engine", "network"):
+        with watch(part):
+            pass
+    shares = {"engine": 0.1, "features": 0, "network": 0.5, "other": 0.4}
+    assert watch.shares() == pytest.approx(shares)
+
+
+def test_the_speed_report_times_every_part(monkeypatch):
+    small = partial(Config, hands_per_iteration=16, imitation_hands=0, network=SMALL)
+    monkeypatch.setattr(speed, "Config", small)
+    report = speed.measure_training(0.01)
+    assert min(report[k] for k in ("hands_per_second", "engine", "features", "network")) > 0
+
+
+@pytest.mark.parametrize("learn", ["bidder", "player"])
+def test_the_critic_learns_from_bids_and_cards_whichever_role_learns(learn):
+    tables, rng = dealt(16, rules="casual", house_rules=0), torch.Generator().manual_seed(0)
+    before, seating = tables.clone(), torch.full((16, 4), LEARNER)
+    made = Rollout([NETWORKS], rng, learn).play(tables, seating, False, Stopwatch())
+    played = Trajectories(before, tables, made, seating[made.hands])
+    config = Config(minibatches=1)
+    (batch,), _ = minibatches(played, NETWORKS, config, learn, 0, rng, Stopwatch())
+    phases = batch.open_tables.contiguous().numpy().view(OPEN_TABLE)["context"]["phase"][:, 0]
+    assert phases[:, [BIDDING, PLAYING]].any(axis=0).all()
+    moves = {"bidder": batch.bids, "player": batch.cards}
+    assert [role for role in moves if len(moves[role].chosen)] == [learn]
+
+
+def test_rare_rules_are_met_and_claimed_only_when_asked_for():
+    usual, rare = (coverage(Config(house_rules=1, rare_rules=share), {}) for share in (0, 1))
+    claims = {name for name in COVERED if len(rare[name]) > len(usual[name])}
+    assert {name for name in COVERED if len(usual[name]) == 1} <= claims
+    assert "boston=true" in Model(SMALL, {}, usual).untrained_for(Rules(boston=True))
+    tables = dealt(400, rare_rules=1)
+    met = [unpack_rules(packed) for packed in tables_array(tables)["rules"].tolist()]
+    assert all(
+        rules.bag_limit > bags.max()
+        for rules, bags in zip(met, tables_array(tables)["bags"], strict=True)
+    )
+    assert not any(Model(SMALL, {}, rare).untrained_for(rules) for rules in met)
+    for name in claims - {"first_hand_bids_itself"}:  # these matches all start midway
+        assert set(rare[name]) - set(usual[name]) <= {getattr(rules, name) for rules in met}
+
+
+def test_a_rule_that_no_match_could_have_is_not_claimed():
+    assert coverage(Config(rules="whiz", rare_rules=1), {})["nil"] == [True]
+
+
+def test_hands_that_bid_themselves_are_played_and_learned_from():
+    rules = "classic,first_hand_bids_itself=true,max_hands=1"
+    config = Config(rules=rules, rare_rules=0.5, hands_per_iteration=32, imitation_hands=64)
+    learner = Learner(Checkpoint(config, Model(SMALL, {}, {})), Ranks("cpu"))
+    for _ in range(3):
+        assert all(map(np.isfinite, learner.iterate(0, Stopwatch()).values()))
+    assert (tables_array(learner.matches._tables)["bids"] == NO_BID).all(axis=1).any()

@@ -1,62 +1,26 @@
 """`spades train`: its config, its folder, and stopping and going on."""
 
-import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from spades_env import Rules, SpadesError
+from spades_env import Rules
 from spades_env.agents import evaluate, load_agent
-from spades_env.cli import main
 from spades_env.training.checkpoint import load_checkpoint
-from spades_env.training.config import Config, config_from, read_config
 from spades_env.training.folder import CHECKPOINT, occupy
+from tests.training.support import TINY, progress, train
 
 ROOT = Path(__file__).parents[2]
-TINY = """\
-hands_per_iteration = 64
-minibatches = 2
-imitation_hands = 64
-checkpoint_seconds = 0.01
-match_seconds = 0.3
-match_pairs = 1
-match_against = ["easy"]
-
-[network]
-player_trunk = [4]
-player_head = [4]
-bidder_trunk = [4]
-bidder_head = [4]
-critic = [4]
-match = [4]
-"""
-
-
-@pytest.fixture
-def config(tmp_path):
-    (tmp_path / "tiny.toml").write_text(TINY)
-    return tmp_path / "tiny.toml"
-
-
-def train(*flags):
-    return main(["train", *map(str, flags)])
 
 
 def lowest(view):
     return view.legal_actions[0]
-
-
-def progress(folder):
-    return load_checkpoint(folder / CHECKPOINT).progress
 
 
 def test_a_run_leaves_a_model_and_a_log_and_goes_on(config, tmp_path):
@@ -67,10 +31,11 @@ def test_a_run_leaves_a_model_and_a_log_and_goes_on(config, tmp_path):
     log = EventAccumulator(str(out)).Reload()
     wanted = (
         "loss/player loss/bidder loss/value entropy/player kl/bidder speed/hands_per_second "
+        "clip_fraction/player critic/explained_variance gradient/norm "
         "play/nil_rate play/blind_nil_rate play/set_rate play/bags_per_hand win_rate/easy"
     )
     assert set(wanted.split()) <= set(log.Tags()["scalars"])
-    assert log.Tags()["tensors"] == ["config/text_summary"]
+    assert "config/text_summary" in log.Tags()["tensors"]
 
     before = progress(out)
     assert train("--resume", "--out", out, "--minutes", 0.01) == 0
@@ -82,7 +47,16 @@ def test_a_run_leaves_a_model_and_a_log_and_goes_on(config, tmp_path):
 def test_a_run_can_start_from_a_model_against_a_fixed_opponent(tmp_path):
     assert (
         train(
-            "--start-from", "champion", "--against", "easy", "--minutes", 0.001, "--out", tmp_path
+            "--start-from",
+            "champion",
+            "--against",
+            "easy",
+            "--hands",
+            1,
+            "--set",
+            "hands_per_iteration=16",
+            "--out",
+            tmp_path,
         )
         == 0
     )
@@ -169,90 +143,7 @@ def test_a_stopped_or_killed_run_keeps_its_work(config, tmp_path, stop):
     assert progress(out).hands > before.hands > 0
 
 
-def test_two_ranks_train_one_model_and_resume(config, tmp_path):
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
-    torchrun += [
-        "--rdzv-backend",
-        "c10d",
-        "--rdzv-endpoint",
-        "127.0.0.1:0",
-        "--local-addr",
-        "127.0.0.1",
-    ]
-    command = [
-        *torchrun,
-        "-m",
-        "spades_env",
-        "train",
-        "--out",
-        tmp_path / "run",
-        "--minutes",
-        "0.01",
-    ]
-    subprocess.run([*command, config], check=True, timeout=400)
-    first = progress(tmp_path / "run")
-    subprocess.run([*command, "--resume"], check=True, timeout=400)
-    second = progress(tmp_path / "run")
-    assert 0 < first.hands < second.hands == 2 * 64 * second.iterations
-
-
-def test_a_config_as_people_save_it(config):
-    clean = read_config(config)
-    config.write_bytes(
-        ("\ufeff" + TINY.replace("minibatches", "MiniBatches").replace("\n", " \r\n\r\n")).encode()
-    )
-    assert read_config(config) == clean
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("learning_rat = 1", "did you mean 'learning_rate'"),
-        ("[network]\ncritc = [3]", "did you mean 'critic'"),
-        ("[network]\ncritic = []", "1 to 8"),
-        ("minutes = nan", "minutes must be"),
-        ("minibatches = 1.5", "minibatches must be"),
-        ("rules = 'jokerz'", "did you mean 'jokers'"),
-        ("rules = {}", "share above 0"),
-        ("[opponents]\neasy = 0.7\npast = 0.7", "more than 1"),
-        ("learn = 'bids'", "did you mean 'bidder'"),
-        ("minutes = ", "line 1|end of document"),
-        ("a = " + "[" * 5000, "recursion"),
-        ("#" * 70_000, "larger than the limit"),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_a_bad_config_is_explained(config, text, message):
-    config.write_text(text)
-    with pytest.raises(SpadesError, match=message):
-        read_config(config)
-
-
 def test_a_misspelt_opponent_leaves_no_run_behind(tmp_path, capsys):
     assert train("--against", "expret", "--out", tmp_path) == 2
     assert "did you mean 'expert'" in capsys.readouterr().err
     assert [path.name for path in tmp_path.iterdir() if path.name != ".lock"] == []
-
-
-toml_values = st.recursive(
-    st.booleans() | st.integers() | st.floats() | st.text(max_size=4) | st.dates(),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=4), inner),
-    max_leaves=4,
-)
-
-
-@settings(max_examples=400)
-@given(name=st.sampled_from([setting.name for setting in fields(Config)]), value=toml_values)
-def test_any_setting_is_taken_or_refused_by_name(name, value):
-    try:
-        assert isinstance(config_from({name: value}), Config)
-    except SpadesError as error:
-        assert re.search(f"{name}|preset|rule", str(error))
-
-
-def test_the_manual_lists_every_setting_with_its_default(tmp_path):
-    manual = (ROOT / "docs" / "training.md").read_text()
-    listing = re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]
-    (tmp_path / "manual.toml").write_text(listing)
-    assert read_config(tmp_path / "manual.toml") == Config()
-    assert all(re.search(rf"^\[?{s.name}\b", listing, re.MULTILINE) for s in fields(Config))

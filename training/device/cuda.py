@@ -53,9 +53,21 @@ def _compile(function: Any, arrays: Sequence[Layout], capability: tuple[int, int
     return ptx.replace(mangled, _ENTRY).encode()
 
 
+@kernel
+def _trial(first: int, last: int, numbers: Ints) -> None:
+    numbers[first:last] = 0
+
+
+@cache
+def _trial_code(capability: tuple[int, int]) -> bytes:
+    """Compiled afresh in each process, so it shows what today's toolkit makes."""
+    return _compile(_trial, [(np.dtype(np.int64), 1)], capability)
+
+
 def code(function: Any, arrays: Sequence[Layout], capability: tuple[int, int]) -> bytes:
     """The kernel's PTX, which is kept beside the processor's compiled code."""
-    path = entry(function, capability, version("numba-cuda"))
+    toolkit = _trial_code(capability).partition(b".target")[0]  # its release, and PTX version
+    path = entry(function, capability, version("numba-cuda"), toolkit)
     if not (image := recall(path)):
         store(path, image := _compile(function, arrays, capability))
     return image
@@ -76,17 +88,12 @@ def _load(image: bytes) -> Any:
     return _driver("cuModuleGetFunction", module, _ENTRY.encode())
 
 
-@kernel
-def _trial(first: int, last: int, numbers: Ints) -> None:
-    numbers[first:last] = 0
-
-
 @cache
 def runs_kernels() -> bool:
     """Whether kernels can be compiled for this GPU. If not, it says why, once."""
     try:
         version("numba-cuda")
-        _load(_compile(_trial, [(np.dtype(np.int64), 1)], torch.cuda.get_device_capability()))
+        _load(_trial_code(torch.cuda.get_device_capability()))
     except Exception as error:  # a mismatch of NumPy, toolkit and driver can raise anything
         advice = "The gpu extra is missing or broken, so the processor plays the tables: %s"
         logging.getLogger(__name__).warning(advice, error)

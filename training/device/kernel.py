@@ -61,4 +61,5 @@ def field(tables: Tensor, name: str) -> Tensor:
     """A field of the tables that is made of bytes."""
     assert TABLE.fields is not None
     kind, offset = TABLE.fields[name][:2]
+    assert kind.base.itemsize == 1
     return tables[:, offset : offset + kind.itemsize] if kind.shape else tables[:, offset]

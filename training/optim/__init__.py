@@ -1,1 +1,1 @@
-"""Changing the weights: SOAP, restarting dead units, and growing a network."""
+"""Changing the weights: the optimizers, restarting dead units, and growing a network."""

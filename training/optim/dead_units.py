@@ -24,6 +24,8 @@ Layer = tuple[nn.Linear, list[nn.Linear]]  # hidden units, and the layers that r
 
 def _trunk_layers(networks: Networks, learn: str) -> list[Layer]:
     layers: list[Layer] = []
+    if networks.own:  # how a user's module is wired is not known here
+        return layers
     for role in ("bidder", "player") if learn == "both" else (learn,):
         trunk, share, belief = (
             [layer for layer in networks[f"{role}_{part}"].children() if type(layer) is nn.Linear]

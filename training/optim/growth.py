@@ -10,6 +10,19 @@ from spades_env.agents.neural.model import Model
 from spades_env.errors import SpadesError
 from spades_env.training.networks import Networks
 
+# Widths that a config has without asking for them: today's defaults, and those of release 0.1.
+_UNASKED = Architecture(), Architecture((256, 160), (128, 64), (160, 128), (64, 32), (256, 128, 64))
+
+
+def grown_widths(own: Architecture, config: Architecture) -> Architecture:
+    """A model's `own` widths, but for those that the config sets apart from the defaults."""
+    asked = {
+        name: widths
+        for name, widths in asdict(config).items()
+        if all(widths != getattr(default, name) for default in _UNASKED)
+    }
+    return replace(own, **asked)
+
 
 def _check_room(old: Architecture, new: Architecture) -> None:
     for name, widths in asdict(old).items():
@@ -23,6 +36,8 @@ def _check_room(old: Architecture, new: Architecture) -> None:
 
 def grown(model: Model, architecture: Architecture, seed: int) -> Model:
     """New units start at random, unheard by the old ones, which pass through any new layers."""
+    if model.own:
+        raise SpadesError("only the built-in network can grow: leave [network] as the model has it")
     _check_room(model.architecture, architecture)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)

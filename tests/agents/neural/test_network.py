@@ -1,7 +1,6 @@
 """Models: their features, their files, and what they say of a position."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,19 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spades_env import Game, Rules, SpadesError
-from spades_env._core.knowledge import hide
-from spades_env._core.redeal import count_deals, scratch
 from spades_env.agents import load_agent
 from spades_env.agents.neural.features.choices import encode
 from spades_env.agents.neural.features.inputs import SITUATION
 from spades_env.agents.neural.features.open_table import encode_open
 from spades_env.agents.neural.model import MAX_MODEL_BYTES, load_model, save_model
-from spades_env.agents.search.forecast import action_values, win_chance
-from spades_env.agents.search.sampling import likely_deals
-from spades_env.cards import action_name, parse_action
 from spades_env.rules import PRESETS
-from spades_env.view import View, Views, card_names
-from tests.support import deal, play, positions, seeds
+from spades_env.view import Views, card_names
+from tests.support import deal, play, positions
 
 CHAMPION = load_agent("champion")
 FORMATS = Path(__file__).parents[2] / "formats"
@@ -77,61 +71,6 @@ def test_cards_that_must_fare_alike_are_one_option():
     assert card_names(game._table, options) == ["2C", "8C", "TC", "AC"]
 
 
-@given(game=positions, seed=seeds)
-def test_likely_deals_agree_with_all_that_the_seat_knows(game, seed):
-    view = game.view()
-    holders = CHAMPION.network.beliefs(view._tables)
-    deals = likely_deals(view._tables, holders, np.array([seed]), 4)[0]
-    for index, table in enumerate(deals):
-        assert not (table["hands"] & table["lacks"]).any()
-        assert [int(h).bit_count() for h in table["hands"]] == [len(h) for h in game.hands]
-        assert all(count_deals(table, seat, scratch()) > 0 for seat in range(4))
-        hide(table, view.seat)
-        assert View(deals[[index]]) == view
-
-
-def test_believes_that_a_nil_bidder_lacks_the_ace_of_spades():
-    game = play(Game(hands=deal("2C 5C 9C 3D 7D JD KD 4H QH 2S 4S 8S TS"), dealer=3), "3 nil 4 4")
-    view = game.view()._tables
-    deals = likely_deals(view, CHAMPION.network.beliefs(view), np.array([1]), 300)[0]
-    assert (deals["hands"][:, 1] >> parse_action("AS") & 1).mean() < 0.1
-
-
-def test_the_chance_of_winning_follows_the_score_and_the_side():
-    def chances(scores):
-        game = Game(seed=1, scores=scores, rules="casual")
-        between_hands = CHAMPION.network.match_chances(game._tables)[0]
-        return (
-            between_hands,
-            win_chance(CHAMPION.network, game.view(0)),
-            win_chance(CHAMPION.network, game.view(1)),
-        )
-
-    assert chances([0, 0])[0] == pytest.approx(0.5, abs=0.05)
-    ahead, as_leader, as_trailer = chances([450, 200])
-    assert min(ahead, as_leader) > 0.85 > 0.15 > as_trailer
-
-
-def test_judges_nil_with_the_ace_of_spades_to_be_costly():
-    view = Game(hands=deal("AS KS AH"), dealer=3).view()
-    values = {
-        action_name(a): w.mean()
-        for a, w in action_values(CHAMPION.network, view, view.legal_actions, 8, 0).items()
-    }
-    assert values["nil"] < values["3"] - 60
-
-
-def test_search_overrules_a_network_that_likes_every_card_alike():
-    weights = dict(CHAMPION.model.weights)
-    last = max(name for name in weights if name.startswith("bidder_head") and "weight" in name)
-    weights[last] = np.zeros_like(weights[last])
-    searcher = load_agent("champion-search:32")
-    searcher.model = replace(CHAMPION.model, weights=weights)
-    view = Game(hands=deal("AS KS QS AH"), dealer=3).view()
-    assert action_name(type(CHAMPION)(searcher.model).choose(view)) == "nil"
-    assert action_name(searcher.choose(view)) != "nil"
-
-
 @pytest.mark.parametrize("preset", PRESETS)
 def test_champion_was_trained_for_every_preset(preset):
     assert CHAMPION.caveat(Rules.preset(preset, target=300)) is None
@@ -173,7 +112,7 @@ def rewritten(path, header_changes=None, **weight_changes):
 @pytest.mark.parametrize(
     ("header", "weights", "message"),
     [
-        ({"version": 2}, {}, "model format 2.*upgrade"),
+        ({"version": 3}, {}, "model format 3.*upgrade"),
         ({"features": 2}, {}, "features of version 2"),
         ({"format": "checkpoint"}, {}, "not a model"),
         ({"architecture": {"critic": [10**9]}}, {}, "damaged description"),

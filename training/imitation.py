@@ -1,4 +1,4 @@
-"""What a new model imitates first: `standard`, but bolder with nil, so that nil gets practised."""
+"""What a new model imitates first: `standard-v1`, made bolder with nil so that it is practised."""
 
 import torch
 from torch import Tensor
@@ -11,7 +11,7 @@ from spades_env.agents.options import distinct_moves, stand_in
 from spades_env.training.device.kernel import device_kernel
 
 _BOLD_NIL = 0.7
-_BLIND_CHANCE = 0.15
+_BLIND_PROB = 0.15
 
 
 @device_kernel(views=TABLE)
@@ -24,7 +24,7 @@ def _write_lessons(first: int, last: int, views: Tables, rolls: Floats, moves: I
             if view.looked[seat]:
                 bold = nil_danger(view.rules.deck, view.hands[seat]) < _BOLD_NIL
             else:
-                bold = rolls[index] < _BLIND_CHANCE
+                bold = rolls[index] < _BLIND_PROB
             if bold:
                 moves[index] = 0
 

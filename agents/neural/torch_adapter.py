@@ -1,0 +1,65 @@
+"""A user's own torch module as a `Network`. It is imported only for a model that needs it."""
+
+import copy
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from spades_env._core.layout import Ints, Tables
+from spades_env.agents.neural.features.choices import Choices
+from spades_env.agents.neural.features.inputs import Floats
+from spades_env.agents.neural.own import MODULE, OwnModule
+from spades_env.agents.neural.perceptron import Perceptron, Weights
+from spades_env.agents.neural.policy import actions_of
+from spades_env.agents.neural.tensor_file import part
+from spades_env.agents.user_code import import_object, users_code
+from spades_env.cards import ACTIONS
+from spades_env.errors import SpadesError
+from spades_env.observation import observe
+from spades_env.view import Views
+
+
+def build_module(own: OwnModule) -> nn.Module:
+    found = import_object(own.name)
+    if not (isinstance(found, type) and issubclass(found, nn.Module)):
+        raise SpadesError(f"{own.name} is not a subclass of torch.nn.Module")
+    with users_code(f"cannot build {own.name} from its arguments"):
+        return found(**copy.deepcopy(own.arguments))
+
+
+def module_logits(
+    own: OwnModule, module: nn.Module, views: Tables, owners: Ints, moves: Ints
+) -> Tensor:
+    """The module's logit for each option: the move `moves[i]` in the view `owners[i]`."""
+    actions, mask = actions_of(views, moves, owners), np.zeros((len(views), ACTIONS), bool)
+    mask[owners, actions] = True
+    seen = observe(Views(views), all_rules=own.all_rules)["observation"]
+    inputs = seen, mask, Views(views).history().astype(np.int64)
+    device = next(module.parameters(), torch.empty(0)).device
+    with users_code(f"{own.name} failed"):
+        logits = module(*(torch.as_tensor(array, device=device) for array in inputs))
+    if not (isinstance(logits, Tensor) and logits.shape == mask.shape):
+        gave = f"shape {tuple(logits.shape)}" if isinstance(logits, Tensor) else type(logits)
+        raise SpadesError(f"{own.name} must return logits of shape {mask.shape}, not {gave}")
+    places = torch.as_tensor(owners * ACTIONS + actions, device=device)
+    return logits.flatten().index_select(0, places).float()
+
+
+class ModuleNetwork(Perceptron):
+    """The module is the policy. Beliefs, values and the match chance are the built-in networks'."""
+
+    def __init__(self, own: OwnModule, weights: Weights) -> None:
+        super().__init__(weights)
+        with torch.random.fork_rng(devices=[]):
+            self._own, self._module = own, build_module(own).eval()
+        state = {name: torch.tensor(value) for name, value in part(weights, f"{MODULE}.").items()}
+        with users_code(f"the model's weights do not fit {own.name}"):
+            self._module.load_state_dict(state)
+
+    @torch.no_grad()
+    def _option_logits(self, views: Tables, choices: Choices, bidding: bool) -> Floats:
+        logits = module_logits(self._own, self._module, views, choices.owners, choices.moves)
+        if not logits.isfinite().all():
+            raise SpadesError(f"{self._own.name} gave a logit that is not a finite number")
+        return logits.numpy()

@@ -1,0 +1,69 @@
+"""What a model gives a researcher to learn from."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from spades_env import Game, SpadesError, action_name
+from spades_env.agents import load_agent
+from spades_env.agents.teacher import Teacher
+from spades_env.cards import parse_action
+from tests.support import deal, play, positions
+
+TEACHER, PLAYER = Teacher("champion-v1"), load_agent("champion-v1")
+
+
+def test_cards_that_must_fare_alike_share_a_probability():
+    hands = deal("9C", "2C 3C 8C TC JC AC", "4C 5C 6C 7C QC KC")
+    views = [play(Game(hands=hands, dealer=3), "3 3 3 3 9C").view()]
+    shared, whole = (
+        {action_name(action): row[action] for action in row.nonzero()[0]}
+        for row in (TEACHER.probs(views)[0], PLAYER.weigh(views, [0])[0])
+    )
+    assert list(whole) == ["2C", "8C", "TC", "AC"]
+    halves = dict.fromkeys(["2C", "3C"], whole["2C"] / 2)
+    halves |= dict.fromkeys(["TC", "JC"], whole["TC"] / 2)
+    assert shared == pytest.approx(whole | halves)
+
+
+@given(game=positions)
+def test_probabilities_cover_what_is_possible_and_nothing_else(game):
+    view = game.view()
+    probs, beliefs = TEACHER.probs([view])[0], TEACHER.beliefs([view])[0]
+    assert probs[view.legal_actions].sum() == pytest.approx(1) == probs.sum()
+    others = [list(map(parse_action, game.hands[(view.seat + n) % 4])) for n in (1, 2, 3)]
+    assert all(row[cards].all() for row, cards in zip(beliefs, others, strict=True))
+    assert beliefs.sum() == pytest.approx(sum(map(len, others)))
+
+
+def test_a_seat_that_showed_out_is_believed_to_hold_none():
+    hands = deal("AC 2C", "2D 3D 4D 5D 6D 7D 8D 9D TD JD QD KD AD", "3C", "4C")
+    view = play(Game(hands=hands, dealer=3), "3 3 3 3 AC 2D 3C 4C").view()
+    assert not TEACHER.beliefs([view])[0, 0, :13].any()
+
+
+def test_values_and_match_chances_are_the_movers():
+    trumps = "AS KS QS JS TS 9S 8S AH AD AC"
+    strong = Game(hands=deal("", trumps), dealer=0).view()
+    overbid = play(Game(hands=deal("", "", trumps), dealer=0), "9 8 9 1").view()
+    good, bad = TEACHER.values([strong, overbid])
+    assert good > 0.3 > -0.3 > bad
+    views = [Game("casual", hands=deal(), dealer=d, scores=[450, 200]).view() for d in (3, 0)]
+    ahead, behind = TEACHER.match_chances(views)
+    assert ahead > 0.85 > 0.15 > behind
+
+
+def test_a_seat_that_is_not_to_move_is_refused():
+    game = Game(seed=1)
+    for wrong in ([game.view((game.turn + 1) % 4)], game, np.zeros(3)):
+        with pytest.raises(SpadesError):
+            TEACHER.probs(wrong)
+
+
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[3] / "docs" / "networks.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(code, {})

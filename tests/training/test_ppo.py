@@ -1,0 +1,75 @@
+"""Advantages, the loss, and the figures that the log gives of them."""
+
+from math import log
+
+import numpy as np
+import pytest
+import torch
+
+from spades_env._core.layout import BIDDING, PLAYING, TABLE
+from spades_env.training.advantages import explained_variance, gae, keep_probs, nil_bonuses
+from spades_env.training.device.kernel import tables_tensor
+from spades_env.training.features import Choices
+from spades_env.training.ppo import Moves, policy_terms
+from spades_env.training.rollout import Decisions
+
+
+def positions(size, **columns):
+    tables = np.zeros(size, TABLE)
+    for name, column in columns.items():
+        tables[name] = column
+    return tables_tensor(tables, torch.device("cpu"))
+
+
+def decisions(turns, hands):
+    return Decisions(positions(len(turns), turn=turns), torch.tensor(hands), *[None] * 3)
+
+
+def test_advantages_run_along_each_hand_with_the_movers_sign():
+    made = decisions([0, 3, 2, 1], [0, 0, 0, 2])
+    values, rewards = torch.tensor([0.2, -0.4, 0.8, 0.1]), torch.tensor([1.0, 9.0, -2.0])
+    by_lambda = {1: [0.8, -0.6, 0.2, 1.9], 0: [0.2, -0.4, 0.2, 1.9], 0.5: [0.45, -0.5, 0.2, 1.9]}
+    for gae_lambda, advantages in by_lambda.items():
+        assert gae(made, values, rewards, gae_lambda).tolist() == pytest.approx(advantages)
+
+
+@pytest.mark.parametrize(("share", "explained"), [(1, 1), (0.5, 0.75), (0, 0), (-1, -3)])
+def test_explained_variance_is_of_the_real_rewards(share, explained):
+    made, rewards = decisions([0, 1, 2], [0, 1, 2]), torch.tensor([1.0, 2.0, 4.0])
+    values = share * torch.tensor([1.0, -2.0, 4.0])
+    assert explained_variance(made, values, rewards) == pytest.approx(explained, abs=1e-6)
+
+
+def test_doubtful_and_costly_decisions_are_the_ones_kept():
+    rng = np.random.default_rng(0)
+    advantages, probs = [2, 2, *rng.normal(size=999)], [0.3, 0.999, *rng.random(999)]
+    kept = keep_probs(torch.tensor(advantages), torch.tensor(probs).log(), 0.4).numpy()
+    assert (kept[0], kept[1], kept.mean()) == pytest.approx((1, 0.1, 0.4), abs=0.01)
+
+
+def test_the_bonus_is_for_a_bid_of_nil_and_doubles_when_the_mover_is_blind():
+    looked = [[0, 1, 0, 0], [1, 1, 0, 1], [1] * 4, [1] * 4]
+    made = positions(4, phase=[BIDDING] * 3 + [PLAYING], turn=[1, 2, 0, 0], looked=looked)
+    bonuses = nil_bonuses(made, torch.tensor([0, 0, 3, 0]), 40)
+    assert bonuses.tolist() == pytest.approx([0.4, 0.8, 0, 0])
+
+
+@pytest.mark.parametrize(
+    ("ratio", "advantage", "gain", "pulls", "clipped"),
+    [
+        (1.1, 1, 1.1, True, 0),
+        (1.5, 1, 1.2, False, 1),
+        (1.5, -1, -1.5, True, 1),
+        (0.5, -1, -0.8, False, 1),
+        (0.5, 1, 0.5, True, 1),
+    ],
+)
+def test_the_clip_ends_a_gain_but_never_hides_a_loss(ratio, advantage, gain, pulls, clipped):
+    logits, first = torch.zeros(2, requires_grad=True), torch.tensor([0])
+    choices = Choices(*[None] * 4, owners=torch.tensor([0, 0]), starts=torch.tensor([0, 2]))
+    old = torch.tensor([log(0.5 / ratio)])
+    moves = Moves(choices, first, old, torch.tensor([advantage]), torch.ones(1), None)
+    terms = policy_terms(logits, moves, clip=0.2, imitate=False)
+    terms.loss.backward()
+    assert (-terms.loss.item(), terms.clip_fraction.item()) == pytest.approx((gain, clipped))
+    assert bool(logits.grad.any()) == pulls
