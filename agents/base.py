@@ -46,10 +46,6 @@ def checked(views: Views | Sequence[View], luck: ArrayLike) -> tuple[Views, Ints
     return views, luck
 
 
-def checked_luck(views: Views, luck: Ints) -> Ints:
-    return checked(views, luck)[1]
-
-
 def checked_actions(agent: "Agent", answer: object, size: int) -> Ints:
     """What `act` returned, once it is sure to hold a whole number for each view."""
     actions = np.asarray(answer)
