@@ -31,6 +31,10 @@ def _subject(at: Position, clause: str) -> tuple[set[int], str]:
     return {at.place(name) for name in words[:length:2]}, " ".join(words[length:])
 
 
+def _nil_bid(at: Position, seat: int) -> str:
+    return f"{'bids' if seat else 'bid'} {'nil' if at.view.looked[seat] else 'blind nil'}"
+
+
 @form("[Ww]ith MOVE, TEXT; with MOVE, OFTEN")
 def contrasts(at: Position, first: str, clause: str, second: str, other_often: str) -> bool:
     if not (often := _OFTEN.search(clause)):
@@ -39,7 +43,7 @@ def contrasts(at: Position, first: str, clause: str, second: str, other_often: s
     options, place = (_option(at, first), _option(at, second)), min(places)
     if event == "nil survives":
         (one, other), sign = (option.nils_made[place] for option in options), -1 if place % 2 else 1
-    elif event == ("go nil" if seat_of(clause.split()[0]) == 0 else "goes nil"):
+    elif event == _nil_bid(at, seat_of(clause.split()[0])):
         one, other = (option.nils_to_come[place] for option in options)
         sign = one - other  # a nil may be good or bad for either side
     elif event in _EVENTS and (places <= {0, 2} if "side" in event else places == {1, 3}):
@@ -141,6 +145,14 @@ def is_ahead(at: Position, move: str, listed: str) -> bool:
 def names_a_price(at: Position, price: str) -> bool:
     owner = re.search(r"(\S+) nil$", price)
     return not owner or at.view.bids[seat_of(owner[1])] == 0
+
+
+@form("It is a gamble: TEXT")
+def gambles(at: Position, clause: str) -> bool:
+    often = _OFTEN.search(clause)
+    places, event = _subject(at, _OFTEN.sub("", clause))
+    is_ours = places <= {0, 2} and event == "side makes its contract"
+    return is_ours and means(often[1], at.options[at.best].contract_made)
 
 
 @form("The count says MOVE(, which the rules do not allow here|)")

@@ -42,7 +42,7 @@ class Option:
     takes_trick: float | None  # this trick, with this card
     cards_win: tuple[tuple[int, float], ...]  # each legal card's chance of ever taking a trick
     nils_made: tuple[float | None, ...]
-    nils_to_come: tuple[float | None, ...]  # the chance that a seat yet to bid goes nil
+    nils_to_come: tuple[float | None, ...]  # of a seat yet to bid; blind, if it may be
     cost: float  # the chance of winning that it loses against the choice
     cost_noise: float
     points_cost: float

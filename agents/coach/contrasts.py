@@ -26,7 +26,8 @@ def _event(figure: str, seats: Seats, how_often: str) -> str:
         place = int(figure[-1])
         if figure.startswith("nil_made"):
             return happens(f"{seats.whose(place)} nil", "survives", how_often)
-        return happens(seats.name(place), seats.verb(place, "go nil", "goes nil"), how_often)
+        nil = "blind nil" if figure.startswith("nil_blind") else "nil"
+        return happens(seats.name(place), f"{seats.verb(place, 'bid', 'bids')} {nil}", how_often)
     subject, predicate = {
         "contract_made": (ours, "makes its contract"),
         "opponents_set": (f"{theirs} are", "set"),

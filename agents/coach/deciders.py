@@ -55,7 +55,10 @@ class Duel:
         for difference in self._shown:
             if sign * difference.points > 0 and not difference.figure.startswith("card_"):
                 lead = sign * difference.lead
-                if words := side_by_side(difference.figure, lead, first, second, self.seats):
+                figure = difference.figure
+                if figure.startswith("nil_bid") and not self.view.looked[int(figure[-1])]:
+                    figure = figure.replace("bid", "blind")
+                if words := side_by_side(figure, lead, first, second, self.seats):
                     yield words, difference
 
     def _cause(self) -> str | None:

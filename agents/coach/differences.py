@@ -1,8 +1,7 @@
 """Where an option parts from the choice, and about how many points each difference is worth."""
 
 from dataclasses import dataclass
-
-import numpy as np
+from math import isnan
 
 from spades_env._core.scoring import contract_points
 from spades_env.agents.coach.estimates import Playouts, Z
@@ -76,15 +75,14 @@ def _stakes(view: View, playouts: Playouts, option: int) -> dict[str, float]:
         "their_bags": bag,
     }
     for seat, bid in enumerate(view.bids):
-        sign = -1 if seat % 2 else 1
+        is_blind = view.blind[seat] or not view.looked[seat]
+        points = (-1) ** seat * (rules.blind_nil_points if is_blind else rules.nil_points)
         if bid == 0:
-            points = rules.blind_nil_points if view.blind[seat] else rules.nil_points
-            stakes[f"nil_made_{seat}"] = 2 * sign * points
+            stakes[f"nil_made_{seat}"] = 2 * points
         elif bid is None and seat:
             # A nil that this bid invites is good or bad news by how such nils fare.
-            fared = [
-                playouts.mean(figures[f"nil_made_{seat}"], o) for o in (option, playouts.chosen)
-            ]
-            if not np.isnan(fared).all():
-                stakes[f"nil_bid_{seat}"] = sign * rules.nil_points * (2 * np.nanmean(fared) - 1)
+            is_invited = playouts.lead(figures[f"nil_bid_{seat}"], option)[0] > 0
+            inviter = playouts.chosen if is_invited else option
+            fared = playouts.mean(figures[f"nil_made_{seat}"], inviter)
+            stakes[f"nil_bid_{seat}"] = 0 if isnan(fared) else points * (2 * fared - 1)
     return {figure: float(stake) for figure, stake in stakes.items()}

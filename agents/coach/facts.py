@@ -71,7 +71,7 @@ class Card:
             return sentence(self._fate(f"{rank}, and" if rank else self.name))
         verb = self.seats.verb(voids[0], "are", "is") if len(voids) == 1 else "are"
         out = f"{listed([self.seats.name(seat) for seat in voids])} {verb} out of {self.suits}"
-        return sentence(f"{rank}, and {out}" if rank else out)
+        return sentence(f"{rank or self._fate(self.name)}, and {out}")
 
     def _over(self) -> str:
         table = self.table

@@ -61,7 +61,8 @@ def outcomes(view: View, ends: Tables) -> Outcomes:
         "they_go_out": tables["winner"] == 1,
     }
     for seat in range(4):
-        found[f"nil_bid_{seat}"] = nils[seat]
+        # Of a seat whose cards are still face down, only a blind nil is news.
+        found[f"nil_bid_{seat}"] = nils[seat] if view.looked[seat] else tables["blind"][:, seat]
         found[f"nil_made_{seat}"] = np.where(nils[seat], tricks[seat] == 0, np.nan)
     for name, side in (("our_nil_made", 0), ("their_nil_made", 1)):
         found[name] = np.fmin(found[f"nil_made_{side}"], found[f"nil_made_{side + 2}"])

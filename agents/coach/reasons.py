@@ -7,7 +7,7 @@ from spades_env.agents.coach.contrasts import Named
 from spades_env.agents.coach.deciders import Duel, nil_chance
 from spades_env.agents.coach.facts import Card
 from spades_env.agents.coach.verdict import MISTAKE
-from spades_env.agents.coach.wording import ME, Seats, listed, move_name
+from spades_env.agents.coach.wording import ME, Seats, happens, listed, move_name, often
 from spades_env.cards import CARD_NAMES, LOOK, NIL
 from spades_env.view import View
 
@@ -53,8 +53,9 @@ class Reasons:
             close = f"The coach would choose {best.name}, but the gap is within the noise."
             return _joined(what, merit, close)
         decider = _sentence(duel.decider())
-        is_said = action == NIL and " here " in decider
-        return _joined(what, merit, f"The coach prefers {best.name}.", "" if is_said else decider)
+        if action == NIL and " here " in decider:
+            return f"{decider} The coach prefers {best.name}."
+        return _joined(what, merit, f"The coach prefers {best.name}.", decider)
 
     def _named(self, action: int) -> Named:
         name = "a look" if action == LOOK else move_name(self.view, action)
@@ -102,24 +103,39 @@ class Reasons:
 
     def _for_bid(self, best: Named) -> list[str]:
         """Against the bids on either side, and against nil if that is tempting."""
-        action, others = self.analysis.action, [o.actions[0] for o in self.analysis.options[1:]]
+        analysis = self.analysis
+        action, others = analysis.action, [option.actions[0] for option in analysis.options[1:]]
         bids = [bid for bid in (action + 1, action - 1) if bid in others and bid != NIL]
-        if action == NIL or not bids:
+        safer = [
+            bid for bid in others if NIL < bid < action and not _is_gamble(analysis.option(bid))
+        ]
+        is_gamble = bool(safer) and self.view.hand is not None and _is_gamble(self._choice)
+        if is_gamble:
+            bids = safer[:1]
+        elif action == NIL or not bids:
             bids = others[:1]
-        elif NIL in others and (self.analysis.option(NIL).nils_made[ME] or 0) >= _TEMPTING_NIL:
+        elif NIL in others and (analysis.option(NIL).nils_made[ME] or 0) >= _TEMPTING_NIL:
             bids = [NIL, bids[0]]
         rivals = [self._named(bid) for bid in bids]
         said = [nil_chance(best)] if action == NIL else []
         said += filter(None, (self._duel(best, rival).decider() for rival in rivals))
         close = [rival for rival in rivals if not rival.option.is_worse]
+        made = happens(
+            self.seats.side(ME), "makes its contract", often(best.option.contract_made or 0)
+        )
+        warning = f"It is a gamble: {made}." if is_gamble else ""
         if not said:
-            return [_no_decider(best, close or rivals)]
+            return [_no_decider(best, close or rivals), warning]
         noise = (
             f"The gap to {listed([r.name for r in close], 'or')} is within the noise."
             if close
             else ""
         )
-        return [*map(_sentence, said), noise]
+        return [*map(_sentence, said), warning, noise]
+
+
+def _is_gamble(option: Option) -> bool:
+    return (option.contract_made or 0) < 0.5
 
 
 def _is_alike(option: Option) -> bool:
