@@ -98,9 +98,9 @@ def write_record(
     `people` lists the seats that people hold; by default, those named "you".
     """
     _check_replays(game)
-    start, names = game._start, _checked_players(players)
+    start, seated = game._start, _checked_players(players)
     header = {"format": FORMAT, "version": VERSION, "rules": start.rules.changes()}
-    header |= {"seed": start.seed, "players": names, "people": _checked_people(people, names)}
+    header |= {"seed": start.seed, "players": seated, "people": _checked_people(people, seated)}
     unusual = {option: getattr(start, option) for option in OPTIONS} | {"table": table}
     header |= {key: value for key, value in unusual.items() if value not in (None, (0, 0))}
     if game.episode != "match":
