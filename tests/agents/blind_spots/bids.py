@@ -50,7 +50,9 @@ def _top_spades(rng):
 def _top_trump(rules, *tops):
     def problem(rng):
         low = [card for card in LOWEST if card[0] != "2" or "j" not in rules]
-        return _view(rng, [*tops, *rng.sample(low, 9)], "" if rules == "whiz" else _some(rng), rules), _bids(1)
+        return _view(
+            rng, [*tops, *rng.sample(low, 9)], "" if rules == "whiz" else _some(rng), rules
+        ), _bids(1)
 
     return problem
 
@@ -70,7 +72,9 @@ def _perfect_nil(rules, right):
 def _outscore_them(rng):
     """They go out with 530, and only a contract of eight passes that."""
     cards = [*SPADES[:4], "AH"]
-    return _view(rng, cards, "2 3 2", spades=False, scores=[rng.randint(456, 459), 490]), _bids(5, 6)
+    return _view(rng, cards, "2 3 2", spades=False, scores=[rng.randint(456, 459), 490]), _bids(
+        5, 6
+    )
 
 
 def _no_nil_to_go_out(rng):

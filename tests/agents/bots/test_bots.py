@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from spades_env import Game, Rules
+from spades_env import Game, Rules, action_name
 from spades_env._core.deal import start_matches
 from spades_env._core.layout import blank_tables
-from spades_env.agents import evaluate
+from spades_env.agents import evaluate, load_agent
+from spades_env.agents.bots.careful import careful_move
 from spades_env.agents.bots.counting import safe_for_nil, suggested_bid, total_halves
 from spades_env.agents.bots.reasons import Reason
 from spades_env.agents.bots.standard import standard_choice
@@ -69,6 +70,7 @@ def test_safe_for_nil(hand, safe):
 def advice(game):
     table = game.view()._table
     card, reason = standard_choice(table)
+    assert careful_move(table) == card
     return card_names(table, 1 << card)[0], reason
 
 
@@ -83,13 +85,38 @@ def test_stays_under_an_opponents_nil():
     assert (card, reason) == ("7C", Reason.ATTACK_UNDER)
 
 
-@pytest.mark.parametrize(("bags", "card"), [(7, "QD"), (6, "AD")])
-def test_ducks_with_its_highest_loser_from_seven_bags(bags, card):
+@pytest.mark.parametrize(
+    ("rules", "bags", "card"),
+    [
+        ("classic", 7, "QD"),
+        ("classic", 6, "AD"),
+        ("bag_points=0", 9, "AD"),
+        ("bag_limit=20", 9, "AD"),
+        ("bag_limit=5", 2, "QD"),
+        ("overtrick_points=-10", 0, "QD"),
+    ],
+)
+def test_ducks_with_its_highest_loser_when_bags_will_soon_cost(rules, bags, card):
     hands = deal("AC KC 2H", "2C 3C 3H KD", "4C 5C 4H 2D QD AD", "6C 7C AH 3D")
-    game = Game(hands=hands, dealer=3, bags=[bags, 0])
+    game = Game(rules, hands=hands, dealer=3, bags=[bags, 0])
     play(game, "1 2 1 2 AC 2C 4C 6C KC 3C 5C 7C 2H 3H 4H AH 3D")
     game.step(next(card for card in game.hands[0] if card.endswith("D")))
-    assert advice(play(game, "KD"))[0] == card
+    assert action_name(load_agent("standard").choose(play(game, "KD").view())) == card
+
+
+@pytest.mark.parametrize(
+    ("name", "rules", "nil"),
+    [
+        ("standard", "classic", True),
+        ("standard", "nil=false", False),
+        ("standard", "nil_points=0", False),
+        ("expert", "classic", True),
+        ("expert", "nil=false", False),
+    ],
+)
+def test_bids_nil_only_where_there_is_one_to_win(name, rules, nil):
+    game = Game(rules, hands=deal("2C 3C 5C 8C 2D 4D 5D 9D 2H 3H 6H 7H 2S"), dealer=3)
+    assert (action_name(load_agent(name).choose(game.view())) == "nil") == nil
 
 
 def test_the_levels_come_in_order():
