@@ -58,9 +58,7 @@ def model_from_name(name: str) -> "Model":
 
     path, module, _, _ = _model_parts(name)
     try:
-        if module:
-            return load_model(model_path(path), module=module)
-        return load_model(model_path(path))
+        return load_model(model_path(path), module=module)
     except SpadesError as error:
         raise AgentError(str(error)) from None
 

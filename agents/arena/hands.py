@@ -64,6 +64,7 @@ class HandEvaluation(Gain):
     b: str
     rules: str
     seed: int
+    scores: str  # the agent whose self-play gave them
     hands: int  # deals, each played twice
     differed: int  # deals that did not go the same way both times
     luck_adjusted: Gain | None  # less noisy, but only as right as the critic
@@ -99,11 +100,19 @@ def play_hands(
     critic: bool = True,
     progress: Progress | None = None,
 ) -> Iterator[HandResults]:
-    """The results, a chunk at a time and in order. The sets of rules share the deals evenly."""
+    """The results, a chunk at a time and in order. The sets of rules share the deals evenly.
+
+    `agents` are A and B, and a third if it is to play for the scores in B's place.
+    """
     hands, workers = whole_number("hands", hands, len(pool), MAX_PAIRS), check_workers(workers)
     network = model_from_name(_JUDGE).network()
     matches = range(min(max(hands // len(pool) // _DEALS_A_MATCH, _FEWEST_MATCHES), _MOST_MATCHES))
-    scores = [Scores.of_self_play(network, r, pair_seeds(branch(seed, -1), matches)) for r in pool]
+    seeds, agents, scorer = pair_seeds(branch(seed, -1), matches), agents[:2], agents[-1]
+
+    def sample_scores(rules: Rules, stop: Event) -> Scores:
+        return Scores.of_self_play(scorer, rules, seeds, stop, progress)
+
+    scores = list(in_order(sample_scores, pool, workers))
 
     def play(job: tuple[int, range], stop: Event) -> HandResults:
         which, chunk = job
@@ -179,12 +188,13 @@ def summarise_hands(
         b=agents[1].name,
         rules="+".join(by_rules),
         seed=seed,
+        scores=agents[-1].name,
         hands=len(results),
         differed=int(results["differed"].sum()),
         luck_adjusted=_gain(results, adjusted=True) if has_luck else None,
         by_rules=by_rules,
         sides=side_statistics(np.concatenate([chunk.sides for chunk in chunks])),
-        seats=seat_statistics(np.concatenate([c.seats for c in chunks]), seat_names(agents)),
+        seats=seat_statistics(np.concatenate([c.seats for c in chunks]), seat_names(agents[:2])),
     )
 
 
@@ -197,12 +207,14 @@ def evaluate_hands(
     rules: Rules | str | Sequence[Rules | str] | None = None,
     workers: int | None = None,
     critic: bool = True,
+    scores: str | Agent | None = None,
 ) -> HandEvaluation:
     """Play `hands` deals twice each. Several `rules`, or `"all"` the presets, are pooled.
 
+    The scores come from B's matches against itself, or from those of the agent `scores`.
     `critic=False` saves the time that `luck_adjusted` takes.
     """
     pool, seed = pooled_rules(rules), check_seed(seed)
-    with loaded([a, b]) as agents:
+    with loaded([a, b] if scores is None else [a, b, scores]) as agents:
         chunks = list(play_hands(agents, pool, seed, hands, workers, critic))
         return summarise_hands(agents, seed, chunks)

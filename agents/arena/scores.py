@@ -1,6 +1,7 @@
 """The scores at which hands are played, sampled from whole matches."""
 
 from dataclasses import dataclass
+from threading import Event
 
 import numpy as np
 
@@ -9,8 +10,8 @@ from spades_env._core.deal import next_hand, open_bidding, shuffle, start_matche
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Ints, Tables, blank_tables
 from spades_env._core.rng import branch, pick
-from spades_env.agents.neural.network import Network
-from spades_env.agents.search.playouts import play_on
+from spades_env.agents.arena.tables import DuplicateTables, Progress
+from spades_env.agents.base import Agent
 from spades_env.rules import Rules
 
 _SCORE_STREAM = -3  # of a deal's seed; `_core/deal.py` has the others
@@ -40,12 +41,19 @@ class Scores:
     hands_per_match: float
 
     @classmethod
-    def of_self_play(cls, network: Network, rules: Rules, seeds: Ints) -> "Scores":
+    def of_self_play(
+        cls, agent: Agent, rules: Rules, seeds: Ints, stop: Event, progress: Progress | None = None
+    ) -> "Scores":
         tables, starts = blank_tables(len(seeds), rules), []
         start_matches(tables, seeds)
-        while len(tables):
+        while len(tables) and not stop.is_set():
             starts.append(copy_tables(tables))
-            play_on(network, tables)
+            one_hand = DuplicateTables(
+                [agent, agent], tables, range(len(tables)), one_hand=True, logged=False
+            )
+            for hands in one_hand.play(stop):
+                if progress:
+                    progress(0, hands)
             tables = tables.compress(tables["match_over"] == 0)
             _next_hands(tables)
         return cls(np.concatenate(starts), sum(map(len, starts)) / len(seeds))

@@ -63,8 +63,8 @@ class DuplicateTables:
         self, agents: Sequence[Agent], tables: Tables, pairs: range, *, one_hand: bool, logged: bool
     ) -> None:
         self.tables, self._agents, self._pairs, self._one_hand = tables, agents, pairs, one_hand
-        self.sides = np.zeros((len(tables) // 2, 2), TALLY)  # by pair, then A or B
-        self.seats = np.zeros((len(tables) // 2, 2, 2), SEAT_TALLY)  # then the first or second
+        self.sides = np.zeros((len(pairs), 2), TALLY)  # by pair, then A or B
+        self.seats = np.zeros((len(pairs), 2, 2), SEAT_TALLY)  # then the first or second
         self.actions: list[list[int]] = [[] for _ in tables] if logged else []
         self._movers = np.zeros(len(tables), np.int64)
 

@@ -29,6 +29,7 @@ def main(
     sprt: tuple[float, float] | None = None,
     hands: int | None = None,
     critic: bool = True,
+    scores: str | None = None,
 ) -> None:
     """Play duplicate matches: each set of deals twice, with the sides swapped.
 
@@ -47,14 +48,19 @@ def main(
         hands: Instead of matches, play this many single deals from sampled scores. It measures
             small gains with less noise.
         critic: With --hands, also give the figures with the luck taken out.
+        scores: With --hands, the agent whose matches against itself give the scores; by default B.
     """
     from spades_env.start import check_seed
 
     seed = check_seed(seed)
+    if hands is None and (scores is not None or not critic):
+        raise SpadesError("--scores and --no-critic go with --hands")
     if hands is None:
         _matches([a, b], Rules.parse(rules), seed, pairs, workers, records, sprt, json)
     elif pairs is None and records is None and sprt is None:
-        _hands([a, b], rules, seed, hands, workers, critic, json)
+        _hands(
+            [a, b] if scores is None else [a, b, scores], rules, seed, hands, workers, critic, json
+        )
     else:
         raise SpadesError("--hands plays no matches, so it takes no --pairs, --records or --sprt")
 

@@ -1,6 +1,7 @@
 """The low-noise measure: duplicate single hands from sampled scores."""
 
 from itertools import islice
+from threading import Event
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ SHORT = "target=200"
 
 
 def test_agents_that_never_differ_gain_exactly_nothing_and_get_no_interval():
-    result = evaluate_hands("champion+easy", "champion+easy", hands=30, rules=SHORT)
+    result = evaluate_hands("noisy+easy", "noisy+easy", hands=30, rules=SHORT)
     assert (result.differed, result.points_per_hand, result.win_rate) == (0, 0, 0.5)
     assert result.win_rate_ci is result.luck_adjusted is None
 
@@ -28,8 +29,8 @@ def test_it_agrees_with_whole_matches():
 
 
 def test_swapping_the_agents_mirrors_it_and_workers_change_nothing():
-    there = evaluate_hands("noisy", "easy", hands=14, rules=SHORT, workers=1)
-    back = evaluate_hands("easy", "noisy", hands=14, rules=SHORT, workers=3)
+    there = evaluate_hands("noisy", "easy", hands=14, rules=SHORT, scores="easy", workers=1)
+    back = evaluate_hands("easy", "noisy", hands=14, rules=SHORT, scores="easy", workers=3)
     assert there.points_per_hand == -back.points_per_hand != 0
     assert there.luck_adjusted.win_rate == pytest.approx(1 - back.luck_adjusted.win_rate, abs=1e-4)
 
@@ -65,6 +66,14 @@ def test_the_critic_is_not_asked_about_scoring_that_it_does_not_know():
     ).luck_adjusted
 
 
+def test_the_scores_are_those_of_b_unless_another_agent_is_named():
+    def result(**how):
+        return evaluate_hands("noisy", "easy", hands=40, rules=SHORT, critic=False, **how)
+
+    assert result() == result(scores="easy")
+    assert result().chance_per_hand != result(scores="random").chance_per_hand
+
+
 def test_pooled_rules_share_the_deals():
     result = evaluate_hands(
         "standard", "easy", hands=40, rules=[SHORT, f"jokers,{SHORT}"], critic=False
@@ -78,10 +87,10 @@ def test_pooled_rules_share_the_deals():
 
 
 def test_scores_come_from_every_stage_of_a_match_with_new_cards():
-    scores = Scores.of_self_play(load_agent("champion-v1").network, Rules(), np.arange(10))
+    scores = Scores.of_self_play(load_agent("standard-v1"), Rules(), np.arange(10), Event())
     tables, sources = scores.deal(np.arange(300))
     assert set(sources) == set(range(10))
-    assert 6 < scores.hands_per_match < 12
+    assert 9 < scores.hands_per_match < 15
     assert (tables["hand_number"] == 0).mean() == pytest.approx(
         1 / scores.hands_per_match, abs=0.05
     )
