@@ -19,7 +19,7 @@ def page_lines(page: Page, *, spaced: bool = False) -> list[str]:
 
 
 def _block_lines(block: Block) -> list[str]:
-    return [block.text] if isinstance(block, Text) else _grid_lines(block)
+    return block.text.split("\n") if isinstance(block, Text) else _grid_lines(block)
 
 
 def _grid_lines(grid: Grid) -> list[str]:

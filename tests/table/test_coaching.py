@@ -10,8 +10,10 @@ from spades_env.record import write_record
 from spades_env.table.coaching import tips
 from spades_env.table.coaching.lessons import LESSONS
 from spades_env.table.menu import PAGES, menu
+from spades_env.table.seats import COMPASS
 from spades_env.table.storage import saves
 from spades_env.table.storage.logbook import read_logbook
+from spades_env.table.wording.talk import remembered
 from tests.support import deal, play
 from tests.table.support import (
     PLAYERS,
@@ -101,6 +103,14 @@ def test_a_puzzle_solved_at_once_is_done_and_a_lost_one_is_dropped(folder):
             path.unlink()
         with pytest.raises(SpadesError, match="no puzzle"):
             lobby.open("puzzle")
+
+
+def test_a_puzzle_recalls_the_cards_gone_and_who_showed_out():
+    game = play(LESSONS["first"].game(), "3 2 1 4 AD 2D 7D 5D 3D 4D TD 2C KD")
+    assert remembered(game.view(2), COMPASS) == [
+        "Gone: 2C, AD TD 7D 5D 4D 3D 2D.",
+        "South is out of diamonds.",
+    ]
 
 
 def test_the_drawn_table_has_the_puzzles_the_tutor_and_why():

@@ -15,6 +15,7 @@ from spades_env.table.page import Page, Text
 from spades_env.table.profile import Profile
 from spades_env.table.storage.logbook import editing_logbook, puzzle_path
 from spades_env.table.storage.saves import Save, Ticket, read_save
+from spades_env.table.wording.talk import remembered
 from spades_env.table.wording.words import choice_words, sentence
 from spades_env.view import View
 
@@ -46,7 +47,8 @@ class PuzzleController(Controller):
         return [name for name in super()._can(seat) if name in ("hint", "last", "chance")]
 
     def _lesson(self, view: View) -> str:
-        return f"On {self._day} you made a costly move here. Find a better one."
+        task = f"On {self._day} you made a costly move here. Find a better one."
+        return " ".join([task, *remembered(view, self.names_for(view.seat))])
 
     def _is_tutored(self, action: int) -> bool:
         return True

@@ -43,7 +43,9 @@ class Printer:
                 if part > told and _LONG_JOB < progress.total != progress.done:
                     told = part
                     self.say(f"The coach has judged {progress.done} of {progress.total} moves.")
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as stop:
+            if type(stop) is not KeyboardInterrupt:  # a signal to end the whole program
+                raise
             self.say("Stopped.")
 
     def review(self, study: Study, hands: Sequence[int]) -> None:

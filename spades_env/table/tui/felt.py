@@ -12,6 +12,7 @@ BIDS_ACROSS = 7
 
 _PLATE = 13  # the width of the name plates to your left and right
 _AGENT = 15
+_TEN = 3  # columns that show a ten's edge and rank
 
 
 def draw_felt(canvas: Canvas, scene: Scene, cursor: int | None, look: Look) -> None:
@@ -90,7 +91,9 @@ def _draw_hand(dealer: Dealer, scene: Scene, cursor: int | None, middle: int, y:
     count, width = 13 if scene.hand is None else len(scene.hand), dealer.size.width
     room = (dealer.canvas.width - width - 2 * (count < 15)) // max(count - 1, 1)
     step = max(min(room, width // 2 + 2), 2)
-    x = middle - (step * (count - 1) + width) // 2
+    if step < _TEN <= dealer.canvas.width // max(count, 1):
+        step = _TEN  # in an exchange, better that the last card runs off the edge
+    x = max(middle - (step * (count - 1) + width) // 2, 0)
     for place in range(count):
         if scene.hand is None:
             dealer.back(x + place * step, y)

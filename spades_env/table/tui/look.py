@@ -54,7 +54,7 @@ class Look:
         return text.append(sentence[done:])
 
     def page(self, lines: list[str]) -> Text:
-        return Text("\n").join(self.text(row) for line in lines for row in line.split("\n"))
+        return Text("\n").join(map(self.text, lines))
 
 
 def rank_of(card: str) -> str:

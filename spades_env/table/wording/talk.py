@@ -1,11 +1,12 @@
 """What is said about a hand in progress."""
 
-from spades_env.cards import LOOK, NIL, SUIT_NAMES, action_name, suit_of
+from spades_env.cards import LOOK, NIL, SUIT_NAMES, action_name, parse_card, suit_of
 from spades_env.game import Game
 from spades_env.record import hand_starts, rewound
 from spades_env.table.seats import Names
 from spades_env.table.wording.words import (
     bid_words,
+    by_suit,
     choice_words,
     does,
     is_unbid,
@@ -49,6 +50,18 @@ def story(game: Game, seat: int, names: Names) -> list[str]:
         earlier.step(action)
         lines += table_talk(before, action, earlier.view(seat), names)
     return lines
+
+
+def remembered(view: View, names: Names) -> list[str]:
+    """What a player who had sat through the finished tricks would know."""
+    plays, deck = view.plays[: len(view.plays) - len(view.trick)], view.rules.deck
+    gone = by_suit(sorted((card for _, card in plays), key=parse_card), deck)
+    lines = [f"Gone: {', '.join(' '.join(suit) for suit in gone.values() if suit)}."] * bool(plays)
+    for place, (seat, card) in enumerate(plays):
+        led = suit_of(plays[place - place % 4][1], deck)
+        if seat != view.seat and suit_of(card, deck) != led:
+            lines.append(f"{names[seat]} is out of {SUIT_NAMES[led]}.")
+    return list(dict.fromkeys(lines))
 
 
 def last_trick(position: Position) -> list[Play]:
