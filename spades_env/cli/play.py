@@ -54,7 +54,7 @@ def main(
 
     from spades_env.start import check_seed
     from spades_env.table import terminal, warmup
-    from spades_env.table.lobby import Lobby
+    from spades_env.table.lobby import Lobby, partner_beside
     from spades_env.table.storage.home import Home
 
     if seed is not None:
@@ -70,8 +70,15 @@ def main(
             elif lobby.table is None and (mode or seed is not None):
                 lobby.start(mode or "practice", seed)
 
+        def agents_wanted() -> list[str]:
+            """A lesson has its own players, and a save's are not known until it can be read."""
+            chosen = lobby.preferences
+            others = ["standard"] if resume or mode == "guided" else []
+            partner = partner_beside(chosen.opponents, chosen.partner)
+            return [chosen.opponents, partner, chosen.coach, *others]
+
         try:
-            warming_up = warmup.under_way()
+            warming_up = warmup.under_way(agents_wanted)
             if plain or not terminal.has_screen():
                 has_quit = _play_in_lines(lobby, opening, warming_up)
             else:
@@ -87,12 +94,14 @@ def main(
 def _play_in_lines(lobby: "Lobby", opening: Opening, warming_up: "Future[None] | None") -> bool:
     """Whether the player asked to stop."""
     from spades_env.table.plain.prompt import PlainTable
+    from spades_env.table.warmup import on_late_compile
 
     table = PlainTable(lobby, sys.stdin, sys.stdout)
     try:
         if warming_up:
             table.wait_for(warming_up)
         if not table.has_quit:
+            on_late_compile(lambda notice: print(notice, file=sys.stderr, flush=True))
             opening()
             table.run()
     except KeyboardInterrupt:

@@ -69,9 +69,10 @@ def main(
             Printer(lobby, sys.stdout).review(study, hands)
         else:
             from spades_env.table.tui.app import ReviewApp
-            from spades_env.table.warmup import wait_for, warm_up
+            from spades_env.table.warmup import under_way, wait_for
 
-            wait_for(warm_up(lambda _: None))  # the command gives its own notice
+            if warming_up := under_way(lambda: [study.coach.name]):
+                wait_for(warming_up)  # the command has given its own notice
             ascii_only = ascii or not terminal.has_unicode()
             ReviewApp(lobby, study, first, ascii_only=ascii_only).run_to_end()
 

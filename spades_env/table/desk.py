@@ -136,7 +136,7 @@ class Desk:
 
     def _lesson(self, view: View) -> str | None:
         lesson = self.match.lesson
-        return lesson and lesson.text(view, self.names_for(view.seat))
+        return lesson.text(view, self.names_for(view.seat)) if lesson else None
 
     def _is_asked(self, seat: int) -> bool:
         to_move = seat == self.match.game.turn and seat in self.people

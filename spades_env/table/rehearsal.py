@@ -1,8 +1,10 @@
 """A hand played unseen, as briefly as will still call every kernel that a table can."""
 
-import sys
 from collections.abc import Collection
 
+import numpy as np
+
+from spades_env._core.layout import Ints
 from spades_env.agents.base import Agent
 from spades_env.agents.coach import review
 from spades_env.agents.coach.claim import why_no_claim
@@ -15,12 +17,13 @@ from spades_env.game import Game
 from spades_env.table.seats import COMPASS, HUMAN, Player
 from spades_env.table.staging import Stage
 from spades_env.table.wording.scores import hand_words
+from spades_env.view import Views
 
-# Agents and coaches, in parts that share few kernels, so that processes can compile side by side.
+# Agents, in parts that share few kernels, so that processes can compile them side by side.
 PARTS = {
-    "network": (("champion", "champion-search:1"), ("champion",)),
-    "search": ((), ("standard",)),
-    "bots": (("easy", "standard", "expert:1"), ()),
+    "network": ("champion", "champion-search:1"),
+    "search": (),
+    "bots": ("easy", "standard", "expert:1"),
 }
 
 _PLAYOUTS = 1
@@ -28,9 +31,17 @@ _OPENING = (LOOK, NIL, NIL + 3, LOOK, NIL + 4, NIL + 3)  # face-down cards, then
 _CARDS_PLAYED = (0, 1, 7, 45)  # a lead, a follow, a last card; and late, where every deal is tried
 
 
+class _Idle(Agent):
+    """As a coach it needs the whole search and no network, and adds no kernel of its own."""
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        return np.array([view.legal_actions[0] for view in views])
+
+
 def rehearse(parts: Collection[str] = PARTS) -> None:
-    agents = [load_agent(name) for part in parts for name in PARTS[part][0]]
-    judges = [Judge(load_agent(name), _PLAYOUTS) for part in parts for name in PARTS[part][1]]
+    agents = [load_agent(name) for part in parts for name in PARTS[part]]
+    judges = [Judge(load_agent("champion"), _PLAYOUTS)] if "network" in parts else []
+    judges += [Judge(_Idle(), _PLAYOUTS)] if "search" in parts else []
     game = Game("nil_exchange=1", 0, episode="hand", dealer=3, scores=(0, 100))
     while not game.over:
         move = len(game.actions)
@@ -57,7 +68,3 @@ def _ask_everyone(game: Game, agents: list[Agent], judges: list[Judge]) -> None:
         for action in view.legal_actions:
             judge.verdict(view, action)
             judge.why(view, action)
-
-
-if __name__ == "__main__":
-    rehearse(sys.argv[1:])

@@ -103,7 +103,7 @@ class Study:
             talk.move_words(before, action, self.names[seat], open_pass=True),
             self.stage.scene(before, before.hands[self.stage.seat]),
             [held(cards, before.rules.deck) for cards in before.hands],
-            verdict and advice.verdict_words(before, verdict),
+            advice.verdict_words(before, verdict) if verdict else None,
             bool(verdict and verdict.is_mistake),
         )
 

@@ -5,8 +5,9 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import Future
-from functools import cache
 from types import SimpleNamespace
+
+import pytest
 
 from spades_env.table import warmup
 from spades_env.table.plain.prompt import PlainTable
@@ -46,31 +47,37 @@ def test_nothing_is_left_to_compile_after_the_warm_up():
     assert done.stdout == "done\n", done.stderr
 
 
-def test_a_first_start_is_told_once_calls_for_help_and_is_not_repeated(monkeypatch, tmp_path):
-    listeners, helped, rehearsed, told, go = [], [], [], [], threading.Event()
+@pytest.mark.parametrize(
+    ("agents", "helped_at_once", "compiled_here"),
+    [(["champion"], ["search"], ["network"]), (["easy"], ["search", "bots"], list(PARTS))],
+)
+def test_a_first_start_waits_only_for_its_own_players_and_is_not_repeated(
+    agents, helped_at_once, compiled_here, monkeypatch, tmp_path
+):
+    listeners, helped, rehearsed, go = [], [], [], threading.Event()
 
     def rehearse(parts):
-        listeners[0]()  # as a kernel does that is not in the cache
+        if not rehearsed:
+            listeners[0]()  # as the first kernel does that is not in the cache
+            assert helped == helped_at_once
         go.wait()
         rehearsed.extend(parts)
 
-    def helper(command, **streams):
+    def idle_helper(command, **streams):
         helped.append(command[-1])
         return SimpleNamespace(wait=list, kill=list)
 
     monkeypatch.setattr(warmup, "rehearse", rehearse)
-    monkeypatch.setattr(warmup, "Popen", helper)
+    monkeypatch.setattr(warmup, "Popen", idle_helper)
     monkeypatch.setattr(warmup, "usable_cores", lambda: 2)
     monkeypatch.setattr(warmup, "on_first_compile", listeners.append)
-    monkeypatch.setattr(warmup.kernel_cache, "entry", lambda _: tmp_path / "stamp")
-    for _ in range(2):  # each is a new process
-        monkeypatch.setattr(warmup, "_start", cache(warmup._start.__wrapped__))
-        is_long = warmup.under_way() is not None
-        ready = warmup.warm_up(told.append)
-        assert is_long != go.is_set()
-        go.set()
-        ready.result()
-    assert (told, helped, rehearsed) == ([NOTICE], ["search", "bots"], list(PARTS))
+    monkeypatch.setattr(warmup.kernel_cache, "entry", lambda _, part: tmp_path / part)
+    ready = warmup.under_way(lambda: agents)
+    go.set()
+    ready.result()
+    assert helped == ["search", "bots"]
+    assert warmup.under_way(lambda: agents) is None
+    assert rehearsed == compiled_here
 
 
 def test_the_drawn_table_offers_rules_and_options_and_then_deals_under_them():

@@ -16,6 +16,7 @@ from spades_env.table.tui.look import ALARM, CHALK, FELT, GOLD, NIGHT, SHADE, As
 from spades_env.table.tui.review_screen import ReviewScreen
 from spades_env.table.tui.table_screen import TableScreen
 from spades_env.table.tui.waiting_room import WaitingRoom
+from spades_env.table.warmup import on_late_compile
 from spades_env.table.wording.words import sentence
 
 _THEME = Theme(
@@ -88,6 +89,7 @@ class SpadesApp(BaseApp):
     async def _get_ready(self) -> None:
         if self._warming_up:
             await self.push_screen_wait(WaitingRoom(self._warming_up))
+        on_late_compile(lambda notice: self.notify(notice, timeout=30) if self.is_running else None)
         try:
             self._opening()
         except SpadesError as error:

@@ -32,8 +32,10 @@ class Options(Listing):
 
     def _entries(self) -> list[Option | str]:
         """A row each: a group's title, then its options."""
-        groups = option_groups(self.lobby.preferences)
-        return [entry for group in groups for entry in (group.title, *group.options)]
+        entries: list[Option | str] = []
+        for group in option_groups(self.lobby.preferences):
+            entries += [group.title, *group.options]
+        return entries
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if isinstance(option := self._entries()[event.option_index], Option):
