@@ -112,17 +112,16 @@ def test_a_match_by_keys(serve, folder, open_page):
         page.wait_for_selector(f"dialog[aria-label^='{title}']")
         keys.press("Escape")
     keys.press("f")
-    page.wait_for_function("() => document.fullscreenElement")
+    page.wait_for_selector("html:fullscreen .alone")
     keys.press("f")
-    page.wait_for_function("() => !document.fullscreenElement")
-    while not page.locator("dialog[aria-label='Match over']").count():
-        phases.append(phase := state(page))
+    page.wait_for_selector("html:not(:fullscreen) body:not(.alone)")
+    while (phase := state(page)) != "sheet" or "sheet" not in phases:
+        phases.append(phase)
         if phase == "sheet":
-            if phases.count("sheet") == 1:
-                keys.press("Enter")
+            keys.press("Enter")
         elif phase == "bidding" and "back-0" in hand(page):
-            keys.press("ArrowLeft")  # round to the last choice, which is to look
-            keys.press("Enter") if page.inner_text("#pad .chosen") == "Look" else None
+            page.focus("#pad >> text=Look")
+            keys.press("Enter")
         elif phase == "bidding":
             keys.type("12" if "sheet" in phases else "0")
             keys.press("Enter")

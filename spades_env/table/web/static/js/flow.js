@@ -5,6 +5,7 @@
 
 /** @import { Scene, TableEvent, Trick } from "./types.js" */
 import { advise, forgetAdvice, prompt, tell } from "./coach.js";
+import { button } from "./dom.js";
 import { gatherTrick } from "./felt.js";
 import { clearHand } from "./hand.js";
 import { showObjection, showResult } from "./results.js";
@@ -111,7 +112,8 @@ async function present(event, isCurrent) {
   } else if (page) {
     draw({ ...next, trick: [] });
     forgetAdvice();
-    prompt(page.title);
+    const again = button("Result", () => showResult(page, next, true));
+    prompt(page.title, { offer: kind === "end" && again });
     await showResult(page, next, kind === "end");
   }
 }

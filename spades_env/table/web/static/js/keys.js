@@ -13,13 +13,13 @@ let lastKey = "";
 /** @param {KeyboardEvent} event */
 function onKey(event) {
   const { key, target } = event;
-  if (!(target instanceof HTMLElement) || target.closest("dialog") || isCovered()) return;
+  if (!(target instanceof HTMLElement) || isCovered()) return;
   if (event.ctrlKey || event.metaKey || event.altKey || key === "Tab" || key === "Shift") return;
   const command = COMMANDS.find((command) => command.key === key.toLowerCase());
   const confirms = key === "Enter" || key === " ";
   const { action } = target.dataset;
   // Any other button that the keyboard has reached keeps its own Enter.
-  if (confirms && !action && target.matches("button")) return;
+  if (confirms && !action && target.matches("#table button")) return;
   if (confirms || command || key in STEPS) event.preventDefault();
   if (command) {
     if (isPresent(command) && !event.repeat) command.run();

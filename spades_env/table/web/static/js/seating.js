@@ -108,8 +108,8 @@ function hostsControls(party) {
     html(
       "div",
       { class: "row" },
-      button("Menu", () => visit("")),
-      open && button("Rules", showOptions, { id: "rules" }),
+      button("Menu", () => visit(""), { class: "grow" }),
+      open && button("Rules", showOptions, { id: "rules", class: "grow" }),
       button("Close", closeTable, { class: "grow" }),
     ),
   ];
@@ -129,7 +129,12 @@ export function showSeating(party) {
       "header",
       {},
       html("h1", {}, "Take a seat"),
-      html("p", { class: "note" }, `Rules: ${party.rules}.`, !session.isHost && ` ${guidance}`),
+      html(
+        "p",
+        { class: "note" },
+        `Rules: ${party.rules.replaceAll(",", ", ")}.`,
+        !session.isHost && ` ${guidance}`,
+      ),
       open && name,
       session.isHost && button("Invite friends", () => showInvitation(party), { id: "invite" }),
     ),

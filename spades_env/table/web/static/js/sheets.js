@@ -59,6 +59,8 @@ export class Sheet {
       buttons.length > 0 && html("footer", {}, ...buttons),
     );
     this.dialog.addEventListener("keydown", (event) => {
+      if (!this.dialog.open) return; // it keeps the focus for a moment after closing
+      event.stopPropagation();
       if (event.repeat && event.key === "Enter") event.preventDefault();
       if (event.ctrlKey || event.metaKey || event.altKey) return;
       const action = actions.find((action) => action.key === event.key.toLowerCase());

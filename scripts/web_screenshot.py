@@ -1,0 +1,67 @@
+"""Draw docs/web.png: one moment of a real match, on a desktop and on a phone."""
+
+import io
+import shutil
+import tempfile
+from pathlib import Path
+from threading import Thread
+
+from PIL import Image
+from playwright.sync_api import Page, sync_playwright
+
+from spades_env.table.events import Think
+from spades_env.table.lobby import Lobby
+from spades_env.table.storage.home import Home
+from spades_env.table.web.doors import Doors
+from spades_env.table.web.server import WebTable
+
+OUT = Path(__file__).parents[1] / "docs" / "web.png"
+SIZES = ((1060, 640), (360, 640))
+GAP = 20
+SEED = 11
+
+
+def save_a_match(home: Home) -> None:
+    """Follow the coach until there is a choice to make late in a trick."""
+    with Lobby(home, {"preset": "jokers"}) as lobby:
+        table = lobby.start("practice", SEED)
+        while True:
+            for step in table.steps():
+                if isinstance(step, Think):
+                    step.work()
+            scene, hint = table.scene(0), table.hint(0)()
+            if len(scene.trick) > 1 and len(hint.options) > 2:
+                return
+            table.move(0, hint.action)
+
+
+def photograph(page: Page, width: int, height: int) -> Image.Image:
+    page.set_viewport_size({"width": width, "height": height})
+    return Image.open(io.BytesIO(page.screenshot()))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        save_a_match(Home(Path(folder)))
+        with WebTable(Home(Path(folder)), {}, Doors("127.0.0.1"), 0) as table:
+            serving = Thread(target=table.serve, daemon=True)
+            serving.start()
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            page = browser.new_page(reduced_motion="reduce")
+            page.set_default_timeout(300_000)
+            page.goto(table.links[0])
+            page.click("#tools button:has-text('Hint'):enabled")
+            page.wait_for_selector("#coach table")
+            page.mouse.move(0, 0)
+            desktop, phone = (photograph(page, *size) for size in SIZES)
+            browser.close()
+            table.stop()
+            serving.join()
+    picture = Image.new("RGB", (desktop.width + GAP + phone.width, desktop.height), "#060d12")
+    picture.paste(desktop, (0, 0))
+    picture.paste(phone, (desktop.width + GAP, 0))
+    picture.save(OUT, optimize=True)
+
+
+if __name__ == "__main__":
+    main()
