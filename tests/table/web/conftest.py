@@ -47,7 +47,7 @@ def browser():
 
 @pytest.fixture
 def open_page(browser):
-    """Each page is another person's browser. It may raise no error, and reach no other host."""
+    """Each page is another person's browser. It may raise no error, nor break its own policy."""
     contexts, faults = [], []
 
     def open_at(url, size=(900, 600), **options):

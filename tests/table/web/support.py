@@ -1,6 +1,7 @@
 """A real server on loopback, and a client that speaks to it as the page does."""
 
 import json
+import time
 from contextlib import ExitStack
 from threading import Thread
 
@@ -15,6 +16,15 @@ from spades_env.table.web.server import WebTable
 PATIENCE = 60  # seconds; a first move may have to compile the engine
 QUICK = {"opponents": "easy", "coach": "standard"}
 UNHURRIED = {"burst": 100_000}  # a test asks faster than a person
+
+
+def patiently():
+    """Turns of a loop that waits for some state."""
+    deadline = time.monotonic() + PATIENCE
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.05)
+    raise TimeoutError
 
 
 class Refused(Exception):

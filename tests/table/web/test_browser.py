@@ -2,9 +2,12 @@
 
 import re
 
+from spades_env.cards import RANKS
+from spades_env.game import Game
+from spades_env.table import lobby
 from spades_env.table.lobby import Lobby
 from spades_env.table.storage.home import Home
-from tests.table.web.support import QUICK
+from tests.table.web.support import QUICK, patiently
 
 PHONE, LYING = (360, 640), (640, 360)
 CORNER = {"position": {"x": 14, "y": 24}}  # of a card: the rest may be under its neighbours
@@ -102,6 +105,28 @@ def test_a_match_by_mouse_and_its_review(serve, folder, open_page):
     page.wait_for_selector("dialog[aria-label^='Why did'] table")
 
 
+def test_the_options_the_tutor_and_a_claim(serve, open_page, monkeypatch):
+    hands = [[rank + suit for rank in RANKS] for suit in "SHDC"]
+    monkeypatch.setattr(lobby, "Game", lambda rules, seed: Game(rules, 1, hands=hands, dealer=3))
+    server = serve({"preset": "max_hands=1"})
+    page = open_page(server.address)
+    press(page, "Options")
+    page.select_option("#option-tutor", "on")
+    page.click("summary >> text=Table")
+    page.select_option("#option-cards", "four-colour")
+    assert page.locator("body.four-colour").count()
+    press(page, "Done")
+    press(page, "Practice")
+    for bid, answer in (("Nil", "Try again"), ("1", "Make it anyway")):
+        page.click(f"#pad >> text='{bid}'")
+        page.click("#pad .primary")
+        press(page, answer)
+    page.click("#ask >> button:has-text('Claim')")
+    assert state(page) == "sheet"
+    result = server.record().game.history[0]
+    assert (result.bids[0], result.tricks[0]) == (1, 13)
+
+
 def test_a_match_by_keys(serve, folder, open_page):
     server = dealt(serve, folder, "jokers,nil_exchange=4,max_hands=2,losing_score=none")
     page = open_page(server.address)
@@ -161,9 +186,10 @@ def test_a_match_by_touch_fits_a_phone(serve, folder, open_page):
     assert state(page) == "bidding"
     page.evaluate("window.onlyWhenHurried = true")
     page.tap("#pad .primary")
-    page.wait_for_selector("#ask >> text=Waiting for")
-    while not page.evaluate(STATE):
+    for _ in patiently():
         page.tap("#felt")
+        if page.evaluate(STATE):
+            break
     page.evaluate("window.onlyWhenHurried = false")
     while state(page) != "sheet":
         held, card = hand(page), page.locator(PLAYABLE).last
@@ -196,7 +222,9 @@ def test_two_people_at_one_table(serve, open_page):
     host.wait_for_selector(".partnership >> text=<b>Bo</b>")
     host.click("#start")
     left = False
-    while (states := [page.evaluate(STATE) for page in (host, friend)]) != ["sheet", "sheet"]:
+    for _ in patiently():
+        if (states := [page.evaluate(STATE) for page in (host, friend)]) == ["sheet", "sheet"]:
+            break
         for page, phase in zip((host, friend), states, strict=True):
             if phase in ("bidding", "playing"):
                 by_mouse(page, phase)
@@ -206,7 +234,6 @@ def test_two_people_at_one_table(serve, open_page):
             host.wait_for_selector(".seat.west.away")
             friend.goto(link)
             assert (state(friend), hand(friend)) == ("playing", held)
-        host.wait_for_timeout(30)  # only so as not to spin
     assert host.inner_text(".seat.west b").startswith("<b>Bo</b>")
     assert not host.locator("#tools >> text=Hint").is_visible()
     assert not friend.locator("#talk li:has-text('bids') .chip").count()

@@ -1,5 +1,9 @@
 """Leaving and coming back, alone and with friends."""
 
+import re
+import subprocess
+import sys
+from http.client import HTTPConnection
 from threading import Event
 
 import pytest
@@ -8,7 +12,7 @@ from spades_env.agents.base import AgentError
 from spades_env.agents.names import load_agent
 from spades_env.table.lobby import Lobby
 from spades_env.table.storage.home import Home
-from tests.table.web.support import PATIENCE, QUICK, Refused, last_choice, play
+from tests.table.web.support import PATIENCE, QUICK, Refused, last_choice, patiently, play
 
 
 def third_trick(scene):
@@ -36,11 +40,7 @@ def test_the_last_page_to_close_lets_go_of_the_save(serve, folder):
         you.ask("open", key="practice")
         assert not terminal.store.unfinished()
         you.socket.close()
-        for _ in range(PATIENCE * 20):
-            if terminal.store.unfinished():
-                break
-            Event().wait(0.05)
-        assert terminal.resume()
+        assert any(terminal.store.unfinished() for _ in patiently())
 
 
 def test_a_finished_match_leads_to_the_menu_and_counts(serve):
@@ -182,3 +182,17 @@ def test_a_failed_bot_can_be_tried_again_and_only_the_host_learns_why(serve, mon
             assert ("bot.py" in "".join(client.traffic)) == (client is host)
     ann.ask("retry")
     assert ann.settle()["choices"]
+
+
+def test_the_command_serves_until_it_is_interrupted():
+    command = [sys.executable, "-m", "spades_env", "web", "--port", "0", "--no-browser"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as server:
+        try:
+            port = int(re.search(r"http://127.0.0.1:(\d+)/$", server.stdout.readline())[1])
+            connection = HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+            connection.request("GET", "/js/main.js")
+            assert "text/javascript" in connection.getresponse().headers["Content-Type"]
+        finally:
+            server.terminate()
+        assert (server.communicate(timeout=PATIENCE)[1], server.returncode) == ("", 0)
