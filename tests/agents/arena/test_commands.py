@@ -3,8 +3,10 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -105,3 +107,10 @@ def test_output_that_cannot_be_written_is_a_failure_in_one_line(command):
         ended = subprocess.run(line, stdout=full, stderr=subprocess.PIPE, text=True)
     assert ended.returncode == 1
     assert ended.stderr == "spades: cannot use the input or output: No space left on device\n"
+
+
+@pytest.mark.parametrize("page", ["agents.md", "evaluation.md"])
+def test_the_manuals_python_runs(page):
+    manual = (Path(__file__).parents[3] / "docs" / page).read_text(encoding="utf-8")
+    (code,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    exec(code, {})
