@@ -76,4 +76,5 @@ class Callee(CPUDispatcher):
         self.targetctx.insert_user_function(cres.fndesc, cres.fndesc, [cres.library])
 
     def get_overload(self, sig: Any) -> Any:
-        return self.overloads[tuple(sig)].fndesc
+        compiled: Any = self.overloads[tuple(sig)]
+        return compiled.fndesc

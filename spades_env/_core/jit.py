@@ -4,8 +4,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
+from llvmlite import binding
 from numba import extending, types
-from numba.core import event
+from numba.core import codegen, compiler, event
 from numba.core.registry import CPUDispatcher
 
 from spades_env._core.callees import Callee
@@ -40,12 +41,28 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
     return extending.intrinsic(prefer_literal=True)(typer)
 
 
+class _MachineCode(codegen.JITCodeLibrary):
+    def _optimize_final_module(self) -> None:
+        """One pass at LLVM's first level. Numba's two, at the third, run our kernels no faster."""
+        options = binding.create_pipeline_tuning_options(speed_level=1)
+        options.loop_vectorization, options.slp_vectorization = True, False
+        builder = binding.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
+
+
+class _Pipeline(compiler.Compiler):
+    def compile_extra(self, func: Any) -> Any:
+        self.state.library = _MachineCode(self.state.targetctx.codegen(), func.__qualname__)
+        self.state.library.enable_object_caching()
+        return super().compile_extra(func)
+
+
 class _Kernel(CPUDispatcher):
     """What Python calls. Other kernels call its `Callee`, which is far quicker to compile."""
 
     def __init__(self, function: Callable[..., Any], forceinline: bool) -> None:
         options = _OPTIONS | {"forceinline": forceinline}
-        super().__init__(function, targetoptions=options)
+        super().__init__(function, targetoptions=options, pipeline_class=_Pipeline)
         self._cache = KernelCache(function)
         self._callee = Callee(function, options)
 

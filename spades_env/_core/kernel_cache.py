@@ -34,7 +34,7 @@ def _fingerprint(module: str) -> str:
     """
     file = getattr(sys.modules.get(module), "__file__", None)
     source = Path(file).read_bytes() if file else b""
-    digest = hashlib.sha256(source)
+    digest = hashlib.sha256(module.encode() + source)  # an entry names its module
     digest.update(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
     for imported in _IMPORT.findall(source):
         if imported.decode() not in _SHAPES_NO_CODE:
@@ -98,10 +98,7 @@ class KernelCache(caching.NullCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
         data = recall(self._entry(sig, target_context.codegen()))
-        try:
-            return data and compiler.CompileResult._rebuild(target_context, *pickle.loads(data))
-        except ImportError:  # the same source, stored under a module name that it no longer has
-            return None
+        return data and compiler.CompileResult._rebuild(target_context, *pickle.loads(data))
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if not cres.library.has_dynamic_globals:  # addresses that hold in this process only
