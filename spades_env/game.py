@@ -55,6 +55,8 @@ class Game(Position):
     `hands` fixes the first deal; the seed decides the others, and the dealer if none is given.
     """
 
+    _redealt = False
+
     def __init__(
         self,
         rules: Rules | str | None = None,
@@ -138,15 +140,19 @@ class Game(Position):
         """
         seat, seed = whole_number("seat", seat, 0, 3), check_seed(seed)
         twin = self.copy()
-        deal_unseen(twin._tables, np.array([seat], np.int64), np.array([seed], np.int64))
+        twin._deal_unseen(seat, seed)
         return twin
 
     @classmethod
     def _sampled(cls, view: View, seed: int | None) -> "Game":
         game = cls(view.rules, seed)
         game._tables = copy_tables(view._tables)
-        deal_unseen(game._tables, np.array([view.seat], np.int64), np.array([game.seed], np.int64))
+        game._deal_unseen(view.seat, game.seed)
         return game
+
+    def _deal_unseen(self, seat: int, seed: int) -> None:
+        deal_unseen(self._tables, np.array([seat], np.int64), np.array([seed], np.int64))
+        self._redealt = True
 
     def __repr__(self) -> str:
         return f"Game({str(self.rules)!r}, hand {self.hand_number + 1}, scores={self.scores})"

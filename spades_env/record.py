@@ -6,14 +6,13 @@ players' names are text, and nothing here loads them.
 
 import json
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from spades_env.cards import NIL, action_name
+from spades_env.cards import ACTIONS, NIL, action_name
 from spades_env.errors import SpadesError, items, quote, unknown, whole_number
 from spades_env.files import json_object, read_text, write_atomically
 from spades_env.game import Game
@@ -27,6 +26,7 @@ SIZE_LIMIT = 8 << 20  # more than the longest match that `Rules` allows
 
 _LONGEST_NAME = 4096
 _PERSON = "you"  # where `people` is not given, as in all of version 1, the name of a person
+_ACTION_NAMES = tuple(map(action_name, range(ACTIONS)))
 _HEADER_KEYS = ("rules", "seed", "episode", "players", "people", "table", *OPTIONS)
 _HAND_KEYS = ("hand", "actions", "scores")
 
@@ -108,7 +108,7 @@ def write_record(
     lines = [header]
     for number, (first, end) in enumerate(pairwise([*hand_starts(game), len(game.actions)])):
         if first < end:
-            names = [action_name(action) for action in game.actions[first:end]]
+            names = [_ACTION_NAMES[action] for action in game.actions[first:end]]
             lines.append({"hand": number + 1, "actions": names})
         if number < len(game.history):
             lines[-1]["scores"] = game.history[number].scores
@@ -140,13 +140,11 @@ def read_record(path: str | PathLike[str]) -> Record:
 def _check_replays(game: Game) -> None:
     if not isinstance(game, Game):
         raise SpadesError(f"a record holds a Game, not {quote(game)}")
-    with suppress(SpadesError):
-        if rewound(game, len(game.actions))._tables.tobytes() == game._tables.tobytes():
-            return
-    raise SpadesError(
-        "this game cannot be recorded: its actions do not lead from its seed to its cards, "
-        "as after redeal or sample_game"
-    )
+    if game._redealt or game._table["seed"] != game.seed:  # the second, for a pickle of release 0.1
+        raise SpadesError(
+            "this game cannot be recorded: after redeal or sample_game, its actions do not lead "
+            "from its seed to its cards"
+        )
 
 
 def _checked_people(people: object, players: Sequence[str]) -> tuple[int, ...]:

@@ -40,16 +40,13 @@ def test_any_game_comes_back_as_it_was(path, rules, seed, moves, episode):
 
 
 @given(positions, st.integers(0, 3), st.booleans())
-def test_a_redealt_game_comes_back_equal_or_is_refused(path, game, seat, same_seed):
-    twin = game.redeal(seat, game.seed if same_seed else 5)
+def test_a_redealt_or_sampled_game_is_refused_and_the_old_file_kept(path, game, seat, same_seed):
+    seed = game.seed if same_seed else 5
     write_record(path, game, PLAYERS)
-    try:
-        write_record(path, twin, PLAYERS)
-    except SpadesError as error:
-        assert "redeal" in str(error)
-        assert read_record(path).game.hands == game.hands
-    else:
-        assert read_record(path).game._tables.tobytes() == twin._tables.tobytes()
+    for twin in (game.redeal(seat, seed).copy(), game.view(seat).sample_game(seed)):
+        with pytest.raises(SpadesError, match="after redeal or sample_game"):
+            write_record(path, twin, PLAYERS)
+    assert read_record(path).game.hands == game.hands
 
 
 def test_people_are_marked_apart_from_their_names(path):
