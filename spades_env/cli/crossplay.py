@@ -92,7 +92,7 @@ def _draw(matrix: "Crossplay", path: Path) -> None:
     for row, (cells, intervals) in enumerate(zip(leads, matrix.points_per_hand_ci, strict=True)):
         for column, (lead, ends) in enumerate(zip(cells, intervals, strict=True)):
             text = f"{lead:+.1f}" + (f"\n±{(ends[1] - ends[0]) / 2:.1f}" if ends else "")
-            colour = "white" if abs(image.norm(lead) - 0.5) > 0.3 else "black"
+            colour = "white" if abs(lead) > 0.6 * image.get_clim()[1] else "black"
             axes.text(column, row, text, ha="center", va="center", color=colour)
     axes.set_xticks(range(len(names)), names, rotation=45, ha="right", parse_math=False)
     axes.set_yticks(range(len(names)), names, parse_math=False)

@@ -41,6 +41,9 @@ def measure(
     """
     from spades_env.agents.arena.duplicate import loaded
 
+    parts: list[Part] = []
+    pairs_done, hands_done, lock = 0.0, 0, Lock()
+
     def report(finished: bool) -> Result:
         result: Any = summarise(agents, parts)
         if print_table is None:
@@ -57,8 +60,6 @@ def measure(
             pairs_done, hands_done = pairs_done + pairs, hands_done + hands
             bar.show(pairs_done, f"{hands_done:,} hands")
 
-    parts: list[Part] = []
-    pairs_done, hands_done, lock = 0.0, 0, Lock()
     try:
         with results_only(), loaded(names) as agents:
             warn_of_caveats(agents, *pool)
