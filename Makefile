@@ -6,10 +6,13 @@ RUN := $(RUN)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: play train test lint oldest newest
+.PHONY: play web train test lint examples oldest newest
 
 play: .venv/.base
 	@$(BIN)/spades play $(ARGS)
+
+web: .venv/.web
+	@$(BIN)/spades web $(ARGS)
 
 train: .venv/.train
 	$(BIN)/spades train --minutes $(MINUTES) --out $(RUN)
@@ -18,13 +21,18 @@ train: .venv/.train
 	$(BIN)/spades eval $(RUN) expert --pairs 50
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -q -n auto --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -q -rfEs -n auto --dist loadfile $(ARGS)
 
-lint: .venv/.dev
+lint: .venv/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
+	npm run --silent lint
+
+examples: .venv/.examples
+	.venv/examples/bin/python examples/run_all.py \
+		determinised_search.py imitation_dataset.py openspiel_ismcts.py rllib_ppo.py
 
 # The tests again, at each end of the ranges in pyproject.toml. Each downloads a torch of its own.
 # The oldest releases have no wheels for Pythons after 3.12.
@@ -42,10 +50,27 @@ $(BIN)/python:
 	$(INSTALL) -e .
 	@touch $@
 
+.venv/.web: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[web]'
+	@touch $@ .venv/.base
+
 .venv/.train: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[train]'
 	@touch $@ .venv/.base
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[train,plot,web,dev]'
-	@touch $@ .venv/.base .venv/.train
+	@touch $@ .venv/.base .venv/.web .venv/.train
+
+# RLlib pins a Gymnasium of its own, so it goes in a layer over the main environment.
+SITE := import site; print(site.getsitepackages()[0])
+.venv/.examples: .venv/.train
+	$(PYTHON) -m venv --clear .venv/examples
+	echo "import site; site.addsitedir('$$($(BIN)/python -c '$(SITE)')')" \
+		> "$$(.venv/examples/bin/python -c '$(SITE)')/main.pth"
+	.venv/examples/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
+		'ray[rllib]==2.61.0' open_spiel==2.0.2
+	@touch $@
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --no-audit --no-fund

@@ -1,6 +1,6 @@
 """Spades for reinforcement learning.
 
-Only the names in `__all__` are public: here, in `spades_env.agents` and in `spades_env.record`.
+Only the names in `__all__` are public: here, and in `agents`, `agents.teacher` and `record`.
 Importing the package registers its environments with Gymnasium and PettingZoo.
 """
 

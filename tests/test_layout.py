@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from spades_env.cli import _COMMANDS
+
 ROOT = Path(__file__).parents[1]
 FOLDERS = ("spades_env", "agents", "training", "models")
 
@@ -29,9 +31,7 @@ def modules_after(code):
     return set(done.stdout.splitlines()[-1].split())
 
 
-@pytest.mark.parametrize(
-    "command", ["", "play", "train", "eval", "ladder", "review", "bench", "serve"]
-)
+@pytest.mark.parametrize("command", ["", *_COMMANDS])
 def test_help_loads_nothing_heavy(command):
     code = f"from spades_env.cli import main; main({[*command.split(), '--help']})"
     assert not modules_after(code) & {"numba", "torch", "textual"}
@@ -64,4 +64,6 @@ def test_the_wheel_holds_every_file_under_one_name(tmp_path):
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
     modules = {f"spades_env/{module.replace('.', '/')}.py" for module, _ in sources()}
     assert modules | {"spades_env/models/champion.safetensors", "spades_env/py.typed"} <= packed
+    page = (ROOT / "spades_env/table/web/static").rglob("*.*")
+    assert {path.relative_to(ROOT).as_posix() for path in page} <= packed
     assert all(name.startswith("spades_env/") for name in packed)

@@ -60,6 +60,7 @@ FLAGS = {
 
 
 def unpickled(name):
+    pytest.importorskip("numpy", "2", reason="NumPy 1 cannot read what NumPy 2 pickled")
     return pickle.loads((RELEASE / "pickles" / f"{name}.pickle").read_bytes())
 
 
