@@ -3,6 +3,7 @@
 Each table has one person, with `champion-search` as partner against `champion`. The person asks
 what the page asks (advice on each bid, the chance of winning on each turn), and moves once the
 others' cards have been shown at the normal pace and a second or two of thought has passed.
+The matches are taken up at all stages, since a long one costs more to save.
 """
 
 import asyncio
@@ -15,56 +16,51 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
-from typing import Any
+from pathlib import Path
 
 import tyro
-from websockets.asyncio.client import ClientConnection, connect
+from websockets.asyncio.client import connect
 
-Message = dict[str, Any]
+from spades_env.agents import load_agent
+from spades_env.table.lobby import Lobby
+from spades_env.table.seats import Player
+from spades_env.table.storage.home import Home
+from spades_env.table.web import keys
+
 BEAT = 0.6  # seconds for which the page shows a move; a finished trick stays for two more
+PLAYERS = [Player("Bench", True), Player("champion"), Player("champion-search"), Player("champion")]
+TOKEN = keys.new_token()
 
 
-class Page:
-    def __init__(self, socket: ClientConnection) -> None:
-        self.socket, self.ids = socket, itertools.count(1)
-
-    @classmethod
-    async def open(cls, address: str, table: str = "") -> "Page":
-        url = address.replace("http", "ws") + "/socket"
-        page = cls(await connect(url, origin=address, proxy=None, ping_interval=None))
-        await page.send("hello", host="", table=table, seat="")
-        return page
-
-    async def send(self, command: str, **fields: object) -> int:
-        number = next(self.ids)
-        await self.socket.send(json.dumps({"id": number, "do": command, **fields}))
-        return number
-
-    async def until(self, wanted: Callable[[Message], object]) -> Message:
-        while not wanted(message := json.loads(await self.socket.recv())):
-            pass
-        return message
-
-    async def ask(self, command: str, **fields: object) -> Any:
-        number = await self.send(command, **fields)
-        return (await self.until(lambda message: message.get("re") == number))["result"]
+def lay_table(home: Home, moves: int) -> str:
+    """Save a match that `standard` has played some way, and return the token of its link."""
+    table, bot = keys.new_token(), load_agent("standard")
+    with Lobby(home) as lobby:
+        save = lobby.host(PLAYERS).match.save
+        while len(save.game.actions) < moves and not save.game.over and max(save.game.scores) < 400:
+            save.game.step(bot.choose(save.game.view()))
+        save.write()
+    guests = [keys.Guest("Bench", keys.digest(TOKEN)), None, None, None]
+    guest_list = keys.GuestList(guests, save=save.path.name)
+    guest_list.write(keys.private_folder(home) / f"{table}.json")
+    return table
 
 
-async def sit_down(address: str, host: Page) -> Page:
-    page = await Page.open(address, await host.ask("invite"))
-    await page.ask("sit", seat=0, name="Bench")
-    await page.ask("agent", seat=2, agent="champion-search")
-    return page
-
-
-async def play(page: Page, rng: random.Random, waits: list[float], pace: float = 1) -> None:
+async def play(address: str, table: str, waits: list[float], pace: float = 1) -> None:
     """A wait runs from sending a move to hearing it told back, by when it is saved."""
-    await asyncio.sleep(rng.uniform(0, 20) * pace)
-    await page.send("begin")
+    rng, ids = random.Random(table), itertools.count(1)
+    await asyncio.sleep(rng.uniform(0, 10) * pace)
+    socket = await connect(address.replace("http", "ws") + "/socket", origin=address, proxy=None)
+
+    async def send(command: str, **fields: object) -> None:
+        await socket.send(json.dumps({"id": next(ids), "do": command, **fields}))
+
+    await send("hello", host="", table=table, seat=TOKEN)
     sent = shown_by = 0.0
-    while True:
-        message = await page.until(lambda message: "event" in message)
+    answered = None
+    async for text in socket:
+        if "event" not in (message := json.loads(text)):
+            continue
         event, now = message["event"], time.perf_counter()
         kind, scene = event["kind"], event["scene"]
         if kind in ("move", "trick"):
@@ -73,45 +69,44 @@ async def play(page: Page, rng: random.Random, waits: list[float], pace: float =
                 waits.append(now - sent)
         elif kind == "end":
             return
-        elif scene["choices"]:
+        elif scene["choices"] and message["stamp"] != answered:
+            answered = message["stamp"]
             await asyncio.sleep(max(shown_by - now, 0) * pace)
             for question in {"advice", "chance"} & set(scene["can"]):
-                await page.send(question)
+                await send(question)
             await asyncio.sleep(rng.uniform(1, 2) * pace)
             sensible = [c for c in scene["choices"] if c["name"] in ("3", "look")]
             action = rng.choice(sensible or scene["choices"])["action"]
             sent = shown_by = time.perf_counter()
-            await page.send("move", action=action, stamp=message["stamp"])
+            await send("move", action=action, stamp=message["stamp"])
 
 
-async def measure(address: str, tables: int, seconds: float) -> list[float]:
-    host = await Page.open(address)
-    # One table plays first, so that nothing is compiled while the clock runs.
-    first, rehearsed = await sit_down(address, host), []
-    rehearsal = asyncio.create_task(play(first, random.Random(0), rehearsed, pace=0.05))
-    while len(rehearsed) < 14 and not rehearsal.done():
+async def measure(address: str, tables: list[str], seconds: float) -> list[float]:
+    """The first table plays a hand alone, so that nothing is compiled while the clock runs."""
+    rehearsed, waits = [], []
+    rehearsal = asyncio.create_task(play(address, tables[0], rehearsed, pace=0.05))
+    while len(rehearsed) < 15 and not rehearsal.done():
         await asyncio.sleep(0.1)
     rehearsal.cancel()
-    await first.socket.close()
-    pages, waits = [await sit_down(address, host) for _ in range(tables)], []
-    playing = [asyncio.create_task(play(p, random.Random(n), waits)) for n, p in enumerate(pages)]
+    playing = [asyncio.create_task(play(address, table, waits)) for table in tables[1:]]
     done, _ = await asyncio.wait(playing, timeout=seconds, return_when=asyncio.FIRST_EXCEPTION)
     for task in done:
         task.result()
     return waits
 
 
-def main(tables: int = 20, seconds: float = 45) -> None:
-    """The tables begin at random moments of the first 20 seconds."""
+def main(tables: int = 20, seconds: float = 40) -> None:
+    """The tables begin at random moments of the first 10 seconds."""
     command = [sys.executable, "-m", "spades_env", "web", "--port", "0", "--no-browser"]
     with tempfile.TemporaryDirectory() as folder:
+        laid = [lay_table(Home(Path(folder)), 600 * n // tables) for n in range(tables + 1)]
         environment = os.environ | {"SPADES_HOME": folder}
         with subprocess.Popen(
             command, env=environment, stdout=subprocess.PIPE, text=True
         ) as server:
             try:
                 address = server.stdout.readline().split()[-1].rstrip("/")
-                waits = asyncio.run(measure(address, tables, seconds))
+                waits = asyncio.run(measure(address, laid, seconds))
             finally:
                 server.terminate()
     cuts = [1000 * cut for cut in statistics.quantiles(waits, n=20, method="inclusive")]

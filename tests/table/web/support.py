@@ -13,7 +13,7 @@ from spades_env.table.web.doors import Doors
 from spades_env.table.web.limits import Limits
 from spades_env.table.web.server import WebTable
 
-PATIENCE = 60  # seconds; a first move may have to compile the engine
+PATIENCE = 300  # seconds; a first move may have to compile the engine
 QUICK = {"opponents": "easy", "coach": "standard"}
 UNHURRIED = {"burst": 100_000}  # a test asks faster than a person
 
