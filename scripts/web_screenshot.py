@@ -60,7 +60,8 @@ def main() -> None:
     picture = Image.new("RGB", (desktop.width + GAP + phone.width, desktop.height), "#060d12")
     picture.paste(desktop, (0, 0))
     picture.paste(phone, (desktop.width + GAP, 0))
-    picture.save(OUT, optimize=True)
+    palette = picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    picture.quantize(palette=palette).save(OUT, optimize=True)  # dithered, or the felt has bands
 
 
 if __name__ == "__main__":

@@ -100,7 +100,7 @@ class Line:
             if request.id <= self._last_id:
                 raise SpadesError("that message has been seen already: ids must go up")
         except SpadesError as error:
-            self.visitor.refuse(request and request.id, error)
+            self.visitor.refuse(request.id if request else None, error)
             return None
         self._last_id = request.id
         return request
