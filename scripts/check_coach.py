@@ -1,4 +1,4 @@
-"""The coach's three checks: python -m scripts.check_coach {facts,forecasts,skill} --help"""
+"""The coach's checks: python -m scripts.check_coach {facts,forecasts,skill,speed} --help"""
 
 import random
 from collections.abc import Iterator
@@ -181,5 +181,23 @@ def skill(
         )
 
 
+def speed(hands: int = 5, seed: int = 3026) -> None:
+    """CPU seconds for a hint, and for the review of one seat's hand."""
+    champion = load_agent("champion")
+    games = [Game("classic", seed + number, episode="hand") for number in range(hands)]
+    Judge(champion).hint(played(games, champion)[0][9])  # loads the kernels
+    hints, reviews = [], []
+    for game in games:
+        started = last = process_time()
+        for decision in review_hand(Judge(champion), game, 0, [0]):
+            if decision.verdict.grade != "forced":
+                hints.append(process_time() - last)
+            last = process_time()
+        reviews.append(last - started)
+    for name, times in (("hint", hints), ("review", reviews)):
+        print(f"{name}: median {np.median(times):.2f}, longest {max(times):.2f}, of {len(times)}")
+
+
 if __name__ == "__main__":
-    tyro.extras.subcommand_cli_from_dict({"facts": facts, "forecasts": forecasts, "skill": skill})
+    checks = (facts, forecasts, skill, speed)
+    tyro.extras.subcommand_cli_from_dict({check.__name__: check for check in checks})
