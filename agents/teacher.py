@@ -99,7 +99,7 @@ class Teacher:
         for _ in range(deals):
             seeds: Ints = rng.integers(2**63, size=len(tables))
             total += move_values(network, likely_deals(tables, beliefs, seeds, 1)[:, 0], actions, 0)
-        return total / deals
+        return total / np.float32(deals)
 
     def match_chances(self, views: Views | Sequence[View]) -> Floats:
         """Shape (n,): the mover's side's chance of the match, from the score before this hand."""

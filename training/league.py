@@ -12,6 +12,7 @@ from spades_env.agents.names import load_agent
 from spades_env.agents.neural.features.open_table import ITSELF, OTHER_NETWORK, RULE_BOT
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.player import NetworkPlayer
+from spades_env.agents.search.players import ReadablePlayer
 from spades_env.training.config import PAST, Config
 from spades_env.training.networks import Networks
 
@@ -19,6 +20,7 @@ Player = Agent | Networks  # a bare model plays in torch, beside the tables
 
 LEARNER = 0
 PAST_SELVES = 6
+_BARE = NetworkPlayer, ReadablePlayer  # which differ only in their pick among equal cards
 
 
 class League:
@@ -64,4 +66,6 @@ def _load(name: str, learner: Networks) -> Player:
     if name == PAST:
         return Networks(learner.architecture, learner.own).to(learner.device).eval()
     agent = load_agent(name)
-    return Networks.of(agent.model, learner.device) if type(agent) is NetworkPlayer else agent
+    if isinstance(agent, NetworkPlayer) and type(agent) in _BARE:
+        return Networks.of(agent.model, learner.device)
+    return agent

@@ -1,6 +1,6 @@
 """One iteration of training: deal, play, estimate advantages, update.
 
-An iteration is a function of the checkpoint before it: each one seeds its own chance.
+An iteration is a function of the checkpoint before it: each one seeds its own generators.
 """
 
 from collections.abc import Iterator
@@ -72,7 +72,7 @@ class Learner:
         """Learn from one hand at every table. Returns the figures to log."""
         rng = np.random.default_rng([self.config.seed, self._ranks.rank, self.iteration])
         self._torch_rng.manual_seed(int(rng.integers(2**63)))
-        torch.manual_seed(int(rng.integers(2**63)))  # for a module's own chance, such as dropout
+        torch.manual_seed(int(rng.integers(2**63)))  # for a user's module: dropout, say
         restarts = self.iteration % _ITERATIONS_A_RESTART == 0 and progress <= _LAST_RESTART
         dead_units = restarting_dead_units(
             self.networks, self.config.learn, self._ranks, self.iteration

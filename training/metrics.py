@@ -25,7 +25,7 @@ _SELECTION_SEED = 2**60
 
 def _flat(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """By the keys that `--set` takes."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         if isinstance(value, dict):
             flat |= _flat(value, f"{prefix}{key}.")

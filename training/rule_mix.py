@@ -26,7 +26,7 @@ _HOUSE_OPTIONS: dict[str, list[Any]] = {
     "nil_tricks_help": [False, True],
     "ten_for_200": [False, True],
 }
-# And `rare_rules`. The order of both is part of every run's chance: add at the end.
+# And `rare_rules`. The order of both decides what a seed draws: add at the end.
 _RARE_OPTIONS: dict[str, list[Any]] = {
     "nil": [False, True],
     "nil_points": [50, 50, 60, 100],

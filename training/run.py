@@ -60,6 +60,7 @@ def _passed(period: float, before: float, now: float) -> bool:
 def _due(before: Progress, run: Checkpoint, stopped: bool) -> _Due:
     """The chores after an iteration. With a budget in hands, only saves follow the clock."""
     config, now, finished = run.config, run.progress, run.share_done >= 1
+    clock: tuple[float, float]
     if config.hands:
         clock, logs = (before.hands, now.hands), config.hands / _LOG_POINTS
         matches = float(config.match_hands if config.match_seconds else 0)

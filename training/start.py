@@ -117,4 +117,6 @@ def old_run(folder: Path, request: Request) -> Checkpoint:
         hands = asked.hands
     elif "minutes" in request.typed():
         hands, minutes = 0, checkpoint.progress.seconds / 60 + asked.minutes
-    return replace(checkpoint, config=replace(asked, hands=hands, minutes=minutes))
+    # From the run's own, since equal tables may list a pool in another order, which draws others.
+    chores = {name: getattr(asked, name) for name in _CHORES}
+    return replace(checkpoint, config=replace(own, hands=hands, minutes=minutes, **chores))

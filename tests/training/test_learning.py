@@ -12,6 +12,7 @@ from hypothesis import given
 from spades_env import Batch, Rules, SpadesError
 from spades_env._core.layout import BIDDING, NO_BID, PLAYING, unpack_rules
 from spades_env.agents import evaluate, load_agent
+from spades_env.agents.bots.players import RuleBot
 from spades_env.agents.neural import perceptron
 from spades_env.agents.neural.architecture import Architecture
 from spades_env.agents.neural.features.choices import encode
@@ -138,6 +139,12 @@ def test_the_pool_plays_in_training_as_it_does_in_a_match():
                 agent, alone, np.flatnonzero((alone["turn"] == seat) & (alone["play_count"] < 52))
             )
     assert alone.tobytes() == tables.numpy().tobytes()
+
+
+@pytest.mark.parametrize("name", ["champion", "timid", "careless", "standard"])
+def test_bare_models_and_rule_bots_play_inside_the_rollout(name):
+    player = League(Config(partners=name, opponents={}), NETWORKS).players[1]
+    assert isinstance(player, Networks | RuleBot)
 
 
 def test_the_log_gives_the_lead_over_each_opponent():

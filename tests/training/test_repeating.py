@@ -10,6 +10,7 @@ import safetensors.numpy
 import torch
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 from tensorboard.plugins.hparams import metadata
+from torch.utils.tensorboard import SummaryWriter
 
 from spades_env.agents import load_agent
 from spades_env.agents.neural.model import load_model
@@ -106,13 +107,17 @@ def test_a_resumed_budget_in_hands_is_the_whole(whole, tmp_path, capsys):
 
 def test_what_a_killed_run_logged_past_its_checkpoint_is_dropped(tmp_path, caplog):
     caplog.set_level(logging.ERROR, "tensorboard")
-    for start, points in ((0, [100, 200, 300, 400]), (200, [250, 350])):
+    with SummaryWriter(str(tmp_path)) as release_1:  # whose first log holds no START
+        for hands in (100, 200, 300):
+            release_1.add_scalar("loss/value", 1.0, hands)
+    next(tmp_path.iterdir()).rename(tmp_path / "events.out.tfevents.0")
+    for start, points in ((200, [250, 350, 450]), (350, [400])):
         metrics = Metrics(tmp_path, Config(), start)
         for hands in points:
             metrics.note({"loss/value": 1.0})
             metrics.average(hands)
         metrics.flush()
-    assert steps(tmp_path, "loss/value") == [100, 200, 250, 350]
+    assert steps(tmp_path, "loss/value") == [100, 200, 250, 350, 400]
 
 
 @pytest.mark.parametrize("poison", ["weight", "huge weights", "moment"])
