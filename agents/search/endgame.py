@@ -60,7 +60,8 @@ def solve(deals: Tables, card: int, plan: int = _OPEN_CARDS) -> Floats:
 
 
 def _beaten_by(better: Floats, values: Floats) -> np.ndarray:
-    return (values <= better + _EQUAL).all(axis=1) & (values < better - _EQUAL).any(axis=1)
+    never_better = (values <= better + _EQUAL).all(axis=1)
+    return np.asarray(never_better & (values < better - _EQUAL).any(axis=1))
 
 
 def handicaps(deals: Tables, cards: Ints) -> Floats:
