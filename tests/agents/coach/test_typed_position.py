@@ -68,7 +68,6 @@ def test_a_score_may_be_below_zero(text):
         (HAND, {"bids": "3 3 3 3", "played": "2C 2C"}, "2C was played twice"),
         (
             HAND,
-            "AKQ2 1093 8 J7654",
             {"bids": "3 3 3 3", "played": "AH 2D 2H 3H 5H 6H 7H"},
             "North cannot have played 6H",
         ),
