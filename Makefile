@@ -64,7 +64,7 @@ $(BIN)/python:
 
 # RLlib pins a Gymnasium of its own, so it goes in a layer over the main environment.
 SITE := import site; print(site.getsitepackages()[0])
-.venv/.examples: .venv/.train
+.venv/.examples: .venv/.dev
 	$(PYTHON) -m venv --clear .venv/examples
 	echo "import site; site.addsitedir('$$($(BIN)/python -c '$(SITE)')')" \
 		> "$$(.venv/examples/bin/python -c '$(SITE)')/main.pth"
