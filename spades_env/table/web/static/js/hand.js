@@ -9,6 +9,8 @@ const FLICK = 36; // pixels upwards
 const ONE_ROW = 7; // cards that fit an upright phone
 const SPADES = 3;
 const hand = byId("hand");
+/** @type {PointerEvent | null} the touch that is under way, or that a click is about to follow */
+let touch = null;
 
 /** @typedef {(action: number, gesture: "tap" | "play") => void} OnCard */
 
@@ -30,9 +32,6 @@ function rowBreak(cards) {
  * @param {OnCard} onCard
  */
 function holdable(held, onCard) {
-  /** @type {PointerEvent | null} the touch that is under way, or that a click is about to follow */
-  let touch = null;
-  let flicked = false;
   const attributes = {
     type: "button",
     class: "card",
@@ -40,15 +39,14 @@ function holdable(held, onCard) {
     "data-action": held.action,
     pointerdown: (/** @type {PointerEvent} */ event) => {
       touch = event.pointerType === "mouse" ? null : event;
-      flicked = false;
     },
+    // A touch is not left to its click, which the browser may swallow just after a flick.
     pointerup: (/** @type {PointerEvent} */ event) => {
-      flicked = touch !== null && touch.clientY - event.clientY > FLICK;
-      if (flicked) onCard(held.action, "play");
+      if (touch) onCard(held.action, touch.clientY - event.clientY > FLICK ? "play" : "tap");
     },
     click: (/** @type {MouseEvent} */ event) => {
       const byPointer = event.detail > 0;
-      if (!(byPointer && flicked)) onCard(held.action, byPointer && touch ? "tap" : "play");
+      if (!(byPointer && touch)) onCard(held.action, "play");
     },
   };
   return html(
