@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from spades_env import Game, SpadesError
 from spades_env._core.legal import action_of
 from spades_env.agents import AgentError, Views, load_agent
+from spades_env.agents.bots.careful import careful_move
 from spades_env.agents.bots.standard import standard_choice
 from spades_env.agents.names import model_path, runs_code
 from spades_env.cards import NIL
@@ -33,20 +34,23 @@ def test_a_choice_is_legal_and_blind_to_the_hidden_cards(name, game, seed):
 @pytest.mark.parametrize("name", NAMES)
 def test_nothing_leaks_in_the_blind_phase_or_the_exchange(name, phase):
     rng, met = random.Random(0), 0
-    for seed in range(60):
+    for seed in range(600):
         game = random_position(random_rules(rng), seed, phase)
         if game.view().hand is None or game.phase == "exchange":
-            met += 1
             twin = game.redeal(game.turn, seed)
             assert twin.hands != game.hands
             assert AGENTS[name].choose(twin.view(), 1) == AGENTS[name].choose(game.view(), 1)
-    assert met >= 3
+            if (met := met + 1) == 4:
+                break
+    assert met == 4
 
 
 @settings(max_examples=200)
 @given(game=positions)
 def test_standard_plays_alike_from_a_view_and_in_a_simulated_deal(game):
     on_the_open_table = action_of(game._table, standard_choice(game._table)[0])
+    assert on_the_open_table == load_agent("standard-v1").choose(game.view())
+    on_the_open_table = action_of(game._table, careful_move(game._table))
     assert on_the_open_table == AGENTS["standard"].choose(game.view())
 
 
