@@ -164,17 +164,23 @@ class Review {
       request("judge_all", { seat: this.seat }, progress),
     );
     if (judged) {
-      const jumps = judged.marks.map((mark) => {
+      // After its lead, the summary has a line for each mark.
+      const [lead, ...lines] = blocks(judged.summary);
+      const jumps = judged.marks.map((mark, place) => {
         const click = () => {
           sheet.dialog.close();
           this.go(mark);
         };
-        return html("button", { class: "entry", click }, html("span", {}, ...dressed(mark.words)));
+        return html(
+          "button",
+          { class: "entry", click },
+          html("span", {}, ...lines[place].childNodes),
+        );
       });
       const list = html("div", { class: "entries" }, ...jumps);
       const sheet = new Sheet(
         title,
-        [...blocks(judged.summary), list],
+        [lead, list, ...lines.slice(jumps.length)],
         [{ label: "Close", key: "Enter" }],
       );
       this.marks = judged.marks;
