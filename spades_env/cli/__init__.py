@@ -52,7 +52,9 @@ def _run(arguments: list[str]) -> None:
     if command not in _COMMANDS:
         raise unknown("command", command, _COMMANDS)
 
+    import numpy  # noqa: F401  (only a BLAS that is loaded can be limited)
     import tyro
+    from threadpoolctl import threadpool_limits
 
     if command not in _OWN_COMPILING_NOTICE and not {"-h", "--help"} & set(flags):
         from spades_env._core.jit import on_first_compile
@@ -60,7 +62,9 @@ def _run(arguments: list[str]) -> None:
         notice = "Compiling the engine. This happens once, and takes up to a minute."
         on_first_compile(lambda: print(notice, file=sys.stderr, flush=True))
     module = import_module(f"spades_env.cli.{_COMMANDS[command][0]}")
-    tyro.cli(module.main, prog=f"spades {command}", args=flags)
+    # The networks' products are small: on a busy machine, BLAS's threads only wait for each other.
+    with threadpool_limits(1, "blas"):
+        tyro.cli(module.main, prog=f"spades {command}", args=flags)
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 from spades_env import Game, Rules, SpadesError
 from spades_env.agents import Agent, AgentError, evaluate, load_agent
 from spades_env.agents.arena.duplicate import play_pairs, summarise
+from spades_env.cli import main
 
 
 def test_an_agent_draws_exactly_with_itself():
@@ -90,6 +91,18 @@ def test_overlapping_evaluations_give_blas_its_threads_back():
         assert blas_threads() == {1}
         list(second)
         assert blas_threads() == {2}
+
+
+def test_every_command_runs_blas_on_one_thread(monkeypatch):
+    seen = []
+
+    def command() -> None:
+        seen.append(blas_threads())
+
+    monkeypatch.setattr("spades_env.cli.serve.main", command)
+    with threadpool_limits(2, "blas"):
+        assert main(["serve"]) == 0
+        assert (seen, blas_threads()) == ([{1}], {2})
 
 
 def blas_threads():
