@@ -19,7 +19,7 @@ _BLOCK = 1024  # decisions at a time: more would fall out of the processor's cac
 
 
 def _relu(x: Floats) -> Floats:
-    return np.maximum(x, 0, out=x)
+    return np.maximum(x, np.zeros(x.shape[-1], x.dtype), out=x)  # a scalar 0 is twice as slow
 
 
 def _stack(weights: Weights, name: str, x: Floats) -> Floats:
@@ -52,7 +52,8 @@ class Perceptron(Network):
     """A bidder and a card player that score each option, a critic, and a model of the match."""
 
     def __init__(self, weights: Weights) -> None:
-        self._weights = weights
+        # BLAS multiplies a small batch half again as fast by a matrix stored column by column.
+        self._weights = {name: np.asfortranarray(weight) for name, weight in weights.items()}
 
     def logits(self, views: Tables) -> Floats:
         logits, moves = np.full((len(views), SLOTS), -np.inf, np.float32), forced_moves(views)

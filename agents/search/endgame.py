@@ -10,10 +10,10 @@ from spades_env._core.bits import highest, lowest
 from spades_env._core.copies import empty_tables
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, Ints, Tables
-from spades_env._core.legal import legal_cards
 from spades_env._core.moves import play_card
 from spades_env.agents.match_value import hand_value
 from spades_env.agents.neural.features.inputs import Floats
+from spades_env.agents.options import distinct_moves
 
 # How the mover plays its later cards: seeing every hand, or by a plan that needs no guess.
 _OPEN_CARDS, _ALWAYS_LOW, _ALWAYS_HIGH = range(3)
@@ -28,7 +28,7 @@ def _minimax(line: Tables, depth: int, plan: int, alpha: float, beta: float) -> 
     table, seat = line[depth], line[0].turn
     if table.phase == HAND_OVER:
         return hand_value(line[0], table, seat & 1)
-    cards, ours = legal_cards(table), (table.turn ^ seat) & 1 == 0
+    cards, ours = distinct_moves(table), (table.turn ^ seat) & 1 == 0
     if table.turn == seat and plan != _OPEN_CARDS:
         cards = 1 << (lowest(cards) if plan == _ALWAYS_LOW else highest(cards))
     while cards and alpha < beta:
