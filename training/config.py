@@ -50,6 +50,7 @@ class Config:
     rare_rules: float = _number(0.0, 0, 1)
     partners: dict[str, float] = field(default_factory=_PARTNERS.copy)
     opponents: dict[str, float] = field(default_factory=_OPPONENTS.copy)
+    mixed_opponents: float = _number(0.0, 0, 1)
 
     hands_per_iteration: int = _number(768, 8, 2**20)
     minibatches: int = _number(8, 1, 4096)

@@ -45,6 +45,10 @@ class League:
         seating[rows, seat ^ 2] = self._draw(self._config.partners, rng.random(tables))
         opponents = self._draw(self._config.opponents, rng.random(tables))
         seating[rows, seat ^ 1] = seating[rows, seat ^ 3] = opponents
+        if share := self._config.mixed_opponents:
+            mixed = np.flatnonzero((opponents == LEARNER) & (rng.random(tables) < share))
+            strangers = self._draw(self._config.partners, rng.random(len(mixed)))
+            seating[mixed, seat[mixed] ^ rng.choice([1, 3], len(mixed))] = strangers
         return seating
 
     def _draw(self, shares: dict[str, float], rolls: NDArray[np.float64]) -> Ints:

@@ -23,8 +23,9 @@ def _tally(tables: Tables, seating: Ints, tallies: NDArray[Any], leads: Ints) ->
             if seating[index, side] == LEARNER and seating[index, side + 2] == LEARNER:
                 add_hand(tallies[0], table, side)
                 opponent = seating[index, 1 - side]
-                leads[opponent, 0] += table.points[side] - table.points[1 - side]
-                leads[opponent, 1] += 1
+                if opponent == seating[index, 3 - side]:
+                    leads[opponent, 0] += table.points[side] - table.points[1 - side]
+                    leads[opponent, 1] += 1
 
 
 def play_stats(tables: Tensor, seating: Ints, names: list[str]) -> dict[str, float]:

@@ -122,6 +122,20 @@ def test_the_league_seats_partners_and_opponents_by_their_shares():
     assert (seating == LEARNER).any(axis=1).all()
 
 
+@pytest.mark.parametrize("share", [0, 0.4, 1])
+def test_the_opposing_side_may_have_a_partner_too(share):
+    config = Config(partners="standard", opponents={"easy": 0.5}, mixed_opponents=share)
+    league = League(config, NETWORKS)
+    tables = np.array(league.names)[league.draw(4000, np.random.default_rng(0))]
+    mixed = [
+        {*seats[::2]} == {*seats[1::2]} == {"", "standard"}
+        for seats in tables
+        if "easy" not in seats
+    ]
+    assert np.mean(mixed) == pytest.approx(share, abs=0.03)
+    assert set((tables == "easy").sum(axis=1)) == {0, 2}
+
+
 def test_the_pool_plays_in_training_as_it_does_in_a_match():
     names = [
         "champion-v1",
@@ -154,6 +168,8 @@ def test_the_log_gives_the_lead_over_each_opponent():
     points = tables_array(tables)["points"].mean(axis=0)
     assert figures["pool/random"] == pytest.approx(points[1] - points[0])
     assert "pool/absent" not in figures
+    mixed = play_stats(tables, np.array([[1, LEARNER, LEARNER, LEARNER]] * 100), ["", "random"])
+    assert "pool/random" not in mixed
 
 
 def test_a_grown_model_computes_what_it_did():
