@@ -42,8 +42,9 @@ def gains(network: Network, game: Game, ours: int, theirs: int) -> NDArray[np.fl
     deals, results = np.concatenate([sample.deals, game._tables]), []
     for action in (ours, theirs):
         ends, values = look_ahead(network, deals, np.full(len(deals), action), TO_THE_END)
-        results.append([ends["points"][:, side] - ends["points"][:, 1 - side], 100 * values])
-    gained = np.subtract(*results)
+        lead = ends["points"][:, side] - ends["points"][:, 1 - side]
+        results.append(np.array([lead, 100 * values]))
+    gained = results[0] - results[1]
     return np.array([gained[:, :-1] @ sample.weights, gained[:, -1]])
 
 
