@@ -77,7 +77,8 @@ class Search:
         self.moves = np.flatnonzero(np.isfinite(logits))
         self.gaps = logits.max() - logits[self.moves]
         self.handicaps = readable.tolls(view)[0, self.moves]
-        if len(self.moves) > 1 and len(deals := every_deal(view)):
+        self.lists_deals = len(self.moves) > 1 and len(deals := every_deal(view)) > 0
+        if self.lists_deals:
             self.handicaps += endgame.handicaps(deals, self.moves)
         self.handicaps[(self.moves > 0) & (self.moves < _sure_bid(view))] = np.inf
         allowed = np.isfinite(self.handicaps)

@@ -42,11 +42,14 @@ class Searcher(NetworkPlayer):
         search, fewest = Search(self.network, view, seed), min(_FEWEST, self.deals)
         least = np.interp(view[0]["play_count"], *_WORTH_A_STUDY) * (DEALS / self.deals) ** 0.5
         options = search.plausible
-        if len(options) > 1:
+        # A glance can miss the one deal that matters, and a study of listed deals costs no more.
+        if len(options) > 1 and not search.lists_deals:
             search.glance(options, max(self.deals // _GLANCED, fewest))
-        promise = search.promise(options)
-        if (promise > least).sum() > 1:
-            # Weighing the deals is most of the cost, so fainter hopes may as well come along.
+            promise = search.promise(options)
+            # Weighing the deals is most of a study's cost, so fainter hopes may as well come along.
+            in_doubt = (promise > least).sum() > 1
+            options = options[promise > least / 4 if in_doubt else np.isinf(promise)]
+        if len(options) > 1:
             sample = search.sample(self.deals, max(self.deals // _STUDIED, fewest))
-            options = search.study(options[promise > least / 4], sample, _FIRST_ROUND, least / 4)
+            options = search.study(options, sample, _FIRST_ROUND, least / 4)
         return int(search.moves[search.best(options)])

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
-from spades_env import Game
+from spades_env import Game, action_name
 from spades_env._core.legal import move_of
 from spades_env.agents import load_agent
 from spades_env.agents.match_value import hand_value
 from spades_env.agents.options import distinct_moves
 from spades_env.agents.search.endgame import PLANS, handicaps, solve
 from spades_env.agents.search.sampling import every_deal
+from tests.support import deal, play
 
 PLAYERS = load_agent("bold+nil-lover")
 
@@ -58,3 +59,16 @@ def test_a_card_is_ruled_out_only_by_one_that_needs_no_later_guess():
             assert np.isinf(handicap) == beaten
             outcomes.add("out" if beaten else "doubted" if handicap else "kept")
     assert outcomes == {"out", "doubted", "kept"}
+
+
+def test_does_not_duck_the_setting_trick_because_most_deals_would_save_a_bag():
+    hands = deal(
+        "3D 4D 8D JD AD 5H 6H 8H JH QH 5S 7S QS",
+        "2C QC KC 2D 5D 6D 7D TD QD KD 2H 7H 3S",
+        "3C 7C 8C TC JC 9D 3H 9H KH 4S 6S KS AS",
+    )
+    game = play(Game(hands=hands, dealer=2), "4 2 3 6")
+    play(game, "AC 3D QC 3C AH JH 2H 3H 4H 6H 7H 9H KH TH 8H 3S 2D 9D 5C 4D AS 2S 5S 2C")
+    play(game, "KS 9S 7S 5D 4S TS QS 6D 5H 7D 6S 4C 7C 6C 8D KC QD 8C 9C")
+    searcher = load_agent("champion-search")
+    assert {action_name(searcher.choose(game.view(), seed)) for seed in range(30)} == {"AD"}
