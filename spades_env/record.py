@@ -17,6 +17,7 @@ from spades_env.errors import SpadesError, items, quote, unknown, whole_number
 from spades_env.files import json_object, read_text, write_atomically
 from spades_env.game import Game
 from spades_env.start import OPTIONS, check_seed
+from spades_env.validation import NewerFileError as NewerFileError
 
 __all__ = ["read_record", "write_record"]
 
@@ -29,10 +30,6 @@ _PERSON = "you"  # where `people` is not given, as in all of version 1, the name
 _ACTION_NAMES = tuple(map(action_name, range(ACTIONS)))
 _HEADER_KEYS = ("rules", "seed", "episode", "players", "people", "table", *OPTIONS)
 _HAND_KEYS = ("hand", "actions", "scores")
-
-
-class NewerFileError(SpadesError):
-    """A sound file, from a later release than this one."""
 
 
 @dataclass(frozen=True)

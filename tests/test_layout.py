@@ -12,7 +12,7 @@ import pytest
 from spades_env.cli import _COMMANDS
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ("spades_env", "agents", "training", "models")
+FOLDERS = ("spades_env", "agents", "training", "models", "benchmarks")
 
 
 def sources():

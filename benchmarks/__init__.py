@@ -1,0 +1,1 @@
+"""Measurements of speed and strength. `spades bench NAME` runs one."""
