@@ -68,7 +68,7 @@ class Settings:
     def new_game(self, seed: int | None, options: Options, previous: Game | None) -> Game:
         """Without a seed, a game's seed follows from the previous game's."""
         if seed is None and previous is not None:
-            seed = next_seed(previous.seed)
+            seed = next_seed(previous._start.table_seed)
         return Game(self.rules, seed, episode=self.episode, **_known_options(options))
 
     def new_tables(self, seeds: Ints, options: Options) -> Tables:

@@ -3,11 +3,11 @@
 import io
 import json
 import os
-import re
+import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from uuid import uuid4
 
 import webencodings
@@ -15,6 +15,7 @@ import webencodings
 from spades_env.errors import SpadesError
 
 _CHUNK_BYTES = 1 << 20
+_CREATE_ATTEMPTS = 20
 _PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 1, 1, 1)  # seconds, for a reader to let go of a file
 
 
@@ -82,30 +83,39 @@ def _replace(draft: Path, path: Path) -> None:
     draft.replace(path)
 
 
-def _drop_drafts(path: Path) -> None:
-    """Those that killed writers left. A live writer that loses its own has been overtaken."""
-    draft = re.compile(rf"\.{re.escape(path.name)}\.[0-9a-f]{{8}}\.tmp")
-    with suppress(OSError):
-        for name in filter(draft.fullmatch, os.listdir(path.parent)):  # noqa: PTH208  # the quickest
-            (path.parent / name).unlink(missing_ok=True)
+def _create_draft(draft: Path) -> BinaryIO:
+    """Create the draft in its folder, which another writer may remove at any moment."""
+    for _ in range(_CREATE_ATTEMPTS):
+        with suppress(FileExistsError):
+            draft.parent.mkdir()
+        with suppress(FileNotFoundError):
+            return draft.open("wb")
+    return draft.open("wb")
 
 
 def write_atomically(path: Path, data: bytes) -> None:
-    """Write, then rename: a reader or a crash finds the old file or the new, never a part."""
-    draft = path.parent / f".{path.name}.{uuid4().hex[:8]}.tmp"
+    """Write a draft, then rename it, so that a reader or a crash never finds half a file.
+
+    The drafts of one file share a hidden folder beside it, which a successful write removes. That
+    clears the drafts of killed writers without listing the file's own folder, which may be large.
+    """
+    drafts = path.parent / f".{path.name}.tmp"
+    draft = drafts / uuid4().hex[:8]
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        with _create_draft(draft) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
         try:
-            with draft.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            try:
-                _replace(draft, path)
-            except FileNotFoundError:
-                path.stat()  # if it is there, another write of it has overtaken this one
-        finally:
-            draft.unlink(missing_ok=True)
+            _replace(draft, path)
+        except FileNotFoundError:
+            path.stat()  # If the file exists, a concurrent write replaced it and removed our draft.
     except OSError as error:
         raise SpadesError(f"cannot write {path}: {write_failure(error)}") from None
-    _drop_drafts(path)
+    else:
+        shutil.rmtree(drafts, ignore_errors=True)
+    finally:
+        with suppress(OSError):  # After a failure, only our own draft may be removed.
+            draft.unlink(missing_ok=True)
+            drafts.rmdir()

@@ -2,13 +2,14 @@
 
 import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from operator import index
 from typing import Literal, get_args
 
 import numpy as np
 
 from spades_env._core.copies import copy_tables, hide_all
-from spades_env._core.deal import move_seed, next_hand
+from spades_env._core.deal import move_seed
 from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Tables
 from spades_env._core.moves import try_step
 from spades_env._core.redeal import redeal_all, scratch
@@ -68,14 +69,24 @@ class Game(Position):
         scores: Sequence[int] | None = None,
         bags: Sequence[int] | None = None,
     ) -> None:
-        self.episode = check_episode(episode)
-        self._start = Start.checked(rules, seed, hands, dealer, scores, bags)
-        super().__init__(self._start.deal())
+        episode = check_episode(episode)
+        self._begin(Start.checked(rules, seed, hands, dealer, scores, bags), episode)
+
+    @classmethod
+    def _from_start(cls, start: Start, episode: Episode) -> "Game":
+        game = cls.__new__(cls)
+        game._begin(start, episode)
+        return game
+
+    def _begin(self, start: Start, episode: Episode) -> None:
+        super().__init__(start.deal())
+        self._start, self.episode = start, episode
         self.actions: list[int] = []  # every action so far
         self.history: list[HandResult] = []  # every finished hand
 
     @property
-    def seed(self) -> int:
+    def seed(self) -> int | None:
+        """None only for a game from a record that has no seed."""
         return self._start.seed
 
     @property
@@ -124,7 +135,7 @@ class Game(Position):
         result = HandResult(self._tables)
         self.history.append(result)
         if self.episode == "match" and not self._table["match_over"]:
-            next_hand(self._table)
+            self._start.deal_next_hand(self._table)
         return result
 
     def copy(self) -> "Game":
@@ -147,11 +158,12 @@ class Game(Position):
     def _sampled(cls, view: View, seed: int | None) -> "Game":
         game = cls(view.rules, seed)
         game._tables = copy_tables(view._tables)
-        game._deal_unseen(view.seat, game.seed)
+        game._deal_unseen(view.seat, game._start.table_seed)
         return game
 
     def _deal_unseen(self, seat: int, seed: int) -> None:
         deal_unseen(self._tables, np.array([seat], np.int64), np.array([seed], np.int64))
+        self._start = replace(self._start, later_deals=())  # the seat has not seen those either
         self._redealt = True
 
     def __repr__(self) -> str:

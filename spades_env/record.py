@@ -1,67 +1,217 @@
-"""A played game as versioned JSON Lines: a header, then one line of actions for each hand.
+"""A played game as JSON Lines: a header, then one line for each hand. See docs/records.md.
 
-Reading a record replays it through the referee, so it yields a legal game or an error. The
-players' names are text, and nothing here loads them.
+Reading a record replays its moves, so the result is a legal game or an error. The players' names
+are only text, and nothing here loads an agent.
 """
 
 import json
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from spades_env.cards import ACTIONS, NIL, action_name
-from spades_env.errors import SpadesError, items, quote, unknown, whole_number
+from spades_env.errors import SpadesError, items, quote, switch, unknown, whole_number
 from spades_env.files import json_object, read_text, write_atomically
-from spades_env.game import Game
-from spades_env.start import OPTIONS, check_seed
-from spades_env.validation import NewerFileError as NewerFileError
+from spades_env.game import Episode, Game
+from spades_env.start import FixedDeal, Start
+from spades_env.validation import Int, split_version, validate
+from spades_env.validation import NewerFileError as NewerFileError  # DELETE AFTER MERGE: the alias
 
 __all__ = ["read_record", "write_record"]
 
 FORMAT = "spades-record"
-VERSION = 2
-SIZE_LIMIT = 8 << 20  # more than the longest match that `Rules` allows
+VERSION = 3
+SIZE_LIMIT = 16 << 20  # more than the longest match that `Rules` allows, with all its deals
 
 _LONGEST_NAME = 4096
-_PERSON = "you"  # where `people` is not given, as in all of version 1, the name of a person
+_PERSON = "you"  # the name that marks a person, where `people` is not given
 _ACTION_NAMES = tuple(map(action_name, range(ACTIONS)))
-_HEADER_KEYS = ("rules", "seed", "episode", "players", "people", "table", *OPTIONS)
-_HAND_KEYS = ("hand", "actions", "scores")
+
+_Seat = Annotated[Int, Field(ge=0, le=3)]
+_Pair = Annotated[list[Int], Field(min_length=2, max_length=2)]
 
 
 @dataclass(frozen=True)
 class Record:
+    """What `read_record` returns.
+
+    Attributes:
+        game: The game, after all the recorded moves.
+        players: Four names, by seat.
+        table: The table's own notes, which this module stores without reading them.
+        people: The seats that people held. Their names are never taken for an agent's.
+    """
+
     game: Game
-    players: tuple[str, ...]  # by seat
-    table: dict[str, Any] | None = None  # what `spades play` adds, to make it a save
-    people: tuple[int, ...] = ()  # the seats whose names are people's, and never an agent's
+    players: tuple[str, ...]
+    table: dict[str, Any] | None = None
+    people: tuple[int, ...] = ()
 
 
-def check_keys(fields: object, known: Collection[str]) -> dict[str, Any]:
-    """`fields` as an object with no misspelt key, which would be ignored in silence."""
-    if not isinstance(fields, dict):
-        raise SpadesError(f"expected a JSON object in braces, not {quote(fields)}")
-    for key in fields:
-        if key not in known:
-            raise unknown("key", key, known)
-    return fields
+@dataclass(kw_only=True)
+class _DealFields:
+    hands: list[list[str]] | None = None
+    dealer: _Seat | None = None
 
 
-def check_format(fields: dict[str, Any], name: str, version: int, known: Collection[str]) -> None:
-    """Check the `format` and `version` that each of our files starts with, then its keys."""
-    if fields.get("format") != name:
-        raise SpadesError(f'not a {name} file: it has no "format": "{name}"')
-    found = whole_number("version", fields.get("version"), 1, 2**31)
-    if found > version:
-        raise NewerFileError(f"written in format {found} by a newer spades-env: upgrade to open it")
-    check_keys(fields, ("format", "version", *known))
+@dataclass(kw_only=True)
+class _StartFields(_DealFields):
+    rules: dict[str, Any] | str | None = None
+    seed: Int | None = None
+    episode: Episode = "match"
+    scores: _Pair | None = None
+    bags: _Pair | None = None
+
+    def start(self) -> Start:
+        start = Start.checked(
+            self.rules, self.seed, self.hands, self.dealer, self.scores, self.bags
+        )
+        return replace(start, seed=self.seed)  # `checked` replaces None with a random seed
+
+
+@dataclass(kw_only=True)
+class _GameHeader(_StartFields):
+    later_deals: list[_DealFields] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class _HeaderLine(_StartFields):
+    players: list[str] = field(default_factory=lambda: ["unknown"] * 4)
+    people: list[_Seat] | None = None
+    table: dict[str, Any] | None = None
+
+
+@dataclass(kw_only=True)
+class _HandLine(_DealFields):
+    actions: list[str | Int]
+    hand: Annotated[Int, Field(ge=1)] | None = None
+    scores: _Pair | None = None
+
+    @property
+    def has_deal(self) -> bool:
+        return self.hands is not None or self.dealer is not None
+
+
+def write_record(
+    path: str | PathLike[str],
+    game: Game,
+    players: Sequence[str],
+    *,
+    table: dict[str, Any] | None = None,
+    people: Collection[int] | None = None,
+    with_seed: bool = True,
+) -> None:
+    """Write a game, finished or not. An existing file is replaced in one step.
+
+    Args:
+        path: The file to write.
+        game: The game.
+        players: Four names, by seat.
+        table: Notes for `Record.table`, ready for JSON.
+        people: The seats that people hold. By default, those named "you".
+        with_seed: If false, or if the game has no seed, each hand's deal is written instead.
+
+    Raises:
+        SpadesError: An argument is invalid, the game came from `redeal` or `sample_game`, or the
+            file cannot be written.
+    """
+    start, names = _replayable_start(game), _check_players(players)
+    if not switch("with_seed", with_seed) or start.seed is None:
+        start = start.without_seed(game.hand_number + 1)
+    header = {"format": FORMAT, "version": VERSION} | _start_fields(start, game.episode)
+    header |= {"players": names, "people": _check_people(people, names)}
+    if table is not None:
+        header["table"] = table
+    lines = [header, *_hand_lines(game, start)]
+    data = "".join(json.dumps(line) + "\n" for line in lines).encode()
+    if len(data) > SIZE_LIMIT:
+        raise SpadesError(f"{path} would be larger than the limit of {SIZE_LIMIT:,} bytes")
+    write_atomically(Path(path), data)
+
+
+def read_record(path: str | PathLike[str]) -> Record:
+    """Read a record of any version, and replay its moves.
+
+    Args:
+        path: The file to read.
+
+    Returns:
+        A `Record`, with `game`, `players` and `people`. If the file has no seed, `game.seed` is
+        None.
+
+    Raises:
+        SpadesError: The file cannot be read, is from a newer release, or does not hold a legal
+            game. The message names the file, the line and the cause.
+    """
+    texts = enumerate(read_text(Path(path), SIZE_LIMIT).split("\n"), 1)
+    lines = [(f"{path}, line {number}", text) for number, text in texts if text.strip()]
+    if not lines:
+        raise SpadesError(f"{path} is empty")
+    header_place, header_text = lines[0]
+    with _located(header_place):
+        version, fields = split_version(json_object(header_text), FORMAT, VERSION)
+        header = validate(_HeaderLine, fields)
+        players, start = _check_players(header.players), header.start()
+    # Versions 1 and 2 used the seed 0 for whatever a header with `hands` left open.
+    implied_seed = version < 3 and start.seed is None and start.hands is not None
+    if implied_seed:
+        start = replace(start, seed=0)
+
+    hand_lines: list[tuple[str, _HandLine]] = []
+    deals = [FixedDeal(start.hands, start.dealer)]
+    for place, text in lines[1:]:
+        with _located(place):
+            line = validate(_HandLine, json_object(text))
+            _add_deal(deals, start, line, len(hand_lines))
+        hand_lines.append((place, line))
+    with _located(header_place):
+        game = _new_game(start.with_deals(deals), header.episode)
+    for index, (place, line) in enumerate(hand_lines):
+        with _located(place):
+            _replay_hand(game, line, index)
+    if implied_seed:
+        seedless = Game._from_start(game._start.without_seed(game.hand_number + 1), game.episode)
+        game = _replay(seedless, game.actions)
+    return Record(game, players, header.table, _check_people(header.people, players))
+
+
+def game_header(game: Game) -> dict[str, Any]:
+    """Everything that fixes a game apart from its actions. It does not change during the game.
+
+    Returns:
+        Plain JSON values under the keys of a record's header, and `later_deals` if the game fixes
+        deals after the first. Keys that have their default value are left out.
+
+    Raises:
+        SpadesError: The game came from `redeal` or `sample_game`.
+    """
+    start = _replayable_start(game)
+    header = _start_fields(start, game.episode) | _deal_fields(FixedDeal(start.hands, start.dealer))
+    if start.later_deals:
+        header["later_deals"] = [_deal_fields(deal) for deal in start.later_deals]
+    return header
+
+
+def game_from_header(header: Mapping[str, Any], actions: Iterable[int]) -> Game:
+    """The game that `game_header` described, after `actions`.
+
+    Raises:
+        SpadesError: The header is invalid, or an action is illegal.
+    """
+    fields = validate(_GameHeader, header)
+    start = fields.start()
+    later = (FixedDeal.checked(start.rules, deal.hands, deal.dealer) for deal in fields.later_deals)
+    return _replay(_new_game(replace(start, later_deals=tuple(later)), fields.episode), actions)
 
 
 def hand_starts(game: Game) -> list[int]:
-    """Where each hand begins in `game.actions`, and where the last finished one ends."""
+    """The index in `game.actions` where each finished hand begins, then where the last one ends."""
     starts = [0]
     for result in game.history:
         end, cards = starts[-1], 52 + int(result._table["passes"].sum())
@@ -74,84 +224,22 @@ def hand_starts(game: Game) -> list[int]:
 
 def rewound(game: Game, moves: int) -> Game:
     """The game as it stood after its first `moves` actions."""
-    start = game._start
-    options = {option: getattr(start, option) for option in OPTIONS}
-    earlier = Game(start.rules, start.seed, episode=game.episode, **options)
-    for action in game.actions[:moves]:
-        earlier.step(action)
-    return earlier
+    return _replay(Game._from_start(game._start, game.episode), game.actions[:moves])
 
 
-def write_record(
-    path: str | PathLike[str],
-    game: Game,
-    players: Sequence[str],
-    *,
-    table: dict[str, Any] | None = None,
-    people: Collection[int] | None = None,
-) -> None:
-    """Write `game`, finished or not, with its four players' names by seat.
-
-    `people` lists the seats that people hold; by default, those named "you".
-    """
-    _check_replays(game)
-    start, seated = game._start, _checked_players(players)
-    header = {"format": FORMAT, "version": VERSION, "rules": start.rules.changes()}
-    header |= {"seed": start.seed, "players": seated, "people": _checked_people(people, seated)}
-    unusual = {option: getattr(start, option) for option in OPTIONS} | {"table": table}
-    header |= {key: value for key, value in unusual.items() if value not in (None, (0, 0))}
-    if game.episode != "match":
-        header["episode"] = game.episode
-    lines = [header]
-    for number, (first, end) in enumerate(pairwise([*hand_starts(game), len(game.actions)])):
-        if first < end:
-            names = [_ACTION_NAMES[action] for action in game.actions[first:end]]
-            lines.append({"hand": number + 1, "actions": names})
-        if number < len(game.history):
-            lines[-1]["scores"] = game.history[number].scores
-    data = "".join(json.dumps(line) + "\n" for line in lines).encode()
-    if len(data) > SIZE_LIMIT:
-        raise SpadesError(f"{path} would be larger than the limit of {SIZE_LIMIT:,} bytes")
-    write_atomically(Path(path), data)
-
-
-def read_record(path: str | PathLike[str]) -> Record:
-    """The game in a record or a save. An error names the file, the line and the cause."""
-    record = None
-    for number, line in enumerate(read_text(Path(path), SIZE_LIMIT).split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            if record is None:
-                record = _read_header(json_object(line))
-            else:
-                _play_hand(record.game, json_object(line))
-        except SpadesError as error:
-            kind = NewerFileError if isinstance(error, NewerFileError) else SpadesError
-            raise kind(f"{path}, line {number}: {error}") from None
-    if record is None:
-        raise SpadesError(f"{path} is empty")
-    return record
-
-
-def _check_replays(game: Game) -> None:
+def _replayable_start(game: Game) -> Start:
     if not isinstance(game, Game):
         raise SpadesError(f"a record holds a Game, not {quote(game)}")
-    if game._redealt or game._table["seed"] != game.seed:  # the second, for a pickle of release 0.1
+    # A pickle of release 0.1 has no `_redealt`, but a redeal changed its table's seed.
+    if game._redealt or game._table["seed"] != game._start.table_seed:
         raise SpadesError(
             "this game cannot be recorded: after redeal or sample_game, its actions do not lead "
             "from its seed to its cards"
         )
+    return game._start
 
 
-def _checked_people(people: object, players: Sequence[str]) -> tuple[int, ...]:
-    if people is None:
-        return tuple(seat for seat, name in enumerate(players) if name == _PERSON)
-    seats = list(people) if isinstance(people, set | frozenset | range) else items("people", people)
-    return tuple(sorted({whole_number("a seat in people", seat, 0, 3) for seat in seats}))
-
-
-def _checked_players(players: object) -> tuple[str, ...]:
+def _check_players(players: object) -> tuple[str, ...]:
     names = items("players", players, 4)
     for name in names:
         if not isinstance(name, str) or len(name) > _LONGEST_NAME:
@@ -159,26 +247,99 @@ def _checked_players(players: object) -> tuple[str, ...]:
     return tuple(map(str, names))
 
 
-def _read_header(fields: dict[str, Any]) -> Record:
-    check_format(fields, FORMAT, VERSION, _HEADER_KEYS)
-    if fields.get("seed") is None and fields.get("hands") is None:
-        raise SpadesError("a record needs a seed, or the hands of its deal")
-    seed = 0 if fields.get("seed") is None else check_seed(fields["seed"])
-    options = {option: fields.get(option) for option in OPTIONS}
-    game = Game(fields.get("rules"), seed, episode=fields.get("episode", "match"), **options)
-    table = fields.get("table")
-    if not isinstance(table, dict | None):
-        raise SpadesError(f"table must be a JSON object, not {quote(table)}")
-    players = _checked_players(fields.get("players", ["unknown"] * 4))
-    return Record(game, players, table, _checked_people(fields.get("people"), players))
+def _check_people(people: object, players: Sequence[str]) -> tuple[int, ...]:
+    if people is None:
+        return tuple(seat for seat, name in enumerate(players) if name == _PERSON)
+    seats = list(people) if isinstance(people, set | frozenset | range) else items("people", people)
+    return tuple(sorted({whole_number("a seat in people", seat, 0, 3) for seat in seats}))
 
 
-def _play_hand(game: Game, fields: dict[str, Any]) -> None:
-    check_keys(fields, _HAND_KEYS)
+def _start_fields(start: Start, episode: Episode) -> dict[str, Any]:
+    fields: dict[str, Any] = {"rules": start.rules.changes()}
+    if start.seed is not None:
+        fields["seed"] = start.seed
+    if any(start.scores):
+        fields["scores"] = list(start.scores)
+    if any(start.bags):
+        fields["bags"] = list(start.bags)
+    if episode != "match":
+        fields["episode"] = episode
+    return fields
+
+
+def _deal_fields(deal: FixedDeal) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    if deal.dealer is not None:
+        fields["dealer"] = deal.dealer
+    if deal.hands is not None:
+        fields["hands"] = [list(hand) for hand in deal.hands]
+    return fields
+
+
+def _hand_lines(game: Game, start: Start) -> Iterator[dict[str, Any]]:
+    """A line for each hand that has been dealt, unless it has neither a move nor a fixed deal."""
+    deals = [FixedDeal(start.hands, start.dealer), *start.later_deals]
+    bounds = [*hand_starts(game), len(game.actions)][: game.hand_number + 2]
+    for index, (first, end) in enumerate(pairwise(bounds)):
+        deal = _deal_fields(deals[index]) if index < len(deals) else {}
+        actions = [_ACTION_NAMES[action] for action in game.actions[first:end]]
+        line = {"hand": index + 1, **deal, "actions": actions}
+        if index < len(game.history):
+            line["scores"] = game.history[index].scores
+        if deal or actions:
+            yield line
+
+
+@contextmanager
+def _located(place: str) -> Iterator[None]:
+    """Start the message of any error in the block with `place`."""
+    try:
+        yield
+    except SpadesError as error:
+        kind = NewerFileError if isinstance(error, NewerFileError) else SpadesError
+        raise kind(f"{place}: {error}") from None
+
+
+def _add_deal(deals: list[FixedDeal], start: Start, line: _HandLine, index: int) -> None:
+    """Put the deal on the hand line at `index`, if it has one, at that index of `deals`."""
+    if line.has_deal:
+        deals += [FixedDeal()] * (index + 1 - len(deals))
+        given = FixedDeal.checked(start.rules, line.hands, line.dealer)._asdict()
+        given = {key: value for key, value in given.items() if value is not None}
+        for key in given:
+            if getattr(deals[index], key) is not None:
+                raise SpadesError(f"the header gives the first hand's {key} too: keep only one")
+        deals[index] = deals[index]._replace(**given)
+    if start.seed is None and (index >= len(deals) or deals[index].hands is None):
+        raise SpadesError("a record needs a seed, or the hands of every deal: this one has neither")
+
+
+def _new_game(start: Start, episode: Episode) -> Game:
+    if start.seed is None and start.hands is None:
+        raise SpadesError("a record needs a seed, or the hands of every deal")
+    if start.seed is None and start.dealer is None:
+        raise SpadesError("without a seed, the first hand needs its dealer")
+    return Game._from_start(start, episode)
+
+
+def _replay(game: Game, actions: Iterable[int]) -> Game:
+    for place, action in enumerate(actions, 1):
+        try:
+            game.step(action)
+        except SpadesError as error:
+            raise SpadesError(f"action {place}, {quote(action)}: {error}") from None
+    return game
+
+
+def _replay_hand(game: Game, line: _HandLine, index: int) -> None:
     due = len(game.history) + 1
-    if fields.get("hand", due) != due:
-        raise SpadesError(f"hand {due} is due here, not {quote(fields['hand'])}")
-    for place, action in enumerate(items("actions", fields.get("actions")), 1):
+    if line.hand not in (None, due):
+        raise SpadesError(f"hand {due} is due here, not {quote(line.hand)}")
+    if line.has_deal and game.over:
+        raise SpadesError("the game is over, so there is no hand to deal")
+    if line.has_deal and due != index + 1:
+        raise SpadesError("a deal needs one line for each hand before it, and those hands finished")
+    for place, action in enumerate(line.actions, 1):
         try:
             if len(game.history) == due:
                 raise SpadesError("the hand is already over")
@@ -186,6 +347,22 @@ def _play_hand(game: Game, fields: dict[str, Any]) -> None:
             game.step(action if isinstance(action, str) else quote(action))
         except SpadesError as error:
             raise SpadesError(f"action {place}, {quote(action)}: {error}") from None
-    if "scores" in fields and (len(game.history) != due or fields["scores"] != game.scores):
-        found = game.scores if len(game.history) == due else "an unfinished hand"
-        raise SpadesError(f"scores says {quote(fields['scores'])}, but the actions give {found}")
+    finished = len(game.history) == due
+    if line.scores is not None and not (finished and line.scores == game.scores):
+        found = game.scores if finished else "an unfinished hand"
+        raise SpadesError(f"scores says {quote(line.scores)}, but the actions give {found}")
+
+
+# DELETE AFTER MERGE: this function, `check_format`, and the import of `unknown`.
+def check_keys(fields: object, known: Collection[str]) -> dict[str, Any]:
+    if not isinstance(fields, dict):
+        raise SpadesError(f"expected a JSON object in braces, not {quote(fields)}")
+    for key in fields:
+        if key not in known:
+            raise unknown("key", key, known)
+    return fields
+
+
+# DELETE AFTER MERGE
+def check_format(fields: dict[str, Any], name: str, version: int, known: Collection[str]) -> None:
+    check_keys(split_version(fields, name, version)[1], known)

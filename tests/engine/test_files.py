@@ -2,8 +2,11 @@
 
 import errno
 import os
+import subprocess
+import sys
 import time
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -76,11 +79,36 @@ def test_a_file_without_end_is_refused():
 
 
 def test_a_write_clears_the_drafts_that_killed_writes_of_that_file_left(tmp_path):
-    kept = {".other.0123abcd.tmp", ".save[1].notes.tmp"}
-    for name in (".save[1].0123abcd.tmp", *kept):
-        (tmp_path / name).write_text("half")
+    killed = "import os, sys, pathlib; from spades_env.files import write_atomically\n"
+    killed += (
+        "os.fsync = lambda _: os._exit(0); write_atomically(pathlib.Path(sys.argv[1]), b'half')"
+    )
+    subprocess.run([sys.executable, "-c", killed, tmp_path / "save[1]"], check=True)
+    (tmp_path / "other").write_text("kept")
+    assert b"half" in [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
     write_atomically(tmp_path / "save[1]", b"new")
-    assert {file.name for file in tmp_path.iterdir()} == {"save[1]", *kept}
+    assert {file.name for file in tmp_path.iterdir()} == {"save[1]", "other"}
+
+
+def test_a_write_does_not_list_the_files_folder(tmp_path, monkeypatch):
+    listed = []
+
+    def noting(list_folder):
+        return lambda folder: listed.append(os.stat(folder).st_ino) or list_folder(folder)  # noqa: PTH116
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "listdir", noting(os.listdir))
+        patch.setattr(os, "scandir", noting(os.scandir))
+        write_atomically(tmp_path / "save", b"new")
+    assert tmp_path.stat().st_ino not in listed
+
+
+def test_concurrent_writes_all_succeed_and_leave_one_whole_file(tmp_path):
+    path, versions = tmp_path / "save", [bytes([number]) * 10_000 for number in range(200)]
+    with ThreadPoolExecutor(8) as writers:
+        seen = writers.map(lambda data: write_atomically(path, data) or path.read_bytes(), versions)
+        assert set(seen) <= set(versions)
+    assert list(tmp_path.iterdir()) == [path]
 
 
 def test_a_write_that_another_overtakes_does_not_fail(tmp_path, monkeypatch):

@@ -1,7 +1,9 @@
 """Records: any game comes back, and no file gets past the reader."""
 
 import codecs
+import contextlib
 import json
+import pickle
 import random
 import re
 from pathlib import Path
@@ -10,8 +12,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spades_env import Game, SpadesError
-from spades_env.record import SIZE_LIMIT, NewerFileError, read_record, write_record
+from spades_env import Game, SpadesError, action_name
+from spades_env.record import (
+    SIZE_LIMIT,
+    VERSION,
+    game_from_header,
+    game_header,
+    read_record,
+    rewound,
+    write_record,
+)
+from spades_env.validation import NewerFileError
 from tests.support import positions, random_move, random_options, rules_strategy, seeds
 
 FILES = Path(__file__).parents[1] / "formats"
@@ -22,6 +33,18 @@ RECORD = (FILES / "record-v1.jsonl").read_text()
 @pytest.fixture(scope="module")
 def path(tmp_path_factory):
     return tmp_path_factory.mktemp("records") / "match.jsonl"
+
+
+def course(game):
+    """All that has happened in a game, and what each seat sees now."""
+    results = [(result.dealer, result.plays, result.scores) for result in game.history]
+    return game.actions, results, game.hands, [game.view(seat) for seat in range(4)]
+
+
+def played_on(game, moves):
+    for _ in range(moves):
+        game.step(game.legal_actions[len(game.legal_actions) // 5])
+    return game
 
 
 @given(rules_strategy, seeds, st.integers(0, 200), st.sampled_from(["match", "hand"]))
@@ -37,6 +60,12 @@ def test_any_game_comes_back_as_it_was(path, rules, seed, moves, episode):
     record = read_record(path)
     assert (record.players, record.game.actions) == (PLAYERS, game.actions)
     assert record.game._tables.tobytes() == game._tables.tobytes()
+    stored = game_from_header(json.loads(json.dumps(game_header(game))), game.actions)
+    assert (stored._tables.tobytes(), stored.episode) == (game._tables.tobytes(), episode)
+
+    write_record(path, game, PLAYERS, with_seed=False)
+    assert "seed" not in path.read_text()
+    assert course(read_record(path).game) == course(game)
 
 
 @given(positions, st.integers(0, 3), st.booleans())
@@ -78,10 +107,10 @@ def test_a_record_of_the_first_format_still_opens():
 def test_the_manuals_examples_work(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page = (FILES.parents[1] / "docs" / "records.md").read_text(encoding="utf-8")
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
-    exec(blocks["python"], {})
-    (tmp_path / "shown.jsonl").write_text(blocks["json"])
-    assert len(read_record("shown.jsonl").game.plays) == 4
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), {})
+    for shown in re.findall(r"```json\n(.*?)```", page, re.DOTALL):
+        (tmp_path / "shown.jsonl").write_text(shown)
+        assert len(read_record("shown.jsonl").game.plays) == 4
 
 
 @pytest.mark.parametrize(
@@ -114,10 +143,10 @@ DAMAGE = {
     "larger than the limit": " " * (SIZE_LIMIT + 1),
     "did you mean 'rules'": edited(0, rule={}),
     "needs a seed": edited(0, seed=None),
-    "a player's name": edited(0, players=[1, 2, 3, 4]),
+    "players[0] must be text": edited(0, players=[1, 2, 3, 4]),
     "line 2: hand 1 is due": edited(1, hand=2),
     "action 1, 54": edited(1, actions=[54]),
-    "action 2, True": edited(1, actions=[3, True]),
+    "actions[1] must be text or a whole number, not True": edited(1, actions=[3, True]),
     "action 6, 'BJ': you do not hold": edited(1, actions=[*FIRST_HAND[:5], "BJ"]),
     "the hand is already over": edited(1, actions=[*FIRST_HAND, "3"]),
     "an unfinished hand": edited(1, actions=FIRST_HAND[:-1]),
@@ -132,8 +161,106 @@ def test_damage_is_named_with_its_place(cause, path):
         read_record(path)
 
 
+ENDLESS = "losing_score=none,target=9000"
+DEAL = Game(seed=77).hands
+BIDS = ["3", "3", "3", "3"]
+
+
+@pytest.fixture
+def seedless(path):
+    """A game in its third hand, from a record without a seed."""
+    write_record(path, played_on(Game(ENDLESS, 5), 130), PLAYERS, with_seed=False)
+    return read_record(path).game
+
+
+def opened(path, header, *hand_lines):
+    lines = [{"format": "spades-record", "version": VERSION} | header, *hand_lines]
+    path.write_text("\n".join(map(json.dumps, lines)))
+    return read_record(path).game
+
+
+def test_a_game_without_a_seed_survives_every_kind_of_copy(seedless, path):
+    write_record(path, seedless, PLAYERS)
+    copies = [
+        seedless.copy(),
+        pickle.loads(pickle.dumps(seedless)),
+        rewound(seedless, len(seedless.actions)),
+        read_record(path).game,
+        game_from_header(json.loads(json.dumps(game_header(seedless))), seedless.actions),
+    ]
+    played_on(seedless, 120)
+    for game in copies:
+        assert course(played_on(game, 120)) == course(seedless)
+        assert (game.seed, game.luck) == (None, seedless.luck)
+
+
+def test_a_rewound_game_meets_its_recorded_deals_again_and_a_redeal_does_not(seedless):
+    assert course(played_on(rewound(seedless, 3), 127)) == course(seedless)
+    second_hand = played_on(rewound(seedless, 0), 56).hands
+    assert played_on(rewound(seedless, 0).redeal(0, seed=1), 56).hands != second_hand
+
+
+def test_hands_after_the_last_recorded_deal_are_new_and_are_recorded_in_turn(seedless, path):
+    header, original = game_header(seedless), played_on(Game(ENDLESS, 5), 200)
+    assert played_on(seedless, 70).hands != original.hands
+    assert game_header(seedless) == header
+    write_record(path, seedless, PLAYERS)
+    assert "seed" not in path.read_text()
+    assert course(read_record(path).game) == course(seedless)
+
+
+def test_one_hand_of_a_seeded_match_may_have_its_own_deal_and_dealer(path):
+    seeded = played_on(Game(seed=5), 56)
+    first = {"actions": [action_name(action) for action in seeded.actions]}
+    second = {"hands": DEAL, "dealer": seeded.dealer ^ 2, "actions": []}
+    game = opened(path, {"seed": 5}, first, second)
+    assert (game.seed, game.hands, game.dealer) == (5, DEAL, seeded.dealer ^ 2)
+    write_record(path, game, PLAYERS)
+    assert course(read_record(path).game) == course(game)
+    while game.hand_number < 2:
+        played_on(game, 1)
+    assert game.dealer == (seeded.dealer + 3) % 4
+
+
+def test_an_old_record_with_a_deal_and_no_seed_keeps_its_dealer_and_later_deals(path):
+    expected = played_on(Game(seed=0, hands=DEAL), 60)
+    names = [action_name(action) for action in expected.actions]
+    hand_lines = {"actions": names[:20]}, {"actions": names[20:56]}, {"actions": names[56:]}
+    game = opened(path, {"version": 2, "hands": DEAL}, *hand_lines)
+    assert (course(game), game.seed) == (course(expected), None)
+
+
+@pytest.mark.parametrize(
+    ("cause", "lines"),
+    [
+        ("line 1: a record needs a seed", [{}]),
+        ("line 1: without a seed, the first hand needs its dealer", [{"hands": DEAL}]),
+        ("line 2: a record needs a seed", [{}, {"dealer": 0, "actions": []}]),
+        ("line 3: a record needs a seed", [{"hands": DEAL}, *[{"actions": []}] * 2]),
+        ("line 2: the header gives", [{"seed": 1, "dealer": 0}, {"dealer": 1, "actions": []}]),
+        ("line 3: a deal needs", [{"seed": 1}, {"actions": BIDS}, {"hands": DEAL, "actions": []}]),
+        ("line 2: hands holds", [{"seed": 1}, {"hands": [DEAL[0]] * 4, "actions": []}]),
+        ("line 2: dealer must be", [{"seed": 1}, {"dealer": 4, "actions": []}]),
+        ("line 2: unknown key 'dealr': did you mean 'dealer'", [{"seed": 1}, {"dealr": 1}]),
+    ],
+)
+def test_a_deal_that_is_missing_or_ambiguous_is_refused(path, cause, lines):
+    with pytest.raises(SpadesError, match=cause):
+        opened(path, *lines)
+
+
+def test_a_bad_game_header_or_action_is_refused(seedless):
+    for header in spoilt(game_header(seedless)):
+        with contextlib.suppress(SpadesError):
+            assert game_from_header(header, []).actions == []
+    with pytest.raises(SpadesError, match="action 2, 0: it is time to bid"):
+        game_from_header({"seed": 1}, [57, 0])
+    with pytest.raises(SpadesError, match="after redeal"):
+        game_header(seedless.redeal(0))
+
+
 def test_a_newer_record_is_told_from_a_damaged_one(path):
-    path.write_text(edited(0, version=3, something_new=1))
+    path.write_text(edited(0, version=VERSION + 1, something_new=1))
     with pytest.raises(NewerFileError, match="upgrade"):
         read_record(path)
 
@@ -163,8 +290,10 @@ def opens_or_is_refused(path, data):
         assert path.name in str(error)
 
 
-def test_no_value_in_any_place_gets_past_the_reader(path):
-    documents = [json.loads(line) for line in edited(0, version=2, people=[0]).splitlines()]
+@pytest.mark.parametrize("with_seed", [True, False])
+def test_no_value_in_any_place_gets_past_the_reader(path, with_seed):
+    write_record(path, read_record(FILES / "record-v1.jsonl").game, PLAYERS, with_seed=with_seed)
+    documents = [json.loads(line) for line in path.read_text().splitlines()]
     for place, document in enumerate(documents):
         for changed in spoilt(document):
             lines = [*documents[:place], changed, *documents[place + 1 :]]
