@@ -10,17 +10,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from spades_env.agents import load_agent
-from spades_env.table.controller import Controller
-from spades_env.table.events import Think
 from spades_env.table.lobby import Lobby
-from spades_env.table.storage.home import Home
+from spades_env.table.profile import Profile
+from spades_env.table.scene import BackgroundJob
+from spades_env.table.session import Session
 from spades_env.table.tui.app import SpadesApp
 
 PICTURE = Path(__file__).parents[1] / "docs" / "table.svg"
 SIZE = (100, 30)
 
 
-def is_worth_a_picture(table: Controller) -> bool:
+def is_worth_a_picture(table: Session) -> bool:
     """You play last to an early trick of a later hand, with a nil alive and a choice to weigh."""
     scene = table.scene(0)
     has_nil = any(seat.bid == seat.tricks == 0 for seat in scene.seats)
@@ -37,17 +37,17 @@ def deal_until_ready(lobby: Lobby) -> None:
         table = lobby.start("practice", seed)
         while True:
             for step in table.steps():
-                if isinstance(step, Think):
+                if isinstance(step, BackgroundJob):
                     step.work()
             if table.is_over:
                 break
             if is_worth_a_picture(table):
                 return
-            table.move(0, you.choose(table.match.game.view()))
+            table.move(0, you.choose(table.game.view()))
     raise SystemExit("no position was worth a picture")
 
 
-async def photograph(lobby: Lobby) -> str:
+async def screenshot(lobby: Lobby) -> str:
     app = SpadesApp(lobby)
     async with app.run_test(size=SIZE) as pilot:
         await pilot.pause()
@@ -68,9 +68,9 @@ def with_local_fonts(svg: str) -> str:
 
 def main() -> None:
     os.environ.pop("NO_COLOR", None)
-    with TemporaryDirectory() as folder, Lobby(Home(Path(folder))) as lobby:
+    with TemporaryDirectory() as folder, Lobby(Profile(folder=Path(folder))) as lobby:
         deal_until_ready(lobby)
-        PICTURE.write_text(with_local_fonts(asyncio.run(photograph(lobby))), encoding="utf-8")
+        PICTURE.write_text(with_local_fonts(asyncio.run(screenshot(lobby))), encoding="utf-8")
     print(PICTURE)
 
 

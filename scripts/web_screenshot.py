@@ -9,11 +9,11 @@ from threading import Thread
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
-from spades_env.table.events import Think
 from spades_env.table.lobby import Lobby
-from spades_env.table.storage.home import Home
-from spades_env.table.web.doors import Doors
-from spades_env.table.web.server import WebTable
+from spades_env.table.profile import Profile
+from spades_env.table.scene import BackgroundJob
+from spades_env.table.web.access import AccessPolicy
+from spades_env.table.web.server import WebServer
 
 OUT = Path(__file__).parents[1] / "docs" / "web.png"
 SIZES = ((1060, 640), (360, 640))
@@ -21,13 +21,13 @@ GAP = 20
 SEED = 11
 
 
-def save_a_match(home: Home) -> None:
+def save_a_match(profile: Profile) -> None:
     """Follow the coach until there is a choice to make late in a trick."""
-    with Lobby(home, {"preset": "jokers"}) as lobby:
+    with Lobby(profile) as lobby:
         table = lobby.start("practice", SEED)
         while True:
             for step in table.steps():
-                if isinstance(step, Think):
+                if isinstance(step, BackgroundJob):
                     step.work()
             scene, hint = table.scene(0), table.hint(0)()
             if len(scene.trick) > 1 and len(hint.options) > 2:
@@ -35,15 +35,16 @@ def save_a_match(home: Home) -> None:
             table.move(0, hint.action)
 
 
-def photograph(page: Page, width: int, height: int) -> Image.Image:
+def screenshot(page: Page, width: int, height: int) -> Image.Image:
     page.set_viewport_size({"width": width, "height": height})
     return Image.open(io.BytesIO(page.screenshot()))
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        save_a_match(Home(Path(folder)))
-        with WebTable(Home(Path(folder)), {}, Doors("127.0.0.1"), 0) as table:
+        profile = Profile({"preset": "jokers"}, Path(folder))
+        save_a_match(profile)
+        with WebServer(profile, AccessPolicy("127.0.0.1"), 0) as table:
             serving = Thread(target=table.serve, daemon=True)
             serving.start()
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
@@ -53,7 +54,7 @@ def main() -> None:
             page.click("#tools button:has-text('Hint'):enabled")
             page.wait_for_selector("#coach table")
             page.mouse.move(0, 0)
-            desktop, phone = (photograph(page, *size) for size in SIZES)
+            desktop, phone = (screenshot(page, *size) for size in SIZES)
             browser.close()
             table.stop()
             serving.join()

@@ -12,7 +12,6 @@ from spades_env.errors import SpadesError
 if TYPE_CHECKING:
     from spades_env.table.lobby import Lobby
 
-Opening = Callable[[], None]
 AgentFlag = Annotated[str | None, tyro.conf.arg(metavar="AGENT", help_behavior_hint="")]
 Switch = tyro.conf.FlagCreatePairsOff[bool]
 
@@ -53,56 +52,61 @@ def main(
         raise SpadesError(f"--mode {mode} is always played under the classic rules")
 
     from spades_env.start import check_seed
-    from spades_env.table import terminal, warmup
-    from spades_env.table.lobby import Lobby, partner_beside
-    from spades_env.table.storage.home import Home
+    from spades_env.table import terminal
+    from spades_env.table.lobby import Lobby
+    from spades_env.table.precompile import precompile_for
+    from spades_env.table.profile import Profile
 
     if seed is not None:
         check_seed(seed)
-    given = {"opponents": opponents, "partner": partner, "coach": coach, "preset": rules}
-    flags = {option: value.strip() for option, value in given.items() if value is not None}
-    home = Home()
-    with terminal.forgiving_streams(home), Lobby(home, flags) as lobby:
+    flags = option_flags(opponents=opponents, partner=partner, coach=coach, preset=rules)
+    with Profile(flags) as profile, terminal.safe_streams(profile.notices), Lobby(profile) as lobby:
+        lobby.check_flags()
 
-        def opening() -> None:
-            if lobby.table is None and resume:
-                lobby.resume()
-            elif lobby.table is None and (mode or seed is not None):
+        def open_first_match() -> None:
+            if lobby.session is None and resume:
+                lobby.resume_newest()
+            elif lobby.session is None and (mode or seed is not None):
                 lobby.start(mode or "practice", seed)
 
         def agents_wanted() -> list[str]:
-            """A lesson has its own players, and a save's are not known until it can be read."""
+            """A lesson has its own players, and a saved match's are unknown until it is read."""
             chosen = lobby.preferences
             others = ["standard"] if resume or mode == "guided" else []
-            partner = partner_beside(chosen.opponents, chosen.partner)
-            return [chosen.opponents, partner, chosen.coach, *others]
+            return [chosen.opponents, chosen.partner_agent, chosen.coach, *others]
 
         try:
-            warming_up = warmup.under_way(agents_wanted)
+            compiling = precompile_for(agents_wanted)
             if plain or not terminal.has_screen():
-                has_quit = _play_in_lines(lobby, opening, warming_up)
+                has_quit = _play_in_lines(lobby, open_first_match, compiling)
             else:
-                has_quit = _play_on_screen(
-                    lobby, opening, warming_up, ascii or not terminal.has_unicode()
-                )
+                ascii_only = ascii or not terminal.has_unicode()
+                has_quit = _play_on_screen(lobby, open_first_match, compiling, ascii_only)
         except KeyboardInterrupt:
             has_quit = True
-        if has_quit and lobby.table:
-            lobby.table.match.insist_on_saving()
+        if has_quit and lobby.session and not lobby.session.is_over:
+            lobby.session.require_saved()
 
 
-def _play_in_lines(lobby: "Lobby", opening: Opening, warming_up: "Future[None] | None") -> bool:
-    """Whether the player asked to stop."""
+def option_flags(**given: str | None) -> dict[str, str]:
+    """The table's options that the command line has set."""
+    return {option: value.strip() for option, value in given.items() if value is not None}
+
+
+def _play_in_lines(
+    lobby: "Lobby", open_first_match: Callable[[], None], compiling: "Future[None] | None"
+) -> bool:
+    """Returns whether the player asked to stop."""
     from spades_env.table.plain.prompt import PlainTable
-    from spades_env.table.warmup import on_late_compile
+    from spades_env.table.precompile import on_late_compile
 
     table = PlainTable(lobby, sys.stdin, sys.stdout)
     try:
-        if warming_up:
-            table.wait_for(warming_up)
+        if compiling:
+            table.wait_for(compiling)
         if not table.has_quit:
             on_late_compile(lambda notice: print(notice, file=sys.stderr, flush=True))
-            opening()
+            open_first_match()
             table.run()
     except KeyboardInterrupt:
         table.say("")
@@ -112,11 +116,14 @@ def _play_in_lines(lobby: "Lobby", opening: Opening, warming_up: "Future[None] |
 
 
 def _play_on_screen(
-    lobby: "Lobby", opening: Opening, warming_up: "Future[None] | None", ascii_only: bool
+    lobby: "Lobby",
+    open_first_match: Callable[[], None],
+    compiling: "Future[None] | None",
+    ascii_only: bool,
 ) -> bool:
     from spades_env.table.tui.app import SpadesApp
 
-    if not warming_up:
-        opening()  # so that a mistake in the flags is an error here, and no screen is opened
-    SpadesApp(lobby, opening, warming_up, ascii_only=ascii_only).run_to_end()
+    if not compiling:
+        open_first_match()  # a mistake in the flags is then an error, before any screen opens
+    SpadesApp(lobby, open_first_match, compiling, ascii_only=ascii_only).run_to_end()
     return True

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import nullcontext
 from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import tyro
 
 from spades_env.cli.output import progress_bar, results_only
-from spades_env.cli.play import AgentFlag, Switch
-from spades_env.errors import SpadesError, whole_number
+from spades_env.cli.play import AgentFlag, Switch, option_flags
+from spades_env.errors import whole_number
 
 if TYPE_CHECKING:
-    from spades_env.table.study import Study
+    from spades_env.table.reviewing import ReviewPresenter
 
 _SEATS = ("south", "west", "north", "east")
 
@@ -36,7 +36,7 @@ def main(
     """Go through a played match with all hands open, and see which moves cost the most.
 
     Args:
-        record: A record or a save. By default, the match that you played last.
+        record: A record. By default, the match that you played last.
         hand: Start at this hand; in lines of text or JSON, give only this hand.
         seat: Whose moves to judge: south, west, north or east. By default yours, or among bots all.
         coach: The judge: champion (the default), another model, or standard.
@@ -44,47 +44,36 @@ def main(
         ascii: Draw with ASCII characters only.
         json: Print the count of decisions, the mistakes and each seat's skill as JSON.
     """
-    from spades_env.record import read_record
     from spades_env.table import terminal
     from spades_env.table.lobby import Lobby
-    from spades_env.table.storage.home import Home
-    from spades_env.table.storage.store import newest_first
-    from spades_env.table.study import Study
+    from spades_env.table.profile import Profile
 
-    home, flags = Home(), {} if coach is None else {"coach": coach.strip()}
-    with terminal.forgiving_streams(home), ExitStack() as stack:
+    flags = option_flags(coach=coach)
+    with Profile(flags) as profile, terminal.safe_streams(profile.notices), Lobby(profile) as lobby:
         with results_only() if json else nullcontext():
-            lobby = stack.enter_context(Lobby(home, flags))
-        path = record or next(iter(newest_first(lobby.store.saves, lobby.store.records)), None)
-        if path is None:
-            raise SpadesError("you have played no match yet: name a record to review")
-        study = Study.of_record(lobby, read_record(path), _SEATS.index(seat) if seat else None)
-        first = 0 if hand is None else whole_number("--hand", hand, 1, study.hands) - 1
-        hands = range(study.hands) if hand is None else [first]
+            lobby.check_flags()
+            review = lobby.review(record, _SEATS.index(seat) if seat else None)
+        first = 0 if hand is None else whole_number("--hand", hand, 1, review.hands) - 1
+        hands = range(review.hands) if hand is None else [first]
         if json:
-            _print_json(study, hands)
+            _print_json(review, hands)
         elif plain or not terminal.has_screen():
             from spades_env.table.plain.printer import Printer
 
-            Printer(lobby, sys.stdout).review(study, hands)
+            Printer(lobby, sys.stdout).print_review(review, hands)
         else:
+            from spades_env.table.precompile import precompile_for, wait_for
             from spades_env.table.tui.app import ReviewApp
-            from spades_env.table.warmup import under_way, wait_for
 
-            if warming_up := under_way(lambda: [study.coach.name]):
-                wait_for(warming_up)  # the command has given its own notice
+            if compiling := precompile_for(lambda: [review.coach.name]):
+                wait_for(compiling)  # the command has given its own notice
             ascii_only = ascii or not terminal.has_unicode()
-            ReviewApp(lobby, study, first, ascii_only=ascii_only).run_to_end()
+            ReviewApp(lobby, review, first, ascii_only=ascii_only).run_to_end()
 
 
-def _print_json(study: "Study", hands: Sequence[int]) -> None:
-    from spades_env.agents.coach import review
-
-    judge, game, seats, decisions = study.coach, study.game, study.seats, []
-    with results_only(), progress_bar(len(study.unjudged(hands))) as bar:
-        for hand in hands:
-            for decision in review.review_hand(judge, game, hand, seats, study.names):
-                decisions.append(decision)
-                bar.advance(1)
-        report = review.report(judge, game, hands, seats, study.names, decisions=decisions)
+def _print_json(presenter: "ReviewPresenter", hands: Sequence[int]) -> None:
+    with results_only(), progress_bar(len(presenter.unjudged(hands))) as bar:
+        for _ in presenter.judge(hands):
+            bar.advance(1)
+        report = presenter.review.report(hands, presenter.seats)
     print(dumps(report))

@@ -8,9 +8,8 @@ from typing import Annotated
 
 import tyro
 
+from spades_env.cli.play import AgentFlag, Switch, option_flags
 from spades_env.errors import SpadesError
-
-AgentFlag = Annotated[str | None, tyro.conf.arg(metavar="AGENT", help_behavior_hint="")]
 
 
 def main(
@@ -19,6 +18,7 @@ def main(
     host: Annotated[str, tyro.conf.arg(metavar="H")] = "127.0.0.1",
     url: Annotated[str | None, tyro.conf.arg(metavar="URL", help_behavior_hint="")] = None,
     browser: bool = True,
+    new_token: Switch = False,
     opponents: AgentFlag = None,
     partner: AgentFlag = None,
     coach: AgentFlag = None,
@@ -31,32 +31,35 @@ def main(
         host: 0.0.0.0 lets phones and friends on your network in.
         url: The public address of a proxy in front, like https://spades.example.org.
         browser: Open the page on this computer.
+        new_token: Replace the host's token, so that links printed earlier stop working.
         opponents: Any agent. Only a flag can name one that is a file or a program.
         partner: By default, the opponents' level.
         coach: Who gives hints and judges reviews: champion (the default) or any agent.
         rules: A preset and changes to it, like jokers,target=300.
     """
     try:
-        from spades_env.table.web.doors import Doors
-        from spades_env.table.web.server import WebTable
+        from spades_env.table.web.access import AccessPolicy
+        from spades_env.table.web.server import WebServer
     except ModuleNotFoundError as error:
         raise SpadesError(
             f"the browser table needs {error.name}: pip install 'spades-env[web]'"
         ) from None
-    from spades_env.table.storage.home import Home
+    from spades_env.table.profile import Profile
 
-    given = {"opponents": opponents, "partner": partner, "coach": coach, "preset": rules}
-    flags = {option: value.strip() for option, value in given.items() if value is not None}
-    home, doors = Home(), Doors(host.strip(), url)
-    with WebTable(home, flags, doors, port) as table:
-        for notice in home.take_notices():
-            print(notice, file=sys.stderr)
-        _announce(table.links, public=doors.is_public)
-        table.warm_up()
-        if browser:  # some browsers do not return until they are closed
-            Thread(target=webbrowser.open, args=table.links[:1], daemon=True).start()
-        with suppress(KeyboardInterrupt):
-            table.serve()
+    access = AccessPolicy(host.strip(), url)
+    flags = option_flags(opponents=opponents, partner=partner, coach=coach, preset=rules)
+    with Profile(flags) as profile:
+        if new_token:
+            profile.player.replace_token()
+        with WebServer(profile, access, port) as server:
+            for notice in profile.notices.waiting:  # the page shows them too
+                print(notice, file=sys.stderr)
+            _announce(server.links, public=access.is_public)
+            server.precompile()
+            if browser:  # some browsers do not return until they are closed
+                Thread(target=webbrowser.open, args=server.links[:1], daemon=True).start()
+            with suppress(KeyboardInterrupt):
+                server.serve()
 
 
 def _announce(links: list[str], *, public: bool) -> None:

@@ -1,1 +1,1 @@
-"""The table for people: one model of a match, with a full-screen face and a plain one."""
+"""The table for people: one session and one store behind three front ends."""

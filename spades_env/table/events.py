@@ -1,76 +1,87 @@
-"""What the turn loop yields, and what the coach answers. A face needs nothing else to draw from."""
+"""Turning what has just happened into events, each worded for a seat from what it can see.
+
+A `Game` that is passed in must not change afterwards, because the wording is done later.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
 
-from spades_env.table.page import Page
-from spades_env.table.scene import Play, Scene
+from spades_env.game import Game
+from spades_env.scorecard import HandResult
+from spades_env.table import narration, pages
+from spades_env.table.lessons import Lesson
+from spades_env.table.narration import SceneBuilder
+from spades_env.table.scene import Event, EventKind, Page, PendingEvent, Scene
+from spades_env.wording import choice_words, does
 
-Kind = Literal[
-    "deal",  # a hand begins, or is taken up again: `talk` is its story so far
-    "move",
-    "trick",  # the move that ends a trick, which is still on the table
-    "hand",  # a hand is scored, and another follows
-    "tutor",  # a person's move is held back
-    "turn",  # the loop stops: a person is to move
-    "end",  # the loop stops: the match, lesson or puzzle is over
-]
+BuilderFor = Callable[[int], SceneBuilder]
+SceneFor = Callable[[int], Scene]
 
 
-@dataclass(frozen=True)
-class Event:
-    """Something that happened, as one seat saw it."""
+def deal(builder_for: BuilderFor, game: Game) -> PendingEvent:
+    def seen_by(seat: int) -> Event:
+        builder, view = builder_for(seat), game.view(seat)
+        talk = narration.hand_talk(game, seat, builder.names)
+        return Event("deal", game.dealer, None, talk, builder.scene(view, view.hand))
 
-    kind: Kind
-    seat: int | None  # who moved, or is to move
-    move: str | None  # `QH`, `4`, `nil`, `blind nil` or `look`; None for an unseen card
-    talk: list[str]
-    scene: Scene
-    page: Page | None = None
+    return PendingEvent("deal", seen_by)
 
 
-@dataclass(frozen=True)
-class Happening:
-    kind: Kind
-    seen_by: Callable[[int], Event]
+def move(builder_for: BuilderFor, before: Game, action: int, after: Game) -> PendingEvent:
+    mover = before.turn or 0
+    result = after.history[-1] if len(after.history) > len(before.history) else None
+    kind: EventKind = "trick" if len(before.trick) == 3 else "move"
+
+    def seen_by(seat: int) -> Event:
+        builder, view = builder_for(seat), after.view(seat)
+        # After a hand's last card, `after` already holds the next deal.
+        position, cards = (result, []) if result else (view, view.hand)
+        scene = (builder.trick_scene if kind == "trick" else builder.scene)(position, cards)
+        is_unseen = before.phase == "exchange" and seat % 2 != mover % 2
+        talk = narration.move_talk(before.view(seat), action, position, builder.names)
+        return Event(kind, mover, None if is_unseen else choice_words(before, action), talk, scene)
+
+    return PendingEvent(kind, seen_by)
 
 
-@dataclass(frozen=True)
-class Think:
-    """Slow work, for any thread. The loop cannot go on until `work` has returned."""
+def claim(builder_for: BuilderFor, result: HandResult, claimer: int) -> PendingEvent:
+    def seen_by(seat: int) -> Event:
+        builder = builder_for(seat)
+        words = f"{does(builder.names[claimer], 'claim')} the remaining tricks."
+        return Event("move", claimer, None, [words], builder.scene(result, []))
 
-    seat: int  # an agent that is choosing, or a person whose move the tutor is checking
-    work: Callable[[], None]
-
-
-@dataclass(frozen=True)
-class Trick:
-    plays: list[Play]
-    taker: int
-    words: str
+    return PendingEvent("move", seen_by)
 
 
-@dataclass(frozen=True)
-class Outlook:
-    """What the coach expects of one option."""
+def hand_scored(
+    builder_for: BuilderFor, game: Game, lesson: Lesson | None, career_news: list[str]
+) -> PendingEvent:
+    """The score of the last finished hand, which may have ended the match."""
+    result = game.history[-1]
+    kind: EventKind = "end" if game.over else "hand"
 
-    action: int
-    name: str
-    win_chance: float
-    points: float  # ours less theirs, in this hand
+    def seen_by(seat: int) -> Event:
+        builder, title, ending = builder_for(seat), f"Hand {result.hand_number + 1}", []
+        names = builder.names
+        if lesson:
+            title, ending = lesson.title, [lesson.closing(result, names)]
+        elif game.over:
+            title = "You win!" if game.winner == seat % 2 else "Match over"
+            ending = [pages.end_words(game, names)]
+        page = Page.of(title, pages.hand_grid(result, names), *ending, *career_news)
+        talk = [*pages.hand_words(result, names), pages.score_words(result, names)]
+        return Event(kind, None, None, talk, builder.scene(result, []), page)
+
+    return PendingEvent(kind, seen_by)
 
 
-@dataclass(frozen=True)
-class Hint:
-    action: int
-    words: str
-    options: list[Outlook]  # the coach's choice first
+def turn(scene_for: SceneFor, mover: int | None) -> PendingEvent:
+    return PendingEvent("turn", lambda seat: Event("turn", mover, None, [], scene_for(seat)))
 
 
-@dataclass(frozen=True)
-class Advice:
-    """What is offered unasked: on a bid, and on a card in a lesson."""
+def remark(scene_for: SceneFor, kind: EventKind, mover: int, page: Page) -> PendingEvent:
+    """What the coach has to say about a move. Only the mover is shown the page."""
 
-    action: int
-    lines: list[str]
+    def seen_by(seat: int) -> Event:
+        return Event(kind, mover, None, [], scene_for(seat), page if seat == mover else None)
+
+    return PendingEvent(kind, seen_by)

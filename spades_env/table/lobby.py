@@ -1,54 +1,65 @@
-"""Starting a match or going on with one, and what a player can see between matches."""
+"""Between matches: the menu, and starting or continuing a match."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from hashlib import sha256
+from itertools import islice
+from pathlib import Path
 from typing import Self
 
-from spades_env.errors import SpadesError, items, one_of
+from spades_env.agents.coach.judge import Judge
+from spades_env.errors import SpadesError, one_of
 from spades_env.game import Game
-from spades_env.rules import Rules
-from spades_env.table.coaching import lessons
-from spades_env.table.coaching.puzzles import next_puzzle
-from spades_env.table.coaching.skill import HANDS_AT_ONCE, catch_up, skill_page
-from spades_env.table.controller import Controller
-from spades_env.table.match import Match
-from spades_env.table.page import Page, Progress
+from spades_env.record import read_record
+from spades_env.table import progress
+from spades_env.table.lessons import LESSON_AGENT, LESSONS, title_of
+from spades_env.table.match import (
+    LEVELS,
+    UNNAMED,
+    LessonName,
+    Match,
+    MatchInfo,
+    Mode,
+    Occupant,
+    level_of,
+    occupants_of,
+    today,
+)
+from spades_env.table.options import Preferences, partner_beside
+from spades_env.table.pages import rules_page
 from spades_env.table.profile import Profile
-from spades_env.table.roster import Roster
-from spades_env.table.seats import COMPASS, HUMAN, LEVELS, Player, as_told_to, level_of
-from spades_env.table.storage.career import Career, update_career
-from spades_env.table.storage.home import Home
-from spades_env.table.storage.keeper import Keeper
-from spades_env.table.storage.logbook import read_logbook
-from spades_env.table.storage.saves import LESSONS, Mode, Save, Ticket, today
-from spades_env.table.storage.settings import SAME
-from spades_env.table.storage.store import SaveLock
-from spades_env.table.wording.career import statistics
-from spades_env.table.wording.rules import rules_page
+from spades_env.table.puzzles import PuzzleSession
+from spades_env.table.reviewing import ReviewPresenter
+from spades_env.table.scene import Page, Progress
+from spades_env.table.session import Session, coach_of
+from spades_env.wording import COMPASS, addressed_to, short_name
+
+PAGE_KEYS = ("options", "statistics", "skill")  # the menu's entries that open no match
 
 _SOLO_MODES: tuple[Mode, ...] = ("practice", "career", "daily", "guided", "puzzle")
+_SAVED_MATCHES_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class MenuEntry:
+    key: str  # for `Lobby.open`, unless it is one of PAGE_KEYS
+    label: str
+    detail: str
+    note: str
+    usual: bool = False  # the one to offer first
 
 
 def daily_seed(day: str) -> int:
     return int.from_bytes(sha256(f"spades daily {day}".encode()).digest()[:6])
 
 
-def partner_beside(opponents: str, partner: str = SAME) -> str:
-    """At the trained level, a partner of the opponents' level also searches."""
-    if partner != SAME:
-        return partner
-    return "champion-search" if level_of(opponents) == "champion" else opponents
+class Lobby:
+    """One terminal, or one room of the browser table. It has at most one session open."""
 
-
-class Lobby(Profile):
-    """It has at most one table open. A `roster` that it is given is left for its owner to close."""
-
-    def __init__(
-        self, home: Home, flags: dict[str, str] | None = None, roster: Roster | None = None
-    ) -> None:
-        flags, self._owns_roster = dict(flags or {}), roster is None
-        super().__init__(home, flags, roster or Roster(flags.values()))
-        self.table: Controller | None = None
+    def __init__(self, profile: Profile) -> None:
+        self.profile, self.notices = profile, profile.notices
+        self.agents = profile.agents.for_one_table()
+        self.session: Session | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -57,166 +68,244 @@ class Lobby(Profile):
         self.close()
 
     def close(self) -> None:
-        self._leave()
-        if self._owns_roster:
-            self.roster.close()
+        self.agents.stop_programs()
+
+    # Options and pages
 
     @property
-    def is_newcomer(self) -> bool:
-        try:
-            return not (self.store.saves.exists() or self.store.records.exists())
-        except OSError:
-            return False
+    def preferences(self) -> Preferences:
+        return self.profile.preferences
+
+    @property
+    def coach(self) -> Judge:
+        return coach_of(self.profile, self.agents)
+
+    def check_flags(self) -> None:
+        """Raise `SpadesError` if an agent that the command line names cannot be loaded."""
+        for option, value in self.profile.flags.items():
+            self.profile.check_option(option, value, self.agents)
+
+    def set_option(self, option: str, value: str) -> None:
+        self.profile.set_option(option, value, self.agents)
+
+    def rules_page(self) -> Page:
+        """The rules of the open match, or else of the next one."""
+        if self.session and self.session.people:
+            return self.session.page(self.session.people[0], "rules")
+        return rules_page(self.preferences.rules, addressed_to(COMPASS, 0))
+
+    def statistics_page(self) -> Page:
+        return progress.statistics_page(self.profile.careers)
+
+    def skill_page(self) -> Page:
+        return progress.skill_page(self.profile.logbook, self.coach.name)
+
+    def judge_past_hands(self, hands: int = progress.HANDS_AT_ONCE) -> Iterator[Progress]:
+        """Slow, one move at each step. It feeds the page of skill and the puzzles."""
+        return progress.judge_past_hands(self.profile, self.coach, hands)
+
+    def find_puzzle(self) -> Iterator[Progress]:
+        """Judge past hands only until a puzzle is waiting."""
+        work = self.judge_past_hands()
+        while not self.puzzles_waiting and (step := next(work, None)):
+            yield step
 
     @property
     def puzzles_waiting(self) -> int:
-        return len(read_logbook(self.home).puzzles)
+        return self.profile.logbook.puzzles_waiting()
 
-    def career(self) -> Career:
-        return update_career(self.home)
+    @property
+    def is_newcomer(self) -> bool:
+        return self.profile.matches.is_empty()
 
-    def rules_page(self) -> Page:
-        """Of the open match, or else of the next one."""
-        if self.table and self.table.people:
-            return self.table.page(self.table.people[0], "rules")
-        return rules_page(self.preferences.rules, as_told_to(COMPASS, 0))
+    def review(self, record: Path | None, seat: int | None) -> ReviewPresenter:
+        """The review of a record or, by default, of the match that the player played last."""
+        if record:
+            read = read_record(record)
+            game, occupants = read.game, occupants_of(read.players, read.people)
+        elif match := next(self.profile.matches.newest_first(), None):
+            game, occupants = match.game, match.occupants
+        else:
+            raise SpadesError("you have played no match yet: name a record to review")
+        if caveat := self.coach.agent.caveat(game.rules):
+            self.notices.add(caveat)
+        return ReviewPresenter.of_game(self.coach, self.agents, game, occupants, seat)
 
-    def statistics(self) -> Page:
-        return statistics(self.career())
+    # The menu
 
-    def skill(self) -> Page:
-        return skill_page(self)
+    def saved_matches(self) -> Iterator[Match]:
+        """The unfinished matches other than the open one, newest first."""
+        open_id = self.session and self.session.match.info.id
+        return (match for match in self.profile.matches.unfinished() if match.info.id != open_id)
 
-    def catch_up(self, hands: int = HANDS_AT_ONCE) -> Iterator[Progress]:
-        """Slow, a move at a time. It feeds `skill` and the puzzles."""
-        return catch_up(self, hands)
+    def menu(self) -> list[MenuEntry]:
+        """Asking for it dismisses a finished match, so a refresh no longer shows its result."""
+        if self.session and self.session.is_over:
+            self.profile.matches.dismiss(self.session.match)
+        saved = [_saved_entry(m) for m in islice(self.saved_matches(), _SAVED_MATCHES_SHOWN)]
+        if self.is_newcomer:
+            usual = "guided"
+        else:
+            usual = saved[0].key if saved and not self.session else "practice"
+        entries = [*saved, *self._match_entries(), *_lesson_entries(), *self._other_entries()]
+        return [replace(entry, usual=entry.key == usual) for entry in entries]
 
-    def find_puzzle(self) -> Iterator[Progress]:
-        """Catch up only as far as it takes to have a puzzle waiting."""
-        work = self.catch_up()
-        while not self.puzzles_waiting and (progress := next(work, None)):
-            yield progress
+    def _match_entries(self) -> list[MenuEntry]:
+        chosen, played = self.preferences, self.profile.careers.daily_result(today())
+        return [
+            MenuEntry(
+                "practice",
+                "Practice match",
+                f"against {short_name(chosen.opponents, 20)}, {chosen.rules}",
+                "Undo and replay are allowed.",
+            ),
+            MenuEntry(
+                "career",
+                "Career match",
+                progress.standing_words(self.profile.careers.read()),
+                "Points times the level. A lost match costs a life; a win gives one back.",
+            ),
+            MenuEntry(
+                "daily",
+                "Daily deal",
+                f"{today()}, played: {played[0]} to {played[1]}" if played else today(),
+                "The same cards for everyone today. Your first try is the one that counts.",
+            ),
+        ]
 
-    def open(self, key: str) -> Controller:
-        """By the key of an entry of the menu."""
+    def _other_entries(self) -> list[MenuEntry]:
+        waiting = self.puzzles_waiting
+        return [
+            MenuEntry(
+                "puzzle",
+                "Retry my mistakes",
+                f"{waiting} waiting" if waiting else "",
+                "The costliest decisions of your matches, as puzzles.",
+            ),
+            MenuEntry("options", "Options", "level, tutor, house rules", "They are remembered."),
+            MenuEntry("statistics", "Statistics", "", "Your bids, nils, sets, bags and wins."),
+            MenuEntry(
+                "skill", "Skill", "", "What your bids and cards cost, day by day, with luck apart."
+            ),
+        ]
+
+    # Opening a match
+
+    def open(self, key: str) -> Session:
+        """Open the match of a menu entry."""
         kind, _, which = key.partition(":")
         if kind == "lesson":
-            return self._start_lesson(one_of("lesson", which, LESSONS))
+            return self._start_lesson(one_of("lesson", which, LESSONS))  # type: ignore[arg-type]
         if kind != "continue":
             return self.start(one_of("kind of match", key, _SOLO_MODES))  # type: ignore[arg-type]
-        for save in self.store.unfinished():
-            if save.ticket.id == which:
-                return self.resume(save)
-        raise SpadesError("that match is no longer there to continue, or is open at another table")
+        match = self.profile.matches.load(which) if which.isalnum() else None
+        if match is None or match.info.mode == "friends":
+            raise SpadesError("there is no such saved match")
+        return self.resume(match)
 
-    def start(self, mode: Mode, seed: int | None = None) -> Controller:
-        """A new match; but an unfinished career match or daily deal has to be played out."""
+    def start(self, mode: Mode, seed: int | None = None) -> Session:
+        """Deal a new match. An unfinished career match or daily deal is continued instead."""
         if mode == "puzzle":
-            return self._sit(next_puzzle(self))
+            self.session = PuzzleSession(
+                self.profile, self.agents, self.profile.logbook.next_puzzle()
+            )
+            return self.session
         if mode == "guided":
-            return self._start_lesson(LESSONS[0])
-        if self.table and not self.table.is_over and _is_owed(self.table.ticket, mode):
-            return self.table
-        for save in self.store.unfinished() if mode != "practice" else ():
-            if _is_owed(save.ticket, mode):
-                return self.resume(save)
-        ticket, chosen = Ticket.issue(mode), self.preferences
+            return self._start_lesson("first")
+        info, chosen = MatchInfo.new(mode), self.preferences
+        if running := self.profile.matches.running_match(info):
+            return self.resume(running)
         if mode == "career" and level_of(chosen.opponents) is None:
             raise SpadesError(f"a career is played against one of {', '.join(LEVELS)}")
         game = (
-            Game("classic", daily_seed(ticket.day)) if mode == "daily" else Game(chosen.rules, seed)
+            Game("classic", daily_seed(info.day)) if mode == "daily" else Game(chosen.rules, seed)
         )
-        partner = partner_beside(chosen.opponents, chosen.partner)
-        return self._deal(ticket, game, (HUMAN, chosen.opponents, partner, chosen.opponents), (0,))
+        names = (UNNAMED, chosen.opponents, chosen.partner_agent, chosen.opponents)
+        return self._deal(Match(info, game, occupants_of(names, [0])))
 
-    def host(
-        self, players: Sequence[Player], rules: Rules | str | None = None, hidden: bool = False
-    ) -> Controller:
-        """A match of any people and agents, by seat. It counts towards nobody's career."""
-        items("players", players, 4)
-        people = tuple(seat for seat, player in enumerate(players) if player.is_person)
-        game, ticket = Game(rules or self.preferences.rules), Ticket.issue("friends", hidden=hidden)
-        return self._deal(ticket, game, tuple(player.name for player in players), people)
+    def start_with_friends(self, occupants: Sequence[Occupant], *, hidden: bool = False) -> Session:
+        """Deal a match for any people and agents. It counts towards nobody's career."""
+        info = MatchInfo.new("friends", hidden=hidden)
+        return self._deal(Match(info, Game(self.preferences.rules), list(occupants)))
 
-    def resume(self, chosen: Save | None = None) -> Controller:
-        """Continue a save: by default the newest."""
-        chosen = chosen or next(iter(self.store.unfinished()), None)
-        if chosen is None:
-            raise SpadesError("there is no saved match to continue, or it is open at another table")
-        lock = SaveLock(chosen.path)
-        if not lock.take():
-            raise SpadesError("that match is open at another table")
-        try:
-            save = self.store.load(chosen.path)  # it may have moved on since it was listed
-            if save is None:
-                raise SpadesError("that match is no longer there to continue")
-            if save.ticket.mode == "practice":
-                save.players = self._with_flags(save)
-            elif save.ticket.mode != "friends" and save.players != self._with_flags(save):
-                self.home.tell(f"A {save.ticket.mode} match keeps the players that it began with.")
-            self._load_agents(save)
-        except SpadesError:
-            lock.release()
-            raise
-        return self._sit(Controller(self, Match(save, Keeper(self.home, save, lock))))
+    def resume(self, match: Match) -> Session:
+        """Open a stored match, with the players that it has."""
+        self._load_agents(match)
+        self.profile.matches.make_current(match)
+        return self.show(match)
 
-    def reseat(self, seat: int, player: Player) -> None:
-        """Hand a seat at the open table to an agent, or to a person."""
-        if self.table is None:
-            raise SpadesError("no match is open")
-        if not player.is_person:
-            self.roster.agent(player.name)
-        self.table.reseat(seat, player)
+    def resume_newest(self) -> Session:
+        """`--continue`: in practice, `--opponents` and `--partner` take the agents' seats.
 
-    def restart_programs(self) -> None:
-        self.roster.restart_programs()
+        That is how a match goes on whose model has been moved or lost.
+        """
+        match = next(self.saved_matches(), None)
+        if match is None:
+            raise SpadesError("there is no saved match to continue")
+        reseated = replace(match, occupants=self._seated_by_flags(match))
+        if reseated.occupants == match.occupants:
+            return self.resume(match)
+        if match.info.mode != "practice":
+            self.notices.add(f"A {match.info.mode} match keeps the players that it began with.")
+            return self.resume(match)
+        self._load_agents(reseated)
+        self.profile.matches.save(reseated)
+        return self.show(reseated)
 
-    def _start_lesson(self, name: str) -> Controller:
-        players = (HUMAN, *[lessons.LEVEL] * 3)
-        return self._deal(Ticket.issue("guided", name), lessons.LESSONS[name].game(), players, (0,))
+    def show(self, match: Match) -> Session:
+        """Open a stored match as it is. An agent that cannot be loaded fails on its turn."""
+        self.session = Session(self.profile, self.agents, match)
+        return self.session
 
-    def _deal(
-        self, ticket: Ticket, game: Game, players: tuple[str, ...], people: tuple[int, ...]
-    ) -> Controller:
-        save = Save(self.store.path_for(ticket), ticket, game, players, people)
-        self._load_agents(save)
-        lock = SaveLock(save.path)
-        lock.take()
-        return self._sit(Controller(self, Match(save, Keeper(self.home, save, lock))))
+    def _start_lesson(self, name: LessonName) -> Session:
+        occupants = occupants_of([UNNAMED, *[LESSON_AGENT] * 3], [0])
+        return self._deal(Match(MatchInfo.new("guided", name), LESSONS[name].game(), occupants))
 
-    def _with_flags(self, save: Save) -> tuple[str, ...]:
-        """A practice match may change its players, so a lost model does not strand it."""
-        players, old = list(save.players), save.opponent
-        for seat in (save.seat ^ 1, save.seat ^ 3):
-            players[seat] = self.flags.get("opponents", players[seat])
-        new, partner = players[(save.seat + 1) % 4], players[save.seat ^ 2]
-        followed = new != old and partner in (old, partner_beside(old))
-        if "partner" in self.flags or followed:
-            chosen = self.preferences.partner if "partner" in self.flags else SAME
-            players[save.seat ^ 2] = partner_beside(new, chosen)
-        return tuple(players)
+    def _deal(self, match: Match) -> Session:
+        self._load_agents(match)
+        return self.show(self.profile.matches.add(match))
 
-    def _load_agents(self, save: Save) -> None:
-        agents = [self.judge.agent] if len(save.people) == 1 else []
-        for seat in (seat for seat in range(4) if seat not in save.people):
+    def _seated_by_flags(self, match: Match) -> list[Occupant]:
+        flags, names = self.profile.flags, [occupant.name for occupant in match.occupants]
+        partner_seat, old = match.seat ^ 2, match.opponent
+        new = flags.get("opponents", old)
+        if "opponents" in flags:
+            names[match.seat ^ 1] = names[match.seat ^ 3] = new
+        if "partner" in flags:
+            names[partner_seat] = partner_beside(new, self.preferences.partner)
+        elif new != old and names[partner_seat] in (old, partner_beside(old)):
+            names[partner_seat] = partner_beside(
+                new
+            )  # it was at the opponents' level, and stays so
+        return occupants_of(names, match.people)
+
+    def _load_agents(self, match: Match) -> None:
+        """Fail now if an agent cannot be loaded, and warn of rules that one was not trained on."""
+        agents = [self.coach.agent] if len(match.people) == 1 else []
+        for seat, occupant in enumerate(match.occupants):
+            if occupant.is_person or match.game.over:
+                continue
             try:
-                agents.append(self.roster.agent(save.players[seat]))
+                agents.append(self.agents.agent(occupant.name))
             except SpadesError as error:
-                option = "partner" if seat ^ 2 in save.people else "opponents"
+                option = "partner" if seat ^ 2 in match.people else "opponents"
                 raise SpadesError(f"cannot seat the {option} (--{option}): {error}") from None
         for agent in agents:
-            if (caveat := agent.caveat(save.game.rules)) and not save.ticket.hidden:
-                self.home.tell(caveat)
-
-    def _sit(self, table: Controller) -> Controller:
-        self._leave()
-        self.table = table
-        return table
-
-    def _leave(self) -> None:
-        if self.table:
-            self.table.match.close()
+            if (caveat := agent.caveat(match.game.rules)) and not match.info.hidden:
+                self.notices.add(caveat)
 
 
-def _is_owed(ticket: Ticket, mode: Mode) -> bool:
-    return ticket.mode == mode and (mode == "career" or (mode == "daily" and ticket.day == today()))
+def _saved_entry(match: Match) -> MenuEntry:
+    ours, theirs = match.scores
+    standing = f"hand {match.game.hand_number + 1}, {ours} to {theirs}"
+    detail = f"{title_of(match.info)}, {standing}, {short_name(match.opponent, 15)}"
+    return MenuEntry(f"continue:{match.info.id}", "Continue", detail, "Just where you left off.")
+
+
+def _lesson_entries() -> list[MenuEntry]:
+    (_, first), *others = LESSONS.items()
+    note = "One hand, with a lesson at each step."
+    return [
+        MenuEntry("guided", "Guided first hand", first.topic, note),
+        *(MenuEntry(f"lesson:{name}", each.title, each.topic, note) for name, each in others),
+    ]

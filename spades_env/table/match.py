@@ -1,119 +1,147 @@
-"""A match between people and agents: what may be done to it, and by whom."""
+"""A match at the table: the game, its kind, and who sits where."""
 
-from spades_env.agents.coach.claim import claim_lead, why_no_claim
-from spades_env.errors import SpadesError
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from uuid import uuid4
+
+from pydantic import Field
+
+from spades_env.agents.names import plain_name
 from spades_env.game import Game
-from spades_env.record import hand_starts, rewound
-from spades_env.scorecard import HandResult
-from spades_env.table.coaching.lessons import lesson_of
-from spades_env.table.seats import Player
-from spades_env.table.storage.keeper import Keeper
-from spades_env.table.storage.saves import Handover, Save
+from spades_env.record import rewound, write_record
+from spades_env.validation import Bool, Int
+from spades_env.wording import COMPASS, short_name
 
-_PLACES = {"daily": "the daily deal", "career": "a career", "friends": "a match with friends"}
+Mode = Literal["practice", "career", "daily", "guided", "friends", "puzzle"]
+LessonName = Literal["first", "nil", "cover", "set", "bags"]
+MatchId = Annotated[str, Field(pattern="^[0-9a-f]{12}$", description="twelve hex digits")]
+Day = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$", description="a date like 2030-01-31")]
+
+COUNTED_MODES = ("practice", "career", "daily")  # in the statistics and the measure of skill
+UNNAMED = "you"  # in a record, a person who gave no name
+
+# The levels of opponent, and what a career multiplies points by against each.
+LEVELS = {"easy": 1, "standard": 2, "expert": 3, "champion": 4, "champion-search": 4}
 
 
+def level_of(agent: str) -> str | None:
+    """The one of LEVELS that an agent's name spells, if any."""
+    name = plain_name(agent)
+    return name if name in LEVELS else None
+
+
+def today() -> str:
+    return datetime.now(UTC).date().isoformat()
+
+
+def new_match_id() -> str:
+    return uuid4().hex[:12]
+
+
+@dataclass(frozen=True)
+class Occupant:
+    """Whoever is in a seat."""
+
+    name: str  # a person's own name, or the name that loads an agent
+    is_person: Bool = False
+
+    def label(self, seat: int) -> str:
+        """People go by their own names. Agents, and people without one, go by where they sit."""
+        is_named = self.is_person and self.name.strip().lower() not in ("", UNNAMED)
+        return short_name(self.name) if is_named else COMPASS[seat]
+
+
+def occupants_of(names: Sequence[str], people: Sequence[int]) -> list[Occupant]:
+    return [Occupant(name, seat in people) for seat, name in enumerate(names)]
+
+
+@dataclass(frozen=True)
+class Handover:
+    """Who held a seat until the match's first `moves` actions had been made."""
+
+    seat: Annotated[Int, Field(ge=0, le=3)]
+    moves: Annotated[Int, Field(ge=0)]
+    name: str
+    is_person: Bool
+
+
+@dataclass(frozen=True)
+class MatchInfo:
+    """Which match this is, and of what kind. It never changes."""
+
+    id: MatchId
+    origin: MatchId  # its own id or, for a replay of a finished match, the id of the first playing
+    mode: Mode
+    day: Day  # the UTC date on which the match began
+    lesson: LessonName = "first"  # only in the guided mode
+    hidden: Bool = False  # whether the people are not told which agent sits where
+
+    @classmethod
+    def new(cls, mode: Mode, lesson: LessonName = "first", *, hidden: bool = False) -> "MatchInfo":
+        match_id = new_match_id()
+        return cls(match_id, match_id, mode, today(), lesson, hidden)
+
+    def is_exclusive_with(self, other: "MatchInfo") -> bool:
+        """Whether a player must finish one of the two before beginning the other."""
+        same_series = self.mode == "career" or (self.mode == "daily" and self.day == other.day)
+        return self.mode == other.mode and same_series and self.id != other.id
+
+
+@dataclass(eq=False)
 class Match:
-    """Every change is saved before it returns. A puzzle has no keeper, and is not saved."""
-
-    def __init__(self, save: Save, keeper: Keeper | None) -> None:
-        self.save, self.keeper, self.ticket = save, keeper, save.ticket
-        self.lesson = lesson_of(save.ticket)
-
-    @property
-    def game(self) -> Game:
-        """The referee. Whatever is shown during a hand comes from a seat's view instead."""
-        return self.save.game
+    info: MatchInfo
+    game: Game  # it holds every card, so whatever is shown during a hand comes from a seat's view
+    occupants: list[Occupant]
+    handovers: list[Handover] = field(default_factory=list)
+    revision: int = 0  # of the stored match, when it was last read or written
 
     @property
-    def is_saved(self) -> bool:
-        return self.keeper is None or self.keeper.is_saved
+    def people(self) -> tuple[int, ...]:
+        return tuple(seat for seat in range(4) if self.occupants[seat].is_person)
 
     @property
-    def is_shared(self) -> bool:
-        return len(self.save.people) > 1
+    def seat(self) -> int:
+        """The person's seat, in a match of one person."""
+        return self.people[0]
+
+    @property
+    def opponent(self) -> str:
+        return self.occupants[(self.seat + 1) % 4].name
+
+    @property
+    def scores(self) -> tuple[int, int]:
+        """The person's side first."""
+        return self.game.scores[self.seat % 2], self.game.scores[1 - self.seat % 2]
 
     @property
     def is_practice(self) -> bool:
-        return self.ticket.mode in ("practice", "guided")
+        return self.info.mode in ("practice", "guided")
 
     @property
-    def title(self) -> str:
-        return title_of(self.save)
+    def is_begun(self) -> bool:
+        return bool(self.game.history) or any(map(self.has_moved, self.people))
 
-    def step(self, action: int) -> HandResult | None:
-        """Move for whoever's turn it is. Returns the hand's result if that ends it."""
-        result = self.game.step(action)
-        self._keep(count=result is not None)
-        return result
+    @property
+    def file_name(self) -> str:
+        return f"{self.info.day}-{self.info.mode}-{self.info.id}.jsonl"
 
-    def claim(self, seat: int) -> HandResult:
-        """Take the remaining tricks. They are played out, so the record needs nothing special."""
-        game, result = self.game, None
-        if refusal := why_no_claim(game.view(seat)):
-            raise SpadesError(refusal)
-        while result is None:
-            mine = game.turn == seat
-            result = game.step(claim_lead(game.view()) if mine else game.legal_actions[0])
-        self._keep(count=True)
-        return result
+    def has_moved(self, seat: int) -> bool:
+        """Whether `seat` has bid or played in the hand in progress."""
+        return self.game.bids[seat] is not None or seat in dict(self.game.plays)
 
-    def undo(self, seat: int) -> None:
-        """Go back to the last time that `seat` had a choice."""
-        self._require_practice("undo")
-        earlier, choices = rewound(self.game, 0), []
-        for place, action in enumerate(self.game.actions):
-            if earlier.turn == seat and len(earlier.legal_actions) > 1:
-                choices.append(place)
-            earlier.step(action)
-        if not choices:
-            raise SpadesError("you have made no move to take back")
-        self._rewind(choices[-1])
+    def cut_off(self, moves: int) -> "Match":
+        """A copy, as it stood after its first `moves` actions."""
+        return replace(self, game=rewound(self.game, moves), occupants=list(self.occupants))
 
-    def replay(self, seat: int) -> None:
-        """Deal this hand again or, if `seat` has not yet moved in it, the one before."""
-        self._require_practice("replay")
-        starts = hand_starts(self.game)
-        fresh = self.game.over or not self.save.has_moved(seat)
-        start = starts[-2] if fresh and len(starts) > 1 else starts[-1]
-        self._rewind(start + (len(self.lesson.bids) if self.lesson else 0))
-
-    def reseat(self, seat: int, player: Player) -> None:
-        """The record remembers who had the seat before."""
-        save, old = self.save, self.save.player(seat)
-        if self.ticket.mode != "friends" or self.game.over:
-            raise SpadesError("a seat changes hands only during a match with friends")
-        save.handovers.append(Handover(seat, len(self.game.actions), old.name, old.is_person))
-        players = [player if s == seat else save.player(s) for s in range(4)]
-        save.players = tuple(player.name for player in players)
-        save.people = tuple(s for s in range(4) if players[s].is_person)
-        self._keep(count=False)
-
-    def insist_on_saving(self) -> None:
-        """One more try before leaving, and an error if the match is then lost."""
-        if self.keeper and not self.game.over:
-            self.keeper.insist()
-
-    def close(self) -> None:
-        if self.keeper:
-            self.keeper.close()
-
-    def _require_practice(self, word: str) -> None:
-        if not self.is_practice:
-            place = _PLACES.get(self.ticket.mode, "a puzzle")
-            raise SpadesError(f"{word} is for practice: in {place} every move stands")
-
-    def _rewind(self, moves: int) -> None:
-        self.save.game = rewound(self.game, moves)
-        self._keep(count=False)
-
-    def _keep(self, *, count: bool) -> None:
-        if self.keeper:
-            self.keeper.keep(count=count)
-
-
-def title_of(save: Save) -> str:
-    ticket = save.ticket
-    if lesson := lesson_of(ticket):
-        return lesson.title
-    return f"Daily deal {ticket.day}" if ticket.mode == "daily" else ticket.mode.capitalize()
+    def write_record(self, path: Path, *, with_seed: bool = True) -> None:
+        info = self.info
+        table: dict[str, Any] = {"id": info.id, "mode": info.mode, "day": info.day}
+        if info.mode == "guided":
+            table["lesson"] = info.lesson
+        if info.mode == "friends":
+            table |= {"hidden": info.hidden, "handovers": list(map(asdict, self.handovers))}
+        names = [occupant.name for occupant in self.occupants]
+        write_record(path, self.game, names, people=self.people, table=table, with_seed=with_seed)

@@ -1,14 +1,100 @@
-"""The options as every face lists them: in groups, with the common ones first."""
+"""The player's options: their values, and the groups in which every front end lists them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
-from spades_env.rules import BIDDINGS, DECKS, PRESETS
-from spades_env.table.seats import LEVELS
-from spades_env.table.storage.settings import CHOICES, SAME, Preferences
+from spades_env.agents.names import runs_code
+from spades_env.errors import SpadesError, one_of
+from spades_env.rules import BIDDINGS, DECKS, FIELDS, PRESETS, Rules, as_rules
+from spades_env.table.match import LEVELS, level_of
+
+SAME = "same"  # as the partner: an agent of the opponents' level
+AGENT_OPTIONS = ("opponents", "partner", "coach")
+CHOICES = {
+    "tutor": ("off", "on"),
+    "cards": ("two-colour", "four-colour", "ascii", "words"),
+    "pace": ("slow", "normal", "fast"),
+}
+OPTIONS = (*AGENT_OPTIONS, *CHOICES, "preset", *FIELDS)
+
+_SWITCH_WORDS = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
 
 @dataclass(frozen=True)
-class Option:
+class Preferences:
+    """A value for every option."""
+
+    opponents: str = "champion"
+    partner: str = SAME
+    coach: str = "champion"
+    tutor: str = "off"
+    cards: str = "two-colour"
+    pace: str = "normal"
+    rules: Rules = PRESETS["classic"]
+
+    @classmethod
+    def from_changes(cls, changes: Mapping[str, Any]) -> "Preferences":
+        """The inverse of `changes`. Stored options are never trusted to name a program."""
+        preferences = cls(rules=as_rules({k: v for k, v in changes.items() if k in FIELDS}))
+        for option, value in changes.items():
+            if runs_code(str(value)):
+                raise SpadesError(f"{option} names a program, which only the command line may do")
+            if option not in FIELDS:
+                preferences = preferences.changed(option, str(value))
+        return preferences
+
+    def changes(self) -> dict[str, Any]:
+        """The options and house rules that differ from their defaults."""
+        own = (*AGENT_OPTIONS, *CHOICES)
+        changed = {
+            name: self.value(name) for name in own if self.value(name) != getattr(_DEFAULTS, name)
+        }
+        return changed | self.rules.changes()
+
+    @property
+    def partner_agent(self) -> str:
+        return partner_beside(self.opponents, self.partner)
+
+    def value(self, option: str) -> str:
+        """An option's value, as a person would type it."""
+        if option == "preset":
+            return str(self.rules).partition(",")[0]
+        value = getattr(self.rules if option in FIELDS else self, option)
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        return "none" if value is None else str(value)
+
+    def changed(self, option: str, value: str) -> "Preferences":
+        """A copy with one option set to a typed value."""
+        one_of("option", option, OPTIONS)
+        word = value.strip().lower()
+        if option == "preset":
+            return replace(self, rules=Rules.parse(value))
+        if option in FIELDS:
+            # A minimum bid and a ban on nil need free bidding, so other bidding clears them.
+            is_restricted = option == "bidding" and word != "free"
+            rules = replace(self.rules, min_team_bid=0, nil=True) if is_restricted else self.rules
+            return replace(self, rules=Rules.parse(f"{rules},{option}={value}"))
+        if option in CHOICES:
+            word = _SWITCH_WORDS.get(word, word).replace("color", "colour")
+            value = one_of(f"value for {option}", word, CHOICES[option])
+        change: dict[str, Any] = {option: SAME if word == SAME else value.strip()}
+        return replace(self, **change)
+
+
+_DEFAULTS = Preferences()
+
+
+def partner_beside(opponents: str, partner: str = SAME) -> str:
+    """The partner's agent. Against `champion`, the default partner also searches."""
+    if partner != SAME:
+        return partner
+    return "champion-search" if level_of(opponents) == "champion" else opponents
+
+
+@dataclass(frozen=True)
+class OptionRow:
     key: str
     label: str
     help: str
@@ -17,12 +103,13 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Group:
+class OptionGroup:
     title: str
-    options: list[Option]
+    options: list[OptionRow]
 
 
 _SWITCH = ("on", "off")
+# By group and option: the values that are offered, and the help.
 _GROUPS: dict[str, dict[str, tuple[tuple[object, ...], str]]] = {
     "Players": {
         "opponents": (tuple(LEVELS), "Who plays against you."),
@@ -79,12 +166,12 @@ _GROUPS: dict[str, dict[str, tuple[tuple[object, ...], str]]] = {
 }
 
 
-def option_groups(preferences: Preferences) -> list[Group]:
-    def option(key: str, values: tuple[object, ...], meaning: str) -> Option:
+def option_groups(preferences: Preferences) -> list[OptionGroup]:
+    def option(key: str, values: tuple[object, ...], meaning: str) -> OptionRow:
         label = key.replace("_", " ").capitalize()
-        return Option(key, label, meaning, list(map(str, values)), preferences.value(key))
+        return OptionRow(key, label, meaning, list(map(str, values)), preferences.value(key))
 
     return [
-        Group(title, [option(key, *entry) for key, entry in options.items()])
+        OptionGroup(title, [option(key, *entry) for key, entry in options.items()])
         for title, options in _GROUPS.items()
     ]

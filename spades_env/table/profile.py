@@ -1,60 +1,156 @@
-"""What one person brings to every match: a folder, preferences, and a coach."""
+"""What a player brings to every match: their stored state, their options, and the agents in use."""
 
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from threading import RLock
+from typing import Self
+
+import platformdirs
+
+from spades_env.agents.base import Agent
 from spades_env.agents.coach.judge import Judge
-from spades_env.agents.names import runs_code
-from spades_env.errors import SpadesError
+from spades_env.agents.names import load_agent, runs_code
+from spades_env.errors import SpadesError, quote
+from spades_env.migrations.table_files import import_table_files
 from spades_env.rules import FIELDS
-from spades_env.table.roster import Roster
-from spades_env.table.storage.home import Home, KeptFileError
-from spades_env.table.storage.settings import (
-    AGENT_OPTIONS,
-    SAME,
-    Preferences,
-    read_settings,
-    write_settings,
-)
-from spades_env.table.storage.store import SaveStore
+from spades_env.table.options import AGENT_OPTIONS, SAME, Preferences
+from spades_env.table.store.career import CareerStore
+from spades_env.table.store.database import Database, Notices
+from spades_env.table.store.logbook import Logbook
+from spades_env.table.store.matches import MatchStore
+from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore, new_token
+
+DATABASE_NAME = "spades.sqlite3"
+
+
+def home_folder() -> Path:
+    named = os.environ.get("SPADES_HOME") or platformdirs.user_data_dir("spades-env", False)
+    return Path(named).expanduser()
+
+
+class AgentPool:
+    """Agents and their judges by name, each loaded once. Threads may share it.
+
+    Args:
+        trusted: The names that the command line gave. No other name may run code.
+        shared: Another pool, which loads every agent that runs no code of the user's.
+    """
+
+    def __init__(self, trusted: Iterable[str], shared: "AgentPool | None" = None) -> None:
+        self._trusted, self._shared = set(trusted), shared
+        self._agents: dict[str, Agent] = {}
+        self._judges: dict[str, Judge] = {}
+        self._lock = RLock()
+
+    def for_one_table(self) -> "AgentPool":
+        """A pool that starts its own outside programs, so that a stalled one holds up one table."""
+        return AgentPool(self._trusted, self)
+
+    def agent(self, name: str) -> Agent:
+        if self._shared and not runs_code(name):
+            return self._shared.agent(name)
+        with self._lock:
+            if name not in self._agents:
+                if runs_code(name) and name not in self._trusted:
+                    raise SpadesError(
+                        f"{quote(name)} is a program, and runs only if you name it on the "
+                        "command line"
+                    )
+                self._agents[name] = load_agent(name)
+            return self._agents[name]
+
+    def judge(self, name: str) -> Judge:
+        if self._shared and not runs_code(name):
+            return self._shared.judge(name)
+        with self._lock:
+            if name not in self._judges:
+                self._judges[name] = Judge(self.agent(name))
+            return self._judges[name]
+
+    def stop_programs(self) -> None:
+        """End the outside programs. Each starts afresh when it is next needed."""
+        with self._lock:
+            for name in [name for name in self._agents if runs_code(name)]:
+                self._judges.pop(name, None)
+                self._agents.pop(name).close()
 
 
 class Profile:
-    """`flags` are options from the command line, which hold for this run only."""
+    """The local player. One profile serves every table in the process, and threads may share it.
 
-    def __init__(self, home: Home, flags: dict[str, str], roster: Roster) -> None:
-        self.home, self.store, self.flags, self.roster = home, SaveStore(home), flags, roster
-        self._settings_path = home.folder / "settings.json"
-        try:
-            self.preferences = self._stored()
-        except KeptFileError as error:
-            home.tell(f"The usual options are in force: {error}.")
-            self.preferences = Preferences()
-        for option, value in flags.items():
-            self.preferences = self._changed(option, value)
+    It keeps no copy of anything that is stored, so it sees what other processes change.
+
+    Args:
+        flags: Options from the command line, by name. They hold for this run and are never stored.
+        folder: The table's folder; by default, `home_folder()`.
+    """
+
+    def __init__(self, flags: dict[str, str] | None = None, folder: Path | None = None) -> None:
+        self.flags, self.folder = dict(flags or {}), folder or home_folder()
+        self._overrides = dict(self.flags)  # options that hold for this run only
+        self.agents, self.notices = AgentPool(self.flags.values()), Notices()
+        for option, value in self.flags.items():
+            Preferences().changed(option, value)  # a mistyped flag is refused before any import
+        self.database = Database(self.folder / DATABASE_NAME, self.notices, _add_local_player)
+        self.player = PlayerStore(self.database, LOCAL_PLAYER)
+        self.matches = MatchStore(self.database, LOCAL_PLAYER, self.folder / "records")
+        self.careers = CareerStore(self.database, LOCAL_PLAYER)
+        self.logbook = Logbook(self.database, LOCAL_PLAYER)
+        self.friends_tables = FriendsTableStore(self.database, LOCAL_PLAYER)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.retry_unsaved()
+        self.database.close()
+
+    def retry_unsaved(self) -> None:
+        """Write whatever a full disk kept from being written."""
+        self.matches.retry_unsaved()
+        self.friends_tables.retry_unsaved()
 
     @property
-    def judge(self) -> Judge:
+    def preferences(self) -> Preferences:
+        """The options in force: the stored ones, with this run's flags on top."""
         try:
-            return self.roster.judge(self.preferences.coach)
+            preferences = self.player.preferences()
         except SpadesError as error:
-            self.home.tell(f"The hints come from standard instead: {error}.")
-            return self.roster.judge("standard")
+            self.notices.add(f"The usual options are in force: {error}.")
+            preferences = Preferences()
+        for option, value in self._overrides.copy().items():
+            with suppress(SpadesError):  # a rule that no longer fits the others
+                preferences = preferences.changed(option, value)
+        return preferences
 
-    def set(self, option: str, value: str) -> None:
-        """Change an option, and remember it."""
-        self.preferences = self._changed(option, value)
-        if runs_code(value):
-            return
-        try:
-            if option in FIELDS:
-                option, value = "preset", str(self.preferences.rules)
-            write_settings(self._settings_path, self._stored().changed(option, value))
-        except SpadesError as error:
-            self.home.tell(f"The options hold only until you quit: {error}.")
+    def set_option(self, option: str, value: str, agents: AgentPool) -> None:
+        """Store one option. It takes the place of a flag for the same option."""
+        self.check_option(option, value, agents)
+        is_stored = not runs_code(value)  # a program has to be named again on every run
+        if is_stored:
+            try:
+                self.player.set_option(option, value)
+            except SpadesError as error:
+                self.notices.add(f"The new {option} holds only until you quit: {error}.")
+                is_stored = False
+        for replaced in (option, *FIELDS) if option == "preset" else (option,):
+            self._overrides.pop(replaced, None)
+        # `--rules` hides every stored rule, so a rule that is set later has to go on top of it.
+        if not is_stored or (option in FIELDS and "preset" in self._overrides):
+            self._overrides[option] = value
 
-    def _stored(self) -> Preferences:
-        return self.home.load(self._settings_path, read_settings) or Preferences()
-
-    def _changed(self, option: str, value: str) -> Preferences:
+    def check_option(self, option: str, value: str, agents: AgentPool) -> None:
+        """Raise `SpadesError` unless the value fits the other options, and an agent loads."""
         changed = self.preferences.changed(option, value)
         if option in AGENT_OPTIONS and (option, changed.value(option)) != ("partner", SAME):
-            self.roster.agent(changed.value(option))
-        return changed
+            agents.agent(changed.value(option))
+
+
+def _add_local_player(database: Database) -> None:
+    PlayerStore(database, LOCAL_PLAYER).set_token(new_token())
+    import_table_files(database)

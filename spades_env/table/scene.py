@@ -1,6 +1,60 @@
-"""The table as one seat sees it. It holds no card that the seat could not see, and no seed."""
+"""All that a front end is given to draw: pages of text, scenes of the table, and events.
 
+These are plain data. None holds a seed, or a card that its seat could not see.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Literal
+
+EventKind = Literal[
+    "deal",  # a hand begins, or is taken up again: `talk` tells what has happened in it so far
+    "move",
+    "trick",  # the move that ends a trick, which is still on the table
+    "hand",  # a hand is scored, and another follows
+    "tutor",  # a person's move is held back
+    "turn",  # the loop stops: a person is to move
+    "end",  # the loop stops: the match, lesson or puzzle is over
+]
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+    kind: Literal["text", "heading", "note"] = "text"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The first cell of a row names it. `groups` share the other columns evenly between them."""
+
+    head: list[str]  # empty if the rows speak for themselves
+    rows: list[list[str]]
+    groups: list[str] = field(default_factory=list)
+    kind: Literal["grid"] = "grid"
+
+
+Block = Text | Grid
+
+
+@dataclass(frozen=True)
+class Page:
+    """Paragraphs and grids, which each front end lays out in its own way."""
+
+    title: str
+    blocks: list[Block]
+
+    @classmethod
+    def of(cls, title: str, *blocks: Block | str) -> "Page":
+        return cls(title, [Text(block) if isinstance(block, str) else block for block in blocks])
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far a slow job has come."""
+
+    done: int
+    total: int
 
 
 @dataclass(frozen=True)
@@ -10,15 +64,15 @@ class Play:
 
 
 @dataclass(frozen=True)
-class Held:
+class HeldCard:
     card: str
     action: int
     suit: int  # the one that it follows: clubs, diamonds, hearts, spades
-    refusal: str | None = None  # why it may not be chosen, while a card is asked for
+    illegal_reason: str | None = None  # why it may not be chosen, while a card is asked for
 
 
 @dataclass(frozen=True)
-class Choice:
+class LegalMove:
     action: int
     name: str
 
@@ -31,8 +85,8 @@ class Seat:
     bid: int | None
     blind: bool
     tricks: int
-    held: int
-    standing: str
+    held: int  # how many cards
+    standing: str  # the bid and the tricks in words, such as `2 of 4`
 
 
 @dataclass(frozen=True)
@@ -40,13 +94,15 @@ class Side:
     name: str
     score: int
     bags: int | None  # None if they are not counted
-    bag_alarm: bool
+    bag_alarm: bool  # the bag penalty is near
     tricks: int  # those that count towards the contract
     contract: int
 
 
 @dataclass(frozen=True)
 class Scene:
+    """The table as one seat sees it."""
+
     seat: int
     title: str
     mode: str
@@ -59,19 +115,81 @@ class Scene:
     dealer: int
     seats: list[Seat]
     sides: list[Side]
-    hand: list[Held] | None  # in the order in which people hold cards; None while face down
+    hand: list[HeldCard] | None  # in the order in which people hold cards; None while face down
     trick: list[Play]
     taker: int | None  # of a finished trick that is still on the table
     bid_total: int | None  # None in a hand that has no bidding
-    outlook: str
+    outlook: str  # what the total of the bids foretells, such as `2 bags coming`
     spades_broken: bool
     passed: list[str]
     received: list[str]
     winner: int | None
     saved: bool
-    can: list[str]  # of: hint advice chance claim undo replay review last
+    can: list[
+        str
+    ]  # what the seat may ask for now, of: hint advice chance claim undo replay review last
     # Filled in only while this seat is asked for a move.
-    choices: list[Choice] = field(default_factory=list)
+    choices: list[LegalMove] = field(default_factory=list)
     request: str = ""
     claim: str | None = None
     lesson: str | None = None
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened, as one seat saw it."""
+
+    kind: EventKind
+    seat: int | None  # who moved, or is to move
+    move: str | None  # `QH`, `4`, `nil`, `blind nil` or `look`; None for an unseen card
+    talk: list[str]  # the event in sentences
+    scene: Scene
+    page: Page | None = None
+
+
+@dataclass(frozen=True)
+class PendingEvent:
+    """An event that has yet to be worded for any particular seat."""
+
+    kind: EventKind
+    seen_by: Callable[[int], Event]
+
+
+@dataclass(frozen=True)
+class BackgroundJob:
+    """Slow work, for any thread. The turn loop cannot go on until `work` has returned."""
+
+    seat: int  # an agent that is choosing, or a person whose move the tutor is checking
+    work: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Trick:
+    plays: list[Play]
+    taker: int
+    words: str
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What the coach expects of one option."""
+
+    action: int
+    name: str
+    win_chance: float
+    points: float  # ours less theirs, in this hand
+
+
+@dataclass(frozen=True)
+class Hint:
+    action: int
+    words: str
+    options: list[Forecast]  # the coach's choice first
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What is offered unasked: on a bid, and on a card in a lesson."""
+
+    action: int
+    lines: list[str]

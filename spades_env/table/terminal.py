@@ -1,4 +1,4 @@
-"""What kind of terminal the command has, if any."""
+"""What the two terminal front ends share: the streams, and a page as lines of text."""
 
 import io
 import os
@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from spades_env.errors import SpadesError, printable
-from spades_env.table.storage.home import Home
+from spades_env.table.scene import Block, Grid, Page, Text
+from spades_env.table.store.database import Notices
+
+_WIDTH = 74  # what is left of 80 columns inside a box
 
 
 def has_screen() -> bool:
@@ -24,8 +27,11 @@ def has_unicode() -> bool:
 
 
 @contextmanager
-def forgiving_streams(home: Home) -> Iterator[None]:
-    """Stray bytes in or out are no crash, and no notice or error reaches the terminal raw."""
+def safe_streams(notices: Notices) -> Iterator[None]:
+    """Replace bytes that cannot be decoded or encoded, and escape control characters in errors.
+
+    Notices that no front end has shown are printed at the end.
+    """
     sys.stdin = sys.stdin or io.StringIO()
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace", newline=None)
@@ -36,5 +42,38 @@ def forgiving_streams(home: Home) -> Iterator[None]:
     except SpadesError as error:
         raise SpadesError(printable(str(error))) from None
     finally:
-        for notice in home.take_notices():
+        for notice in notices.take():
             print(notice, file=sys.stderr)
+
+
+def page_lines(page: Page, *, spaced: bool = False) -> list[str]:
+    """A page as text, in which the rows of a grid start with a space.
+
+    `spaced` sets paragraphs apart, but not the items that follow a heading.
+    """
+    lines: list[str] = []
+    listing = False
+    for block in page.blocks:
+        listing = listing and isinstance(block, Text) and block.kind == "text"
+        if spaced and lines and not listing:
+            lines.append("")
+        lines += _block_lines(block)
+        listing = listing or block.kind == "heading"
+    return lines
+
+
+def _block_lines(block: Block) -> list[str]:
+    return block.text.split("\n") if isinstance(block, Text) else _grid_lines(block)
+
+
+def _grid_lines(grid: Grid) -> list[str]:
+    rows = [grid.head, *grid.rows] if grid.head else grid.rows
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    gap = min(max((_WIDTH - 1 - first - sum(widths)) // len(widths), 1), 3)
+    widths = [width + gap for width in widths]
+    lines = [f" {row[0]:<{first}}" + "".join(map(str.rjust, row[1:], widths)) for row in rows]
+    if grid.groups:
+        span = len(widths) // len(grid.groups)
+        spans = (sum(widths[start : start + span]) for start in range(0, len(widths), span))
+        lines.insert(0, " " * (1 + first) + "".join(map(str.rjust, grid.groups, spans)))
+    return [line.rstrip() for line in lines]

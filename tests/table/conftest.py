@@ -5,8 +5,8 @@ import pytest
 
 from spades_env.agents.coach.judge import Judge
 from spades_env.cli import main
-from spades_env.table import roster
-from spades_env.table.tui import flow
+from spades_env.table import profile
+from spades_env.table.commands import SECONDS_A_MOVE
 
 
 @pytest.fixture(autouse=True)
@@ -14,8 +14,8 @@ def folder(tmp_path, monkeypatch):
     """Every test, and every process that it starts, has a data folder of its own."""
     monkeypatch.setenv("SPADES_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("NO_COLOR", raising=False)
-    monkeypatch.setitem(flow.BEATS, "normal", 0)
-    monkeypatch.setattr(roster, "Judge", partial(Judge, playouts=48))
+    monkeypatch.setitem(SECONDS_A_MOVE, "normal", 0)
+    monkeypatch.setattr(profile, "Judge", partial(Judge, playouts=48))
     return tmp_path / "home"
 
 

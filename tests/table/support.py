@@ -3,42 +3,55 @@
 import asyncio
 import io
 import sys
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from spades_env import Game
 from spades_env.agents import load_agent
 from spades_env.cards import action_name
 from spades_env.record import rewound
-from spades_env.table.events import Event, Think
-from spades_env.table.lines import page_lines
 from spades_env.table.lobby import Lobby
-from spades_env.table.page import Page
+from spades_env.table.match import Match, MatchInfo, Occupant, occupants_of
 from spades_env.table.plain.prompt import PlainTable
-from spades_env.table.storage.home import Home
-from spades_env.table.storage.saves import Save, Ticket
+from spades_env.table.profile import Profile
+from spades_env.table.scene import BackgroundJob, Event, Page
+from spades_env.table.terminal import page_lines
 from spades_env.table.tui.app import SpadesApp
 
 FILES = Path(__file__).with_name("files")
 SPADES = [sys.executable, "-m", "spades_env"]
 BOTS = ["--opponents", "standard", "--coach", "standard"]
 PLAYERS = ("you", "standard", "standard", "standard")
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 _STANDARD = load_agent("standard")
 _KEY_NAMES = {"?": "question_mark", "]": "right_square_bracket"}
 
 
 def open_lobby(**flags: str) -> Lobby:
-    return Lobby(Home(), {"opponents": "standard", "coach": "standard"} | flags)
+    """Each has a connection of its own, as another process would."""
+    return Lobby(Profile({"opponents": "standard", "coach": "standard"} | flags))
+
+
+def new_match(game: Game, mode: str = "practice", seat: int = 0, agent: str = "standard") -> Match:
+    names = ["you" if other == seat else agent for other in range(4)]
+    return Match(MatchInfo.new(mode), game.copy(), occupants_of(names, [seat]))
 
 
 def seated(game: Game, mode: str = "practice", seat: int = 0, **flags: str) -> Lobby:
     """A lobby whose open match is `game`, with the person in `seat`."""
-    lobby, ticket = open_lobby(**flags), Ticket.issue(mode)
-    players = tuple("you" if other == seat else "standard" for other in range(4))
-    save = Save(lobby.store.path_for(ticket), ticket, game, players, (seat,))
-    save.write()
-    lobby.resume(save)
+    lobby, match = open_lobby(**flags), new_match(game, mode, seat)
+    if "partner" in flags:
+        match.occupants[seat ^ 2] = Occupant(flags["partner"])
+    if "opponents" in flags:
+        match.occupants[seat ^ 1] = match.occupants[seat ^ 3] = Occupant(flags["opponents"])
+    lobby.resume(lobby.profile.matches.add(match))
     return lobby
+
+
+def stored_matches() -> list[Match]:
+    """Newest first, as a new process would find them."""
+    with Profile() as profile:
+        return list(profile.matches.newest_first())
 
 
 def sound_move(game: Game) -> int:
@@ -56,7 +69,7 @@ def run_loop(table, *viewers) -> list[Event]:
     """The turn loop to its next stop, as `viewers` see it: by default, the people."""
     events = []
     for step in table.steps():
-        if isinstance(step, Think):
+        if isinstance(step, BackgroundJob):
             step.work()
         else:
             events += [step.seen_by(seat) for seat in viewers or table.people]
@@ -67,13 +80,13 @@ def play_on(table, until=lambda game: False) -> None:
     """With `standard` choosing for the people."""
     while True:
         for step in table.steps():
-            if until(table.match.game):
+            if until(table.game):
                 return
-            if isinstance(step, Think):
+            if isinstance(step, BackgroundJob):
                 step.work()
         if table.is_over:
             return
-        table.move(table.match.game.turn, sound_move(table.match.game))
+        table.move(table.game.turn, sound_move(table.game))
 
 
 def follow_hints(table) -> list[str]:
@@ -104,7 +117,7 @@ def type_in(lobby: Lobby, *lines: str) -> str:
     return out.getvalue()
 
 
-class Sitter:
+class TuiDriver:
     """A person at the drawn table."""
 
     def __init__(self, pilot) -> None:
@@ -152,9 +165,26 @@ def sit(lobby: Lobby, script, size=(80, 24), app=None):
     async def run():
         async with (app or SpadesApp(lobby)).run_test(size=size, notifications=True) as pilot:
             try:
-                return await script(Sitter(pilot))
+                return await script(TuiDriver(pilot))
             finally:
                 pilot.app.exit()
 
     with lobby:
         return asyncio.run(run())
+
+
+@contextmanager
+def full_disk(profile: Profile):
+    """Every change to a row fails, as SQLite's own writes do when there is no room."""
+    tables = [name for (name,) in profile.database.execute(_TABLES)]
+    triggers = [(table, change) for table in tables for change in ("INSERT", "UPDATE", "DELETE")]
+    for table, change in triggers:
+        profile.database.execute(
+            f"CREATE TEMP TRIGGER {table}_{change} BEFORE {change} ON {table} "
+            "BEGIN SELECT RAISE(FAIL, 'database or disk is full'); END"
+        )
+    try:
+        yield
+    finally:
+        for table, change in triggers:
+            profile.database.execute(f"DROP TRIGGER {table}_{change}")

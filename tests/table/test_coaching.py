@@ -1,19 +1,19 @@
 """The tutor, lessons, reviews, puzzles and the measure of skill, which all read one analysis."""
 
 import json
+from typing import get_args
 
 import pytest
 
 from spades_env import Game, SpadesError
 from spades_env.cards import NIL, parse_card
 from spades_env.record import write_record
-from spades_env.table.coaching import tips
-from spades_env.table.coaching.lessons import LESSONS
-from spades_env.table.menu import PAGES, menu
-from spades_env.table.seats import COMPASS
-from spades_env.table.storage import saves
-from spades_env.table.storage.logbook import read_logbook
-from spades_env.table.wording.talk import remembered
+from spades_env.table import advice
+from spades_env.table.lessons import LESSONS
+from spades_env.table.lobby import PAGE_KEYS
+from spades_env.table.match import LessonName
+from spades_env.table.narration import cards_recap
+from spades_env.wording import COMPASS
 from tests.support import deal, play
 from tests.table.support import (
     PLAYERS,
@@ -38,76 +38,71 @@ def blundered():
 
 
 def test_the_tutor_is_off_until_asked_for_and_then_stops_a_costly_move_once():
-    table = seated(top_spades()).table
+    table = seated(top_spades()).session
     table.move(0, "nil")
-    assert table.match.game.actions == [NIL]
+    assert table.game.actions == [NIL]
     told = type_in(lobby := seated(top_spades()), "set tutor on", "nil")
     assert "Think again.\nNil costs" in told
-    assert lobby.table.match.game.actions == []
+    assert lobby.session.game.actions == []
     assert "You bid nil." in type_in(lobby, "nil")
 
 
 def test_whoever_follows_every_hint_is_never_stopped_or_marked_and_ties_with_the_coach():
     with seated(Game("max_hands=1", 6), tutor="on") as lobby:
-        assert len(follow_hints(lobby.table)) == 14
-        study = lobby.table.study(0)
-        list(study.judge([0]))
-        verdicts = {frame.verdict for frame in study.frames(0) if frame.seat == 0}
+        assert len(follow_hints(lobby.session)) == 14
+        review = lobby.session.review(0)
+        list(review.judge([0]))
+        verdicts = {frame.verdict for frame in review.frames(0) if frame.seat == 0}
         assert verdicts == {"The coach agrees.", "Forced."}
-        assert "That is a tie." in words_of(study.comparison(0))
-        list(lobby.catch_up())
-        assert lobby.skill().blocks[1].rows[-1][:4] == ["All", "1", "0.00%", "0.00%"]
+        assert "That is a tie." in words_of(review.comparison(0))
+        list(lobby.judge_past_hands())
+        assert lobby.skill_page().blocks[1].rows[-1][:4] == ["All", "1", "0.00%", "0.00%"]
         assert not lobby.puzzles_waiting
 
 
 def test_a_review_leaves_out_the_hand_in_progress_and_plots_the_rest():
     game = played(Game("classic", 1), lambda game: game.history and game.plays)
-    study = seated(game).table.study(0)
-    assert study.hands == 1
+    review = seated(game).session.review(0)
+    assert review.hands == 1
     with pytest.raises(SpadesError):
-        study.frames(1)
-    ours, theirs = study.chances(), seated(game, seat=1).table.study(1).chances()
+        review.frames(1)
+    ours, theirs = review.chances(), seated(game, seat=1).session.review(1).chances()
     assert len(ours) == 15
     assert ours[-1].chance + theirs[-1].chance == pytest.approx(1)
     assert (ours[-1].chance > 0.5) == (game.scores[0] > game.scores[1])
 
 
-def test_a_mistake_comes_back_as_a_puzzle_until_it_is_solved_unaided(folder):
+def test_a_mistake_comes_back_as_a_puzzle_until_it_is_solved_unaided():
     with seated(blundered()) as lobby:
         with pytest.raises(SpadesError, match="no puzzle"):
             lobby.open("puzzle")
-        list(lobby.catch_up())
-        assert not list(lobby.catch_up())
-        book = read_logbook(lobby.home)
-        key = book.next_puzzle()
-        assert key.endswith("-0")
-        assert next(iter(book.hands.values())).bid_loss == book.puzzles[key].cost > 0.05
-        best = str(lobby.judge.analyse(top_spades("max_hands=1").view()).action - NIL)
+        list(lobby.judge_past_hands())
+        assert not list(lobby.judge_past_hands())
+        ((cost,),) = lobby.profile.database.execute("SELECT cost FROM puzzles WHERE move = 0")
+        (day,) = lobby.profile.logbook.totals_by_day("standard").values()
+        assert day.bid_loss == cost > 0.05
+        waiting = lobby.puzzles_waiting
+        best = str(lobby.coach.analyse(top_spades("max_hands=1").view()).action - NIL)
     with open_lobby() as lobby:
         told = type_in(lobby, "puzzle", "nil", "undo", best)
     for words in ("the move that you made then", "in a puzzle every", "This one will come back"):
         assert words in told
-    assert (folder / f"puzzles/{key}.jsonl").exists()
+    assert open_lobby().puzzles_waiting == waiting
 
 
-def test_a_puzzle_solved_at_once_is_done_and_a_lost_one_is_dropped(folder):
+def test_a_puzzle_solved_at_once_is_done():
     with seated(blundered()) as lobby:
         list(lobby.find_puzzle())
-        key = read_logbook(lobby.home).next_puzzle()
+        waiting = lobby.puzzles_waiting
         table = lobby.open("puzzle")
-        table.move(0, lobby.judge.analyse(table.match.game.view()).action)
+        table.move(0, lobby.coach.analyse(table.game.view()).action)
         assert "That one is done" in words_of(run_loop(table)[-1].page)
-        assert key not in read_logbook(lobby.home).puzzles
-        assert not (folder / f"puzzles/{key}.jsonl").exists()
-        for path in folder.glob("puzzles/*"):
-            path.unlink()
-        with pytest.raises(SpadesError, match="no puzzle"):
-            lobby.open("puzzle")
+        assert lobby.puzzles_waiting == waiting - 1
 
 
 def test_a_puzzle_recalls_the_cards_gone_and_who_showed_out():
     game = play(LESSONS["first"].game(), "3 2 1 4 AD 2D 7D 5D 3D 4D TD 2C KD")
-    assert remembered(game.view(2), COMPASS) == [
+    assert cards_recap(game.view(2), COMPASS) == [
         "Gone: 2C, AD TD 7D 5D 4D 3D 2D.",
         "South is out of diamonds.",
     ]
@@ -146,28 +141,28 @@ def test_each_lesson_plays_to_its_closing_words(name):
         follow_hints(table)
         (end,) = run_loop(table)
         assert end.page.blocks[1].text == LESSONS[name].closing(
-            table.match.game.history[0], table.names_for(0)
+            table.game.history[0], table.names(0)
         )
         table.replay(0)
-        assert table.match.game.actions == LESSONS[name].game().actions
-        assert lobby.career().totals == {}
-    assert tuple(LESSONS) == saves.LESSONS
+        assert table.game.actions == LESSONS[name].game().actions
+        assert lobby.profile.careers.read().totals == {}
+    assert tuple(LESSONS) == get_args(LessonName)
 
 
 @pytest.mark.parametrize(
     ("lesson", "moves", "card", "tip", "other"),
     [
-        ("nil", "nil 3C KC 6C", "QC", tips.NIL_HIGHEST_LOSER, "7C"),
-        ("cover", "5 3D 9D 6D", "AD", tips.COVER_OVERTAKE, "5D"),
-        ("first", "4 3C AC 7C", "2C", tips.PARTNER_HAS_IT, "KC"),
-        ("set", "4 3C 4C JC", "QC", tips.WIN_CHEAPLY, "2C"),
+        ("nil", "nil 3C KC 6C", "QC", advice.NIL_HIGHEST_LOSER, "7C"),
+        ("cover", "5 3D 9D 6D", "AD", advice.COVER_OVERTAKE, "5D"),
+        ("first", "4 3C AC 7C", "2C", advice.PARTNER_HAS_IT, "KC"),
+        ("set", "4 3C 4C JC", "QC", advice.WIN_CHEAPLY, "2C"),
     ],
 )
 def test_a_tip_goes_only_with_the_card_that_it_describes(lesson, moves, card, tip, other):
     game = LESSONS[lesson].game()
     view = play(game if game.actions else play(game, "3 2 1"), moves).view()
-    assert tips.tip(view, parse_card(card)) == tip
-    assert tips.tip(view, parse_card(other)) is None
+    assert advice.tip(view, parse_card(card)) == tip
+    assert advice.tip(view, parse_card(other)) is None
 
 
 def test_every_entry_of_the_menu_opens_something():
@@ -175,8 +170,8 @@ def test_every_entry_of_the_menu_opens_something():
         list(lobby.find_puzzle())
         lobby.start("practice", 1)
         lobby.start("daily")
-        for entry in menu(lobby):
-            assert entry.key in PAGES or lobby.open(entry.key) is lobby.table
+        for entry in lobby.menu():
+            assert entry.key in PAGE_KEYS or lobby.open(entry.key) is lobby.session
 
 
 def test_review_gives_json_and_nothing_else(spades, tmp_path):

@@ -9,11 +9,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from spades_env.table import warmup
+from spades_env.table import precompile
 from spades_env.table.plain.prompt import PlainTable
-from spades_env.table.rehearsal import PARTS
+from spades_env.table.precompile import NOTICE, PARTS
 from spades_env.table.tui.app import SpadesApp
-from spades_env.table.warmup import NOTICE
 from tests.table.support import open_lobby, sit
 
 # In a process of its own, where no other test has called a kernel. One that is read from the
@@ -21,11 +20,11 @@ from tests.table.support import open_lobby, sit
 WHOLE_HANDS = """
 from functools import partial
 from spades_env._core.kernel_cache import KernelCache
-from spades_env.table import rehearsal, roster
+from spades_env.table import precompile, profile
 from tests.table.support import Game, follow_hints, seated
 
-roster.Judge = partial(roster.Judge, playouts=4)
-rehearsal.rehearse()
+profile.Judge = partial(profile.Judge, playouts=4)
+precompile.call_every_kernel()
 load = KernelCache.load_overload
 KernelCache.load_overload = lambda cache, *rest: print(cache._function) or load(cache, *rest)
 for rules, coach, opponents, partner in (
@@ -34,50 +33,50 @@ for rules, coach, opponents, partner in (
 ):
     game = Game(f"{rules},max_hands=1", 5)
     with seated(game, coach=coach, opponents=opponents, partner=partner, tutor="on") as lobby:
-        follow_hints(lobby.table)
-        study = lobby.table.study(0)
-        study.chances(), study.comparison(0), study.why(0, 30), study.frames(0)
-        list(lobby.catch_up(hands=1))
+        follow_hints(lobby.session)
+        review = lobby.session.review(0)
+        review.chances(), review.comparison(0), review.why(0, 30), review.frames(0)
+        list(lobby.judge_past_hands(hands=1))
 print("done")
 """
 
 
-def test_nothing_is_left_to_compile_after_the_warm_up():
+def test_nothing_is_left_to_compile_after_the_first_start():
     done = subprocess.run([sys.executable, "-c", WHOLE_HANDS], capture_output=True, text=True)
     assert done.stdout == "done\n", done.stderr
 
 
 @pytest.mark.parametrize(
-    ("agents", "helped_at_once", "compiled_here"),
+    ("agents", "delegated_at_once", "compiled_here"),
     [(["champion"], ["search"], ["network"]), (["easy"], ["search", "bots"], list(PARTS))],
 )
 def test_a_first_start_waits_only_for_its_own_players_and_is_not_repeated(
-    agents, helped_at_once, compiled_here, monkeypatch, tmp_path
+    agents, delegated_at_once, compiled_here, monkeypatch, tmp_path
 ):
-    listeners, helped, rehearsed, go = [], [], [], threading.Event()
+    listeners, delegated, compiled, go = [], [], [], threading.Event()
 
-    def rehearse(parts):
-        if not rehearsed:
+    def call_kernels(parts):
+        if not compiled:
             listeners[0]()  # as the first kernel does that is not in the cache
-            assert helped == helped_at_once
+            assert delegated == delegated_at_once
         go.wait()
-        rehearsed.extend(parts)
+        compiled.extend(parts)
 
-    def idle_helper(command, **streams):
-        helped.append(command[-1])
+    def idle_process(command, **streams):
+        delegated.append(command[-1])
         return SimpleNamespace(wait=list, kill=list)
 
-    monkeypatch.setattr(warmup, "rehearse", rehearse)
-    monkeypatch.setattr(warmup, "Popen", idle_helper)
-    monkeypatch.setattr(warmup, "usable_cores", lambda: 2)
-    monkeypatch.setattr(warmup, "on_first_compile", listeners.append)
-    monkeypatch.setattr(warmup.kernel_cache, "entry", lambda _, part: tmp_path / part)
-    ready = warmup.under_way(lambda: agents)
+    monkeypatch.setattr(precompile, "call_every_kernel", call_kernels)
+    monkeypatch.setattr(precompile, "Popen", idle_process)
+    monkeypatch.setattr(precompile, "usable_cores", lambda: 2)
+    monkeypatch.setattr(precompile, "on_first_compile", listeners.append)
+    monkeypatch.setattr(precompile.kernel_cache, "entry", lambda _, part: tmp_path / part)
+    ready = precompile.precompile_for(lambda: agents)
     go.set()
     ready.result()
-    assert helped == ["search", "bots"]
-    assert warmup.under_way(lambda: agents) is None
-    assert rehearsed == compiled_here
+    assert delegated == ["search", "bots"]
+    assert precompile.precompile_for(lambda: agents) is None
+    assert compiled == compiled_here
 
 
 def test_the_drawn_table_offers_rules_and_options_and_then_deals_under_them():

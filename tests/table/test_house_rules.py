@@ -6,16 +6,15 @@ import pytest
 
 from spades_env import Game, Rules
 from spades_env.rules import FIELDS
-from spades_env.table.lines import page_lines
-from spades_env.table.options import option_groups
-from spades_env.table.seats import COMPASS, as_told_to
-from spades_env.table.storage.settings import OPTIONS, Preferences
-from spades_env.table.wording import scores
-from spades_env.table.wording.rules import rules_page
+from spades_env.table import pages
+from spades_env.table.options import OPTIONS, Preferences, option_groups
+from spades_env.table.pages import rules_page
+from spades_env.table.terminal import page_lines
+from spades_env.wording import COMPASS, addressed_to
 from tests.support import ONE_SUIT_EACH, play
 from tests.table.support import played, seated, sit, type_in, words_of
 
-NAMES = as_told_to(COMPASS, 0)
+NAMES = addressed_to(COMPASS, 0)
 LISTED = {option.key: option for group in option_groups(Preferences()) for option in group.options}
 
 
@@ -68,16 +67,16 @@ def test_each_rule_changes_the_rules_page(field):
 def test_the_items_of_a_hand_add_up(rules, bids, words):
     game = hand_over(all_yours(rules, bids))
     result = game.history[0]
-    assert words in " ".join(scores.hand_words(result, NAMES))
-    rows = {row[0]: row[1] for row in scores.hand_grid(result, NAMES).rows}
+    assert words in " ".join(pages.hand_words(result, NAMES))
+    rows = {row[0]: row[1] for row in pages.hand_grid(result, NAMES).rows}
     items = ("Tricks", "Contract", "Overtricks", "Nil", "Nil's tricks", "Bag penalty")
     assert sum(int(rows[item].split()[-1]) for item in items if item in rows) == result.points[0]
-    assert str(game.scores[0]) in words_of(scores.scorecard(game, NAMES))
+    assert str(game.scores[0]) in words_of(pages.scorecard(game, NAMES))
 
 
 def test_the_fullest_scorecard_fits_eighty_columns():
     game = played(all_yours("bag_limit=3,losing_score=none,max_hands=12", "nil 1 1 nil"))
-    grid = scores.scorecard(game, NAMES)
+    grid = pages.scorecard(game, NAMES)
     assert max(map(len, page_lines(replace(grid, blocks=grid.blocks[:1])))) <= 76
 
 
@@ -102,9 +101,9 @@ def test_a_first_hand_that_bids_itself_is_played_without_a_word_of_bids():
 
 def test_the_alarm_and_the_statistics_follow_the_rules_for_bags():
     def alarm(rules, bags):
-        return seated(all_yours(rules, bags=(bags, 0))).table.scene(0).sides[0].bag_alarm
+        return seated(all_yours(rules, bags=(bags, 0))).session.scene(0).sides[0].bag_alarm
 
     assert [alarm("classic", 6), alarm("classic", 7)] == [False, True]
     assert [alarm("bag_limit=5", 2), alarm("bag_points=0", 9)] == [True, False]
     lobby = seated(hand_over(all_yours("bag_limit=1,bag_points=30", "9 1 1 1")))
-    assert lobby.career().totals["bag_penalties"] == 3
+    assert lobby.profile.careers.read().totals["bag_penalties"] == 3

@@ -9,7 +9,6 @@ from spades_env import Game
 from spades_env.cli import main
 from spades_env.record import read_record, write_record
 from spades_env.rules import PRESETS
-from spades_env.table.storage import saves
 from tests.support import ONE_SUIT_EACH, deal, play
 from tests.table.support import (
     BOTS,
@@ -18,6 +17,7 @@ from tests.table.support import (
     open_lobby,
     played,
     seated,
+    stored_matches,
     type_in,
     your_moves,
 )
@@ -33,7 +33,7 @@ def test_a_seeded_match_asks_for_nothing_but_moves(preset, spades, folder):
     assert "the match, {} to {}.".format(*expected.scores) in told
     (record,) = folder.glob("records/*")
     assert read_record(record).game.actions == expected.actions
-    assert not list(folder.glob("saves/*"))
+    assert [match.game.over for match in stored_matches()] == [True]
 
 
 def test_the_champion_is_everyone_by_default_and_the_end_of_input_quits(spades):
@@ -52,10 +52,10 @@ class Interrupted(io.StringIO):
         raise KeyboardInterrupt
 
 
-def test_a_stop_exits_0_only_if_the_match_is_saved(spades, folder, tmp_path, monkeypatch):
+def test_a_stop_exits_0_only_if_the_match_is_saved(spades, tmp_path, monkeypatch):
     monkeypatch.setattr("sys.stdin", Interrupted("3\n"))
     assert main(["play", *BOTS, "--seed", "1"]) == 0
-    assert read_record(next(folder.glob("saves/*.jsonl"))).game.bids[0] == 3
+    assert stored_matches()[0].game.bids[0] == 3
     (tmp_path / "file").touch()
     monkeypatch.setenv("SPADES_HOME", str(tmp_path / "file"))
     status, told = spades("play", *BOTS, "--seed", 1, typed="quit\n")
@@ -67,7 +67,7 @@ def test_advice_changes_neither_the_deal_nor_the_bots():
     expected = played(Game("max_hands=1", 4))
     with seated(Game("max_hands=1", 4), coach="expert") as lobby:
         type_in(lobby, *(line for move in your_moves(expected) for line in ("hint", "table", move)))
-        assert lobby.table.match.game.actions == expected.actions
+        assert lobby.session.game.actions == expected.actions
 
 
 @pytest.mark.parametrize(
@@ -112,8 +112,8 @@ def test_undo_and_replay_go_back_and_the_bots_answer_as_before():
     moves = your_moves(expected)
     with seated(Game("max_hands=2", 5)) as lobby:
         type_in(lobby, moves[0], "undo", *moves[:14], "replay", *moves[:5], "replay", *moves)
-        assert lobby.table.match.game.actions == expected.actions
-        assert lobby.career().totals["hands"] == 2
+        assert lobby.session.game.actions == expected.actions
+        assert lobby.profile.careers.read().totals["hands"] == 2
 
 
 @pytest.mark.parametrize("mode", ["career", "daily"])
@@ -124,12 +124,11 @@ def test_every_move_stands_outside_practice(mode, spades):
 
 def test_the_daily_deal_depends_on_the_day_alone(monkeypatch, tmp_path):
     def deals(day, place, **flags):
-        monkeypatch.setattr(saves, "today", lambda: day)
+        monkeypatch.setattr("spades_env.table.match.today", lambda: day)
         monkeypatch.setenv("SPADES_HOME", str(tmp_path / place))
         with open_lobby(**flags) as lobby:
             return [
-                sorted(result.plays)
-                for result in played(lobby.start("daily").match.game).history[:2]
+                sorted(result.plays) for result in played(lobby.start("daily").game).history[:2]
             ]
 
     here = deals("2030-01-01", "here")

@@ -1,66 +1,55 @@
-"""The table in lines of text, for pipes and screen readers."""
+"""The input of the plain table, which is for pipes and screen readers."""
 
 import re
 from collections.abc import Callable
 from concurrent.futures import Future
 from difflib import get_close_matches
+from itertools import islice
 from typing import TextIO
 
-from spades_env.errors import SpadesError, quote
+from spades_env.cards import NIL, parse_action
+from spades_env.errors import SpadesError, quote, whole_number
+from spades_env.table.commands import commands_for
 from spades_env.table.lobby import Lobby
-from spades_env.table.menu import menu
 from spades_env.table.options import option_groups
-from spades_env.table.plain import typed
-from spades_env.table.plain.narrator import Narrator
-from spades_env.table.seats import short_name
-from spades_env.table.warmup import NOTICE, wait_for
-from spades_env.table.wording.words import sentence
+from spades_env.table.plain.printer import Narrator
+from spades_env.table.precompile import NOTICE, wait_for
+from spades_env.table.reviewing import ReviewPresenter
+from spades_env.table.store.matches import StaleMatchError
+from spades_env.wording import sentence, short_name
 
-_HELP = """\
-A move is a card (QH, 10d, ace of spades), a bid (4, nil), blind nil or look. Other words:
-  hint          the coach's choice, and why
-  table         scores, bids, tricks and your cards
-  last          the last trick
-  score         the scorecard
-  rules         the rules of this match
-  claim         take the remaining tricks, when they are sure
-  undo, replay  take back a move, or a whole hand (in practice)
-  review [N]    the last finished hand, or hand N, or all, with the costly moves marked
-  why ...       any seat's move in that hand: why QH, why north bid, why west 5 hand 2
-  compare [N]   how the coach would have done with your cards
-  stats, skill  your career and statistics; what your choices cost, day by day
-  options       list them; change one with: set target 300, or: set tutor on
-  new, career, daily, continue [N]   go to another match; this one stays saved
-  guide, lesson NAME, puzzle         a first hand; a lesson; one of your mistakes again
-  quit          leave; every move is already saved"""
-_SHORT = {
-    "h": "hint", "l": "last", "t": "daily", "n": "new", "u": "undo", "q": "quit", "?": "help",
-    "exit": "quit", "hand": "table", "scorecard": "score", "statistics": "stats",
-    "guided": "guide", "champion": "compare", "lessons": "lesson", "puzzles": "puzzle",
-}  # fmt: skip
-_MEANWHILE = ("help", "rules", "options", "set", "quit")  # these need nothing compiled
+_COMMANDS = commands_for("plain")
+_ALIASES = {alias: command.name for command in _COMMANDS for alias in command.aliases}
+_WHILE_COMPILING = ("help", "rules", "options", "set", "quit")  # these need no compiled code
+_MOST_SAVED_MATCHES = 10**6
+_LONGEST_LINE = 5000
+_WHY = re.compile(
+    r"(?:(?P<seat>[a-z]+)\W+(?:trick\s*)?(?P<when>bid|\d+)|(?P<card>.+?))(?:\W+hand\s*(?P<hand>\d+))?"
+)
 
 
 class PlainTable(Narrator):
+    """Reads lines from `source`, and obeys each as a command or a move."""
+
     def __init__(self, lobby: Lobby, source: TextIO, out: TextIO) -> None:
         super().__init__(lobby, out)
         self._source = source
         self._has_changed = False  # since the turn loop last ran
         self.has_quit = False
         self._commands: dict[str, Callable[[str], None]] = {
-            "help": lambda _: self.say(*_HELP.splitlines()),
+            "help": lambda _: self._help(),
             "hint": lambda _: self._hint(),
             "table": lambda _: self.describe(),
-            "last": lambda _: self.say(f"Last trick: {self.table.last_trick(self.seat).words}"),
-            "score": lambda _: self.show(self.table.page(self.seat, "scorecard-in-words")),
+            "last": lambda _: self.say(f"Last trick: {self.session.last_trick(self.seat).words}"),
+            "score": lambda _: self.show(self.session.page(self.seat, "scorecard-in-words")),
             "rules": lambda _: self.show(lobby.rules_page()),
-            "claim": lambda _: self._change(self.table.claim),
-            "undo": lambda _: self._change(self.table.undo, "Taken back."),
-            "replay": lambda _: self._change(self.table.replay, "The hand is dealt again."),
+            "claim": lambda _: self._change(self.session.claim),
+            "undo": lambda _: self._change(self.session.undo, "Taken back."),
+            "replay": lambda _: self._change(self.session.replay, "The hand is dealt again."),
             "review": self._review,
             "why": self._why,
             "compare": self._compare,
-            "stats": lambda _: self.show(lobby.statistics()),
+            "stats": lambda _: self.show(lobby.statistics_page()),
             "skill": lambda _: self._skill(),
             "options": lambda _: self._options(),
             "set": self._set,
@@ -81,8 +70,8 @@ class PlainTable(Narrator):
             self.say("Meanwhile you can type rules, options, set or help.")
             ready.add_done_callback(lambda _: self.say("Ready. Press Enter."))
             while not (ready.done() or self.has_quit):
-                line = typed.read_line(self._source)
-                if line is None or _command(line)[0] in _MEANWHILE:
+                line = _read_line(self._source)
+                if line is None or _split_command(line)[0] in _WHILE_COMPILING:
                     self._obey(line or "quit")
                 elif not ready.done():
                     self.say("Not ready yet.")
@@ -91,26 +80,29 @@ class PlainTable(Narrator):
 
     def run(self) -> None:
         """Play the lobby's open match to its end or, with none open, until the input ends."""
-        only_match = self.lobby.table
+        only_match = self.lobby.session
         self._sit_down() if only_match else self._welcome()
         while not self.has_quit:
             if self._has_changed:
                 self._has_changed = False
                 self.play_on()
-            if only_match and self.table.is_over and self.table.ticket.mode != "puzzle":
+            if only_match and self.session.is_over and self.session.match.info.mode != "puzzle":
                 return
             self._prompt()
-            if (line := typed.read_line(self._source)) is None:
+            if (line := _read_line(self._source)) is None:
                 break
             self._obey(line)
         self.say_goodbye()
 
     def say_goodbye(self) -> None:
-        if (table := self.lobby.table) and table.can_be_continued:
+        self.lobby.profile.retry_unsaved()
+        session = self.lobby.session
+        can_go_on = session and not session.is_over and session.match.info.mode != "puzzle"
+        if session and can_go_on and session.is_saved:
             self.say("Saved. To go on: spades play --continue")
 
     def _obey(self, line: str) -> None:
-        word, rest = _command(line)
+        word, rest = _split_command(line)
         try:
             if word in self._commands:
                 self._commands[word](rest)
@@ -122,18 +114,24 @@ class PlainTable(Narrator):
                 self._move(line)
         except SpadesError as error:
             self.say(sentence(error))
+            self._has_changed |= isinstance(error, StaleMatchError)
+
+    def _help(self) -> None:
+        self.say("A move is a card (QH, 10d, ace of spades), a bid (4, nil), blind nil or look.")
+        self.say("Other words:")
+        self.say(*(f"  {f'{c.name} {c.arguments}':<19}{c.help}" for c in _COMMANDS))
 
     def _prompt(self) -> None:
-        table = self.lobby.table
-        if table and not table.is_over:
+        session = self.lobby.session
+        if session and not session.is_over:
             self.ask()
             return
-        first = "review, why, compare" if table else "continue"
-        first = "puzzle" if table and table.ticket.mode == "puzzle" else first
+        first = "review, why, compare" if session else "continue"
+        first = "puzzle" if session and session.match.info.mode == "puzzle" else first
         self.say(f"Type {first}, new, career, daily, guide, lesson, options, stats or quit.")
 
     def _move(self, move: str) -> None:
-        self._change(lambda seat: self.table.move(seat, move))
+        self._change(lambda seat: self.session.move(seat, move))
 
     def _change(self, act: Callable[[int], None], *news: str) -> None:
         act(self.seat)
@@ -143,7 +141,7 @@ class PlainTable(Narrator):
     def _welcome(self) -> None:
         if self.lobby.is_newcomer:
             self.say("New to Spades? Type guide for a hand with lessons.")
-        saves = [entry for entry in menu(self.lobby) if entry.key.startswith("continue:")]
+        saves = [entry for entry in self.lobby.menu() if entry.key.startswith("continue:")]
         for number, entry in enumerate(saves, 1):
             self.say(f"Saved match {number}: {entry.detail}.")
         if not saves:
@@ -158,48 +156,47 @@ class PlainTable(Narrator):
         self._sit_down()
 
     def _continue(self, number: str) -> None:
-        saves = self.lobby.store.unfinished()
-        chosen = (
-            saves[typed.number("the saved match", number or "1", len(saves))] if saves else None
-        )
-        self.lobby.resume(chosen)
+        index = _index("the saved match", number or "1", _MOST_SAVED_MATCHES)
+        if (match := next(islice(self.lobby.saved_matches(), index, None), None)) is None:
+            raise SpadesError(f"there is no saved match {index + 1} to continue")
+        self.lobby.resume(match)
         self._sit_down()
 
     def _lesson(self, name: str) -> None:
         if name:
             self._open(f"lesson:{name.lower()}")
             return
-        for entry in menu(self.lobby):
+        for entry in self.lobby.menu():
             if entry.key.startswith("lesson:"):
                 self.say(f"Type {entry.key.replace(':', ' ')}: {entry.detail}.")
 
     def _puzzle(self) -> None:
-        self.work(self.lobby.find_puzzle())
+        self.run_job(self.lobby.find_puzzle())
         self._open("puzzle")
 
     def _skill(self) -> None:
-        self.work(self.lobby.catch_up())
-        self.show(self.lobby.skill())
+        self.run_job(self.lobby.judge_past_hands())
+        self.show(self.lobby.skill_page())
 
     def _hint(self) -> None:
-        hint = self.table.hint(self.seat)()
+        hint = self.session.hint(self.seat)()
         self.say(hint.words)
         if len(hint.options) > 1:
             options = (f"{o.name} {o.win_chance:.1%}, {round(o.points):+}" for o in hint.options)
             self.say(f"Chance to win, and points ahead this hand: {'; '.join(options)}.")
 
     def _review(self, which: str) -> None:
-        study = self.table.study(self.seat)
+        review = self.session.review(self.seat)
         whole = which.lower() in ("all", "match")
-        self.review(study, range(study.hands) if whole else [typed.hand_number(study, which)])
+        self.print_review(review, range(review.hands) if whole else [_hand_number(review, which)])
 
     def _why(self, which: str) -> None:
-        study = self.table.study(self.seat)
-        self.show(study.why(*typed.move_asked_about(study, which)))
+        review = self.session.review(self.seat)
+        self.show(review.why(*_move_asked_about(review, which)))
 
     def _compare(self, which: str) -> None:
-        study = self.table.study(self.seat)
-        self.show(study.comparison(typed.hand_number(study, which)))
+        review = self.session.review(self.seat)
+        self.show(review.comparison(_hand_number(review, which)))
 
     def _options(self) -> None:
         for group in option_groups(self.lobby.preferences):
@@ -211,15 +208,62 @@ class PlainTable(Narrator):
         if len(parts) != 2:
             raise SpadesError("type set, an option and its value, like: set target 300")
         option = parts[0].lower().replace("-", "_")
-        self.lobby.set(option, parts[1])
-        soon = option in ("coach", "tutor", "cards", "pace") or self.lobby.table is None
+        self.lobby.set_option(option, parts[1])
+        soon = option in ("coach", "tutor", "cards", "pace") or self.lobby.session is None
         when = "" if soon else " from the next new match"
         self.say(f"{option} is {self.lobby.preferences.value(option)}{when}.")
 
 
-def _command(line: str) -> tuple[str, str]:
-    """A line's first word in full, and the rest. A move has no such word."""
-    if not line or typed.as_action(line) is not None:
+def _split_command(line: str) -> tuple[str, str]:
+    """The name of the command that a line starts with, and the rest. A move has no command."""
+    if not line or _as_action(line) is not None:
         return "", line
     word, *rest = line.split(maxsplit=1)
-    return _SHORT.get(word.lower(), word.lower()), "".join(rest)
+    return _ALIASES.get(word.lower(), word.lower()), "".join(rest)
+
+
+def _read_line(source: TextIO) -> str | None:
+    """None at the end of the input. What runs past the limit is dropped."""
+    line = rest = source.readline(_LONGEST_LINE)
+    while len(rest) == _LONGEST_LINE and not rest.endswith("\n"):
+        rest = source.readline(_LONGEST_LINE)
+    return line.replace("\ufeff", "").strip() if line else None
+
+
+def _as_action(typed: str) -> int | None:
+    try:
+        return parse_action(typed)
+    except SpadesError:
+        return None
+
+
+def _index(name: str, typed: str, most: int) -> int:
+    """A typed number from 1, as an index."""
+    value = int(typed) if typed.isdecimal() and len(typed) < 9 else typed
+    return whole_number(name, value, 1, most) - 1
+
+
+def _hand_number(review: ReviewPresenter, typed: str | None) -> int:
+    return _index("the hand", typed, review.hands) if typed else review.hands - 1
+
+
+def _move_asked_about(review: ReviewPresenter, typed: str) -> tuple[int, int]:
+    """The hand and place of `QH`, `north bid` or `north 5`, each with an optional `hand 2`."""
+    usage = "ask about a finished hand like this: why QH, why north bid, why west 5 hand 2"
+    if not (asked := _WHY.fullmatch(typed.lower()[:80])):
+        raise SpadesError(usage)
+    hand = _hand_number(review, asked["hand"])
+    frames = review.frames(hand)
+    seats = {name.lower(): seat for seat, name in enumerate(review.names)}
+    seats |= {"me": review.builder.seat, "partner": review.builder.seat ^ 2}
+    if asked["seat"] in seats:
+        when = asked["when"]
+        stage = "Bidding" if when == "bid" else f"Trick {_index('the trick', when, 13) + 1}"
+        found = [f for f in frames if f.seat == seats[asked["seat"]] and f.stage == stage]
+    elif (card := _as_action(asked["card"] or "")) is not None and card < NIL:
+        found = [frame for frame in frames if frame.action == card]
+    else:
+        raise SpadesError(usage)
+    if not found:
+        raise SpadesError(f"hand {hand + 1} has no move {quote(typed)}")
+    return hand, found[-1].place

@@ -1,107 +1,87 @@
 """The two Textual programs: the table, and the review of a record."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, ClassVar
-
-from textual.app import App
-from textual.binding import Binding, BindingType
-from textual.filter import LineFilter, NoColor
-from textual.theme import Theme
 
 from spades_env.errors import SpadesError
 from spades_env.table.lobby import Lobby
-from spades_env.table.study import Study
-from spades_env.table.tui.look import ALARM, CHALK, FELT, GOLD, NIGHT, SHADE, AsciiOnly, Look
+from spades_env.table.precompile import NOTICE, on_late_compile
+from spades_env.table.reviewing import ReviewPresenter
+from spades_env.table.scene import Page
+from spades_env.table.tui.menus import Options
 from spades_env.table.tui.review_screen import ReviewScreen
+from spades_env.table.tui.screens import BaseApp, Dialog
 from spades_env.table.tui.table_screen import TableScreen
-from spades_env.table.tui.waiting_room import WaitingRoom
-from spades_env.table.warmup import on_late_compile
-from spades_env.table.wording.words import sentence
+from spades_env.wording import sentence
 
-_THEME = Theme(
-    "felt",
-    primary=GOLD,
-    accent=GOLD,
-    warning=GOLD,
-    error=ALARM,
-    foreground=CHALK,
-    background=FELT,
-    surface=NIGHT,
-    panel=SHADE,
-    variables={"footer-background": NIGHT, "scrollbar": FELT, "scrollbar-background": NIGHT},
-)
+_POLL_SECONDS = 0.1
 
 
-class BaseApp(App[None]):
-    TITLE = "Spades"
-    CSS_PATH = "table.tcss"
-    ENABLE_COMMAND_PALETTE = False
-    ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
+class CompilingDialog(Dialog):
+    """The first start's notice, which offers the rules and the options meanwhile.
 
-    def __init__(self, lobby: Lobby, *, ascii_only: bool = False) -> None:
-        super().__init__()
-        self.lobby, self._ascii_only = lobby, ascii_only
-        self._extra_filters = (AsciiOnly(), NoColor())
-        self.register_theme(_THEME)
-        self.theme = _THEME.name
+    It closes by itself, but not while one of those is open on top of it.
+    """
 
-    @property
-    def look(self) -> Look:
-        cards = self.lobby.preferences.cards
-        return Look(self._ascii_only or cards == "ascii", cards == "four-colour", self.no_color)
+    def __init__(self, ready: "Future[None]") -> None:
+        meanwhile = "Meanwhile you can read the rules, or choose your options."
+        choices = {"r": "Rules", "o": "Options", "q": "Quit"}
+        super().__init__(Page.of("Spades", NOTICE, meanwhile), choices)
+        self._ready = ready
 
-    def get_line_filters(self) -> Sequence[LineFilter]:
-        # Textual's own answer to NO_COLOR is shades of grey; the terminal's colours are wanted.
-        ascii_only, no_colour = self._extra_filters
-        filters = [no_colour] if self.no_color else super().get_line_filters()
-        return [*filters, ascii_only] if self.look.ascii_only else filters
+    def on_mount(self) -> None:
+        self.set_interval(_POLL_SECONDS, self._leave_if_ready)
 
-    def run_to_end(self) -> None:
-        self.run()
-        if self.return_code:
-            raise SystemExit(self.return_code)
+    def _leave_if_ready(self) -> None:
+        if self._ready.done() and self.is_active:
+            self.dismiss("ready")
 
-    def exit(self, *args: Any, **kwargs: Any) -> None:
-        self.workers.cancel_all()  # or a bot's move might land on a table that is being cleared
-        super().exit(*args, **kwargs)
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "dismiss"
+
+    def chosen(self, pressed: str) -> None:
+        if pressed == "q":
+            self.app.exit()
+        else:
+            self.app.push_screen(Options() if pressed == "o" else Dialog(self.lobby.rules_page()))
 
 
 class SpadesApp(BaseApp):
-    """`opening` opens the match to begin with, once `warming_up` is done."""
+    """The table. `open_first_match` is called once `compiling` is done."""
 
     def __init__(
         self,
         lobby: Lobby,
-        opening: Callable[[], object] = lambda: None,
-        warming_up: "Future[None] | None" = None,
+        open_first_match: Callable[[], object] = lambda: None,
+        compiling: "Future[None] | None" = None,
         *,
         ascii_only: bool = False,
     ) -> None:
         super().__init__(lobby, ascii_only=ascii_only)
         self._table_screen = TableScreen(self._get_ready)
-        self._opening, self._warming_up = opening, warming_up
+        self._open_first_match, self._compiling = open_first_match, compiling
 
     def get_default_screen(self) -> TableScreen:
         return self._table_screen
 
     async def _get_ready(self) -> None:
-        if self._warming_up:
-            await self.push_screen_wait(WaitingRoom(self._warming_up))
+        if self._compiling:
+            await self.push_screen_wait(CompilingDialog(self._compiling))
         on_late_compile(lambda notice: self.notify(notice, timeout=30) if self.is_running else None)
         try:
-            self._opening()
+            self._open_first_match()
         except SpadesError as error:
-            self.lobby.home.tell(sentence(error))
-        if self.lobby.table is None:
+            self.lobby.notices.add(sentence(error))
+        if self.lobby.session is None:
             await self._table_screen.choose_match()
 
 
 class ReviewApp(BaseApp):
-    def __init__(self, lobby: Lobby, study: Study, hand: int, *, ascii_only: bool = False) -> None:
+    def __init__(
+        self, lobby: Lobby, review: ReviewPresenter, hand: int, *, ascii_only: bool = False
+    ) -> None:
         super().__init__(lobby, ascii_only=ascii_only)
-        self._review = ReviewScreen(study, hand)
+        self._review = ReviewScreen(review, hand)
 
     def on_mount(self) -> None:
         self.push_screen(self._review, lambda _: self.exit())

@@ -1,48 +1,56 @@
-"""The menu of matches, and of lessons."""
+"""The menu of matches, the list of lessons, and the options."""
 
 from functools import partial
 from itertools import groupby
 from typing import Any, ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import OptionList
+from textual.widgets.option_list import Option
 
 from spades_env.errors import SpadesError
-from spades_env.table.menu import Entry, menu
-from spades_env.table.page import Page
-from spades_env.table.tui.canvas import Canvas, Drawing
-from spades_env.table.tui.listing import Listing, row
-from spades_env.table.tui.look import ALARM, FELT
-from spades_env.table.tui.options_screen import Options
-from spades_env.table.tui.pieces import CARD_SIZES, Dealer
-from spades_env.table.tui.screens import Choice, Seated, Sheet, SlowSheet, key
-from spades_env.table.wording.words import sentence
+from spades_env.table.lobby import MenuEntry
+from spades_env.table.options import OptionRow, option_groups
+from spades_env.table.scene import Page
+from spades_env.table.tui.canvas import ALARM, FELT, GOLD, Canvas, Drawing
+from spades_env.table.tui.drawing import CARD_SIZES, CardPainter
+from spades_env.table.tui.screens import (
+    BaseScreen,
+    Dialog,
+    KeyButton,
+    ListDialog,
+    SlowDialog,
+    letter_binding,
+    row,
+)
+from spades_env.wording import sentence, short_name
 
-_LESSONS = Entry("lessons", "Lessons", "nil, covering, setting, bags", "One hand each.")
+_LESSONS = MenuEntry("lessons", "Lessons", "nil, covering, setting, bags", "One hand each.")
 
 
-async def open_puzzle(screen: Seated[Any]) -> bool:
-    """False if there is none, or the search for one was given up."""
+async def open_puzzle(screen: BaseScreen[Any]) -> bool:
+    """Returns False if there is no puzzle, or the player stopped the search for one."""
     lobby, wait = screen.lobby, screen.app.push_screen_wait
     try:
-        search = SlowSheet("Looking for a puzzle", None, lobby.find_puzzle())
+        search = SlowDialog("Looking for a puzzle", None, lobby.find_puzzle())
         if not lobby.puzzles_waiting and await wait(search) != "done":
             return False
         lobby.open("puzzle")
     except SpadesError as error:
-        await wait(Sheet(Page.of("Puzzles", sentence(error))))
+        await wait(Dialog(Page.of("Puzzles", sentence(error))))
         return False
     return True
 
 
-class Chooser(Listing):
+class MatchChooser(ListDialog):
     """Closes with True once the lobby has another match open."""
 
     keys: ClassVar[dict[str, str]] = {"enter": "Choose", "escape": "Back", "q": "Quit"}
-    entries: list[Entry]
+    entries: list[MenuEntry]
 
-    def offer(self, entries: list[Entry], highlighted: int) -> None:
+    def offer(self, entries: list[MenuEntry], highlighted: int) -> None:
         self.entries = entries
         self.options.set_options(row(entry.label, entry.detail) for entry in entries)
         self.options.highlighted = highlighted
@@ -63,21 +71,21 @@ class Chooser(Listing):
             self.dismiss(True)
 
 
-class Lessons(Chooser):
+class Lessons(MatchChooser):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(False)")]
 
     heading = "Lessons"
 
     def on_mount(self) -> None:
-        self.offer([entry for entry in menu(self.lobby) if _is_lesson(entry)], 0)
+        self.offer([entry for entry in self.lobby.menu() if _is_lesson(entry)], 0)
 
 
-class Menu(Chooser):
+class Menu(MatchChooser):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back"),
-        key("n", "open('practice')", "New"),
-        key("t", "open('daily')", "Daily"),
-        key("o", "open('options')", "Options"),
+        letter_binding("n", "open('practice')", "New"),
+        letter_binding("t", "open('daily')", "Daily"),
+        letter_binding("o", "open('options')", "Options"),
     ]
 
     heading = "Spades"
@@ -87,42 +95,94 @@ class Menu(Chooser):
         yield from super().compose()
 
     def _draw_banner(self, canvas: Canvas) -> None:
-        dealer = Dealer(canvas, self.look, CARD_SIZES[2], "standard")
+        painter = CardPainter(canvas, self.appearance, CARD_SIZES[2], "standard")
         for place, rank in enumerate("AKQJT"):
-            dealer.face(f"{rank}S", canvas.width // 2 - 19 + 8 * place, 0)
+            painter.face(f"{rank}S", canvas.width // 2 - 19 + 8 * place, 0)
 
     def on_screen_resume(self) -> None:
-        runs = groupby(menu(self.lobby), _is_lesson)
+        runs = groupby(self.lobby.menu(), _is_lesson)
         entries = [entry for lessons, run in runs for entry in ([_LESSONS] if lessons else run)]
         first = next(place for place, entry in enumerate(entries) if entry.usual)
         if self.options.highlighted is not None and entries[first].key == "guided":
             first = 0  # back from the options, a newcomer means to play with them
         self.offer(entries, first)
-        self.query(Choice)[1].display = self.lobby.table is not None
+        self.query(KeyButton)[1].display = self.lobby.session is not None
         self.query_one("#banner").display = len(entries) + 14 <= self.app.size.height
-        self.give_notices()
+        self.show_notices()
 
     def action_open(self, entry: str) -> None:
         lobby = self.lobby
         if entry == "options":
             self.app.push_screen(Options())
         elif entry == "statistics":
-            self.app.push_screen(SlowSheet("Statistics", lobby.statistics))
+            self.app.push_screen(SlowDialog("Statistics", lobby.statistics_page))
         elif entry == "skill":
-            self.app.push_screen(SlowSheet("Skill", lobby.skill, lobby.catch_up()))
+            self.app.push_screen(SlowDialog("Skill", lobby.skill_page, lobby.judge_past_hands()))
         elif entry in ("puzzle", "lessons"):
-            self.run_worker(partial(self._open_by_way_of, entry), exclusive=True)  # type: ignore[arg-type]
+            self.run_worker(partial(self._open_through_dialog, entry), exclusive=True)  # type: ignore[arg-type]
         else:
             super().action_open(entry)
 
-    async def _open_by_way_of(self, entry: str) -> None:
+    async def _open_through_dialog(self, entry: str) -> None:
         if await (open_puzzle(self) if entry == "puzzle" else self.app.push_screen_wait(Lessons())):
             self.dismiss(True)
 
     def action_back(self) -> None:
-        if self.lobby.table:
+        if self.lobby.session:
             self.dismiss(False)
 
 
-def _is_lesson(entry: Entry) -> bool:
+def _is_lesson(entry: MenuEntry) -> bool:
     return entry.key.startswith("lesson:")
+
+
+class Options(ListDialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "dismiss(False)"),
+        Binding("left", "cycle(-1)", priority=True),
+        Binding("right", "cycle(1)", priority=True),
+    ]
+
+    heading = "Options: players and rules apply from the next new match"
+    keys: ClassVar[dict[str, str]] = {"left": "Previous", "right": "Next", "escape": "Done"}
+
+    def on_mount(self) -> None:
+        for entry in self._entries():
+            self.options.add_option(Option(_prompt(entry), disabled=isinstance(entry, str)))
+        self.options.highlighted = 1
+
+    def _entries(self) -> list[OptionRow | str]:
+        """One item for each row of the list: a group's title, and then its options."""
+        entries: list[OptionRow | str] = []
+        for group in option_groups(self.lobby.preferences):
+            entries += [group.title, *group.options]
+        return entries
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        if isinstance(option := self._entries()[event.option_index], OptionRow):
+            self.note(option.help)
+        if event.option_index == 1:
+            self.options.scroll_home(animate=False)
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_cycle(1)
+
+    def action_cycle(self, step: int) -> None:
+        if not isinstance(option := self._entries()[self.options.highlighted or 0], OptionRow):
+            return
+        values = option.values
+        place = values.index(option.value) + step if option.value in values else 0
+        try:
+            self.lobby.set_option(option.key, values[place % len(values)])
+        except SpadesError as error:
+            self.note(sentence(error), ALARM)
+            return
+        for index, entry in enumerate(self._entries()):
+            self.options.replace_option_prompt_at_index(index, _prompt(entry))
+        self.show_notices()
+
+
+def _prompt(entry: OptionRow | str) -> Text:
+    if isinstance(entry, str):
+        return Text(entry, f"bold {GOLD}")
+    return row(entry.label, f"◀ {short_name(entry.value, 30)} ▶")

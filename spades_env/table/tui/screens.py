@@ -1,67 +1,126 @@
-"""What every screen shares, and the page that most answers are shown on."""
+"""What every screen of the drawn table is built on: the app, dialogs and lists."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, ClassVar, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 from rich.text import Text
 from textual import events
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.filter import LineFilter, NoColor
 from textual.screen import ModalScreen, Screen
-from textual.widgets import Static
+from textual.theme import Theme
+from textual.widgets import OptionList, Static
 
 from spades_env.errors import SpadesError
-from spades_env.table.lines import page_lines
 from spades_env.table.lobby import Lobby
-from spades_env.table.page import Page, Progress
-from spades_env.table.tui.canvas import Canvas, Drawing
-from spades_env.table.tui.look import FELT, GOLD, Look
-from spades_env.table.wording.words import sentence
-
-if TYPE_CHECKING:
-    from spades_env.table.tui.app import BaseApp
+from spades_env.table.scene import Page, Progress
+from spades_env.table.terminal import page_lines
+from spades_env.table.tui.canvas import (
+    ALARM,
+    DARK_FELT,
+    DIM_TEXT,
+    FELT,
+    GOLD,
+    PANEL,
+    TEXT,
+    Appearance,
+    AsciiOnly,
+    Canvas,
+    Drawing,
+)
+from spades_env.wording import sentence
 
 Result = TypeVar("Result")
 
-_BAR = 20
+_BAR_CELLS = 20
+_THEME = Theme(
+    "felt",
+    primary=GOLD,
+    accent=GOLD,
+    warning=GOLD,
+    error=ALARM,
+    foreground=TEXT,
+    background=FELT,
+    surface=PANEL,
+    panel=DARK_FELT,
+    variables={"footer-background": PANEL, "scrollbar": FELT, "scrollbar-background": PANEL},
+)
 
 
-def key(letter: str, action: str, label: str, *, show: bool = True) -> Binding:
+def letter_binding(letter: str, action: str, label: str, *, show: bool = True) -> Binding:
     """A letter's binding, with Caps Lock on or off."""
     return Binding(f"{letter},{letter.upper()}", action, label, show, key_display=letter.upper())
 
 
-# Not asyncio's own pool, which is waited for before a hung outside program can be closed.
-_THINKERS = ThreadPoolExecutor(thread_name_prefix="thinking")
+# asyncio waits for its own pool on exit, before a hung outside program could be closed.
+_WORKERS = ThreadPoolExecutor(thread_name_prefix="background")
 
 
 async def in_thread(work: Callable[[], Result]) -> Result:
-    return await asyncio.wrap_future(_THINKERS.submit(work))
+    return await asyncio.wrap_future(_WORKERS.submit(work))
 
 
-class Seated(Screen[Result]):
+class BaseApp(App[None]):
+    TITLE = "Spades"
+    CSS_PATH = "table.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", show=False, priority=True)]
+
+    def __init__(self, lobby: Lobby, *, ascii_only: bool = False) -> None:
+        super().__init__()
+        self.lobby, self._ascii_only = lobby, ascii_only
+        self._extra_filters = (AsciiOnly(), NoColor())
+        self.register_theme(_THEME)
+        self.theme = _THEME.name
+
+    @property
+    def appearance(self) -> Appearance:
+        cards = self.lobby.preferences.cards
+        return Appearance(
+            self._ascii_only or cards == "ascii", cards == "four-colour", self.no_color
+        )
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # Textual's own answer to NO_COLOR is shades of grey; the terminal's colours are wanted.
+        ascii_only, no_colour = self._extra_filters
+        filters = [no_colour] if self.no_color else super().get_line_filters()
+        return [*filters, ascii_only] if self.appearance.ascii_only else filters
+
+    def run_to_end(self) -> None:
+        self.run()
+        if self.return_code:
+            raise SystemExit(self.return_code)
+
+    def exit(self, *args: Any, **kwargs: Any) -> None:
+        self.workers.cancel_all()  # or a bot's move might land on a table that is being cleared
+        super().exit(*args, **kwargs)
+
+
+class BaseScreen(Screen[Result]):
     @property
     def lobby(self) -> Lobby:
-        return cast("BaseApp", self.app).lobby
+        return cast(BaseApp, self.app).lobby
 
     @property
-    def look(self) -> Look:
-        return cast("BaseApp", self.app).look
+    def appearance(self) -> Appearance:
+        return cast(BaseApp, self.app).appearance
 
     def dismiss(self, result: Result | None = None) -> AwaitComplete:
         self.workers.cancel_node(self)  # their results would find nothing left to draw on
         return super().dismiss(result)
 
-    def give_notices(self) -> None:
-        if notices := self.lobby.home.take_notices():
-            self.app.push_screen(Sheet(Page.of("Please note", *notices)))
+    def show_notices(self) -> None:
+        if notices := self.lobby.notices.take():
+            self.app.push_screen(Dialog(Page.of("Please note", *notices)))
 
 
-class Choice(Static):
+class KeyButton(Static):
     """A key and its meaning, which can also be clicked."""
 
     def __init__(self, pressed: str, label: str) -> None:
@@ -73,12 +132,12 @@ class Choice(Static):
         self.app.simulate_key(self.pressed)
 
 
-class Sheet(Seated[str], ModalScreen[str]):
+class Dialog(BaseScreen[str], ModalScreen[str]):
     """A page in a box. It closes with the key of the choice made: `enter` by default."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,space", "dismiss('enter')"),
-        key("q", "app.quit", "Quit"),
+        letter_binding("q", "app.quit", "Quit"),
     ]
 
     def __init__(
@@ -98,7 +157,7 @@ class Sheet(Seated[str], ModalScreen[str]):
                     yield Drawing(self._draw, FELT, "picture")
                 yield Static(id="lines")
             with Horizontal(classes="choices"):
-                yield from (Choice(pressed, label) for pressed, label in self.choices.items())
+                yield from (KeyButton(pressed, label) for pressed, label in self.choices.items())
 
     def on_mount(self) -> None:
         self.fill(self.page)
@@ -106,8 +165,8 @@ class Sheet(Seated[str], ModalScreen[str]):
     def fill(self, page: Page) -> None:
         self.page, lines, box = page, page_lines(page, spaced=True), self.query_one(".box")
         rows = max((len(line) for line in lines if line.startswith(" ")), default=0)
-        box.border_title, box.styles.width = self.look.text(page.title), max(rows + 6, 68)
-        self.query_one("#lines", Static).update(self.look.page(lines))
+        box.border_title, box.styles.width = self.appearance.text(page.title), max(rows + 6, 68)
+        self.query_one("#lines", Static).update(self.appearance.page(lines))
 
     def on_key(self, event: events.Key) -> None:
         if event.key.lower() in self.choices and self.is_active:
@@ -118,10 +177,11 @@ class Sheet(Seated[str], ModalScreen[str]):
         self.dismiss(pressed)
 
 
-class SlowSheet(Sheet):
-    """It is up at once, and filled from another thread. Closing it stops the `job`.
+class SlowDialog(Dialog):
+    """A dialog that shows the progress of `job`, and then the page that `make` returns.
 
-    Without `make` it is only there to show the job's progress, and closes itself with `done`.
+    Both run in another thread, and closing the dialog stops the job. Without `make`, it closes
+    itself with the result `done`.
     """
 
     def __init__(
@@ -148,5 +208,40 @@ class SlowSheet(Sheet):
 
 
 def progress_words(progress: Progress) -> str:
-    filled = _BAR * progress.done // progress.total
-    return f"{'█' * filled}{'░' * (_BAR - filled)} {progress.done} of {progress.total} moves judged"
+    filled = _BAR_CELLS * progress.done // progress.total
+    bar = "█" * filled + "░" * (_BAR_CELLS - filled)
+    return f"{bar} {progress.done} of {progress.total} moves judged"
+
+
+def row(name: str, value: str) -> Text:
+    return Text(f" {name:<24}{value}", no_wrap=True, overflow="ellipsis")
+
+
+class ListDialog(BaseScreen[bool], ModalScreen[bool]):
+    """A list in a box, with a line of explanation under it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "choose"),
+        letter_binding("q", "app.quit", "Quit"),
+    ]
+
+    heading = ""
+    keys: ClassVar[dict[str, str]] = {}
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="box") as box:
+            box.border_title = self.heading
+            yield OptionList(markup=False, compact=True)
+            yield Static(id="note")
+            with Horizontal(classes="choices"):
+                yield from (KeyButton(pressed, label) for pressed, label in self.keys.items())
+
+    @property
+    def options(self) -> OptionList:
+        return self.query_one(OptionList)
+
+    def note(self, words: str, colour: str = DIM_TEXT) -> None:
+        self.query_one("#note", Static).update(self.appearance.text(words, colour))
+
+    def action_choose(self) -> None:
+        self.options.action_select()

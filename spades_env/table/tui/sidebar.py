@@ -1,4 +1,4 @@
-"""The coach's column beside the table: the chance of winning, advice, hints and table talk."""
+"""The column beside the table: the chance of winning, advice, hints, and the moves so far."""
 
 from collections.abc import Callable
 from typing import TypeVar, cast
@@ -10,20 +10,20 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from spades_env.errors import SpadesError
-from spades_env.table.events import Advice, Hint
-from spades_env.table.tui.look import FAINT, GOLD, Look
-from spades_env.table.tui.screens import Seated, in_thread
-from spades_env.table.wording.words import percent, sentence
+from spades_env.table.scene import Advice, Hint
+from spades_env.table.tui.canvas import DIM_TEXT, GOLD, Appearance
+from spades_env.table.tui.screens import BaseScreen, in_thread
+from spades_env.wording import percent, sentence
 
 Result = TypeVar("Result")
 
 _ORDER = ("hint", "advice", "lesson", "count")
-_ROOM_FOR_ALL = 28  # rows
+_ROWS_FOR_ALL = 28  # a shorter sidebar drops the count to make room for a hint
 
 
 def _bar(share: float, cells: int) -> Text:
     filled = round(share * cells)
-    return Text.assemble(("█" * filled, GOLD), ("░" * (cells - filled), FAINT))
+    return Text.assemble(("█" * filled, GOLD), ("░" * (cells - filled), DIM_TEXT))
 
 
 class Talk(Widget):
@@ -45,8 +45,8 @@ class Sidebar(Vertical):
         self.sections: dict[str, Text] = {}
 
     @property
-    def look(self) -> Look:
-        return cast(Seated[None], self.screen).look
+    def appearance(self) -> Appearance:
+        return cast(BaseScreen[None], self.screen).appearance
 
     def compose(self) -> ComposeResult:
         yield Static(id="chance")
@@ -60,56 +60,58 @@ class Sidebar(Vertical):
 
     def tell(self, lines: list[str], *, afresh: bool = False) -> None:
         talk = self.query_one(Talk)
-        talk.lines = ([] if afresh else talk.lines) + [self.look.text(s, FAINT) for s in lines]
+        talk.lines = ([] if afresh else talk.lines) + [
+            self.appearance.text(s, DIM_TEXT) for s in lines
+        ]
         talk.refresh()
 
     def follow_chance(self, work: Callable[[], float | None]) -> None:
-        self._later("chance", work, self._show_chance)
+        self._in_background("chance", work, self._show_chance)
 
     def teach(self, lesson: str) -> None:
-        self._show(lesson=self.look.text(lesson))
+        self._show(lesson=self.appearance.text(lesson))
 
     def advise(self, work: Callable[[], Advice], then: Callable[[int], None] | None) -> None:
-        """What is offered unasked on your turn. `then` is given the suggested bid."""
+        """Show the advice that comes unasked. `then` is given the suggested bid."""
 
         def show(advice: Advice) -> None:
             if not advice.lines:
                 return
-            first, *rest = map(self.look.text, advice.lines)
+            first, *rest = map(self.appearance.text, advice.lines)
             first.stylize(f"bold {GOLD}", 0, first.plain.index("." if then else ":") + 1)
             if "hint" not in self.sections:
                 self._show(advice=first, count=Text("\n\n").join(rest))
             if then:
                 then(advice.action)
 
-        self._later("advice", work, show)
+        self._in_background("advice", work, show)
 
     def hint(self, work: Callable[[], Hint], then: Callable[[Hint], None]) -> None:
-        """It takes the place of the advice, which comes from the same analysis."""
+        """Show a hint. It takes the place of the advice, which comes from the same analysis."""
 
         def show(hint: Hint) -> None:
-            rows = [self.look.text(hint.words, "bold")]
+            rows = [self.appearance.text(hint.words, "bold")]
             if len(hint.options) > 1:
-                rows.append(Text(f"{'to win':>16}{'points':>8}", FAINT))
+                rows.append(Text(f"{'to win':>16}{'points':>8}", DIM_TEXT))
                 for option in hint.options:
-                    name = self.look.text(option.name)
+                    name = self.appearance.text(option.name)
                     name.align("left", 9)
                     rows.append(name + f"{option.win_chance:>7.1%}{round(option.points):>+8}")
-            cramped = {"count": Text()} if self.size.height < _ROOM_FOR_ALL else {}
+            cramped = {"count": Text()} if self.size.height < _ROWS_FOR_ALL else {}
             self._show(hint=Text("\n").join(rows), advice=Text(), **cramped)
             then(hint)
 
-        self._show(hint=Text("The coach is thinking...", FAINT))
-        self._later("advice", work, show)
+        self._show(hint=Text("The coach is thinking...", DIM_TEXT))
+        self._in_background("advice", work, show)
 
-    def _later(
+    def _in_background(
         self, group: str, work: Callable[[], Result], show: Callable[[Result], None]
     ) -> None:
         async def run() -> None:
             try:
                 show(await in_thread(work))
             except SpadesError as error:
-                self._show(hint=self.look.text(sentence(error)))
+                self._show(hint=self.appearance.text(sentence(error)))
 
         self.run_worker(run, group=group, exclusive=group == "chance")  # type: ignore[arg-type]
 

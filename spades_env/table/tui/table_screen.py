@@ -1,4 +1,4 @@
-"""The drawn table's keys and clicks."""
+"""The drawn table's input: keys and clicks."""
 
 from collections.abc import Awaitable, Callable
 from functools import partial
@@ -9,77 +9,68 @@ from textual.binding import Binding, BindingType
 
 from spades_env.cards import NIL
 from spades_env.errors import SpadesError
-from spades_env.table.events import Hint
-from spades_env.table.page import Page
+from spades_env.table.commands import Command, commands_for
+from spades_env.table.scene import Hint, Page
+from spades_env.table.store.matches import StaleMatchError
 from spades_env.table.tui.canvas import Canvas, Drawing
-from spades_env.table.tui.felt import BIDS_ACROSS
-from spades_env.table.tui.flow import Flow
-from spades_env.table.tui.options_screen import Options
-from spades_env.table.tui.pieces import CARD_SIZES, Dealer
+from spades_env.table.tui.drawing import BIDS_ACROSS, CARD_SIZES, CardPainter
+from spades_env.table.tui.menus import Options
 from spades_env.table.tui.review_screen import ReviewScreen
-from spades_env.table.tui.screens import Sheet, key
-from spades_env.table.wording.words import sentence
+from spades_env.table.tui.screens import Dialog, letter_binding
+from spades_env.table.tui.turn_loop import TurnLoopScreen
+from spades_env.wording import sentence
 
-_KEYS = """\
- Arrows         choose a card or a bid
- Space, Enter   play it; a click plays it at once
- Digits         type a bid (0 is nil), then Enter
- Any key        hurry a trick along
- H  hint                   L  last trick
- S  scorecard              R  rules of this match
- C  claim the rest         V  review; then W asks why
- U  undo (in practice)     P  replay the hand (in practice)
- N  menu, lessons, puzzles T  today's daily deal
- O  options, the tutor     F  the table alone, at full size
- Q  quit: every move is already saved"""
+_COMMANDS = commands_for("tui")
+_IN_FOOTER = ("hint", "undo", "last", "score", "claim", "full", "new", "quit")
+_MOVING_KEYS = (
+    ("Arrows", "choose a card or a bid"),
+    ("Space, Enter", "play it; a click plays it at once"),
+    ("Digits", "type a bid (0 is nil), then Enter"),
+    ("Any key", "hurry a trick along"),
+)
 
 
-class TableScreen(Flow):
+def _binding(command: Command) -> Binding:
+    """The key calls the screen's method `action_NAME`."""
+    if command.name == "help":
+        return Binding("question_mark,f1", "help", "Keys", key_display="?")
+    is_shown = command.name in _IN_FOOTER
+    return letter_binding(command.key, command.name, command.name.capitalize(), show=is_shown)
+
+
+class TableScreen(TurnLoopScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "point(-1)", show=False),
         Binding("right", "point(1)", show=False),
         Binding("up", "point(-1, True)", show=False),
         Binding("down", "point(1, True)", show=False),
         Binding("space,enter", "confirm", show=False),
-        Binding("escape", "full_size(False)", show=False),
-        key("h", "hint", "Hint"),
-        key("l", "last_trick", "Last"),
-        key("s", "scorecard", "Score"),
-        key("c", "claim", "Claim"),
-        key("u", "undo", "Undo"),
-        key("n", "new_game", "New"),
-        key("f", "full_size", "Full"),
-        Binding("question_mark,f1", "keys", "Keys", key_display="?"),
-        key("q", "app.quit", "Quit"),
-        key("r", "rules", "Rules", show=False),
-        key("v", "review", "Review", show=False),
-        key("p", "replay", "Replay", show=False),
-        key("t", "daily", "Daily deal", show=False),
-        key("o", "options", "Options", show=False),
+        Binding("escape", "full(False)", show=False),
+        *map(_binding, _COMMANDS),
     ]
 
-    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (72, "-wide")]  # noqa: RUF012
+    HORIZONTAL_BREAKPOINTS = [(0, "-fit_cells"), (72, "-wide")]  # noqa: RUF012
 
     def __init__(self, get_ready: Callable[[], Awaitable[None]]) -> None:
         super().__init__()
         self._get_ready, self._last_key = get_ready, ""
 
     def on_mount(self) -> None:
-        self.drive(self._get_ready)
+        self.run_turn_loop(self._get_ready)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return self.lobby.table is not None
+        return action == "quit" or self.lobby.session is not None
 
     def on_key(self, event: events.Key) -> None:
         previous, self._last_key = self._last_key, event.key
         if not (self.scene and self.waiting):
             self.hurry()
         elif event.key in tuple("0123456789") and self.scene.phase == "bidding":
-            teen = previous == "1" and event.key <= "3" and self.cursor_moved
-            self._last_key = "" if teen else event.key
+            is_teen = previous == "1" and event.key <= "3" and self.cursor_moved
+            self._last_key = "" if is_teen else event.key
             self._point(None)  # or Enter, after a bid that is refused, would make another
-            bid = NIL + 10 * teen + int(event.key)
-            if self._attempt(partial(self.table.check, self.seat, bid)):
+            bid = NIL + 10 * is_teen + int(event.key)
+            if self._attempt(partial(self.session.check, self.seat, bid)):
                 self._point(bid)
 
     def on_click(self) -> None:
@@ -114,15 +105,18 @@ class TableScreen(Flow):
         self.point_at(action)
 
     def _play(self, action: int) -> None:
-        self._change(partial(self.table.move, self.seat, action))
+        self._change(partial(self.session.move, self.seat, action))
 
     def _change(self, act: Callable[[], object]) -> None:
         if self._attempt(act):
-            self.drive()
+            self.run_turn_loop()
 
     def _attempt(self, act: Callable[[], object]) -> bool:
+        """Returns False, and shows the reason, if `act` is refused and the match is unchanged."""
         try:
             act()
+        except StaleMatchError as error:
+            self.notify(sentence(error), markup=False)
         except SpadesError as error:
             self.prompt(sentence(error), alarm=True)
             return False
@@ -135,54 +129,61 @@ class TableScreen(Flow):
                 self.prompt(hint.words)
 
         if self.waiting:
-            self.sidebar.hint(self.table.hint(self.seat), point)
+            self.sidebar.hint(self.session.hint(self.seat), point)
 
     def action_claim(self) -> None:
         if self.waiting:
-            self._change(partial(self.table.claim, self.seat))
+            self._change(partial(self.session.claim, self.seat))
 
     def action_undo(self) -> None:
-        self._change(partial(self.table.undo, self.seat))
+        self._change(partial(self.session.undo, self.seat))
 
     def action_replay(self) -> None:
-        self._change(partial(self.table.replay, self.seat))
+        self._change(partial(self.session.replay, self.seat))
 
     def action_daily(self) -> None:
         self._change(partial(self.lobby.start, "daily"))
 
-    def action_new_game(self) -> None:
-        self.drive(self.choose_match)
+    def action_new(self) -> None:
+        self.run_turn_loop(self.choose_match)
 
-    def action_full_size(self, wanted: bool | None = None) -> None:
+    def action_full(self, wanted: bool | None = None) -> None:
         self.sidebar.display = not (self.sidebar.display if wanted is None else wanted)
 
-    def action_last_trick(self) -> None:
+    def action_last(self) -> None:
         self._attempt(self._show_last_trick)
 
     def _show_last_trick(self) -> None:
-        trick, scene = self.table.last_trick(self.seat), self.table.scene(self.seat)
+        trick, scene = self.session.last_trick(self.seat), self.session.scene(self.seat)
 
         def draw(canvas: Canvas) -> None:
-            dealer = Dealer(canvas, self.look, CARD_SIZES[2], scene.deck)
-            dealer.trick(trick.plays, scene.seat, canvas.width // 2, 1, trick.taker)
+            painter = CardPainter(canvas, self.appearance, CARD_SIZES[2], scene.deck)
+            painter.trick(trick.plays, scene.seat, canvas.width // 2, 1, trick.taker)
 
-        self.app.push_screen(Sheet(Page.of("Last trick", trick.words), draw=draw))
+        self.app.push_screen(Dialog(Page.of("Last trick", trick.words), draw=draw))
 
     def action_review(self) -> None:
-        def review() -> None:
-            study = self.table.study(self.seat)
-            self.app.push_screen(ReviewScreen(study, study.hands - 1))
+        def open_review() -> None:
+            review = self.session.review(self.seat)
+            self.app.push_screen(ReviewScreen(review, review.hands - 1))
 
-        self._attempt(review)
+        self._attempt(open_review)
 
-    def action_scorecard(self) -> None:
-        self.app.push_screen(Sheet(self.table.page(self.seat, "scorecard")))
+    def action_score(self) -> None:
+        self.app.push_screen(Dialog(self.session.page(self.seat, "scorecard")))
 
     def action_rules(self) -> None:
-        self.app.push_screen(Sheet(self.lobby.rules_page()))
+        self.app.push_screen(Dialog(self.lobby.rules_page()))
 
-    def action_keys(self) -> None:
-        self.app.push_screen(Sheet(Page.of("Keys", _KEYS)))
+    def action_help(self) -> None:
+        commands = (
+            (command.key.upper(), command.help) for command in _COMMANDS if command.name != "help"
+        )
+        lines = (f" {keys:<14}{meaning}" for keys, meaning in (*_MOVING_KEYS, *commands))
+        self.app.push_screen(Dialog(Page.of("Keys", "\n".join(lines))))
+
+    def action_quit(self) -> None:
+        self.app.exit()
 
     def action_options(self) -> None:
         self.app.push_screen(Options())

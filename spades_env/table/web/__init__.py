@@ -1,1 +1,1 @@
-"""The table in a browser: a server that relays the controller, and the page in static/."""
+"""The table in a browser. It only carries messages between pages and sessions."""

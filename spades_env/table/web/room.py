@@ -1,157 +1,277 @@
-"""One table and the pages that are open on it. Only its worker's thread may call its methods."""
+"""A room: one session, and the pages that are open on it.
 
+Nothing waits here for the sake of pace. Each page shows the events at its own speed.
+"""
+
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from secrets import token_hex
+from threading import Thread
+from typing import Any
 
 from spades_env.errors import SpadesError, quote
-from spades_env.table.controller import Controller
+from spades_env.table.commands import SECONDS_A_MOVE, TRICK_PAUSE, commands_for
 from spades_env.table.lobby import Lobby
-from spades_env.table.storage.home import Home
-from spades_env.table.web.limits import Limits
-from spades_env.table.web.messages import Request
-from spades_env.table.web.relay import Relay
-from spades_env.table.web.visitor import Later, Visitor
-from spades_env.table.web.worker import Worker, explained
+from spades_env.table.match import Occupant
+from spades_env.table.profile import Profile
+from spades_env.table.scene import BackgroundJob, Page, PendingEvent
+from spades_env.table.session import Session
+from spades_env.table.store.matches import StaleMatchError
+from spades_env.table.web.access import Limits
+from spades_env.table.web.client import Client, Request, SlowReply
+from spades_env.wording import CARD, sentence
 
-Command = Callable[..., object]  # takes the room, the visitor and a message's fields
+Handler = Callable[..., object]  # takes the room, the client, and a request's fields by keyword
+
+CREATURES = ("Moss", "Ember", "Hazel", "Bramble")  # by seat: the name of whichever agent sits there
+
+_log = logging.getLogger(__name__)
+
+
+def _seat_label(occupant: Occupant, seat: int) -> str:
+    if not occupant.is_person:
+        return CREATURES[seat]
+    # With a word joiner inside, a friend called JD is not drawn as the jack of diamonds.
+    return CARD.sub(lambda card: "\N{WORD JOINER}".join(card[0]), occupant.label(seat))
+
+
+def _error_words(error: Exception) -> str:
+    """What a page is told about an error. A bug is logged, and the page gets no detail."""
+    if isinstance(error, SpadesError):
+        return str(error)
+    _log.error("a table failed", exc_info=error)
+    return "the server has a fault, which it has printed where it was started"
+
+
+class Worker:
+    """A room's own thread. Its tasks run one at a time, each followed by `after_each`."""
+
+    def __init__(self, after_each: Callable[[], None]) -> None:
+        self._after_each, self._thread = after_each, ThreadPoolExecutor(1, "room")
+
+    def run(self, task: Callable[..., None], *arguments: Any) -> "Future[None]":
+        def guarded() -> None:
+            try:
+                task(*arguments)
+                self._after_each()
+            except Exception:
+                _log.exception("a table failed")
+
+        return self._thread.submit(guarded)
+
+    def run_aside(self, work: Callable[[], None], then: Callable[[str | None], None]) -> None:
+        """Do slow work in another thread, then run `then` with the reason for any failure."""
+
+        def attempt() -> None:
+            failure = None
+            try:
+                work()
+            except Exception as error:
+                failure = _error_words(error)
+            with suppress(RuntimeError):  # Python is exiting
+                self.run(then, failure)
+
+        # A pool's threads could all be taken, and Ctrl-C would wait for them.
+        Thread(target=attempt, name="background", daemon=True).start()
 
 
 class Room(ABC):
-    """It has a lobby only while a page is open, so that a terminal can then take up the match.
+    """Only its worker's thread may call its methods.
 
-    The lobby loads its own agents: an outside program that two tables shared would hold up both.
+    It has a session only while a page is open. The first page to arrive opens one from the store.
     """
 
-    def __init__(self, folder: Path, flags: dict[str, str], limits: Limits) -> None:
-        self.home, self._flags, self.limits = Home(folder), flags, limits
-        self.visitors: list[Visitor] = []
-        self.worker = Worker(self._pass_on_notices)
-        self.relay = Relay(self.worker, self.visitors, self.company_changed)
-        self._lobby: Lobby | None = None
-        self._jobs = 0
+    def __init__(self, profile: Profile, limits: Limits) -> None:
+        self.lobby, self.profile, self.limits = Lobby(profile), profile, limits
+        self.clients: list[Client] = []
+        self.worker = Worker(self._send_notices)
+        # A request that changes the match must quote this, which is renewed after each change.
+        # A move that is sent twice, or from a page that is behind, is therefore refused.
+        self.state_id = ""
+        self.failure: str | None = None  # why the agent whose turn it is has failed
+        self._steps: Iterator[BackgroundJob | PendingEvent] | None = None
+        self._slow_replies = 0
 
     @abstractmethod
-    def take_up(self) -> None:
+    def open_session(self) -> None:
         """Open the match that was being played here, if there is one."""
 
     @abstractmethod
     def seat_for(self, token: str) -> int | None: ...
 
     @abstractmethod
-    def commands(self, visitor: Visitor) -> dict[str, Command]:
-        """All that this visitor may ask."""
+    def handlers(self, client: Client) -> dict[str, Handler]:
+        """Every request that this client may make."""
 
     @abstractmethod
-    def company_changed(self) -> None:
-        """Somebody came or went, the options changed, or the match ended."""
+    def shows_result_to(self, client: Client) -> bool:
+        """Whether a page that arrives after the match has ended is shown how it ended."""
+
+    @abstractmethod
+    def send_status(self) -> None:
+        """Called when somebody comes or goes, an option changes, or the match ends."""
 
     @property
-    def lobby(self) -> Lobby:
-        if self._lobby is None:
-            self._lobby = Lobby(self.home, self._flags)
-        return self._lobby
-
-    @property
-    def table(self) -> Controller:
-        if self.lobby.table is None:
+    def session(self) -> Session:
+        if self.lobby.session is None:
             raise SpadesError("no match has begun")
-        return self.lobby.table
+        return self.lobby.session
 
     @property
     def is_playing(self) -> bool:
-        return bool(self._lobby and self._lobby.table and not self._lobby.table.is_over)
+        return bool(self.lobby.session and not self.lobby.session.is_over)
 
-    def enter(self, visitor: Visitor, token: str) -> None:
+    # Pages coming and going
+
+    def enter(self, client: Client, token: str) -> None:
         try:
-            self._let_in(visitor, token)
+            self._admit(client, token)
         except Exception as error:
-            visitor.turn_away(explained(error))
+            client.disconnect(_error_words(error))
 
-    def leave(self, visitor: Visitor) -> None:
-        visitor.stop_errand()
-        if visitor in self.visitors:
-            self.visitors.remove(visitor)
-        if self.visitors:
-            self.company_changed()
+    def leave(self, client: Client) -> None:
+        client.cancel_long_job()
+        if client in self.clients:
+            self.clients.remove(client)
+        if self.clients:
+            self.send_status()
         else:
             self.close()
 
     def close(self) -> None:
-        self.relay.stop()
-        lobby, self._lobby = self._lobby, None
-        if lobby:
-            lobby.close()
+        self._steps = self.failure = self.lobby.session = None
+        self.lobby.close()
 
-    def answer(self, visitor: Visitor, request: Request) -> None:
-        try:
-            command = visitor in self.visitors and self.commands(visitor).get(request.command)
-            if not command:
-                raise SpadesError(f"{quote(request.command)} is not something that you can do here")
-            result = command(self, visitor, **request.arguments_for(command))
-            if isinstance(result, Later):
-                self._start_job(visitor, request.id, result)
-            else:
-                visitor.send(re=request.id, result=result)
-        except Exception as error:
-            visitor.refuse(request.id, explained(error))
-
-    def play_on(self) -> None:
-        self.relay.play_on(self.table)
-
-    def start_over(self) -> None:
-        """The pages drop what they had yet to show: it is another match, or one taken back."""
-        for visitor in self.visitors:
-            visitor.study = None
-            if visitor.seat is not None:
-                visitor.send(news="reset")
-        self.play_on()
-
-    def catch_up(self, visitor: Visitor) -> None:
-        if self.is_playing and visitor.seat is not None:
-            self.relay.catch_up(self.table, visitor, visitor.seat)
-
-    def _let_in(self, visitor: Visitor, token: str) -> None:
-        if self._lobby is None:
-            self._open()
-        visitor.seat = self.seat_for(token)
-        alike = [v for v in self.visitors if (v.seat, v.is_host) == (visitor.seat, visitor.is_host)]
-        if len(alike) >= self.limits.pages:
-            raise SpadesError(f"{len(alike)} pages are open here, which is the limit: close one")
-        self.visitors.append(visitor)
+    def _admit(self, client: Client, token: str) -> None:
+        self.sync()
+        if self.lobby.session is None and not self.clients:
+            self._reopen()
+        client.seat = self.seat_for(token)
+        alike = sum((c.seat, c.is_host) == (client.seat, client.is_host) for c in self.clients)
+        if alike >= self.limits.pages:
+            raise SpadesError(f"{alike} pages are open here, which is the limit: close one")
+        self.clients.append(client)
         chosen = self.lobby.preferences
-        display = {"cards": chosen.cards, "pace": chosen.pace} if visitor.is_host else {}
-        visitor.send(news="welcome", host=visitor.is_host, display=display, playing=self.is_playing)
-        self.company_changed()
-        self.catch_up(visitor)
+        has_table = self.is_playing or bool(self.lobby.session and self.shows_result_to(client))
+        client.send(
+            news="welcome",
+            host=client.is_host,
+            display={"cards": chosen.cards, "pace": chosen.pace} if client.is_host else {},
+            playing=has_table,
+            commands=commands_for("web"),
+            pacing={"seconds_a_move": SECONDS_A_MOVE, "trick_pause": TRICK_PAUSE},
+        )
+        self.send_status()
+        if has_table:
+            self.show_match(client)
 
-    def _open(self) -> None:
+    def _reopen(self) -> None:
         try:
-            self.take_up()
+            self.open_session()
         except SpadesError as error:
-            self.home.tell(f"The saved match cannot be continued: {error}.")
-        if self._lobby and self._lobby.table:
+            self.lobby.notices.add(f"The saved match cannot be continued: {error}.")
+        if self.lobby.session:
             self.play_on()
 
-    def _start_job(self, visitor: Visitor, request_id: int, later: Later) -> None:
-        if self._jobs >= self.limits.jobs:
-            raise SpadesError(f"the coach has {self._jobs} questions to answer: ask in a moment")
-        self._jobs += 1
+    # Requests
+
+    def answer(self, client: Client, request: Request) -> None:
+        try:
+            handler = client in self.clients and self.handlers(client).get(request.command)
+            if not handler:
+                raise SpadesError(f"{quote(request.command)} is not something that you can do here")
+            result = handler(self, client, **request.arguments_for(handler))
+            if isinstance(result, SlowReply):
+                self._reply_later(client, request.id, result)
+            else:
+                client.send(re=request.id, result=result)
+        except Exception as error:
+            client.send_error(request.id, _error_words(error))
+            if isinstance(error, StaleMatchError):
+                self.play_on()
+
+    def _reply_later(self, client: Client, request_id: int, reply: SlowReply) -> None:
+        if (waiting := self._slow_replies) >= self.limits.jobs:
+            raise SpadesError(f"the coach has {waiting} questions to answer: ask in a moment")
+        self._slow_replies += 1
 
         def work() -> None:
-            result = later.work(lambda progress: visitor.send(re=request_id, progress=progress))
-            visitor.send(re=request_id, result=result)
+            result = reply.work(lambda progress: client.send(re=request_id, progress=progress))
+            client.send(re=request_id, result=result)
 
         def finish(failure: str | None) -> None:
-            self._jobs -= 1
+            self._slow_replies -= 1
             if failure:
-                visitor.refuse(request_id, failure)
+                client.send_error(request_id, failure)
 
-        self.worker.think(work, finish)
+        self.worker.run_aside(work, finish)
 
-    def _pass_on_notices(self) -> None:
-        """They name the host's files, so they wait for the host."""
-        hosts = [visitor for visitor in self.visitors if visitor.is_host]
-        for notice in self.home.take_notices() if hosts else ():
+    # The turn loop
+
+    def play_on(self) -> None:
+        """Start the turn loop again, after any change to the match."""
+        self.session.label = _seat_label
+        self.state_id, self.failure, self._steps = token_hex(4), None, self.session.steps()
+        self._advance(self._steps)
+
+    def start_over(self) -> None:
+        """For another match, or one taken back: the pages drop what they had yet to show."""
+        for client in self.clients:
+            client.review = None
+            if client.seat is not None:
+                client.send(news="reset")
+        self.play_on()
+
+    def sync(self) -> None:
+        """Show what a terminal has played meanwhile, or that the match is being saved again."""
+        if self.lobby.session and self.lobby.session.sync():
+            self.play_on()
+
+    def show_match(self, client: Client) -> None:
+        """Show one page the match as it stands."""
+        if client.seat is None:
+            return
+        client.send(news="reset")
+        for event in self.session.summary():
+            self._send_event(client, event)
+        if self.failure:
+            self._send_failure(client)
+
+    def _advance(
+        self, steps: Iterator[BackgroundJob | PendingEvent], failure: str | None = None
+    ) -> None:
+        if steps is not self._steps:  # the loop has been started again, or the room is closed
+            return
+        if failure:
+            self.failure = failure
+            for client in self.clients:
+                self._send_failure(client)
+            return
+        for step in steps:
+            if isinstance(step, BackgroundJob):
+                self.worker.run_aside(step.work, partial(self._advance, steps))
+                return
+            for client in self.clients:
+                self._send_event(client, step)
+            if step.kind == "end":
+                self.send_status()
+
+    def _send_event(self, client: Client, event: PendingEvent) -> None:
+        if client.seat is not None:
+            client.send(news="event", event=event.seen_by(client.seat), state_id=self.state_id)
+
+    def _send_failure(self, client: Client) -> None:
+        """Only the host gets the cause, which may name the host's files or a hidden agent."""
+        words = sentence(self.failure) if client.is_host else "The host has been told why."
+        client.send(news="failure", page=Page.of("A player has failed", words))
+
+    def _send_notices(self) -> None:
+        """Notices name the host's files, so they wait until the host has a page open."""
+        hosts = [client for client in self.clients if client.is_host]
+        for notice in self.lobby.notices.take() if hosts else ():
             for host in hosts:
                 host.send(news="notice", text=notice)

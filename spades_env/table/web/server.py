@@ -1,7 +1,9 @@
-"""The web application behind its doors, and the server that runs it."""
+"""The web server: it serves the page's files, and one WebSocket for each open page."""
 
+import asyncio
 import mimetypes
 import socket
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -13,16 +15,17 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Mount, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
-from starlette.websockets import WebSocket
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from spades_env.errors import SpadesError, quote, whole_number
 from spades_env.table.lobby import Lobby
-from spades_env.table.storage.home import Home
-from spades_env.table.warmup import warm_up
-from spades_env.table.web.doors import Doors
-from spades_env.table.web.house import House
-from spades_env.table.web.limits import Limits
-from spades_env.table.web.line import Line
+from spades_env.table.precompile import precompile_all
+from spades_env.table.profile import Profile
+from spades_env.table.web.access import AccessPolicy, Limits, TokenBucket
+from spades_env.table.web.client import Client, Hello, Request
+from spades_env.table.web.registry import RoomRegistry
+from spades_env.table.web.room import Room
+from spades_env.validation import validate
 
 _STATIC = Path(__file__).with_name("static")
 _HEADERS = {
@@ -34,7 +37,7 @@ _HEADERS = {
 }
 _PING_SECONDS = 10  # a friend whose phone has lost its signal shows as away within two of these
 
-# Windows may have told Python otherwise, and a browser refuses a module of any other type.
+# Windows' registry may give another type, and a browser refuses a module of any other type.
 mimetypes.add_type("text/javascript", ".js")
 
 
@@ -51,35 +54,31 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-class WebTable:
-    """It listens from the moment that it is made, and answers once `serve` is called."""
+class WebServer:
+    """The browser table. It listens as soon as it is made, and answers once `serve` is called."""
 
     def __init__(
-        self,
-        home: Home,
-        flags: dict[str, str],
-        doors: Doors,
-        port: int,
-        limits: Limits | None = None,
+        self, profile: Profile, access: AccessPolicy, port: int, limits: Limits | None = None
     ) -> None:
-        Lobby(home, flags).close()  # a bad flag is refused here, and not in the browser
-        self._doors, self._limits, self._lines = doors, limits or Limits(), 0
-        self._socket = _listen(doors.host, port)
+        with Lobby(profile) as lobby:
+            lobby.check_flags()  # a bad flag is refused here, and not in the browser
+        self._access, self._limits, self._connections = access, limits or Limits(), 0
+        self._socket = _listen(access.host, port)
         self.port: int = self._socket.getsockname()[1]
-        addresses = doors.addresses(self.port)
-        self.house = House(home, flags, self._limits, addresses[0], reachable=doors.is_public)
-        key = f"#host={self.house.host_token}" if doors.is_public else ""
-        self.links = [f"{address}/{key}" for address in addresses]
+        addresses = access.addresses(self.port)
+        self.rooms = RoomRegistry(profile, self._limits, addresses[0], reachable=access.is_public)
+        fragment = f"#host={profile.player.token()}" if access.is_public else ""
+        self.links = [f"{address}/{fragment}" for address in addresses]
         files = Mount("/", StaticFiles(directory=_STATIC, html=True))
         self._routes = Starlette(routes=[WebSocketRoute("/socket", self._connect), files])
         config = uvicorn.Config(
-            self._guarded,
+            self._checked_app,
             interface="asgi3",
             ws="websockets-sansio",
             ws_max_size=self._limits.message_bytes,
             ws_ping_interval=_PING_SECONDS,
             ws_ping_timeout=_PING_SECONDS,
-            proxy_headers=False,  # they are evidence of a proxy, and nothing to be believed
+            proxy_headers=False,  # `AccessPolicy` takes them as a sign of a proxy, and trusts none
             lifespan="off",
             log_level="error",
             timeout_graceful_shutdown=2,
@@ -91,11 +90,11 @@ class WebTable:
 
     def __exit__(self, *_: object) -> None:
         self._socket.close()
-        self.house.close()
+        self.rooms.close()
 
-    def warm_up(self) -> None:
+    def precompile(self) -> None:
         """Compile in the background whatever a first match will need."""
-        warm_up(self.house.announce).add_done_callback(lambda _: self.house.announce(None))
+        precompile_all(self.rooms.announce).add_done_callback(lambda _: self.rooms.announce(None))
 
     def serve(self) -> None:
         self._server.run([self._socket])
@@ -103,28 +102,129 @@ class WebTable:
     def stop(self) -> None:
         self._server.should_exit = True
 
-    async def _guarded(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _checked_app(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """The Starlette app, with the Host and Origin checks in front of it."""
+
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        refusal = self._doors.refusal(HTTPConnection(scope))
-        if scope["type"] == "websocket" and (refusal or scope["path"] != "/socket"):
+        rejection = self._access.rejection(HTTPConnection(scope))
+        if scope["type"] == "websocket" and (rejection or scope["path"] != "/socket"):
             await WebSocket(scope, receive, send).close()
-        elif refusal:
-            await PlainTextResponse(refusal, 403)(scope, receive, with_headers)
+        elif rejection:
+            await PlainTextResponse(rejection, 403)(scope, receive, with_headers)
         else:
             await self._routes(scope, receive, with_headers)
 
     async def _connect(self, socket: WebSocket) -> None:
         await socket.accept()
-        line = Line(socket, self.house, is_host=self._doors.is_own_machine(socket))
-        if self._lines >= self._limits.connections:
-            await line.refuse(f"{self._lines} pages are open, which is the limit: try again later")
+        connection = Connection(socket, self.rooms, is_host=self._access.is_own_machine(socket))
+        if self._connections >= self._limits.connections:
+            await connection.refuse(
+                f"{self._connections} pages are open, which is the limit: try again later"
+            )
             return
-        self._lines += 1
+        self._connections += 1
         try:
-            await line.serve()
+            await connection.serve()
         finally:
-            self._lines -= 1
+            self._connections -= 1
+
+
+class Connection:
+    """One WebSocket, from its hello to its end."""
+
+    def __init__(self, socket: WebSocket, rooms: RoomRegistry, *, is_host: bool) -> None:
+        self._socket, self._rooms, self._limits = socket, rooms, rooms.limits
+        self._loop = asyncio.get_running_loop()
+        self._outbox: asyncio.Queue[str | None] = asyncio.Queue()
+        self._bucket, self._last_id = TokenBucket(rooms.limits), 0
+        self._overflow = asyncio.Event()
+        self.client = Client(self._deliver)
+        self.client.is_host = is_host
+
+    async def serve(self) -> None:
+        with suppress(WebSocketDisconnect):
+            try:
+                hello = await self._read_hello()
+                room = self._rooms.admit(self.client, hello)
+            except SpadesError as error:
+                await self.refuse(error)
+            else:
+                await self._exchange_messages(room, hello.seat)
+
+    async def refuse(self, reason: object) -> None:
+        self.client.disconnect(reason)
+        await self._write_messages()
+
+    async def _exchange_messages(self, room: Room, token: str) -> None:
+        ends = (self._read_messages(room, token), self._write_messages(), self._overflow.wait())
+        tasks = [asyncio.create_task(end) for end in ends]
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            for task in done:
+                task.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def _deliver(self, message: str | None) -> None:
+        with suppress(RuntimeError):  # the server has stopped
+            self._loop.call_soon_threadsafe(self._queue, message)
+
+    def _queue(self, message: str | None) -> None:
+        if self._outbox.qsize() < self._limits.unread:
+            self._outbox.put_nowait(message)
+        else:
+            self._overflow.set()
+
+    async def _write_messages(self) -> None:
+        with suppress(RuntimeError, WebSocketDisconnect):  # the page hung up first
+            while (message := await self._outbox.get()) is not None:
+                await self._socket.send_text(message)
+            await self._socket.close()
+
+    async def _read_messages(self, room: Room, token: str) -> None:
+        try:
+            await asyncio.wrap_future(room.worker.run(room.enter, self.client, token))
+            while True:
+                if request := self._accept(await self._receive()):
+                    # One at a time, so that no page can pile up work in its room.
+                    await asyncio.wrap_future(room.worker.run(room.answer, self.client, request))
+        finally:
+            room.worker.run(room.leave, self.client)
+
+    async def _read_hello(self) -> Hello:
+        try:
+            async with asyncio.timeout(self._limits.hello_seconds):
+                hello = Request.parse(await self._receive())
+        except TimeoutError:
+            raise SpadesError("the page did not say hello in time: load it again") from None
+        if hello.command != "hello":
+            raise SpadesError("the first message must be hello")
+        self._last_id = hello.id
+        return validate(Hello, hello.fields)
+
+    async def _receive(self) -> str | None:
+        message = await self._socket.receive()
+        if message["type"] == "websocket.disconnect":
+            raise WebSocketDisconnect
+        return message.get("text")
+
+    def _accept(self, text: str | None) -> Request | None:
+        """The request in a message, or None if it has been refused."""
+        allowed, request = self._bucket.spend(), None
+        try:
+            request = Request.parse(text)
+            if not allowed:
+                rate = self._limits.messages_a_second
+                raise SpadesError(f"too many messages: the limit is {rate:g} a second")
+            if request.id <= self._last_id:
+                raise SpadesError("that message has been seen already: ids must go up")
+        except SpadesError as error:
+            self.client.send_error(request.id if request else None, error)
+            return None
+        self._last_id = request.id
+        return request

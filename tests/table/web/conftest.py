@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.table.web.support import PATIENCE, Server
+from tests.table.web.support import TIMEOUT, Server
 
 # The pauses between cards are the page's only short timers.
 QUICK_TIMERS = """{
@@ -42,7 +42,7 @@ def browser():
 
     with sync_playwright() as playwright:
         flags = ["--disable-gpu", "--disable-quic"]
-        yield playwright.chromium.launch(executable_path=path, args=flags, timeout=PATIENCE * 1000)
+        yield playwright.chromium.launch(executable_path=path, args=flags, timeout=TIMEOUT * 1000)
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def open_page(browser):
             browser.new_context(viewport=viewport, **{"reduced_motion": "reduce"} | options)
         )
         page = contexts[-1].new_page()
-        page.set_default_timeout(PATIENCE * 1000)
+        page.set_default_timeout(TIMEOUT * 1000)
         page.add_init_script(QUICK_TIMERS)
         page.on("pageerror", faults.append)
         page.on(

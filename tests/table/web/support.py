@@ -1,26 +1,26 @@
 """A real server on loopback, and a client that speaks to it as the page does."""
 
 import json
+import sqlite3
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from threading import Thread
 
 from websockets.sync.client import connect
 
 from spades_env.record import read_record
-from spades_env.table.storage.home import Home
-from spades_env.table.web.doors import Doors
-from spades_env.table.web.limits import Limits
-from spades_env.table.web.server import WebTable
+from spades_env.table.profile import Profile
+from spades_env.table.web.access import AccessPolicy, Limits
+from spades_env.table.web.server import WebServer
 
-PATIENCE = 300  # seconds; a first move may have to compile the engine
+TIMEOUT = 300  # seconds; a first move may have to compile the engine
 QUICK = {"opponents": "easy", "coach": "standard"}
 UNHURRIED = {"burst": 100_000}  # a test asks faster than a person
 
 
-def patiently():
-    """Turns of a loop that waits for some state."""
-    deadline = time.monotonic() + PATIENCE
+def polling():
+    """The turns of a loop that waits for some state."""
+    deadline = time.monotonic() + TIMEOUT
     while time.monotonic() < deadline:
         yield
         time.sleep(0.05)
@@ -34,23 +34,25 @@ class Refused(Exception):
 class Server:
     def __init__(self, folder, flags=None, *, url=None, port=0, **limits):
         self.folder, self._clients = folder, ExitStack()
-        doors, limits = Doors("127.0.0.1", url), Limits(**UNHURRIED | limits)
-        self.table = WebTable(Home(folder), QUICK | (flags or {}), doors, port, limits)
-        self.port, self.token = self.table.port, self.table.house.host_token
+        access, limits = AccessPolicy("127.0.0.1", url), Limits(**UNHURRIED | limits)
+        self.profile = Profile(QUICK | (flags or {}), folder)
+        self.web = WebServer(self.profile, access, port, limits)
+        self.port, self.token = self.web.port, self.profile.player.token()
         self.address = f"http://127.0.0.1:{self.port}"
-        self._thread = Thread(target=self.table.serve, daemon=True)
+        self._thread = Thread(target=self.web.serve, daemon=True)
         self._thread.start()
 
     def stop(self):
         if self._thread.is_alive():
             self._clients.close()
-            self.table.stop()
+            self.web.stop()
             self._thread.join()
-            self.table.__exit__()
+            self.web.__exit__()
+            self.profile.close()
 
     def socket(self, origin=..., headers=None):
         origin = self.address if origin is ... else origin
-        options = {"additional_headers": headers, "proxy": None, "open_timeout": PATIENCE}
+        options = {"additional_headers": headers, "proxy": None, "open_timeout": TIMEOUT}
         uri = f"ws://127.0.0.1:{self.port}/socket"
         return self._clients.enter_context(connect(uri, origin=origin, max_queue=None, **options))
 
@@ -61,7 +63,7 @@ class Server:
         """Through a proxy, as anybody but the host would come."""
         return Client(self.socket(headers={"X-Forwarded-For": "192.0.2.7"}), host, table, seat)
 
-    def party(self, *names, begin=True):
+    def friends_table(self, *names, begin=True):
         """The host, who has no seat, and a guest for each name that is not None, by seat."""
         with self.host() as own:
             table = own.ask("invite")
@@ -78,15 +80,16 @@ class Server:
         (path,) = (self.folder / "records").glob("*.jsonl")
         return read_record(path)
 
-    def files(self):
-        kept = (path for path in self.folder.rglob("*.json*"))
-        return {path: path.read_bytes() for path in kept}
+    def stored(self):
+        """Everything in the database, as SQL."""
+        with closing(sqlite3.connect(self.profile.database.path)) as database:
+            return "\n".join(database.iterdump())
 
 
 class Client:
     def __init__(self, socket, host, table, seat):
         self.socket, self.table, self.token = socket, table, seat
-        self.traffic, self.last_id, self.stamp, self.party, self.event = [], 0, "", None, None
+        self.traffic, self.last_id, self.state_id, self.friends, self.event = [], 0, "", None, None
         self.send("hello", host=host, table=table, seat=seat)
         self.welcome = self.receive()
         if self.welcome["news"] == "refused":
@@ -107,10 +110,10 @@ class Client:
         self.socket.send(json.dumps({"id": self.last_id, "do": command, **fields}))
 
     def receive(self):
-        self.traffic.append(self.socket.recv(PATIENCE))
+        self.traffic.append(self.socket.recv(TIMEOUT))
         message = json.loads(self.traffic[-1])
-        self.stamp = message.get("stamp", self.stamp)
-        self.party = message.get("party", self.party)
+        self.state_id = message.get("state_id", self.state_id)
+        self.friends = message.get("friends", self.friends)
         self.event = message.get("event", self.event)
         return message
 
@@ -130,7 +133,7 @@ class Client:
         return self.reply()
 
     def change(self, command, **fields):
-        return self.ask(command, stamp=self.stamp, **fields)
+        return self.ask(command, state_id=self.state_id, **fields)
 
     def sit(self, seat, name):
         self.token = self.ask("sit", seat=seat, name=name)

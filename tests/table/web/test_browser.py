@@ -2,12 +2,18 @@
 
 import re
 
+import pytest
+from playwright.sync_api import expect
+
 from spades_env.cards import RANKS
 from spades_env.game import Game
 from spades_env.table import lobby
 from spades_env.table.lobby import Lobby
-from spades_env.table.storage.home import Home
-from tests.table.web.support import QUICK, patiently
+from spades_env.table.profile import Profile
+from tests.table.web.support import QUICK, TIMEOUT, polling
+
+expect.set_options(timeout=TIMEOUT * 1000)
+pytestmark = pytest.mark.slow
 
 PHONE, LYING = (360, 640), (640, 360)
 CORNER = {"position": {"x": 14, "y": 24}}  # of a card: the rest may be under its neighbours
@@ -47,9 +53,9 @@ def hand(page):
     return page.eval_on_selector_all("#hand .card", "cards => cards.map(c => c.dataset.card)")
 
 
-def dealt(serve, folder, rules="max_hands=1", seed=5):
-    """A server with a practice match waiting in its saves."""
-    with Lobby(Home(folder), QUICK | {"preset": rules}) as lobby:
+def dealt(serve, rules="max_hands=1", seed=5):
+    """A server with a practice match waiting."""
+    with Lobby(Profile(QUICK | {"preset": rules})) as lobby:
         lobby.start("practice", seed)
     return serve({"preset": rules})
 
@@ -83,8 +89,8 @@ def test_one_tap_to_a_first_hand_and_the_same_move_after_a_restart(serve, open_p
     assert hand(page) == held
 
 
-def test_a_match_by_mouse_and_its_review(serve, folder, open_page):
-    server = dealt(serve, folder)
+def test_a_match_by_mouse_and_its_review(serve, open_page):
+    server = dealt(serve)
     page, refusals = open_page(server.address, reduced_motion="no-preference"), []
     while (phase := state(page)) != "sheet":
         if not refusals and page.locator("#hand .refused").count():
@@ -95,12 +101,13 @@ def test_a_match_by_mouse_and_its_review(serve, folder, open_page):
     result = server.record().game.history[0]
     assert result.bids[0] == 3
     assert page.inner_text(".score.ours strong").replace("−", "-") == str(result.scores[0])
+    page.reload()  # the result comes back, and leads to the review
     press(page, "Review")
     page.wait_for_selector(".plot polyline[points*=',']", state="attached")
-    assert page.locator(".holding .chip").count() == 52
+    expect(page.locator(".holding .chip")).to_have_count(52)
     for _ in range(5):
         press(page, "Next move")
-    assert page.locator(".holding .chip").count() == 51
+    expect(page.locator(".holding .chip")).to_have_count(51)
     press(page, "Why?")
     page.wait_for_selector("dialog[aria-label^='Why did'] table")
 
@@ -112,23 +119,25 @@ def test_the_options_the_tutor_and_a_claim(serve, open_page, monkeypatch):
     page = open_page(server.address)
     press(page, "Options")
     page.select_option("#option-tutor", "on")
+    next(_ for _ in polling() if server.profile.preferences.tutor == "on")
     page.click("summary >> text=Table")
     page.select_option("#option-cards", "four-colour")
-    assert page.locator("body.four-colour").count()
+    page.wait_for_selector("body.four-colour")
     press(page, "Done")
     press(page, "Practice")
     for bid, answer in (("Nil", "Try again"), ("1", "Make it anyway")):
+        page.wait_for_selector("#pad .suggested")
         page.click(f"#pad >> text='{bid}'")
         page.click("#pad .primary")
         press(page, answer)
     page.click("#ask >> button:has-text('Claim')")
-    assert state(page) == "sheet"
+    page.wait_for_selector("dialog[open] table")
     result = server.record().game.history[0]
     assert (result.bids[0], result.tricks[0]) == (1, 13)
 
 
-def test_a_match_by_keys(serve, folder, open_page):
-    server = dealt(serve, folder, "jokers,nil_exchange=4,max_hands=2,losing_score=none")
+def test_a_match_by_keys(serve, open_page):
+    server = dealt(serve, "jokers,nil_exchange=4,max_hands=2,losing_score=none")
     page = open_page(server.address)
     keys, phases = page.keyboard, []
     state(page)
@@ -136,6 +145,7 @@ def test_a_match_by_keys(serve, folder, open_page):
         keys.press(key)
         page.wait_for_selector(f"dialog[aria-label^='{title}']")
         keys.press("Escape")
+        page.wait_for_selector("dialog", state="detached")
     keys.press("f")
     page.wait_for_selector("html:fullscreen .alone")
     keys.press("f")
@@ -155,8 +165,9 @@ def test_a_match_by_keys(serve, folder, open_page):
                 keys.press("h")
                 page.wait_for_selector("#spoken >> text=Hint from", state="attached")
                 keys.press("l")
-                assert page.locator("dialog .plays [role=img]").count() == 4
+                expect(page.locator("dialog .plays [role=img]")).to_have_count(4)
                 keys.press("Escape")
+                page.wait_for_selector("dialog", state="detached")
             keys.press("ArrowRight")
             assert re.search(" of |joker", page.evaluate("document.activeElement.ariaLabel"))
             keys.press(" ")
@@ -166,8 +177,8 @@ def test_a_match_by_keys(serve, folder, open_page):
     page.wait_for_selector(".entry")
 
 
-def test_a_match_by_touch_fits_a_phone(serve, folder, open_page):
-    server = dealt(serve, folder)
+def test_a_match_by_touch_fits_a_phone(serve, open_page):
+    server = dealt(serve)
     page = open_page(server.address, PHONE, has_touch=True, is_mobile=True)
     finger = page.context.new_cdp_session(page)
 
@@ -181,12 +192,13 @@ def test_a_match_by_touch_fits_a_phone(serve, folder, open_page):
     assert state(page) == "bidding"
     for width, height in (LYING, PHONE):
         page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_function("size => innerWidth === size", arg=width)
         assert page.evaluate(GEOMETRY) == {"thumbable": 13, "inside": True, "scrolls": False}
     page.tap("#pad [data-action='58']")
     assert state(page) == "bidding"
     page.evaluate("window.onlyWhenHurried = true")
     page.tap("#pad .primary")
-    for _ in patiently():
+    for _ in polling():
         page.tap("#felt")
         if page.evaluate(STATE):
             break
@@ -222,7 +234,7 @@ def test_two_people_at_one_table(serve, open_page):
     host.wait_for_selector(".partnership >> text=<b>Bo</b>")
     host.click("#start")
     left = False
-    for _ in patiently():
+    for _ in polling():
         if (states := [page.evaluate(STATE) for page in (host, friend)]) == ["sheet", "sheet"]:
             break
         for page, phase in zip((host, friend), states, strict=True):
@@ -235,7 +247,7 @@ def test_two_people_at_one_table(serve, open_page):
             friend.goto(link)
             assert (state(friend), hand(friend)) == ("playing", held)
     assert host.inner_text(".seat.west b").startswith("<b>Bo</b>")
-    assert not host.locator("#tools >> text=Hint").is_visible()
+    expect(host.locator("#tools >> text=Hint")).to_be_hidden()
     assert not friend.locator("#talk li:has-text('bids') .chip").count()
     record = server.record()
     assert (record.players[:2], record.people) == (("JD", "<b>Bo</b>"), (0, 1))

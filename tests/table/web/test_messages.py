@@ -8,36 +8,42 @@ from itertools import product
 import pytest
 from websockets.exceptions import ConnectionClosedError
 
-from spades_env.table.web import party, solo
+from spades_env.table.web.friends import HOST_HANDLERS
+from spades_env.table.web.registry import SOLO_HANDLERS
+from spades_env.validation import Bool, Int
 from tests.table.web.support import Refused, last_choice, play
 
 
 def test_bad_and_out_of_turn_messages_change_nothing(serve):
     server = serve()
-    host, *friends = server.party("Ann", "Ben")
+    host, *friends = server.friends_table("Ann", "Ben")
     mover = play(friends, until=lambda scene: scene["phase"] == "playing")
     (other,) = set(friends) - {mover}
-    kept, card, stamp = server.files(), last_choice(mover.scene), mover.stamp
+    kept, card, state_id = server.stored(), last_choice(mover.scene), mover.state_id
     for text in ("", "[]", "{", "[" * 2000, b"{}", '{"id": true, "do": "last"}', '{"id": 9e9}'):
         mover.socket.send(text)
         with pytest.raises(Refused):
             mover.reply()
     for client, fields, words in (
-        (other, {"action": other.scene["hand"][0]["action"], "stamp": stamp}, "not your turn"),
-        (host, {"action": card, "stamp": stamp}, "no seat"),
-        (mover, {"action": other.scene["hand"][0]["action"], "stamp": stamp}, "do not hold"),
-        (mover, {"action": card, "stamp": "stale"}, "moved on"),
-        (mover, {"action": card}, "takes action, stamp"),
-        (mover, {"action": card, "stamp": stamp, "seat": 1}, "takes action, stamp"),
-        (mover, {"action": 10**30, "stamp": stamp}, "run from 0"),
-        (mover, {"action": True, "stamp": stamp}, "whole number"),
-        (mover, {"action": [card], "stamp": stamp}, "whole number"),
+        (
+            other,
+            {"action": other.scene["hand"][0]["action"], "state_id": state_id},
+            "not your turn",
+        ),
+        (host, {"action": card, "state_id": state_id}, "no seat"),
+        (mover, {"action": other.scene["hand"][0]["action"], "state_id": state_id}, "do not hold"),
+        (mover, {"action": card, "state_id": "stale"}, "moved on"),
+        (mover, {"action": card}, "(?i)state_id is missing"),
+        (mover, {"action": card, "state_id": state_id, "seat": 1}, "Unknown field 'seat'"),
+        (mover, {"action": 10**30, "state_id": state_id}, "run from 0"),
+        (mover, {"action": True, "state_id": state_id}, "whole number"),
+        (mover, {"action": [card], "state_id": state_id}, "whole number"),
     ):
         with pytest.raises(Refused, match=words):
             client.ask("move", **fields)
-    assert server.files() == kept
-    mover.ask("move", action=card, stamp=stamp)
-    assert server.files() != kept
+    assert server.stored() == kept
+    mover.ask("move", action=card, state_id=state_id)
+    assert server.stored() != kept
 
 
 def test_a_repeated_message_is_done_once(serve):
@@ -45,27 +51,27 @@ def test_a_repeated_message_is_done_once(serve):
     you = server.host()
     you.ask("open", key="practice")
     play([you], until=lambda scene: len(scene["hand"]) == 10)
-    stamp = you.stamp
-    you.ask("undo", stamp=stamp)
+    state_id = you.state_id
+    you.ask("undo", state_id=state_id)
     you.settle()
-    kept = server.files()
+    kept = server.stored()
     with pytest.raises(Refused, match="moved on"):
-        you.ask("undo", stamp=stamp)
+        you.ask("undo", state_id=state_id)
     you.socket.send(json.dumps({"id": you.last_id, "do": "open", "key": "practice"}))
     with pytest.raises(Refused, match="seen already"):
         you.reply()
-    assert server.files() == kept
+    assert server.stored() == kept
 
 
 def test_no_field_of_any_command_makes_a_fault(serve):
     """The `serve` fixture fails on any fault that the server logs."""
     server = serve({"preset": "max_hands=1"})
-    you, (host,) = server.host(), server.party(begin=False)
+    you, (host,) = server.host(), server.friends_table(begin=False)
     you.ask("open", key="practice")
     play([you])
     you.ask("review")
-    odd = {int: [-1, 99, 2**70], str: ["", "continue:", "lesson:..", "\0", "\ud800"], bool: [True]}
-    for client, commands in ((you, solo.COMMANDS), (host, party.HOSTS)):
+    odd = {Int: [-1, 99, 2**70], str: ["", "continue:", "lesson:..", "\0", "\ud800"], Bool: [True]}
+    for client, commands in ((you, SOLO_HANDLERS), (host, HOST_HANDLERS)):
         for name, command in commands.items():
             fields = [p for p in signature(command).parameters.values() if p.kind is p.KEYWORD_ONLY]
             for values in product(*(odd[field.annotation] for field in fields)) if fields else ():
@@ -100,7 +106,7 @@ def test_tables_and_pages_have_limits(serve):
     with pytest.raises(Refused, match="2 pages are open here"):
         server.guest(table)
     assert server.guest(table, ann.token).welcome  # onlookers cannot keep a player out
-    server.host(table).ask("close")
+    server.host(table).ask("close_table")
     assert you.ask("invite") != table
 
 

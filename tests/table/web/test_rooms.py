@@ -10,24 +10,26 @@ import pytest
 
 from spades_env.agents.base import AgentError
 from spades_env.agents.names import load_agent
+from spades_env.table import profile
 from spades_env.table.lobby import Lobby
-from spades_env.table.storage.home import Home
-from tests.table.web.support import PATIENCE, QUICK, Refused, last_choice, patiently, play
+from spades_env.table.profile import Profile
+from tests.table.support import full_disk, stored_matches
+from tests.table.web.support import QUICK, TIMEOUT, Refused, last_choice, play
 
 
 def third_trick(scene):
     return len(scene["hand"]) == 11
 
 
-def test_a_match_goes_from_browser_to_terminal_and_back(serve, folder):
+def test_a_match_goes_from_browser_to_terminal_and_back(serve):
     server = serve()
     with server.host() as you:
         you.ask("open", key="career")
         play([you], until=third_trick)
     assert server.host().settle() == you.scene
     server.stop()
-    with Lobby(Home(folder), QUICK) as lobby:
-        table = lobby.resume()
+    with Lobby(Profile(QUICK)) as lobby:
+        table = lobby.resume_newest()
         scene = table.scene(0)
         assert [held.card for held in scene.hand] == [held["card"] for held in you.scene["hand"]]
         table.move(0, scene.choices[0].action)
@@ -35,37 +37,122 @@ def test_a_match_goes_from_browser_to_terminal_and_back(serve, folder):
     assert (scene["mode"], len(scene["hand"])) == ("career", 10)
 
 
-def test_the_last_page_to_close_lets_go_of_the_save(serve, folder):
-    with serve().host() as you, Lobby(Home(folder), QUICK) as terminal:
-        you.ask("open", key="practice")
-        assert not terminal.store.unfinished()
-        you.socket.close()
-        assert any(terminal.store.unfinished() for _ in patiently())
+def test_a_page_follows_a_terminal_that_plays_the_same_career_match(serve):
+    you = serve().host()
+    you.ask("open", key="career")
+    play([you], until=third_trick)
+    with Lobby(Profile(QUICK)) as terminal:
+        session = terminal.start("career")
+        card = session.scene(0).choices[0]
+        session.move(0, card.action)
+    event = you.until(lambda message: "event" in message)["event"]
+    assert (event["seat"], event["move"]) == (0, card.name)
+    assert len(you.settle()["hand"]) == 10
+    assert len(stored_matches()) == 1
 
 
-def test_a_finished_match_leads_to_the_menu_and_counts(serve):
+def test_a_result_is_shown_after_a_refresh_or_a_restart_until_the_player_goes_on(serve):
     server = serve({"preset": "max_hands=1"})
-    you = server.host()
-    you.ask("open", key="practice")
-    play([you])
-    assert any(block["kind"] == "grid" for block in you.ask("statistics")["blocks"])
+    with server.host() as you:
+        you.ask("open", key="practice")
+        play([you])
+    assert server.host().settle() == you.scene
     server.stop()
-    assert not serve().host().welcome["playing"]
+    server = serve()
+    again = server.host()
+    again.settle()
+    assert again.event == you.event
+    assert again.ask("page", name="scorecard")["blocks"][0]["rows"]
+    assert again.ask("review")["hands"] == 1
+    assert any(block["kind"] == "grid" for block in again.ask("statistics")["blocks"])
+    again.ask("menu")
+    assert not server.host().welcome["playing"]
 
 
-def test_options_are_kept_for_every_face(serve, folder):
+def test_friends_see_their_result_after_a_restart_and_a_newcomer_does_not(serve):
+    server = serve({"preset": "max_hands=1"})
+    host, ann = server.friends_table("Ann")
+    play([ann])
+    ben = server.guest(host.table)
+    ben.sit(1, "Ben")
+    server.stop()
+    server = serve()
+    assert server.guest(host.table, ann.token).settle() == ann.scene
+    assert not server.guest(host.table, ben.token).welcome["playing"]
+
+
+def test_moves_made_on_a_full_disk_survive_a_refresh_and_are_saved_when_there_is_room(serve):
+    server = serve()
+    with server.host() as you:
+        you.ask("open", key="career")
+        you.settle()
+        with full_disk(server.profile):
+            play([you], until=third_trick)
+            assert not you.scene["saved"]
+            assert "".join(you.traffic).count("is not being saved") == 1
+            you.socket.close()
+            assert server.host().settle() == you.scene
+    assert server.host().settle() == you.scene | {"saved": True}
+    assert stored_matches()[0].game.cards_held[0] == 11
+
+
+def test_options_set_in_a_terminal_and_in_two_rooms_are_all_kept_and_dealt(serve):
+    server = serve()
+    own, (host, ann) = server.host(), server.friends_table("Ann", begin=False)
+    with Lobby(Profile()) as terminal:
+        terminal.set_option("nil_points", "50")
+    own.ask("set_option", key="deck", value="jjdd")
+    host.ask("set_option", key="target", value="300")
+    host.ask("begin")
+    assert ann.settle()["rules"] == str(Profile().preferences.rules)
+    assert ann.scene["rules"] == "jjdd,target=300,nil_points=50"
+
+
+def test_a_flag_never_reseats_a_running_match(serve):
+    server = serve({"opponents": "easy"})
+    with server.host() as you:
+        you.ask("set_option", key="opponents", value="standard")
+        you.ask("open", key="practice")
+        play([you], until=third_trick)
+    server.stop()
+    seats = serve({"opponents": "easy"}).host().settle()["seats"]
+    assert [seat["agent"] for seat in seats] == ["", "standard", "standard", "standard"]
+
+
+def test_a_page_load_loads_no_agent_again(serve, monkeypatch):
+    loaded = []
+    monkeypatch.setattr(profile, "load_agent", lambda name: loaded.append(name) or load_agent(name))
+    server = serve()
+    for _ in range(3):
+        with server.host() as you:
+            you.ask("open", key="practice")
+            you.settle()
+    server.friends_table("Ann")[1].settle()
+    assert sorted(loaded) == ["easy", "standard"]
+
+
+def test_the_seats_of_an_unfinished_match_stay_fixed_while_its_agent_is_missing(serve):
+    server = serve({"opponents": "examples.my_bot:move"})
+    host, ann = server.friends_table("Ann")
+    ann.settle()
+    server.stop()
+    with pytest.raises(Refused, match="has begun"):
+        serve().guest(host.table, ann.token).sit(1, "Ann")
+
+
+def test_options_are_kept_for_every_front_end(serve):
     you = serve().host()
     for group in you.ask("options"):
         assert all(o["value"] in o["values"] for o in group["options"])
-    you.ask("set", key="boston", value="on")
-    assert Lobby(Home(folder)).preferences.rules.boston
+    you.ask("set_option", key="boston", value="on")
+    assert Profile().preferences.rules.boston
 
 
 def test_friends_get_their_seats_back_after_a_restart(serve):
     server = serve()
-    host, *friends = server.party("Ann", None, None, "Ben")
+    host, *friends = server.friends_table("Ann", None, None, "Ben")
     play(friends, until=third_trick)
-    assert friends[0].token.encode() not in b"".join(server.files().values())
+    assert friends[0].token not in server.stored()
     server.stop()
     server = serve()
     for friend in friends:
@@ -73,17 +160,17 @@ def test_friends_get_their_seats_back_after_a_restart(serve):
     stranger = server.guest(host.table, "0" * 32)
     with pytest.raises(Refused, match="has begun"):
         stranger.sit(1, "Cy")
-    assert (stranger.party["seat"], stranger.event) == (None, None)
+    assert (stranger.friends["seat"], stranger.event) == (None, None)
 
 
 def test_the_host_hands_an_empty_seat_to_an_agent_until_its_friend_is_back(serve):
     server = serve({"preset": "max_hands=1"})
-    host, ann, ben = server.party("Ann", "Ben")
+    host, ann, ben = server.friends_table("Ann", "Ben")
     play([ann, ben], until=third_trick)
     with pytest.raises(Refused, match="who is away"):
         host.ask("vacate", seat=1)
     ben.socket.close()
-    host.until(lambda _: host.party["places"][1]["away"])
+    host.until(lambda _: host.friends["places"][1]["away"])
     host.ask("vacate", seat=1)
     play([ann], until=lambda scene: len(scene["hand"]) == 5)
     assert ann.scene["seats"][1]["name"] == "Ember"
@@ -98,8 +185,8 @@ def test_the_host_hands_an_empty_seat_to_an_agent_until_its_friend_is_back(serve
 
 
 def test_names_and_seats(serve):
-    host, ann = serve().party("  Ann   Lee ", begin=False)
-    assert ann.party["places"][0]["name"] == "Ann Lee"
+    host, ann = serve().friends_table("  Ann   Lee ", begin=False)
+    assert ann.friends["places"][0]["name"] == "Ann Lee"
     for seat, name, words in (
         (0, "Ben", "taken"),
         (4, "Ben", "0 to 3"),
@@ -114,14 +201,14 @@ def test_names_and_seats(serve):
         with pytest.raises(Refused, match=words):
             host.sit(seat, name)
     ann.sit(3, "Ann Lee")
-    assert [place["is_person"] for place in ann.party["places"]] == [False, False, False, True]
+    assert [place["is_person"] for place in ann.friends["places"]] == [False, False, False, True]
 
 
 def test_closing_a_table_ends_its_link_and_keeps_its_record(serve):
     server = serve()
-    host, ann = server.party("Ann")
+    host, ann = server.friends_table("Ann")
     play([ann], until=third_trick)
-    host.ask("close")
+    host.ask("close_table")
     assert "closed" in ann.until(lambda message: message.get("news") == "refused")["text"]
     assert server.record().game.actions
     server.stop()
@@ -129,20 +216,20 @@ def test_closing_a_table_ends_its_link_and_keeps_its_record(serve):
         serve().guest(host.table, ann.token)
 
 
-def test_a_damaged_guest_list_is_set_aside(serve):
+def test_a_damaged_table_of_friends_is_named_and_left_out(serve):
     server = serve()
-    host, _ = server.party("Ann")
+    server.friends_table("Ann")
+    server.profile.database.execute("UPDATE friends_tables SET seating = '{\"guests\": 3}'")
     server.stop()
-    path = server.folder / "web" / f"{host.table}.json"
-    path.write_text(path.read_text().replace('"save": "', '"save": "../'))
-    assert not serve().host().ask("menu")["tables"]
-    assert len(list(path.parent.glob("*.damaged-*"))) == 1
+    you = serve().host()
+    assert not you.ask("menu")["tables"]
+    assert "is damaged" in you.until(lambda message: message.get("news") == "notice")["text"]
 
 
 def seat_an_expert(server):
     """It partners Ann, and so has to bid before she can play a card."""
-    host, ann = server.party("Ann", begin=False)
-    host.ask("agent", seat=2, agent="expert")
+    host, ann = server.friends_table("Ann", begin=False)
+    host.ask("choose_agent", seat=2, agent="expert")
     host.ask("begin")
     message = ann.until(lambda m: m.get("event", {}).get("kind") == "deal")
     if message["event"]["scene"]["dealer"] in (2, 3):
@@ -155,15 +242,15 @@ def test_a_thinking_bot_holds_up_no_other_table_nor_a_question_at_its_own(serve,
 
     def ponder(self, views, seeds):
         thinking.set()
-        release.wait(PATIENCE)
+        release.wait(TIMEOUT)
         return load_agent("easy").act(views, seeds)
 
     monkeypatch.setattr(type(load_agent("expert")), "act", ponder)
     server = serve({"preset": "max_hands=1"})
     _, ann = seat_an_expert(server)
-    assert thinking.wait(PATIENCE)
+    assert thinking.wait(TIMEOUT)
     assert ann.ask("page", name="rules")["blocks"]
-    play(server.party("Ben")[1:])
+    play(server.friends_table("Ben")[1:])
     assert server.record().players[0] == "Ben"
     release.set()
     assert ann.settle()["choices"]
@@ -190,9 +277,9 @@ def test_the_command_serves_until_it_is_interrupted():
     with subprocess.Popen(command, **pipes) as server:
         try:
             port = int(re.search(r"http://127.0.0.1:(\d+)/$", server.stdout.readline())[1])
-            connection = HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+            connection = HTTPConnection("127.0.0.1", port, timeout=TIMEOUT)
             connection.request("GET", "/js/main.js")
             assert "text/javascript" in connection.getresponse().headers["Content-Type"]
         finally:
             server.terminate()
-        assert (server.communicate(timeout=PATIENCE)[1], server.returncode) == ("", 0)
+        assert (server.communicate(timeout=TIMEOUT)[1], server.returncode) == ("", 0)

@@ -61,7 +61,7 @@ def check_traffic(traffic, game, seat):
 @pytest.mark.parametrize("deck", ["classic", "jjdd"])
 def test_each_friend_is_sent_only_their_own_view(serve, deck):
     server = serve({"preset": f"{deck},{SWAPS}"})
-    host, *friends = server.party("Ann", "Ben", "Cy")
+    host, *friends = server.friends_table("Ann", "Ben", "Cy")
     onlooker = server.guest(host.table)
     play(friends, reckless)
     game = server.record().game
@@ -75,7 +75,7 @@ def test_each_friend_is_sent_only_their_own_view(serve, deck):
     for unseated in (host, onlooker):
         unseated.ask("options")
         told = [json.loads(text) for text in unseated.traffic]
-        assert {message.get("news") for message in told} <= {"welcome", "party", None}
+        assert {message.get("news") for message in told} <= {"welcome", "friends", None}
 
 
 def test_a_match_alone_shows_no_more(serve):
@@ -90,7 +90,7 @@ def test_a_match_alone_shows_no_more(serve):
 
 def test_coming_back_before_looking_shows_no_card(serve):
     server = serve({"preset": SWAPS})
-    host, *friends = server.party("Ann", None, "Cy")
+    host, *friends = server.friends_table("Ann", None, "Cy")
     blind = play(friends, reckless, until=lambda scene: scene["hand"] is None)
     again = server.guest(host.table, blind.token)
     assert again.settle()["choices"]
@@ -99,7 +99,7 @@ def test_coming_back_before_looking_shows_no_card(serve):
 
 def test_with_two_people_nothing_opens_the_hand_in_progress(serve):
     server = serve({"preset": "max_hands=2"})
-    _, *friends = server.party("Ann", "Ben")
+    _, *friends = server.friends_table("Ann", "Ben")
     asked = play(friends, until=lambda scene: scene["hand_number"] == 1)
     assert asked.ask("review")["hands"] == 1
     assert asked.ask("frames", hand=0, seat=3)
@@ -120,9 +120,9 @@ def test_with_two_people_nothing_opens_the_hand_in_progress(serve):
 
 def test_a_study_hides_the_agents_and_the_record_names_them(serve):
     server = serve({"preset": "max_hands=1"})
-    host, friend = server.party("champion", begin=False)
+    host, friend = server.friends_table("champion", begin=False)
     host.ask("hide", hidden=True)
-    host.ask("agent", seat=2, agent="expert")
+    host.ask("choose_agent", seat=2, agent="expert")
     host.ask("begin")
     friend.ask("options")
     start = next(n for n, text in enumerate(friend.traffic) if '"hidden":true' in text)

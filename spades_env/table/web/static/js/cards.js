@@ -52,19 +52,19 @@ export function spoken(card) {
  * @param {number} y
  * @param {number} width
  */
-function stamp(name, x, y, width, height = width) {
+function symbol(name, x, y, width, height = width) {
   const box = { x: x - width / 2, y: y - height / 2, width, height };
   return svg("use", { href: `art/cards.svg#${name}`, ...box });
 }
 
 /** @param {string} card */
-function underArch(card) {
+function centreArt(card) {
   const [rank, suit] = card;
   if (rank === "A") {
-    return [svg("circle", { class: "ring", cx: 62, cy: 86, r: 27 }), stamp(suit, 62, 85, 38)];
+    return [svg("circle", { class: "ring", cx: 62, cy: 86, r: 27 }), symbol(suit, 62, 85, 38)];
   }
-  if (!(rank in PIPS)) return [stamp(isJoker(card) ? "joker" : rank, 62, 85, 64, 96)];
-  return PIPS[rank].map(([x, y]) => stamp(suit, x, y, PIPS[rank].length > 5 ? 18 : 23));
+  if (!(rank in PIPS)) return [symbol(isJoker(card) ? "joker" : rank, 62, 85, 64, 96)];
+  return PIPS[rank].map(([x, y]) => symbol(suit, x, y, PIPS[rank].length > 5 ? 18 : 23));
 }
 
 /**
@@ -83,10 +83,10 @@ export function face(card, promoted = false) {
     { class: `face ink-${joker ? card : card[1]}`, viewBox: "0 0 100 140", "aria-hidden": "true" },
     svg("rect", { class: "paper", x: 0.5, y: 0.5, width: 99, height: 139, rx: 9 }),
     svg("path", { class: "arch", d: "M30 133V58a32 32 0 0 1 64 0v75z" }),
-    ...underArch(card),
+    ...centreArt(card),
     svg("text", { ...place, ...squeeze }, label),
-    stamp(joker ? "star" : card[1], 16, joker ? 38 : 48, 24),
-    promoted && svg("g", { class: "ink-S" }, stamp("S", 16, 76, 18)),
+    symbol(joker ? "star" : card[1], 16, joker ? 38 : 48, 24),
+    promoted && svg("g", { class: "ink-S" }, symbol("S", 16, 76, 18)),
   );
 }
 
@@ -108,7 +108,7 @@ export function chip(card) {
  * Text in which each `QH` is drawn as a small card.
  * @param {string} text
  */
-export function dressed(text) {
+export function withCardChips(text) {
   return text.split(CARD_IN_TEXT).map((part, place) => (place % 2 ? chip(part) : part));
 }
 
@@ -116,6 +116,6 @@ export function dressed(text) {
  * Text in which each `QH` is spelled out, for a screen reader.
  * @param {string} text
  */
-export function aloud(text) {
+export function spellOutCards(text) {
   return text.replace(new RegExp(CARD_IN_TEXT, "g"), spoken);
 }

@@ -1,11 +1,11 @@
 /** The panel beside the table: what you are asked, what the coach says, and the table talk. */
 
+import { say } from "./announce.js";
 /** @import { Child } from "./dom.js" */
 /** @import { Hint } from "./types.js" */
-import { dressed } from "./cards.js";
+import { withCardChips } from "./cards.js";
+import { Dialog, grid } from "./dialogs.js";
 import { button, byId, html, put } from "./dom.js";
-import { grid, Sheet } from "./sheets.js";
-import { say } from "./speech.js";
 
 const coach = byId("coach");
 const talk = byId("talk");
@@ -23,7 +23,7 @@ const more = button("Read all", () => showAll(), { class: "more" });
 
 function showAll() {
   const copies = everything().map((node) => node.cloneNode(true));
-  return new Sheet("The coach", copies, [{ label: "Back to the table", key: "Enter" }]).closed;
+  return new Dialog("The coach", copies, [{ label: "Back to the table", key: "Enter" }]).closed;
 }
 
 /** On a phone the panel is a few lines high, and what does not fit is a tap away. */
@@ -41,7 +41,7 @@ new ResizeObserver(offerMore).observe(coach);
  */
 export function advise(part, lines, ...after) {
   const kind = { class: part === "chance" && "note" };
-  parts[part] = [...lines.map((line) => html("p", kind, ...dressed(line))), ...after];
+  parts[part] = [...lines.map((line) => html("p", kind, ...withCardChips(line))), ...after];
   put(coach, ...everything());
   offerMore();
   if (part !== "chance") say(...lines);
@@ -79,7 +79,7 @@ export function showHint(hint) {
  * @param {{alarm?: boolean, offer?: Child}} [extras]
  */
 export function prompt(words, { alarm = false, offer } = {}) {
-  put(byId("ask"), html("p", { class: alarm && "alarm" }, ...dressed(words)), offer, more);
+  put(byId("ask"), html("p", { class: alarm && "alarm" }, ...withCardChips(words)), offer, more);
 }
 
 /**
@@ -88,6 +88,6 @@ export function prompt(words, { alarm = false, offer } = {}) {
  */
 export function tell(lines, afresh = false) {
   if (afresh) talk.replaceChildren();
-  talk.append(...lines.map((line) => html("li", {}, ...dressed(line))));
+  talk.append(...lines.map((line) => html("li", {}, ...withCardChips(line))));
   say(...(afresh ? lines.slice(-4) : lines));
 }

@@ -1,80 +1,53 @@
-/** All that can be done at the table besides moving: one list, for the toolbar, More and the keys. */
+/** What the page does for each command. The server lists their keys, labels and help. */
 
-/** @import { Scene, Trick } from "./types.js" */
+/** @import { CommandInfo, Scene, Trick } from "./types.js" */
 import { picture } from "./cards.js";
 import { change, request } from "./connection.js";
+import { Dialog, grid, showPage } from "./dialogs.js";
 import { byId, drawing, html } from "./dom.js";
-import { lastTrick } from "./flow.js";
+import { showPlayers } from "./friends.js";
 import { showMenu } from "./menu.js";
 import { showOptions } from "./options.js";
+import { lastTrick } from "./pacing.js";
 import { scorecard } from "./results.js";
 import { review } from "./review.js";
-import { showPlayers } from "./seating.js";
 import { session } from "./session.js";
-import { grid, Sheet, showPage } from "./sheets.js";
 import { hint, isAsked, scene, table } from "./turn.js";
 
 /**
- * @typedef {object} Command
- * @property {string} key
- * @property {string} label
+ * @typedef {object} Behaviour
  * @property {() => unknown} run
  * @property {string} [icon] puts it on the toolbar
  * @property {(scene: Scene) => boolean} [offered] whether it can be done now
  * @property {() => boolean} [present] whether this table has it at all
  */
+/** @typedef {CommandInfo & Behaviour} Command */
 
 /** @param {string} what */
 const can = (what) => (/** @type {Scene} */ scene) => scene.can.includes(what);
-const alone = () => !session.party;
+const alone = () => !session.friends;
 const coached = () => (scene?.seats.filter((seat) => seat.is_person).length ?? 1) === 1;
 
+/** @type {Record<string, Behaviour>} by the command's name */
+const BEHAVIOURS = {
+  hint: { icon: "hint", run: hint, offered: (s) => isAsked() && can("hint")(s), present: coached },
+  undo: { icon: "undo", run: () => change("undo"), offered: can("undo"), present: alone },
+  players: { icon: "players", run: showPlayers, present: () => !alone() },
+  last: { icon: "last", run: showLastTrick, offered: can("last") },
+  score: { icon: "score", run: scorecard },
+  claim: { run: () => change("claim"), offered: (s) => isAsked() && s.claim !== null },
+  review: { run: () => review(), offered: can("review") },
+  replay: { run: () => change("replay"), offered: can("replay"), present: alone },
+  rules: { run: async () => showPage(await request("page", { name: "rules" })) },
+  options: { run: showOptions },
+  full: { run: () => setFullScreen(!document.body.classList.contains("alone")) },
+  new: { run: showMenu, present: () => session.isHost },
+  daily: { run: () => request("open", { key: "daily" }), present: alone },
+  help: { run: showHelp },
+};
+
 /** @type {Command[]} */
-export const COMMANDS = [
-  {
-    key: "h",
-    label: "Hint",
-    icon: "hint",
-    run: hint,
-    offered: (s) => isAsked() && can("hint")(s),
-    present: coached,
-  },
-  {
-    key: "u",
-    label: "Undo",
-    icon: "undo",
-    run: () => change("undo"),
-    offered: can("undo"),
-    present: alone,
-  },
-  { key: "w", label: "Players", icon: "players", run: showPlayers, present: () => !alone() },
-  { key: "l", label: "Last trick", icon: "last", run: showLastTrick, offered: can("last") },
-  { key: "s", label: "Scores", icon: "score", run: scorecard },
-  {
-    key: "c",
-    label: "Claim the rest",
-    run: () => change("claim"),
-    offered: (s) => isAsked() && s.claim !== null,
-  },
-  { key: "v", label: "Review", run: () => review(), offered: can("review") },
-  {
-    key: "p",
-    label: "Replay the hand",
-    run: () => change("replay"),
-    offered: can("replay"),
-    present: alone,
-  },
-  { key: "r", label: "Rules", run: async () => showPage(await request("page", { name: "rules" })) },
-  { key: "o", label: "Options", run: showOptions },
-  {
-    key: "f",
-    label: "Full screen",
-    run: () => standAlone(!document.body.classList.contains("alone")),
-  },
-  { key: "t", label: "Daily deal", run: () => request("open", { key: "daily" }), present: alone },
-  { key: "n", label: "New game", run: showMenu, present: () => session.isHost },
-  { key: "?", label: "How to play", run: showHelp },
-];
+export let commands = [];
 
 /** @param {Command} command */
 export const isPresent = (command) => command.present?.() ?? true;
@@ -94,7 +67,7 @@ async function showLastTrick() {
   );
   const taker = html("p", {}, `${scene?.seats[trick.taker].name} took it.`);
   const content = [html("div", { class: "plays" }, ...plays), taker];
-  new Sheet("Last trick", content, [{ label: "Close", key: "Enter" }]);
+  new Dialog("Last trick", content, [{ label: "Close", key: "Enter" }]);
 }
 
 function showHelp() {
@@ -103,9 +76,11 @@ function showHelp() {
     ["Mouse", "Click a card to play it."],
     ["Keys", "Arrows choose, and Enter or Space confirms. Digits type a bid: 0 is nil."],
     ["Hurry", "Tap the table, or press any key, while the others play."],
-    ...COMMANDS.filter(isPresent).map(({ key, label }) => [key.toUpperCase(), label]),
+    ...commands
+      .filter(isPresent)
+      .map(({ key, label, help }) => [key.toUpperCase(), `${label}: ${help}.`]),
   ];
-  new Sheet(
+  new Dialog(
     "How to play",
     [grid({ head: [], rows, groups: [] })],
     [{ label: "Close", key: "Enter" }],
@@ -116,28 +91,28 @@ function showHelp() {
  * The table alone, and on the whole screen where the browser allows that.
  * @param {boolean} on
  */
-export async function standAlone(on) {
+export async function setFullScreen(on) {
   document.body.classList.toggle("alone", on);
   if (on && document.fullscreenEnabled) await document.documentElement.requestFullscreen();
   else if (document.fullscreenElement) await document.exitFullscreen();
 }
 
 function showMore() {
-  const buttons = COMMANDS.filter((command) => !command.icon && isPresent(command)).map(
-    (command) => {
+  const buttons = commands
+    .filter((command) => !command.icon && isPresent(command))
+    .map((command) => {
       const click = () => {
-        sheet.dialog.close();
+        dialog.element.close();
         command.run();
       };
       const key = html("kbd", { "aria-hidden": "true" }, command.key.toUpperCase());
       return html("button", { click, disabled: !isOffered(command) }, command.label, key);
-    },
-  );
-  const sheet = new Sheet("More", [html("div", { class: "commands" }, ...buttons)]);
+    });
+  const dialog = new Dialog("More", [html("div", { class: "commands" }, ...buttons)]);
 }
 
 /** @param {Command} command */
-function tool(command) {
+function toolbarButton(command) {
   const { key, label, icon = "", run } = command;
   const keys = key && { "aria-keyshortcuts": key, title: `${label} (${key.toUpperCase()})` };
   const element = html("button", { click: () => run(), ...keys }, drawing("icons", icon), label);
@@ -148,10 +123,13 @@ function tool(command) {
   return element;
 }
 
-export function setUpTools() {
-  const more = { key: "", label: "More", icon: "more", run: showMore };
-  byId("tools").append(...[...COMMANDS.filter((command) => command.icon), more].map(tool));
+/** @param {CommandInfo[]} listed */
+export function setUpCommands(listed) {
+  if (commands.length) return; // the page has reconnected
+  commands = listed.map((info) => ({ ...info, ...BEHAVIOURS[info.name] }));
+  const more = { name: "more", key: "", label: "More", help: "", icon: "more", run: showMore };
+  byId("tools").append(...[...commands.filter((command) => command.icon), more].map(toolbarButton));
   document.addEventListener("fullscreenchange", () => {
-    if (!document.fullscreenElement) standAlone(false);
+    if (!document.fullscreenElement) setFullScreen(false);
   });
 }

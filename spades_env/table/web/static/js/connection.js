@@ -1,4 +1,4 @@
-/** The WebSocket: requests with their replies, news from the server, and coming back after a drop. */
+/** The WebSocket: requests with their replies, news from the server, and reconnecting. */
 
 /** @import { Progress } from "./types.js" */
 import { credentials } from "./session.js";
@@ -21,8 +21,8 @@ let socket;
 let lastId = 0;
 let wait = 250;
 let refused = false;
-/** Names the match as it stands, so that a move sent twice, or from a stale tab, is not made. */
-let stamp = "";
+/** Each change quotes this, so the server can refuse a move sent twice or from a stale tab. */
+let stateId = "";
 
 /** @param {Record<string, (news: any) => void>} byKind */
 export function connect(byKind) {
@@ -45,7 +45,7 @@ export function connect(byKind) {
 
 /** @param {Record<string, any>} message */
 function receive(message) {
-  stamp = message.stamp ?? stamp;
+  stateId = message.state_id ?? stateId;
   if (message.news) {
     wait = 250;
     refused ||= message.news === "refused";
@@ -79,5 +79,5 @@ export function request(command, fields = {}, progress = undefined) {
  * @param {Record<string, unknown>} fields
  */
 export function change(command, fields = {}) {
-  return request(command, { ...fields, stamp });
+  return request(command, { ...fields, state_id: stateId });
 }

@@ -4,7 +4,7 @@
 import { picture, spoken } from "./cards.js";
 import { byId, html, put } from "./dom.js";
 import { flyIn, sweep } from "./motion.js";
-import { allegiance, compass, portrait } from "./seats.js";
+import { compass, portrait, teamClass } from "./seats.js";
 import { session } from "./session.js";
 
 const seats = byId("seats");
@@ -14,24 +14,28 @@ const trick = byId("trick");
  * @param {Scene} scene
  * @param {number} seat
  */
-function plate(scene, seat) {
-  const sitter = scene.seats[seat];
-  const away = session.party?.places[seat].away;
+function namePlate(scene, seat) {
+  const occupant = scene.seats[seat];
+  const away = session.friends?.places[seat].away;
   const moving = scene.turn === seat && scene.taker === null;
-  const kinds = [compass(seat, scene.seat), allegiance(seat, scene.seat)];
+  const kinds = [compass(seat, scene.seat), teamClass(seat, scene.seat)];
   const dealer = { class: "dealer", role: "img", "aria-label": "dealer", title: "Dealer" };
-  const note = away ? "away" : sitter.agent;
-  const backs = Array.from({ length: sitter.held }, () => html("i", { class: "card back" }));
+  const note = away ? "away" : occupant.agent;
+  const backs = Array.from({ length: occupant.held }, () => html("i", { class: "card back" }));
   return html(
     "div",
     { class: ["seat", ...kinds, moving ? "turn" : "", away ? "away" : ""].join(" ") },
-    portrait(seat, sitter),
+    portrait(seat, occupant),
     html(
       "span",
       { class: "words" },
-      html("b", {}, sitter.name, scene.dealer === seat && html("span", dealer, "D")),
+      html("b", {}, occupant.name, scene.dealer === seat && html("span", dealer, "D")),
       note && html("small", {}, note),
-      html("span", { class: `standing ${sitter.bid === null ? "waiting" : ""}` }, sitter.standing),
+      html(
+        "span",
+        { class: `standing ${occupant.bid === null ? "waiting" : ""}` },
+        occupant.standing,
+      ),
     ),
     html("span", { class: "backs" }, ...backs),
   );
@@ -42,7 +46,7 @@ export function drawSeats(scene) {
   const broken = scene.spades_broken;
   put(
     seats,
-    ...scene.seats.map((_, seat) => plate(scene, seat)),
+    ...scene.seats.map((_, seat) => namePlate(scene, seat)),
     html(
       "p",
       { class: `corner left ${broken ? "lit" : ""}` },
@@ -59,8 +63,8 @@ export function drawSeats(scene) {
  * @param {number} seat
  */
 function whereIs(scene, seat) {
-  const plate = seats.children[seat];
-  const face = seat === scene.seat ? plate : (plate.firstElementChild ?? plate);
+  const namePlate = seats.children[seat];
+  const face = seat === scene.seat ? namePlate : (namePlate.firstElementChild ?? namePlate);
   return face.getBoundingClientRect();
 }
 

@@ -1,6 +1,6 @@
 /** Your cards. A click plays one; a finger lifts it, and then taps again or flicks it up. */
 
-/** @import { Held, Scene } from "./types.js" */
+/** @import { HeldCard, Scene } from "./types.js" */
 import { face, spoken } from "./cards.js";
 import { byId, html } from "./dom.js";
 import { dealOut } from "./motion.js";
@@ -16,7 +16,7 @@ let touch = null;
 
 /**
  * Where a hand breaks into two rows: between suits, if both rows then fit.
- * @param {(Held | null)[]} cards
+ * @param {(HeldCard | null)[]} cards
  */
 function rowBreak(cards) {
   if (cards.length <= ONE_ROW) return 0;
@@ -28,10 +28,10 @@ function rowBreak(cards) {
 }
 
 /**
- * @param {Held} held
+ * @param {HeldCard} held
  * @param {OnCard} onCard
  */
-function holdable(held, onCard) {
+function cardButton(held, onCard) {
   const attributes = {
     type: "button",
     class: "card",
@@ -74,7 +74,7 @@ export function drawHand(scene, onCard) {
     let card = cardElement(names[place]);
     if (!card) {
       const back = { class: "card back", "data-card": names[place] };
-      card = held ? holdable(held, onCard) : html("span", back);
+      card = held ? cardButton(held, onCard) : html("span", back);
       hand.insertBefore(card, hand.children[place] ?? null);
     }
     const [first, count] = place < split ? [0, split] : [split, cards.length - split];
@@ -93,7 +93,7 @@ export function drawHand(scene, onCard) {
 
 /**
  * @param {HTMLElement} card
- * @param {Held} held
+ * @param {HeldCard} held
  * @param {Scene} scene
  */
 function describe(card, held, scene) {
@@ -101,8 +101,8 @@ function describe(card, held, scene) {
   const received = scene.received.includes(held.card);
   card.setAttribute("aria-label", spoken(held.card) + (received ? ", passed to you" : ""));
   card.setAttribute("aria-disabled", String(!playable));
-  card.title = held.refusal ?? "";
-  card.classList.toggle("refused", held.refusal !== null);
+  card.title = held.illegal_reason ?? "";
+  card.classList.toggle("refused", held.illegal_reason !== null);
   card.classList.toggle("received", received);
 }
 

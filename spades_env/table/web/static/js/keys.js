@@ -1,9 +1,9 @@
 /** The keyboard at the table, and a tap on the felt. */
 
-import { COMMANDS, isPresent, standAlone } from "./commands.js";
+import { commands, isPresent, setFullScreen } from "./commands.js";
+import { isCovered } from "./dialogs.js";
 import { byId } from "./dom.js";
-import { hurry } from "./flow.js";
-import { isCovered } from "./sheets.js";
+import { hurry } from "./pacing.js";
 import { enter, isAsked, step, typeBid } from "./turn.js";
 
 /** @type {Record<string, number>} */
@@ -15,7 +15,7 @@ function onKey(event) {
   const { key, target } = event;
   if (!(target instanceof HTMLElement) || isCovered()) return;
   if (event.ctrlKey || event.metaKey || event.altKey || key === "Tab" || key === "Shift") return;
-  const command = COMMANDS.find((command) => command.key === key.toLowerCase());
+  const command = commands.find((command) => command.key === key.toLowerCase());
   const confirms = key === "Enter" || key === " ";
   const { action } = target.dataset;
   // Any other button that the keyboard has reached keeps its own Enter.
@@ -23,7 +23,7 @@ function onKey(event) {
   if (confirms || command || key in STEPS) event.preventDefault();
   if (command) {
     if (isPresent(command) && !event.repeat) command.run();
-  } else if (key === "Escape") standAlone(false);
+  } else if (key === "Escape") setFullScreen(false);
   else if (!isAsked()) hurry();
   else if (key in STEPS) step(STEPS[key]);
   else if (/^\d$/.test(key)) typeBid(key, lastKey === "1");

@@ -1,24 +1,24 @@
 /** Where the page starts: what it does with each kind of news from the server. */
 
-import { showFront } from "./banner.js";
+import { banner, toast } from "./announce.js";
 import { prompt } from "./coach.js";
-import { setUpTools } from "./commands.js";
+import { setUpCommands } from "./commands.js";
 import { connect, Dropped, Refusal, request } from "./connection.js";
+import { closeDialogs, showPage, showView } from "./dialogs.js";
 import { button, html } from "./dom.js";
 import { drawSeats } from "./felt.js";
-import { enqueue, reset, shown } from "./flow.js";
+import { updateFriends } from "./friends.js";
 import { setUpKeys } from "./keys.js";
 import { showMenu } from "./menu.js";
-import { updateParty } from "./seating.js";
+import { enqueue, reset, shown } from "./pacing.js";
 import { guestDisplay, session, setDisplay } from "./session.js";
-import { closeSheets, showPage, showView } from "./sheets.js";
-import { banner, toast } from "./speech.js";
+import { showTitlePage } from "./title.js";
 import { scene } from "./turn.js";
 
 /** @type {HTMLElement | null} */
-let outage = null;
+let outageBanner = null;
 /** @type {HTMLElement | null} */
-let standing = null;
+let serverBanner = null;
 
 // A refusal reaches the player in the same way, whichever button it came from.
 addEventListener("unhandledrejection", (event) => {
@@ -27,15 +27,16 @@ addEventListener("unhandledrejection", (event) => {
 });
 
 function endOutage() {
-  outage?.remove();
-  outage = null;
+  outageBanner?.remove();
+  outageBanner = null;
 }
 
-setUpTools();
 setUpKeys();
 connect({
-  welcome({ host, display, playing }) {
+  welcome({ host, display, playing, commands, pacing }) {
     endOutage();
+    session.pacing = pacing;
+    setUpCommands(commands);
     session.isHost = host;
     setDisplay(host ? display : guestDisplay());
     if (playing) return;
@@ -44,14 +45,14 @@ connect({
   },
   reset,
   event: ({ event }) => enqueue(event),
-  party({ party }) {
-    updateParty(party);
+  friends({ friends }) {
+    updateFriends(friends);
     if (scene) drawSeats(scene);
   },
   notice: ({ text }) => toast(text),
   banner({ text }) {
-    standing?.remove();
-    standing = text && banner(text);
+    serverBanner?.remove();
+    serverBanner = text && banner(text);
   },
   async failure({ page }) {
     await shown();
@@ -61,10 +62,10 @@ connect({
   },
   refused({ text }) {
     endOutage();
-    closeSheets();
-    showFront("", html("p", { role: "alert" }, text));
+    closeDialogs();
+    showTitlePage("", html("p", { role: "alert" }, text));
   },
   dropped() {
-    outage ??= banner("The table cannot be reached. Trying again…");
+    outageBanner ??= banner("The table cannot be reached. Trying again…");
   },
 });

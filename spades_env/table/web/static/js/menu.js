@@ -1,13 +1,13 @@
 /** The host's first page. */
 
-/** @import { Entry } from "./types.js" */
-import { showFront } from "./banner.js";
 import { request } from "./connection.js";
+import { Dialog, showPage, showView, withProgress } from "./dialogs.js";
 import { byId, html } from "./dom.js";
+import { showSeating } from "./friends.js";
 import { showOptions } from "./options.js";
-import { showSeating } from "./seating.js";
 import { session, visit } from "./session.js";
-import { patiently, Sheet, showPage, showView } from "./sheets.js";
+/** @import { MenuEntry } from "./types.js" */
+import { showTitlePage } from "./title.js";
 
 /** @typedef {{label: string, detail?: string, run: () => unknown}} Item */
 
@@ -16,12 +16,12 @@ export async function choose(key) {
   if (key === "options") return showOptions().then(showMenu);
   if (key === "statistics") return showPage(await request("statistics"));
   if (key === "skill") {
-    const page = await patiently("Skill", (progress) => request("skill", {}, progress));
+    const page = await withProgress("Skill", (progress) => request("skill", {}, progress));
     return page && showPage(page);
   }
   if (key === "puzzle") {
     const title = "Looking for a mistake";
-    if (!(await patiently(title, (progress) => request("find_puzzle", {}, progress)))) return;
+    if (!(await withProgress(title, (progress) => request("find_puzzle", {}, progress)))) return;
   }
   return request("open", { key });
 }
@@ -44,12 +44,12 @@ function entry({ label, detail, run }, place) {
  */
 function folder(label, detail, items) {
   const list = () => html("div", { class: "entries" }, ...items.map((item) => entry(item, 1)));
-  return items.length ? [{ label, detail, run: () => new Sheet(label, [list()]) }] : [];
+  return items.length ? [{ label, detail, run: () => new Dialog(label, [list()]) }] : [];
 }
 
 export async function showMenu() {
-  if (session.party) return showSeating(session.party);
-  /** @type {{entries: Entry[], playing: string | null, tables: {id: string, detail: string}[]}} */
+  if (session.friends) return showSeating(session.friends);
+  /** @type {{entries: MenuEntry[], playing: string | null, tables: {id: string, detail: string}[]}} */
   const { entries, playing, tables } = await request("menu");
   const first = playing ? undefined : (entries.find((entry) => entry.usual) ?? entries[0]);
   const items = (/** @type {RegExp} */ keys) =>
@@ -78,6 +78,6 @@ export async function showMenu() {
     ...folder("Saved matches", "Go on with one", items(/^continue:/)),
     ...items(/^(puzzle|statistics|skill|options)$/),
   ];
-  showFront("", html("nav", { class: "entries", "aria-label": "Menu" }, ...all.map(entry)));
+  showTitlePage("", html("nav", { class: "entries", "aria-label": "Menu" }, ...all.map(entry)));
   byId("room").querySelector("button")?.focus({ preventScroll: true, focusVisible: false });
 }

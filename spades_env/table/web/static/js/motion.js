@@ -6,7 +6,7 @@ const still = matchMedia("(prefers-reduced-motion: reduce)");
  * @param {Element} card
  * @param {DOMRect} other
  */
-function wayTo(card, other) {
+function offsetTo(card, other) {
   const own = card.getBoundingClientRect();
   const x = other.x + other.width / 2 - (own.x + own.width / 2);
   return `${x}px ${other.y + other.height / 2 - (own.y + own.height / 2)}px`;
@@ -19,7 +19,7 @@ function wayTo(card, other) {
 export function flyIn(card, from) {
   if (still.matches) return;
   const scale = from.width / card.getBoundingClientRect().width;
-  const start = { offset: 0, translate: wayTo(card, from), scale, rotate: "0deg" };
+  const start = { offset: 0, translate: offsetTo(card, from), scale, rotate: "0deg" };
   card.animate([start], { duration: 260, easing: "ease-out" });
 }
 
@@ -31,7 +31,7 @@ export function flyIn(card, from) {
 export async function sweep(cards, to, duration) {
   if (still.matches || document.hidden) return;
   const flights = cards.map((card) => {
-    const end = { translate: wayTo(card, to), scale: 0.45, opacity: 0.2 };
+    const end = { translate: offsetTo(card, to), scale: 0.45, opacity: 0.2 };
     return card.animate([end], { duration, easing: "ease-in", fill: "forwards" }).finished;
   });
   await Promise.allSettled(flights);

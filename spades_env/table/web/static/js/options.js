@@ -1,10 +1,10 @@
 /** The options. The host has all of them, and a guest those that only change this page. */
 
-/** @import { Group, Option } from "./types.js" */
+/** @import { OptionGroup, OptionRow } from "./types.js" */
 import { request } from "./connection.js";
+import { Dialog } from "./dialogs.js";
 import { html, put } from "./dom.js";
 import { session, setDisplay } from "./session.js";
-import { Sheet } from "./sheets.js";
 
 /**
  * @param {string[]} values
@@ -20,12 +20,12 @@ export function select(values, value, onChange, attributes = {}) {
 }
 
 export async function showOptions() {
-  /** @type {Group[]} */
+  /** @type {OptionGroup[]} */
   const groups = await request("options");
   /** @type {Map<string, HTMLSelectElement>} */
   const selects = new Map();
 
-  /** One option may change others, as a preset does. @param {Group[]} groups */
+  /** One option may change others, as a preset does. @param {OptionGroup[]} groups */
   function update(groups) {
     for (const { key, values, value } of groups.flatMap((group) => group.options)) {
       const choices = values.map((v) => html("option", { selected: v === value }, v));
@@ -34,12 +34,14 @@ export async function showOptions() {
     }
   }
 
-  /** @param {Option} option */
+  /** @param {OptionRow} option */
   function row({ key, label, help, values, value }) {
     const set = async (/** @type {string} */ value) => {
       if (key in session.display) setDisplay({ [key]: value });
       if (!session.isHost) return;
-      await request("set", { key, value }).finally(async () => update(await request("options")));
+      await request("set_option", { key, value }).finally(async () =>
+        update(await request("options")),
+      );
     };
     const [id, helpId] = [`option-${key}`, `help-${key}`];
     const element = select(values, session.display[key] ?? value, set, {
@@ -55,7 +57,7 @@ export async function showOptions() {
     html("details", { open: place === 0 }, html("summary", {}, title), ...options.map(row)),
   );
   const note = html("p", { class: "note" }, "Players and rules hold from the next match on.");
-  await new Sheet(
+  await new Dialog(
     "Options",
     [...sections, session.isHost && note],
     [{ label: "Done", key: "Enter" }],

@@ -1,12 +1,12 @@
 /** The pages that stop play: a hand's score, the end of a match, and the tutor's objection. */
 
-/** @import { Action } from "./sheets.js" */
+/** @import { Action } from "./dialogs.js" */
 /** @import { Page, Scene } from "./types.js" */
 import { change, request } from "./connection.js";
+import { showPage } from "./dialogs.js";
 import { choose, showMenu } from "./menu.js";
 import { compare, review } from "./review.js";
 import { session } from "./session.js";
-import { showPage } from "./sheets.js";
 
 export async function scorecard() {
   return showPage(await request("page", { name: "scorecard" }));
@@ -35,7 +35,7 @@ export async function showResult(page, scene, over) {
   if (puzzle) {
     actions.push({ label: "Next puzzle", key: "n", run: () => choose("puzzle") });
   } else actions.push({ label: "Scorecard", key: "s", run: scorecard });
-  const onward = session.party ? "Back to the seats" : "Menu";
+  const onward = session.friends ? "Back to the seats" : "Menu";
   actions.push({ label: over ? onward : "Next hand", key: "Enter" });
   if ((await showPage(page, actions)) === "Enter" && over) await showMenu();
 }
@@ -44,7 +44,7 @@ export async function showResult(page, scene, over) {
  * @param {Page} page
  * @returns {Promise<boolean>} whether to make the move after all
  */
-export async function showObjection(page, canOverrule = true) {
+export async function showTutorPage(page, canOverrule = true) {
   const overrule = canOverrule ? [{ label: "Make it anyway", key: "a" }] : [];
   return (await showPage(page, [...overrule, { label: "Try again", key: "Enter" }])) === "a";
 }

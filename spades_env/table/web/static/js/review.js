@@ -1,15 +1,15 @@
 /** Going through finished hands, while the coach judges them. */
 
+import { toast } from "./announce.js";
 /** @import { Moment } from "./plot.js" */
 /** @import { Chance, Frame, Mark, Page } from "./types.js" */
-import { dressed } from "./cards.js";
+import { withCardChips } from "./cards.js";
 import { request } from "./connection.js";
-import { openDeal } from "./deal.js";
+import { advance, blocks, Dialog, showPage, withProgress } from "./dialogs.js";
 import { button, html, put } from "./dom.js";
+import { drawOpenHands } from "./open-hands.js";
 import { select } from "./options.js";
 import { plot } from "./plot.js";
-import { advance, blocks, patiently, Sheet, showPage } from "./sheets.js";
-import { toast } from "./speech.js";
 
 /** @typedef {{hands: number, seat: number, names: string[], side: string}} Opening */
 /** @typedef {{frames: Frame[], marks: Mark[], summary: Page}} Judged */
@@ -19,7 +19,7 @@ const STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -4, ArrowDown: 4 };
 
 /** @param {number} hand of the review that the server has open */
 export async function compare(hand) {
-  const page = await patiently("With your cards", () => request("compare", { hand }));
+  const page = await withProgress("With your cards", () => request("compare", { hand }));
   if (page) await showPage(page);
 }
 
@@ -55,7 +55,7 @@ class Review {
     const back = button("◀", () => this.step(-1), { "aria-label": "Previous move" });
     const on = button("▶", () => this.step(1), { "aria-label": "Next move", class: "primary" });
     const steps = html("div", { class: "steps row" }, this.hands, this.seats, back, on);
-    this.sheet = new Sheet(
+    this.dialog = new Dialog(
       "Review",
       [this.plot, this.deal, this.verdict, steps],
       [
@@ -65,14 +65,14 @@ class Review {
         { label: "Compare", key: "c", run: () => compare(this.now.hand) },
       ],
     );
-    this.sheet.dialog.classList.add("review");
-    this.sheet.dialog.addEventListener("keydown", (event) => this.onKey(event));
-    this.sheet.closed.then(() => request("rest"));
+    this.dialog.element.classList.add("review");
+    this.dialog.element.addEventListener("keydown", (event) => this.onKey(event));
+    this.dialog.closed.then(() => request("cancel"));
     on.focus();
-    this.follow();
+    this.loadChances();
   }
 
-  async follow() {
+  async loadChances() {
     this.chances = await request("chances");
     this.draw();
   }
@@ -134,11 +134,12 @@ class Review {
       this.plot,
       ...plot({ chances, marks, now, hands: opening.hands, side }, (to) => this.go(to)),
     );
-    put(this.deal, ...openDeal(frame));
+    put(this.deal, ...drawOpenHands(frame));
     put(
       this.verdict,
-      html("p", {}, html("b", {}, `${frame.stage}. `), ...dressed(frame.words)),
-      frame.verdict && html("p", { class: frame.mistake && "alarm" }, ...dressed(frame.verdict)),
+      html("p", {}, html("b", {}, `${frame.stage}. `), ...withCardChips(frame.words)),
+      frame.verdict &&
+        html("p", { class: frame.mistake && "alarm" }, ...withCardChips(frame.verdict)),
       ...(summary
         ? blocks(summary).map((block) => html("div", { class: "note" }, block))
         : [this.bar]),
@@ -153,14 +154,14 @@ class Review {
   }
 
   async why() {
-    const page = await patiently("Why?", () => request("why", this.now));
+    const page = await withProgress("Why?", () => request("why", this.now));
     if (page) await showPage(page);
   }
 
   async wholeMatch() {
     const title = "The whole match";
     /** @type {Judged | null} */
-    const judged = await patiently(title, (progress) =>
+    const judged = await withProgress(title, (progress) =>
       request("judge_all", { seat: this.seat }, progress),
     );
     if (judged) {
@@ -168,7 +169,7 @@ class Review {
       const [lead, ...lines] = blocks(judged.summary);
       const jumps = judged.marks.map((mark, place) => {
         const click = () => {
-          sheet.dialog.close();
+          dialog.element.close();
           this.go(mark);
         };
         return html(
@@ -178,7 +179,7 @@ class Review {
         );
       });
       const list = html("div", { class: "entries" }, ...jumps);
-      const sheet = new Sheet(
+      const dialog = new Dialog(
         title,
         [lead, list, ...lines.slice(jumps.length)],
         [{ label: "Close", key: "Enter" }],

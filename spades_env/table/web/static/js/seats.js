@@ -19,16 +19,16 @@ export function compass(seat, viewer) {
  * @param {number} seat
  * @param {number} viewer
  */
-export function allegiance(seat, viewer) {
+export function teamClass(seat, viewer) {
   return seat % 2 === viewer % 2 ? "ours" : "theirs";
 }
 
 /**
  * A creature for the computer, and an initial for a person.
  * @param {number} seat
- * @param {{name: string, is_person: boolean}} [sitter]
+ * @param {{name: string, is_person: boolean}} [occupant]
  */
-export function portrait(seat, sitter) {
-  const face = sitter?.is_person ? [...sitter.name][0] : drawing("cast", CREATURES[seat]);
+export function portrait(seat, occupant) {
+  const face = occupant?.is_person ? [...occupant.name][0] : drawing("cast", CREATURES[seat]);
   return html("span", { class: "portrait", "aria-hidden": "true" }, face);
 }

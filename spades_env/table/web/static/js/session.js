@@ -1,6 +1,6 @@
 /** Who this page is, and what its browser remembers between visits. */
 
-/** @import { Party } from "./types.js" */
+/** @import { Friends, Pacing } from "./types.js" */
 
 // Tokens travel in the fragment, which a browser sends to no server and to no proxy's log.
 const fragment = new URLSearchParams(location.hash.slice(1));
@@ -13,8 +13,10 @@ if (hostToken) {
 export const session = {
   table: fragment.get("table") ?? "",
   isHost: false,
-  /** @type {Party | null} */
-  party: null,
+  /** @type {Friends | null} */
+  friends: null,
+  /** @type {Pacing} set by the server's welcome, before any event */
+  pacing: { seconds_a_move: {}, trick_pause: 0 },
   /** @type {Record<string, string>} */
   display: { cards: "two-colour", pace: "normal" },
 };
@@ -30,7 +32,7 @@ export function keepSeat(token) {
 }
 
 /**
- * The host's look and pace are among the options of every face. A guest's stay in the browser.
+ * The host's card style and pace are stored by the server. A guest's stay in the browser.
  * @param {Record<string, string>} display
  */
 export function setDisplay(display) {

@@ -1,15 +1,15 @@
 /** The scene on show, and your turn in it: pointing at a choice, advice about it, and making it. */
 
-/** @import { Advice, Hint, Scene } from "./types.js" */
-import { drawBoard } from "./board.js";
+import { say } from "./announce.js";
+import { drawPad, markSuggested, offerToConfirm } from "./bids.js";
 import { advise, forgetAdvice, percent, prompt, showHint } from "./coach.js";
 import { change, request } from "./connection.js";
+import { isCovered } from "./dialogs.js";
 import { button, byId } from "./dom.js";
 import { drawSeats, drawTrick } from "./felt.js";
 import { cardElement, drawHand } from "./hand.js";
-import { drawPad, markSuggested, offerToConfirm } from "./pad.js";
-import { isCovered } from "./sheets.js";
-import { say } from "./speech.js";
+/** @import { Advice, Hint, Scene } from "./types.js" */
+import { drawBoard } from "./scoreboard.js";
 
 /** @type {Scene | null} */
 export let scene = null;
@@ -45,14 +45,14 @@ export function draw(next, asked = false) {
 export async function ask(next) {
   draw(next, true);
   forgetAdvice();
-  remind();
+  showRequest();
   say(next.request, ...(next.claim ? [next.claim] : []));
   if (next.lesson) advise("lesson", [next.lesson]);
   // With nothing chosen yet, a key that was meant to hurry the bots cannot play a card.
   if (next.choices.length === 1) pointAt(next.choices[0].action);
   if (next.can.includes("advice")) {
     /** @type {Advice | null} */
-    const advice = await unasked("advice");
+    const advice = await requestQuietly("advice");
     if (scene !== next) return;
     if (advice) {
       advise("advice", advice.lines);
@@ -61,20 +61,20 @@ export async function ask(next) {
     }
   }
   if (next.can.includes("chance")) {
-    const chance = await unasked("chance");
+    const chance = await requestQuietly("chance");
     if (chance !== null) advise("chance", [`Chance of winning the match: ${percent(chance)}`]);
   }
 }
 
 /**
- * Nobody asked for this, so nobody is told if the table has moved on before it could be given.
+ * For what the player did not ask for: if the table has moved on meanwhile, no error is shown.
  * @param {string} command
  */
-function unasked(command) {
+function requestQuietly(command) {
   return request(command).catch(() => null);
 }
 
-function remind() {
+function showRequest() {
   if (!scene) return;
   const offer = scene.claim && button("Claim", () => change("claim"), { class: "primary" });
   prompt([scene.request, scene.claim ?? ""].join(" "), { offer });
@@ -101,7 +101,7 @@ function pointAt(action) {
     if (chosen && element instanceof HTMLElement && !isCovered()) element.focus();
   }
   offerToConfirm(scene?.choices.find((choice) => choice.action === action));
-  if (action !== null) remind();
+  if (action !== null) showRequest();
 }
 
 /** @param {number} places along the choices, wrapping round */
@@ -132,7 +132,7 @@ function refuse(words) {
 export function onCard(action, gesture) {
   if (!scene || !isAsked()) return;
   if (!scene.choices.some((choice) => choice.action === action)) {
-    refuse(scene.hand?.find((held) => held.action === action)?.refusal ?? scene.request);
+    refuse(scene.hand?.find((held) => held.action === action)?.illegal_reason ?? scene.request);
   } else if (gesture === "tap" && cursor !== action) pointAt(action);
   else move(action);
 }

@@ -1,8 +1,8 @@
-/** What the server sends. Most are the controller's dataclasses of the same names. */
+/** What the server sends. Most are the table's Python dataclasses of the same names. */
 
 /** @typedef {{seat: number, card: string}} Play */
-/** @typedef {{card: string, action: number, suit: number, refusal: string | null}} Held */
-/** @typedef {{action: number, name: string}} Choice */
+/** @typedef {{card: string, action: number, suit: number, illegal_reason: string | null}} HeldCard */
+/** @typedef {{action: number, name: string}} LegalMove */
 
 /**
  * @typedef {object} Seat
@@ -36,7 +36,7 @@
  * @property {number} dealer
  * @property {Seat[]} seats
  * @property {Side[]} sides
- * @property {Held[] | null} hand
+ * @property {HeldCard[] | null} hand
  * @property {Play[]} trick
  * @property {number | null} taker
  * @property {number | null} bid_total
@@ -45,7 +45,7 @@
  * @property {string[]} received
  * @property {boolean} saved
  * @property {string[]} can
- * @property {Choice[]} choices
+ * @property {LegalMove[]} choices
  * @property {string} request
  * @property {string | null} claim
  * @property {string | null} lesson
@@ -66,12 +66,12 @@
  */
 
 /** @typedef {{plays: Play[], taker: number, words: string}} Trick */
-/** @typedef {{action: number, name: string, win_chance: number, points: number}} Outlook */
-/** @typedef {{action: number, words: string, options: Outlook[]}} Hint */
+/** @typedef {{action: number, name: string, win_chance: number, points: number}} Forecast */
+/** @typedef {{action: number, words: string, options: Forecast[]}} Hint */
 /** @typedef {{action: number, lines: string[]}} Advice */
-/** @typedef {{key: string, label: string, detail: string, usual: boolean}} Entry */
-/** @typedef {{key: string, label: string, help: string, values: string[], value: string}} Option */
-/** @typedef {{title: string, options: Option[]}} Group */
+/** @typedef {{key: string, label: string, detail: string, usual: boolean}} MenuEntry */
+/** @typedef {{key: string, label: string, help: string, values: string[], value: string}} OptionRow */
+/** @typedef {{title: string, options: OptionRow[]}} OptionGroup */
 /** @typedef {{done: number, total: number}} Progress */
 
 /**
@@ -82,7 +82,7 @@
  * @property {string} stage
  * @property {string} words
  * @property {Scene} scene
- * @property {Held[][]} hands
+ * @property {HeldCard[][]} hands
  * @property {string | null} verdict
  * @property {boolean} mistake
  */
@@ -94,7 +94,7 @@
 
 /**
  * A table of friends, as this page may know it.
- * @typedef {object} Party
+ * @typedef {object} Friends
  * @property {string} link
  * @property {string} code the link as a QR code
  * @property {boolean} reachable whether another machine could open the link
@@ -105,5 +105,8 @@
  * @property {Place[]} places
  * @property {number | null} seat
  */
+
+/** @typedef {{name: string, key: string, label: string, help: string}} CommandInfo */
+/** @typedef {{seconds_a_move: Record<string, number>, trick_pause: number}} Pacing */
 
 export {};

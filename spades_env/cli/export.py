@@ -1,0 +1,41 @@
+"""`spades export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from spades_env.cli.play import Switch
+from spades_env.errors import SpadesError, printable
+
+_OWN_FOLDERS = ("records", "saves", "tables")  # an export would overwrite the files there
+
+
+def main(
+    folder: Annotated[Path, tyro.conf.arg(metavar="DIR", help_behavior_hint="")],
+    /,
+    *,
+    no_seeds: Switch = False,
+) -> None:
+    """Write each of your stored matches, finished or not, as a record.
+
+    Args:
+        folder: Where to write them. An earlier export of the same match there is replaced.
+        no_seeds: Write each hand's deal instead of the match's seed, which also decides the deals
+            that are still to come.
+    """
+    from spades_env.table.profile import Profile
+    from spades_env.table.terminal import safe_streams
+    from spades_env.wording import plural
+
+    with Profile() as profile, safe_streams(profile.notices):
+        if folder.resolve() in (profile.folder.resolve() / name for name in _OWN_FOLDERS):
+            raise SpadesError(f"{folder} is one of the table's own folders: name another")
+        if profile.matches.is_empty():
+            profile.database.require_file()  # an unreadable database is not an empty one
+            raise SpadesError(f"there is no match to export in {profile.folder}")
+        written = 0
+        for match in profile.matches.newest_first():
+            match.write_record(folder / match.file_name, with_seed=not no_seeds)
+            written += 1
+    print(f"Wrote {plural(written, 'record')} to {printable(str(folder))}.")

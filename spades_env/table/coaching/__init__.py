@@ -1,1 +1,0 @@
-"""Learning at the table: hints, lessons, puzzles and the measure of skill."""

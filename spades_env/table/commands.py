@@ -1,0 +1,70 @@
+"""What a player can do at the table besides moving, and the pace of play, for every front end.
+
+A front end binds each command that lists it to a function, and builds its help from here.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+FrontEnd = Literal["plain", "tui", "web"]
+
+SECONDS_A_MOVE = {"slow": 1.1, "normal": 0.6, "fast": 0.22}  # by pace: a bot's card stays this long
+TRICK_PAUSE = 2.4  # a finished trick stays in view for this many moves' time
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str  # also the word that is typed in `--plain`
+    label: str  # on a button, or in the terminal's footer
+    help: str
+    key: str = ""  # in the drawn table and the browser
+    arguments: str = ""  # what may follow the word in `--plain`
+    aliases: tuple[str, ...] = ()  # other words for it in `--plain`
+    front_ends: tuple[FrontEnd, ...] = ("plain", "tui", "web")
+
+
+def _typed(name: str, help: str, arguments: str = "", *aliases: str) -> Command:
+    """A command that only `--plain` has as a word. The others reach it from a menu or a review."""
+    return Command(name, "", help, "", arguments, aliases, ("plain",))
+
+
+_COMMANDS = (
+    Command("hint", "Hint", "the coach's choice, and why", "h", aliases=("h",)),
+    Command("undo", "Undo", "take back a move, in practice", "u", aliases=("u",)),
+    Command("players", "Players", "who is at a table of friends", "w", front_ends=("web",)),
+    _typed("table", "scores, bids, tricks and your cards", "", "hand"),
+    Command("last", "Last trick", "the last trick", "l", aliases=("l",)),
+    Command("score", "Scores", "the scorecard", "s", aliases=("scorecard",)),
+    Command("claim", "Claim", "take the remaining tricks, when they are sure", "c"),
+    Command("review", "Review", "finished hands, with the costly moves marked", "v", "[N or all]"),
+    _typed("why", "why a seat moved so: why QH, why north bid, why west 5 hand 2", "MOVE"),
+    _typed("compare", "how the coach would have done with your cards", "[N]"),
+    Command("replay", "Replay the hand", "take back the whole hand, in practice", "p"),
+    Command("rules", "Rules", "the rules of this match", "r"),
+    Command("options", "Options", "the players, the tutor and the house rules", "o"),
+    _typed("set", "change an option: set target 300, or set tutor on", "OPTION VALUE"),
+    Command("full", "Full screen", "the table alone, at full size", "f", front_ends=("tui", "web")),
+    Command("new", "New game", "another match; this one stays saved", "n", aliases=("n",)),
+    Command("daily", "Daily deal", "today's daily deal", "t", aliases=("t",)),
+    _typed("career", "your career match"),
+    _typed("continue", "a saved match; 1 is the newest", "[N]"),
+    _typed("guide", "a first hand, with lessons", "", "guided"),
+    _typed("lesson", "a lesson, or the list of them", "[NAME]", "lessons"),
+    _typed("puzzle", "one of your mistakes again", "", "puzzles"),
+    _typed("stats", "your career and statistics", "", "statistics"),
+    _typed("skill", "what your choices cost, day by day"),
+    Command("help", "How to play", "this list", "?", aliases=("?",)),
+    Command(
+        "quit",
+        "Quit",
+        "leave; every move is already saved",
+        "q",
+        "",
+        ("q", "exit"),
+        ("plain", "tui"),
+    ),
+)
+
+
+def commands_for(front_end: FrontEnd) -> list[Command]:
+    return [command for command in _COMMANDS if front_end in command.front_ends]

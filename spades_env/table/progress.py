@@ -1,0 +1,143 @@
+"""A player's progress: the career, the statistics, and skill as the coach measures it."""
+
+from collections.abc import Iterator
+from dataclasses import astuple
+from itertools import islice
+
+from spades_env.agents.coach.judge import Judge
+from spades_env.agents.coach.review import Review, Skill
+from spades_env.table.match import COUNTED_MODES, LEVELS, Match
+from spades_env.table.profile import Profile
+from spades_env.table.scene import Grid, Page, Progress, Text
+from spades_env.table.store.career import LIVES, OTHER, Career, CareerStore
+from spades_env.table.store.logbook import HandTotals, Logbook
+from spades_env.wording import plural, short_name
+
+HANDS_AT_ONCE = 12  # about a match
+
+_MATCHES_SEARCHED = 30
+_PUZZLES_A_HAND = 2
+_DAILY_DEALS_SHOWN = 7
+_SKILL_DAYS_SHOWN = 8
+
+
+def standing_words(career: Career) -> str:
+    return f"{career.points} points, {career.lives} of {LIVES} lives"
+
+
+def _career_words(career: Career) -> str:
+    best = "" if career.best_run is None else f" Best run: {career.best_run}."
+    return f"Career: {standing_words(career)}.{best}"
+
+
+def career_news(careers: CareerStore, match: Match) -> list[str]:
+    """What the hand that has just been counted did to the career, or to the day's result."""
+    game, lines = match.game, []
+    if match.info.mode == "career":
+        career = careers.read()
+        # Only the end of a run leaves all three lives after a lost match.
+        if game.winner == 1 - match.seat % 2 and career.lives == LIVES:
+            lines.append(f"That was your last life. The run ends on {career.last_run} points.")
+        lines.append(_career_words(career))
+    if match.info.mode == "daily" and game.over:
+        first = careers.daily_result(match.info.day)
+        if first and first != match.scores:
+            lines.append(f"Your first try stands for the day: {first[0]} to {first[1]}.")
+    return lines
+
+
+def statistics_page(careers: CareerStore) -> Page:
+    career = careers.read()
+
+    def share(label: str, some: int, out_of: int) -> list[str]:
+        return [label, f"{some} of {out_of}", f"{some / out_of:.0%}" if out_of else "-"]
+
+    def total(label: str, part: str, whole: str) -> list[str]:
+        return share(label, career.totals.get(part, 0), career.totals.get(whole, 0))
+
+    hands, bags = career.totals.get("hands", 0), career.totals.get("bags", 0)
+    if not hands:
+        start = "Finish a hand, and your statistics start here."
+        return Page.of("Statistics", _career_words(career), start)
+    rows = [
+        total("You took just what you bid", "bids_exact", "bids"),
+        total("You took more", "bids_under", "bids"),
+        total("You took fewer", "bids_over", "bids"),
+        total("Your side was set", "sets", "contracts"),
+        total("You set the opponents", "their_sets", "their_contracts"),
+        total("Nils made", "nils_made", "nils"),
+        total("Blind nils made", "blind_nils_made", "blind_nils"),
+        total("Partner's nils covered", "partner_nils_made", "partner_nils"),
+        ["Bags a hand", f"{bags} in {hands}", f"{bags / hands:.1f}"],
+        ["Bag penalties", str(career.totals.get("bag_penalties", 0)), ""],
+    ]
+    for level in (*LEVELS, OTHER):
+        won, lost = career.levels.get(level, (0, 0))
+        if won + lost:
+            rows.append(share(f"Wins against {level}", won, won + lost))
+    for day, (ours, theirs) in careers.daily_results(_DAILY_DEALS_SHOWN).items():
+        rows.append([f"Daily deal {day}", f"{ours} to {theirs}", ""])
+    return Page.of("Statistics", _career_words(career), Grid([], rows))
+
+
+def judge_past_hands(profile: Profile, coach: Judge, hands: int) -> Iterator[Progress]:
+    """Judge the player's newest hands that this coach has not seen, one move at each step.
+
+    Each hand goes into the logbook as soon as it is done, and its costliest moves become puzzles.
+    """
+    due = []
+    for match, hand in islice(_unjudged_hands(profile, coach.name), hands):
+        review = Review(coach, match.game)
+        due.append((match, hand, review, review.moves(hand, match.people)))
+    done, total = 0, sum(len(moves) for *_, moves in due)
+    for match, hand, review, moves in due:
+        for move in moves:
+            yield Progress(done, total)
+            review.verdict(move)
+            done += 1
+        skill, luck = review.skill(moves), review.luck(hand, match.seat % 2)
+        totals = HandTotals(1, skill.bids, skill.bid_loss, skill.cards, skill.card_loss, luck)
+        with profile.database.transaction():
+            profile.logbook.add_hand(coach.name, match.info.origin, hand, match.info.day, totals)
+            for move in review.mistakes(moves)[:_PUZZLES_A_HAND]:
+                profile.logbook.add_puzzle(match.cut_off(move.index + 1), review.verdict(move).cost)
+    if due:
+        yield Progress(total, total)
+
+
+def _unjudged_hands(profile: Profile, coach: str) -> Iterator[tuple[Match, int]]:
+    seen: dict[str, set[int]] = {}  # by origin, since a replay shares its first playing's hands
+    for match in islice(profile.matches.newest_first(), _MATCHES_SEARCHED):
+        origin, hands = match.info.origin, set(range(len(match.game.history)))
+        if match.info.mode in COUNTED_MODES:
+            judged = seen.get(origin) or profile.logbook.judged_hands(coach, origin)
+            yield from ((match, hand) for hand in sorted(hands - judged, reverse=True))
+            seen[origin] = judged | hands
+
+
+def skill_page(logbook: Logbook, coach: str) -> Page:
+    days = logbook.totals_by_day(coach)
+    if not days:
+        return Page.of("Skill", "Finish a hand, and the coach starts to measure your play here.")
+    overall = HandTotals(*map(sum, zip(*map(astuple, days.values()), strict=True)))
+    shown = [*list(days.items())[-_SKILL_DAYS_SHOWN:], ("All", overall)]
+    return Page.of(
+        "Skill",
+        f"The chance of winning the match that your choices gave up, as {short_name(coach)} "
+        f"judges them, over {plural(overall.hands, 'hand')}. Lower is better, and 0 is the coach.",
+        Grid(
+            ["Day", "Hands", "Lost a bid", "Lost a card", "Luck a hand"],
+            [_skill_row(label, totals) for label, totals in shown],
+        ),
+        Text(
+            "Luck is what the deal itself gave your side, before any choice. Forced moves are "
+            "left out. A day of few hands can be far from your usual play.",
+            "note",
+        ),
+    )
+
+
+def _skill_row(label: str, totals: HandTotals) -> list[str]:
+    skill = Skill(totals.bids, totals.bid_loss, totals.cards, totals.card_loss)
+    losses = ("-" if loss is None else f"{loss:.2%}" for loss in (skill.per_bid, skill.per_card))
+    return [label, str(totals.hands), *losses, f"{totals.luck / totals.hands:+.1%}"]

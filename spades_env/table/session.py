@@ -1,0 +1,434 @@
+"""One open match, as all three front ends use it.
+
+A front end calls a method that changes the match, and then runs `steps`, the one turn loop. The
+session never sleeps, draws or starts a thread: pacing and threads are left to the front end.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from spades_env.agents.coach.claim import claim_lead, why_no_claim
+from spades_env.agents.coach.judge import Judge
+from spades_env.agents.coach.verdict import Verdict
+from spades_env.agents.seating import choice_of
+from spades_env.cards import NIL
+from spades_env.errors import IllegalActionError, SpadesError, one_of, quote
+from spades_env.game import Game, as_action
+from spades_env.record import hand_starts, rewound
+from spades_env.refusal import why_illegal
+from spades_env.table import advice, events, narration, pages
+from spades_env.table.lessons import lesson_of, title_of
+from spades_env.table.match import Handover, Match, Occupant, new_match_id
+from spades_env.table.narration import SceneBuilder
+from spades_env.table.profile import AgentPool, Profile
+from spades_env.table.progress import career_news
+from spades_env.table.reviewing import ReviewPresenter
+from spades_env.table.scene import (
+    Advice,
+    BackgroundJob,
+    Hint,
+    Page,
+    PendingEvent,
+    Play,
+    Scene,
+    Trick,
+)
+from spades_env.table.store.database import StorageError
+from spades_env.table.store.matches import StaleMatchError
+from spades_env.view import View
+from spades_env.wording import Names, addressed_to
+
+_MODE_WORDS = {"daily": "the daily deal", "career": "a career", "friends": "a match with friends"}
+_MOST_MOVES_RETOLD = 12  # after more than this in another window, the hand is shown afresh
+
+
+def coach_of(profile: Profile, agents: AgentPool) -> Judge:
+    """The coach that the options name, or `standard` if that one cannot be loaded."""
+    try:
+        return agents.judge(profile.preferences.coach)
+    except SpadesError as error:
+        profile.notices.add(f"The hints come from standard instead: {error}.")
+        return agents.judge("standard")
+
+
+class Session:
+    """Every change is stored before its method returns.
+
+    A method that changes the match raises `StaleMatchError` if another window has changed it first.
+    The session has then caught up, so the front end runs `steps` to show what it missed.
+
+    The coach's answers are slow, so they are returned as functions that any thread may call.
+    """
+
+    def __init__(self, profile: Profile, agents: AgentPool, match: Match) -> None:
+        self.profile, self.agents, self.match = profile, agents, match
+        self.lesson = lesson_of(match.info)
+        self.label: Callable[[Occupant, int], str] = Occupant.label  # what each seat is called
+        self._pending: deque[PendingEvent] = deque()
+        self._changes = 0  # the result of a job that began before the latest change is dropped
+        self._proposed: int | None = None  # a person's move that the tutor has yet to check
+        self._questioned: set[int] = set()  # the moves that the tutor has stopped on this turn
+        self._was_saved = self.is_saved  # as the front end was last told
+        self._show_afresh()
+
+    # The state of the match
+
+    @property
+    def game(self) -> Game:
+        return self.match.game
+
+    @property
+    def people(self) -> tuple[int, ...]:
+        return self.match.people
+
+    @property
+    def is_over(self) -> bool:
+        return self.game.over
+
+    @property
+    def is_saved(self) -> bool:
+        return self.profile.matches.is_saved(self.match)
+
+    @property
+    def record_path(self) -> Path:
+        """Where the match is written when it ends. Not for guests: a record holds the seed."""
+        return self.profile.matches.record_path(self.match)
+
+    @property
+    def coach(self) -> Judge:
+        return coach_of(self.profile, self.agents)
+
+    def names(self, viewer: int | None = None) -> Names:
+        labels = [self.label(occupant, seat) for seat, occupant in enumerate(self.match.occupants)]
+        return addressed_to(labels, viewer)
+
+    # The turn loop
+
+    def steps(self) -> Iterator[BackgroundJob | PendingEvent]:
+        """Play on until a person is to move or the match is over. It may be dropped at any time."""
+        while True:
+            if self._pending:
+                yield self._pending.popleft()
+            elif self.is_over:
+                yield self._end_event()
+                return
+            elif self.game.turn not in self.people:
+                yield from self._let_agent_move()
+            elif self._proposed is not None:
+                yield from self._let_tutor_check(self._proposed)
+            else:
+                yield events.turn(self.scene, self.game.turn)
+                return
+
+    def _let_agent_move(self) -> Iterator[BackgroundJob]:
+        view, seed, changes = self.game.view(), self.game.luck, self._changes
+        name, chosen = self.match.occupants[view.seat].name, []
+
+        def choose() -> None:
+            chosen.append(choice_of(self.agents.agent(name), view, seed))
+
+        yield BackgroundJob(view.seat, choose)
+        if chosen and changes == self._changes:
+            with suppress(StaleMatchError):  # another window's agent has moved first
+                self._make(chosen[0])
+
+    def _let_tutor_check(self, action: int) -> Iterator[BackgroundJob]:
+        view, changes = self.game.view(), self._changes
+        verdicts: list[Verdict | None] = []
+
+        def check() -> None:
+            try:
+                verdicts.append(self.coach.verdict(view, action, self.names(view.seat)))
+            except SpadesError as error:
+                self.profile.notices.add(f"The coach could not check a move: {error}.")
+                verdicts.append(None)
+
+        yield BackgroundJob(view.seat, check)
+        if verdicts and changes == self._changes and self._proposed == action:
+            self._proposed = None
+            self._after_tutor(view, action, verdicts[0])
+
+    def _is_tutored(self, action: int) -> bool:
+        wanted = self.profile.preferences.tutor == "on" or self.lesson is not None
+        return wanted and len(self.people) == 1 and action not in self._questioned
+
+    def _after_tutor(self, view: View, action: int, verdict: Verdict | None) -> None:
+        if verdict and verdict.is_mistake:
+            self._questioned.add(action)
+            page = advice.tutor_page(view, verdict)
+            self._pending.append(events.remark(self.scene, "tutor", view.seat, page))
+            return
+        try:
+            self._make(action)
+        except StaleMatchError as error:
+            self.profile.notices.add(f"Your move was not made: {error}.")
+
+    def _end_event(self) -> PendingEvent:
+        return self._score_event()
+
+    def _score_event(self) -> PendingEvent:
+        news = career_news(self.profile.careers, self.match) if self.is_saved else []
+        return events.hand_scored(self.scene_builder, self.game, self.lesson, news)
+
+    # Changing the match
+
+    def move(self, seat: int, move: int | str) -> None:
+        """Make a person's move, given by number or as typed, unless the tutor is to check it."""
+        action = self.check(seat, move)
+        if self._is_tutored(action) and len(self.game.legal_actions) > 1:
+            self._proposed = action
+        else:
+            self._make(action)
+
+    def check(self, seat: int, move: int | str) -> int:
+        """The action for a move, if `seat` may make it now."""
+        view, action = self._view_to_move(seat), as_action(move)
+        if action not in view.legal_actions:
+            raise IllegalActionError(why_illegal(view, action))
+        if action == NIL and "blind" in str(move).lower() and view.hand is not None:
+            raise IllegalActionError(
+                "you have seen your cards, so nil cannot be blind: type nil to bid it"
+            )
+        return action
+
+    def claim(self, seat: int) -> None:
+        """Take the remaining tricks. They are played out, so the record needs nothing special."""
+        if reason := why_no_claim(self._view_to_move(seat)):
+            raise SpadesError(reason)
+        game, result = self.game.copy(), None
+        while result is None:
+            action = claim_lead(game.view()) if game.turn == seat else game.legal_actions[0]
+            result = game.step(action)
+        self._store(replace(self.match, game=game))
+        self._pending.append(events.claim(self.scene_builder, result, seat))
+        self._announce_next_hand()
+
+    def undo(self, seat: int) -> None:
+        """Go back to the last time that `seat` had a choice."""
+        self._require_practice(seat, "undo")
+        earlier, choices = rewound(self.game, 0), []
+        for index, action in enumerate(self.game.actions):
+            if earlier.turn == seat and len(earlier.legal_actions) > 1:
+                choices.append(index)
+            earlier.step(action)
+        if not choices:
+            raise SpadesError("you have made no move to take back")
+        self._rewind(choices[-1])
+
+    def replay(self, seat: int) -> None:
+        """Deal this hand again or, if `seat` has not yet moved in it, the one before."""
+        self._require_practice(seat, "replay")
+        starts = hand_starts(self.game)
+        is_between_hands = self.game.over or not self.match.has_moved(seat)
+        start = starts[-2] if is_between_hands and len(starts) > 1 else starts[-1]
+        self._rewind(start + (len(self.lesson.bids) if self.lesson else 0))
+
+    def hand_over(self, seat: int, occupant: Occupant) -> None:
+        """Give a seat at a table of friends to an agent or a person. The record says who left."""
+        match, old = self.match, self.match.occupants[seat]
+        if match.info.mode != "friends" or self.is_over:
+            raise SpadesError("a seat changes hands only during a match with friends")
+        if not occupant.is_person:
+            self.agents.agent(occupant.name)
+        occupants = [*match.occupants[:seat], occupant, *match.occupants[seat + 1 :]]
+        handover = Handover(seat, len(self.game.actions), old.name, old.is_person)
+        self._store(replace(match, occupants=occupants, handovers=[*match.handovers, handover]))
+
+    def sync(self) -> bool:
+        """Write what a full disk left unsaved, and read what other windows have played.
+
+        Returns whether there is anything new to show. If so, run `steps` again.
+        """
+        self.profile.retry_unsaved()
+        matches, match_id = self.profile.matches, self.match.info.id
+        with suppress(StorageError):
+            is_behind = matches.revision(match_id) not in (0, self.match.revision)
+            if is_behind and (stored := matches.load(match_id)) and stored is not self.match:
+                self._catch_up_with(stored)
+                return True
+        was_saved, self._was_saved = self._was_saved, self.is_saved
+        return was_saved != self._was_saved and not self.is_over
+
+    def require_saved(self) -> None:
+        """Before leaving: raise `StorageError` if the match would be lost."""
+        self.profile.matches.require_saved(self.match)
+
+    def _make(self, action: int) -> None:
+        before, after = self.game, self.game.copy()
+        after.step(action)
+        self._store(replace(self.match, game=after))
+        self._announce_move(before, action)
+
+    def _rewind(self, moves: int) -> None:
+        match = self.match.cut_off(moves)
+        if self.is_over:  # a finished match never changes, so its replay is a match of its own
+            match = replace(match, info=replace(match.info, id=new_match_id()), revision=0)
+        self._store(match)
+        self._show_afresh()
+
+    def _store(self, match: Match) -> None:
+        try:
+            self.profile.matches.save(match)
+        except StaleMatchError:
+            self.sync()
+            raise
+        self._become(match)
+
+    def _become(self, match: Match) -> None:
+        self.match, self._proposed = match, None
+        self._was_saved = self.is_saved
+        self._changes += 1
+        self._questioned.clear()
+
+    def _catch_up_with(self, stored: Match) -> None:
+        known = len(self.game.actions)
+        missed = stored.game.actions[known:]
+        follows_on = stored.game.actions[:known] == self.game.actions
+        if follows_on and 0 < len(missed) <= _MOST_MOVES_RETOLD:
+            for action in missed:
+                before, after = self.game, self.game.copy()
+                after.step(action)
+                self._become(replace(stored, game=after))
+                self._announce_move(before, action)
+        else:
+            self._become(stored)
+            self._show_afresh()
+
+    def _show_afresh(self) -> None:
+        self._pending.clear()
+        if not self.is_over:
+            self._pending.append(events.deal(self.scene_builder, self.game))
+
+    def _announce_move(self, before: Game, action: int) -> None:
+        self._pending.append(events.move(self.scene_builder, before, action, self.game))
+        if len(self.game.history) > len(before.history):
+            self._announce_next_hand()
+
+    def _announce_next_hand(self) -> None:
+        if not self.is_over:
+            self._pending += (self._score_event(), events.deal(self.scene_builder, self.game))
+
+    # What a seat may see and ask
+
+    def scene_builder(self, seat: int) -> SceneBuilder:
+        info = self.match.info
+        return SceneBuilder(
+            seat=seat,
+            title=title_of(info),
+            mode=info.mode,
+            names=self.names(seat),
+            occupants=self.match.occupants,
+            hidden=info.hidden,
+            saved=self.is_saved,
+            can=self._allowed_requests(seat),
+        )
+
+    def scene(self, seat: int) -> Scene:
+        view, builder = self.game.view(seat), self.scene_builder(seat)
+        if not self._is_asked(seat):
+            return builder.scene(view, view.hand)
+        return builder.turn_scene(view, self._lesson_text(view))
+
+    def summary(self) -> list[PendingEvent]:
+        """The events that show the match as it stands, to somebody who has just arrived."""
+        if self.is_over:
+            return [self._end_event()]
+        deal = events.deal(self.scene_builder, self.game)
+        is_waiting = self.game.turn in self.people
+        return [deal, events.turn(self.scene, self.game.turn)] if is_waiting else [deal]
+
+    def score_words(self, seat: int) -> str:
+        return pages.score_words(self.game, self.names(seat))
+
+    def page(self, seat: int, name: str) -> Page:
+        makers = {
+            "scorecard": partial(pages.scorecard, self.game),
+            "scorecard-in-words": partial(pages.scorecard_in_words, self.game),
+            "rules": partial(pages.rules_page, self.game.rules),
+        }
+        return makers[one_of("page", name, makers)](self.names(seat))
+
+    def last_trick(self, seat: int) -> Trick:
+        """The last trick of this hand or, before its first is done, of the hand before."""
+        game = self.game
+        if len(game.plays) < 4 and not game.history:
+            raise SpadesError("no trick has been played yet")
+        position = game.view(seat) if len(game.plays) >= 4 else game.history[-1]
+        plays = [Play(*play) for play in narration.last_trick(position)]
+        words = narration.last_trick_words(position, self.names(seat))
+        return Trick(plays, narration.trick_taker(position), words)
+
+    def hint(self, seat: int) -> Callable[[], Hint]:
+        self._require_alone("hints are")
+        return partial(advice.hint, self.coach, self._view_to_move(seat), self.names(seat))
+
+    def advice(self, seat: int) -> Callable[[], Advice]:
+        self._require_alone("advice is")
+        view = self._view_to_move(seat)
+        if "advice" not in self._allowed_requests(seat):
+            raise SpadesError("advice comes unasked on a bid: ask for a hint instead")
+        work = advice.on_bid if view.phase == "bidding" else advice.on_card
+        return partial(work, self.coach, view, self.names(seat))
+
+    def chance(self, seat: int) -> Callable[[], float | None]:
+        """The chance that the seat's side wins the match, or None where it is not shown."""
+        if "chance" not in self._allowed_requests(seat):
+            return lambda: None
+        return partial(self.coach.win_chance, self.game.view(seat))
+
+    def review(self, seat: int) -> ReviewPresenter:
+        if len(self.people) > 1 and self.game.plays and not self.is_over:
+            raise SpadesError(
+                "with several people at the table, a review waits for the hand to end"
+            )
+        builder = self.scene_builder(seat)
+        return ReviewPresenter(self.coach, self.agents, self.game, builder, [seat])
+
+    def _allowed_requests(self, seat: int) -> list[str]:
+        game, asked = self.game, self._is_asked(seat)
+        alone, teaching = len(self.people) <= 1, self.lesson is not None
+        allowed = {
+            "hint": alone and asked,
+            "advice": alone and asked and (game.phase == "bidding" or teaching),
+            "chance": alone and not self.is_over and not teaching,
+            "claim": asked and not why_no_claim(game.view(seat)),
+            "undo": self.match.is_practice,
+            "replay": self.match.is_practice,
+            "review": bool(game.history) and (alone or self.is_over or not game.plays),
+            "last": bool(game.history) or len(game.plays) >= 4,
+        }
+        return [name for name in allowed if allowed[name]]
+
+    def _lesson_text(self, view: View) -> str | None:
+        return self.lesson.text(view, self.names(view.seat)) if self.lesson else None
+
+    def _is_asked(self, seat: int) -> bool:
+        to_move = seat == self.game.turn and seat in self.people
+        return to_move and self._proposed is None and not self.is_over
+
+    def _view_to_move(self, seat: int) -> View:
+        if self.is_over:
+            kind = "puzzle" if self.match.info.mode == "puzzle" else "match"
+            raise SpadesError(f"the {kind} is over")
+        self._require_person(seat)
+        if not self._is_asked(seat):
+            raise SpadesError("it is not your turn")
+        return self.game.view(seat)
+
+    def _require_person(self, seat: int) -> None:
+        if seat not in self.people:
+            raise SpadesError(f"no person sits in seat {quote(seat)}")
+
+    def _require_practice(self, seat: int, command: str) -> None:
+        self._require_person(seat)
+        if not self.match.is_practice:
+            mode = _MODE_WORDS.get(self.match.info.mode, "a puzzle")
+            raise SpadesError(f"{command} is for practice: in {mode} every move stands")
+
+    def _require_alone(self, what: str) -> None:
+        if len(self.people) > 1:
+            raise SpadesError(f"{what} off while more than one person plays")

@@ -1,1 +1,0 @@
-"""What the table keeps on disk: saves, the career, the settings and the logbook."""

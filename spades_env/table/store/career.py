@@ -1,0 +1,140 @@
+"""What lasts from match to match: the career, the statistics and the daily results."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass, field
+from typing import Annotated
+
+from pydantic import Field
+
+from spades_env.scorecard import HandResult
+from spades_env.table.match import COUNTED_MODES, LEVELS, Match, level_of
+from spades_env.table.store.database import Database
+from spades_env.validation import Int, validate
+
+LIVES = 3
+WIN_BONUS = 200
+OTHER = "other"  # the level of any agent outside LEVELS
+
+Count = Annotated[Int, Field(ge=0, le=10**15)]
+Points = Annotated[Int, Field(ge=-(10**15), le=10**15)]
+
+
+@dataclass
+class Career:
+    """The current run, and running totals, which are as quick to read after any history."""
+
+    points: Points = 0
+    lives: Annotated[Int, Field(ge=1, le=LIVES)] = LIVES
+    last_run: Points | None = None
+    best_run: Points | None = None
+    totals: dict[str, Count] = field(default_factory=dict)  # the keys of `_hand_totals`
+    levels: dict[str, tuple[Count, Count]] = field(default_factory=dict)  # matches won and lost
+
+    def add_hand(self, match: Match, result: HandResult) -> None:
+        self.totals = dict(Counter(self.totals) + _hand_totals(result, match.seat))
+        self.points += _multiplier(match) * result.points[match.seat % 2]
+
+    def add_result(self, match: Match) -> None:
+        """Add the result of a finished match. One that stopped at `max_hands` has none."""
+        if match.game.winner is None:
+            return
+        won, level = match.game.winner == match.seat % 2, level_of(match.opponent) or OTHER
+        wins, losses = self.levels.get(level, (0, 0))
+        self.levels[level] = (wins + 1, losses) if won else (wins, losses + 1)
+        if match.info.mode != "career":
+            return
+        self.points += WIN_BONUS * _multiplier(match) if won else 0
+        self.lives = min(self.lives + (1 if won else -1), LIVES)
+        if self.lives == 0:
+            self.best_run = (
+                self.points if self.best_run is None else max(self.best_run, self.points)
+            )
+            self.last_run, self.points, self.lives = self.points, 0, LIVES
+
+
+class CareerStore:
+    def __init__(self, database: Database, player: int) -> None:
+        self._database, self._player = database, player
+
+    def read(self) -> Career:
+        rows = self._database.execute("SELECT career FROM careers WHERE player = ?", self._player)
+        return validate(Career, json.loads(rows[0][0])) if rows else Career()
+
+    def write(self, career: Career) -> None:
+        text = json.dumps(asdict(career))
+        self._database.execute("REPLACE INTO careers VALUES (?, ?)", self._player, text)
+
+    def daily_results(self, newest: int) -> dict[str, tuple[int, int]]:
+        """The first try's scores, ours and theirs, on the latest days. Oldest first."""
+        rows = self._database.execute(
+            "SELECT day, ours, theirs FROM daily_results WHERE player = ? "
+            "ORDER BY day DESC LIMIT ?",
+            self._player,
+            newest,
+        )
+        return {day: (ours, theirs) for day, ours, theirs in reversed(rows)}
+
+    def daily_result(self, day: str) -> tuple[int, int] | None:
+        rows = self._database.execute(
+            "SELECT ours, theirs FROM daily_results WHERE player = ? AND day = ?", self._player, day
+        )
+        return rows[0] if rows else None
+
+    def add_daily_result(self, day: str, scores: tuple[int, int]) -> None:
+        """A day that already has a result keeps it."""
+        self._database.execute(
+            "INSERT OR IGNORE INTO daily_results VALUES (?, ?, ?, ?)", self._player, day, *scores
+        )
+
+    def count(self, match: Match) -> None:
+        """Add whatever in a match has not been counted yet. Call it in the match's transaction.
+
+        A hand therefore counts once, as it was first finished, whatever is undone or replayed.
+        """
+        game, origin = match.game, match.info.origin
+        if match.info.mode not in COUNTED_MODES:
+            return
+        rows = self._database.execute(
+            "SELECT hands, has_result FROM counted WHERE player = ? AND origin = ?",
+            self._player,
+            origin,
+        )
+        hands, has_result = rows[0] if rows else (0, False)
+        if has_result or (len(game.history) <= hands and not game.over):
+            return
+        career = self.read()
+        for result in game.history[hands:]:
+            career.add_hand(match, result)
+        if game.over:
+            career.add_result(match)
+            if match.info.mode == "daily":
+                self.add_daily_result(match.info.day, match.scores)
+        self.write(career)
+        self.mark_counted(origin, len(game.history), has_result=game.over)
+
+    def mark_counted(self, origin: str, hands: int, *, has_result: bool) -> None:
+        self._database.execute(
+            "REPLACE INTO counted VALUES (?, ?, ?, ?)", self._player, origin, hands, has_result
+        )
+
+
+def _multiplier(match: Match) -> int:
+    """What the match's points are multiplied by in the career: 0 outside a career match."""
+    return LEVELS.get(level_of(match.opponent) or OTHER, 0) if match.info.mode == "career" else 0
+
+
+def _hand_totals(result: HandResult, you: int) -> Counter[str]:
+    ours, theirs = result.sides[you % 2], result.sides[1 - you % 2]
+    bid, tricks = result.bids[you], result.tricks[you]
+    totals = Counter(hands=1, bags=ours.new_bags, bag_penalties=ours.bag_penalties)
+    totals.update(contracts=int(ours.contract > 0), sets=int(ours.was_set))
+    totals.update(their_contracts=int(theirs.contract > 0), their_sets=int(theirs.was_set))
+    if bid:
+        outcome = "exact" if tricks == bid else "under" if bid < tricks else "over"
+        totals.update(["bids", f"bids_{outcome}"])
+    own_kind = "blind_nils" if result.blind[you] else "nils"
+    for seat, kind in ((you, own_kind), (you ^ 2, "partner_nils")):
+        if result.bids[seat] == 0:
+            totals.update({kind: 1, f"{kind}_made": int(not result.tricks[seat])})
+    return totals

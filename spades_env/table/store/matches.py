@@ -1,0 +1,298 @@
+"""A player's matches, finished or not.
+
+Each change is one transaction, and is accepted only if the stored match is still at the revision
+that the writer last saw. Several terminals and pages can therefore have one match open, unlocked.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+from spades_env.errors import SpadesError
+from spades_env.files import json_object
+from spades_env.record import game_from_header, game_header
+from spades_env.table.match import Handover, Match, MatchInfo, Occupant
+from spades_env.table.store.career import CareerStore
+from spades_env.table.store.database import Database, StorageError
+from spades_env.validation import validate
+
+_ROWS_AT_ONCE = 32
+_NEWEST = "(SELECT coalesce(max(recency), 0) FROM matches WHERE player = ?1)"
+
+
+class StaleMatchError(SpadesError):
+    """Another terminal or page has changed the match since this copy of it was read."""
+
+
+@dataclass(frozen=True)
+class _Details:
+    """The `details` column: all of a match but its actions."""
+
+    info: MatchInfo
+    header: dict[str, Any]
+    occupants: tuple[Occupant, Occupant, Occupant, Occupant]
+    handovers: list[Handover]
+
+
+def encode_match(match: Match) -> tuple[str, bytes]:
+    """The `details` and `actions` columns."""
+    south, west, north, east = match.occupants
+    header = game_header(match.game)
+    details = _Details(match.info, header, (south, west, north, east), match.handovers)
+    return json.dumps(asdict(details)), bytes(match.game.actions)
+
+
+def decode_match(details: str, actions: bytes, revision: int = 0) -> Match:
+    """The moves are replayed through the rules, so the result is a legal game or an error."""
+    stored = validate(_Details, json_object(details))
+    game = game_from_header(stored.header, list(actions))
+    return Match(stored.info, game, list(stored.occupants), stored.handovers, revision)
+
+
+class MatchStore:
+    """Threads may share it.
+
+    A match that cannot be written, as when the disk is full, waits in memory. Reads find it there,
+    and every later write tries it again.
+
+    Args:
+        database: Where the matches are kept.
+        player: Whose matches they are.
+        records: The folder to which each finished match is also written, as a record.
+    """
+
+    def __init__(self, database: Database, player: int, records: Path) -> None:
+        self._database, self._player, self._records = database, player, records
+        self._careers = CareerStore(database, player)
+        self._unsaved: dict[str, Match] = {}  # by id, the most recently played last
+        self._failure: str | None = None  # why the last write failed
+        self._lock = RLock()
+
+    # Reading
+
+    def load(self, match_id: str) -> Match | None:
+        return self._unsaved.get(match_id) or next(self._select("id = ?", match_id), None)
+
+    def revision(self, match_id: str) -> int:
+        """0 for a match that is not stored."""
+        rows = self._database.execute("SELECT revision FROM matches WHERE id = ?", match_id)
+        return rows[0][0] if rows else 0
+
+    def is_empty(self) -> bool:
+        stored = self._database.execute(
+            "SELECT 1 FROM matches WHERE player = ? LIMIT 1", self._player
+        )
+        return not stored and not self._unsaved
+
+    def newest_first(self) -> Iterator[Match]:
+        """Every match, read a few at a time."""
+        return self._with_unsaved(self._select("TRUE"))
+
+    def unfinished(self) -> Iterator[Match]:
+        """Those that the player can continue alone, newest first.
+
+        A deal in which the player has made no move is left out, unless it is the newest.
+        """
+        stored = self._select(
+            f"NOT is_over AND mode != 'friends' AND (is_begun OR recency = {_NEWEST})"
+        )
+        matches = self._with_unsaved(stored)
+        return (match for match in matches if not match.game.over and match.info.mode != "friends")
+
+    def current(self) -> Match | None:
+        """The match that the player last played alone, unless its result has been dismissed."""
+        stored = self._with_unsaved(self._select("mode != 'friends'"))
+        match = next((match for match in stored if match.info.mode != "friends"), None)
+        is_dismissed = match and self._database.execute(
+            "SELECT 1 FROM matches WHERE id = ? AND is_dismissed", match.info.id
+        )
+        return None if is_dismissed else match
+
+    def running_match(self, info: MatchInfo) -> Match | None:
+        """The unfinished career match, or try at the same day's deal, that rules out `info`."""
+        for other in self._unsaved.copy().values():
+            if other.info.is_exclusive_with(info) and not other.game.over:
+                return other
+        running_id = self._stored_running_match(info)
+        running = self.load(running_id) if running_id else None
+        return running if running and not running.game.over else None
+
+    def is_saved(self, match: Match) -> bool:
+        return match.info.id not in self._unsaved and not self._database.unusable_because
+
+    def require_saved(self, match: Match) -> None:
+        """Try once more, and raise `StorageError` if the match would be lost on exit."""
+        self.retry_unsaved()
+        if not self.is_saved(match):
+            raise StorageError(f"the match could not be saved: {self._failure}")
+
+    def record_path(self, match: Match) -> Path:
+        return self._records / match.file_name
+
+    def _select(self, condition: str, *values: object) -> Iterator[Match]:
+        """Stored matches, newest first. In `condition`, `?1` is the player."""
+        before = 2**62
+        while rows := self._database.execute(
+            "SELECT recency, id, details, actions, revision FROM matches WHERE player = ?1 "
+            f"AND recency < ?2 AND {condition} ORDER BY recency DESC LIMIT {_ROWS_AT_ONCE}",
+            self._player,
+            before,
+            *values,
+        ):
+            before = rows[-1][0]
+            for _, match_id, *columns in rows:
+                try:
+                    yield decode_match(*columns)
+                except SpadesError as error:
+                    where = f"Match {match_id} in {self._database.path}"
+                    self._database.notices.add(f"{where} is damaged, and is left there: {error}.")
+
+    def _with_unsaved(self, stored: Iterator[Match]) -> Iterator[Match]:
+        unsaved = self._unsaved.copy()
+        yield from reversed(unsaved.values())
+        yield from (match for match in stored if match.info.id not in unsaved)
+
+    # Writing
+
+    def add(self, match: Match) -> Match:
+        """Store and return a new match, or return the running one that must be played first."""
+        with self._lock:
+            self.retry_unsaved()
+            try:
+                # Looking and adding are one transaction, so two tables cannot both deal a new one.
+                with self._database.transaction():
+                    if running := self.running_match(match.info):
+                        return running
+                    revision = self._write(match)
+                match.revision = revision
+                self._database.require_file()
+            except StorageError:
+                if running := self.running_match(match.info):
+                    return running
+                self.save(match)
+            return match
+
+    def save(self, match: Match) -> None:
+        """Store a match as it now stands. Trouble with the disk is reported as a notice.
+
+        Raises:
+            StaleMatchError: The stored match has changed since `match` was read. It is left as is.
+        """
+        with self._lock:
+            self._unsaved.pop(match.info.id, None)
+            self._unsaved[match.info.id] = match
+            if match in self._write_unsaved():
+                raise StaleMatchError("this match has moved on in another window")
+
+    def retry_unsaved(self) -> None:
+        with self._lock:
+            if self._unsaved and self._write_unsaved():
+                self._database.notices.add(
+                    "Moves that could not be saved are dropped, because the match has since been "
+                    "played on in another window."
+                )
+
+    def make_current(self, match: Match) -> None:
+        """Put a match that is being continued at the head of the list."""
+        with suppress(StorageError):  # its next move does the same
+            self._database.execute(
+                f"UPDATE matches SET recency = {_NEWEST} + 1 WHERE id = ? AND recency < {_NEWEST}",
+                self._player,
+                match.info.id,
+            )
+
+    def dismiss(self, match: Match) -> None:
+        """Note that the player has gone on from a finished match's result."""
+        with suppress(StorageError):  # the result is then shown once more
+            self._database.execute(
+                "UPDATE matches SET is_dismissed = 1 WHERE id = ?", match.info.id
+            )
+
+    def add_imported(self, match: Match, *, has_record: bool) -> None:
+        """Store a match from an old file, as the newest. Call it within a transaction."""
+        self._write(match)
+        self._database.execute(
+            "UPDATE matches SET has_record = ?, is_dismissed = is_over WHERE id = ?",
+            has_record and match.game.over,
+            match.info.id,
+        )
+
+    def _write_unsaved(self) -> list[Match]:
+        """Write the waiting matches, oldest first. Returns those that were refused as stale."""
+        stale = []
+        try:
+            for match in list(self._unsaved.values()):
+                try:
+                    with self._database.transaction():
+                        revision = self._write(match)
+                    match.revision = revision
+                except StaleMatchError:
+                    stale.append(match)
+                del self._unsaved[match.info.id]
+            self._write_records()
+            self._database.require_file()
+        except StorageError as error:
+            self._failure = str(error)
+            self._database.notices.add(_failure_notice(self._failure))
+        else:
+            if self._failure:
+                notice, self._failure = _failure_notice(self._failure), None
+                self._database.notices.withdraw(notice, "The match is being saved again.")
+        return stale
+
+    def _write(self, match: Match) -> int:
+        """Within a transaction: store the match, count its new hands, and return its revision."""
+        info, stored = match.info, self.revision(match.info.id)
+        if stored not in (0, match.revision):
+            raise StaleMatchError
+        details, actions = encode_match(match)
+        self._database.execute(
+            f"""
+            INSERT INTO matches (
+                player, id, mode, day, details, actions, revision, is_begun, is_over, is_duplicate,
+                recency
+            )
+            VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, {_NEWEST} + 1)
+            ON CONFLICT (id) DO UPDATE SET
+                details = excluded.details, actions = excluded.actions,
+                revision = excluded.revision, is_begun = excluded.is_begun,
+                is_over = excluded.is_over, recency = excluded.recency
+            """,
+            *(self._player, info.id, info.mode, info.day, details, actions, match.revision + 1),
+            *(match.is_begun, match.game.over, self._stored_running_match(info) is not None),
+        )
+        self._careers.count(match)
+        return match.revision + 1
+
+    def _stored_running_match(self, info: MatchInfo) -> str | None:
+        if info.mode not in ("career", "daily"):
+            return None
+        rows = self._database.execute(
+            "SELECT id FROM matches INDEXED BY unfinished_by_mode WHERE player = ? AND mode = ? "
+            "AND NOT is_over AND (mode = 'career' OR day = ?) AND id != ? ORDER BY recency DESC",
+            *(self._player, info.mode, info.day, info.id),
+        )
+        return rows[0][0] if rows else None
+
+    def _write_records(self) -> None:
+        """A record is written after its match is stored, so one that a kill prevented follows."""
+        waiting = self._database.execute(
+            "SELECT id FROM matches INDEXED BY awaiting_record "
+            "WHERE player = ? AND is_over AND NOT has_record",
+            self._player,
+        )
+        for match in filter(None, (self.load(match_id) for (match_id,) in waiting)):
+            try:
+                match.write_record(self.record_path(match))
+            except SpadesError as error:
+                self._database.notices.add(f"A finished match has no record yet: {error}.")
+                return
+            self._database.execute("UPDATE matches SET has_record = 1 WHERE id = ?", match.info.id)
+
+
+def _failure_notice(reason: str) -> str:
+    return f"The match is not being saved: {reason}. You can play on."

@@ -1,0 +1,132 @@
+"""A player's own row, their options, and the tables of friends that they host."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from secrets import token_hex
+from threading import RLock
+from typing import Annotated
+
+from pydantic import Field
+
+from spades_env.errors import SpadesError
+from spades_env.files import json_object
+from spades_env.table.options import Preferences
+from spades_env.table.store.database import Database, StorageError
+from spades_env.validation import Bool, validate
+
+LOCAL_PLAYER = 1  # whoever runs the command
+
+
+def new_token() -> str:
+    return token_hex(16)
+
+
+class PlayerStore:
+    def __init__(self, database: Database, player: int) -> None:
+        self._database, self._player = database, player
+
+    def token(self) -> str:
+        return self._database.execute("SELECT token FROM players WHERE id = ?", self._player)[0][0]
+
+    def replace_token(self) -> None:
+        self._database.require_file()
+        self.set_token(new_token())
+
+    def set_token(self, token: str) -> None:
+        """This also creates the player."""
+        self._database.execute(
+            "INSERT INTO players VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET token = ?2",
+            *(self._player, token),
+        )
+
+    def preferences(self) -> Preferences:
+        sql = "SELECT name, value FROM options WHERE player = ?"
+        rows = self._database.execute(sql, self._player)
+        return Preferences.from_changes({name: json.loads(value) for name, value in rows})
+
+    def set_preferences(self, preferences: Preferences) -> None:
+        with self._database.transaction():
+            self._database.execute("DELETE FROM options WHERE player = ?", self._player)
+            for name, value in preferences.changes().items():
+                row = (self._player, name, json.dumps(value))
+                self._database.execute("INSERT INTO options VALUES (?, ?, ?)", *row)
+
+    def set_option(self, option: str, value: str) -> None:
+        """Change one option, and leave the others as any other table has just stored them."""
+        with self._database.transaction():
+            self.set_preferences(self.preferences().changed(option, value))
+        self._database.require_file()
+
+
+@dataclass(frozen=True)
+class Guest:
+    name: Annotated[str, Field(min_length=1)]
+    digest: Annotated[str, Field(pattern="^[0-9a-f]{64}$", description="a SHA-256 in hex")]
+
+
+@dataclass(frozen=True)
+class Seating:
+    """A table of friends. `guests` and `agents` are by seat."""
+
+    guests: Annotated[tuple[Guest | None, ...], Field(min_length=4, max_length=4)] = (None,) * 4
+    # An empty name means the opponents of the host's options.
+    agents: Annotated[tuple[str, ...], Field(min_length=4, max_length=4)] = ("",) * 4
+    hidden: Bool = False  # whether the guests are not told which agent sits where
+    match: str = ""  # the id of its latest match
+
+
+class FriendsTableStore:
+    """Tables by the token in their link. As with matches, a failed write waits in memory."""
+
+    def __init__(self, database: Database, player: int) -> None:
+        self._database, self._player = database, player
+        self._unsaved: dict[str, Seating] = {}
+        self._lock = RLock()
+
+    def all(self) -> dict[str, Seating]:
+        sql = "SELECT token, seating FROM friends_tables WHERE player = ? ORDER BY rowid"
+        tables = {}
+        for token, text in self._database.execute(sql, self._player):
+            try:
+                tables[token] = validate(Seating, json_object(text))
+            except SpadesError as error:
+                where = f"A table of friends in {self._database.path}"
+                self._database.notices.add(f"{where} is damaged, and is left there: {error}.")
+        return tables | self._unsaved
+
+    def load(self, token: str) -> Seating:
+        if (seating := self.all().get(token)) is None:
+            raise SpadesError("there is no such table: it is closed, or the link is cut short")
+        return seating
+
+    def save(self, token: str, seating: Seating) -> None:
+        with self._lock:
+            self._unsaved[token] = seating
+            try:
+                self._write_unsaved()
+                self._database.require_file()
+            except StorageError as error:
+                self._database.notices.add(f"The seats are not being saved: {error}.")
+
+    def retry_unsaved(self) -> None:
+        with self._lock, suppress(StorageError):
+            self._write_unsaved()
+
+    def delete(self, token: str) -> None:
+        with self._lock:
+            self._database.execute("DELETE FROM friends_tables WHERE token = ?", token)
+            self._unsaved.pop(token, None)
+
+    def write(self, token: str, seating: Seating) -> None:
+        """Unlike `save`, it raises `StorageError` if it fails."""
+        self._database.execute(
+            "INSERT INTO friends_tables VALUES (?, ?, ?) "
+            "ON CONFLICT (token) DO UPDATE SET seating = excluded.seating",
+            *(token, self._player, json.dumps(asdict(seating))),
+        )
+
+    def _write_unsaved(self) -> None:
+        for token, seating in list(self._unsaved.items()):
+            self.write(token, seating)
+            del self._unsaved[token]

@@ -1,0 +1,236 @@
+"""The drawn table's output: the session's events, at a pace that can be followed."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Footer, Static
+
+from spades_env.errors import SpadesError
+from spades_env.table.commands import SECONDS_A_MOVE, TRICK_PAUSE
+from spades_env.table.scene import BackgroundJob, Event, Page, Scene, Text
+from spades_env.table.session import Session
+from spades_env.table.store.matches import StaleMatchError
+from spades_env.table.tui.canvas import ALARM, FELT, PANEL, Canvas, Drawing
+from spades_env.table.tui.drawing import draw_felt, draw_scoreboard
+from spades_env.table.tui.menus import Menu, open_puzzle
+from spades_env.table.tui.review_screen import ReviewScreen, comparison_dialog
+from spades_env.table.tui.screens import BaseScreen, Dialog, in_thread
+from spades_env.table.tui.sidebar import Sidebar
+from spades_env.wording import sentence
+
+_SYNC_SECONDS = 1  # how often the store is checked for moves made in another window
+_HOW_TO_MOVE = "Choose with the arrows and Enter, or click. H gives a hint, and U takes back."
+
+
+class TurnLoopScreen(BaseScreen[None]):
+    """One task at a time runs the turn loop. It ends when the table is waiting for you."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scene: Scene | None = None
+        self.cursor: int | None = None
+        self.cursor_moved = False
+        self.sidebar = Sidebar()
+        self._hurry, self._uncovered = asyncio.Event(), asyncio.Event()
+        self._introduced: Session | None = None
+
+    @property
+    def session(self) -> Session:
+        assert self.lobby.session is not None
+        return self.lobby.session
+
+    @property
+    def seat(self) -> int:
+        return self.session.people[0]
+
+    @property
+    def waiting(self) -> bool:
+        """Whether the player is being asked for a move."""
+        return bool(self.scene and self.scene.choices)
+
+    def compose(self) -> ComposeResult:
+        yield Drawing(self._draw_scoreboard, PANEL, "scoreboard")
+        with Horizontal():
+            yield Drawing(self._draw_felt, FELT, "felt")
+            yield self.sidebar
+        yield Static(id="prompt")
+        yield Footer(compact=True, show_command_palette=False)
+
+    def _draw_scoreboard(self, canvas: Canvas) -> None:
+        if self.scene:
+            draw_scoreboard(canvas, self.scene)
+
+    def _draw_felt(self, canvas: Canvas) -> None:
+        if self.scene:
+            draw_felt(canvas, self.scene, self.cursor, self.appearance)
+
+    def on_screen_suspend(self) -> None:
+        self._uncovered.clear()
+
+    def on_screen_resume(self) -> None:
+        self._uncovered.set()
+        self.show(self.scene, self.cursor)  # the options may have changed the appearance
+
+    def show(self, scene: Scene | None, cursor: int | None = None) -> None:
+        self.scene, self.cursor = scene, cursor
+        for drawing in self.query(Drawing):
+            drawing.redraw()
+        self.show_notices()
+
+    def prompt(self, words: str, *, alarm: bool = False) -> None:
+        text = self.appearance.text(words, f"bold {ALARM}" if alarm else "bold")
+        self.query_one("#prompt", Static).update(text)
+
+    def point_at(self, action: int | None) -> None:
+        if (scene := self.scene) and self.waiting:
+            self.show(scene, action)
+            self.prompt(scene.request + (f" {scene.claim} Press C." if scene.claim else ""))
+
+    def on_mount(self) -> None:
+        self.set_interval(_SYNC_SECONDS, self._sync)
+
+    def _sync(self) -> None:
+        if self.waiting and self.is_active and self.session.sync():
+            self.run_turn_loop()
+
+    def hurry(self) -> None:
+        self._hurry.set()
+
+    def run_turn_loop(self, first: Callable[[], Awaitable[None]] | None = None) -> None:
+        """Drop whatever is under way, do `first`, and play on until it is your turn."""
+        if self.scene:
+            self.show(replace(self.scene, choices=[]))
+        self.sidebar.clear()
+        self._hurry.clear()
+        self.run_worker(partial(self._turn_loop, first), exclusive=True)  # type: ignore[arg-type]
+
+    async def choose_match(self) -> None:
+        await self.app.push_screen_wait(Menu())
+        self.show(replace(self.session.scene(self.seat), choices=[]))
+
+    async def _turn_loop(self, first: Callable[[], Awaitable[None]] | None) -> None:
+        if first:
+            await first()
+        self.refresh_bindings()
+        while not self.waiting:
+            try:
+                await self._follow(self.session)
+            except SpadesError as error:
+                await self._recover(error)
+
+    async def _follow(self, session: Session) -> None:
+        for step in session.steps():
+            if isinstance(step, BackgroundJob):
+                await self._run_job(step)
+            else:
+                await self._tell(step.seen_by(self.seat))
+            if session is not self.session:
+                return
+
+    async def _run_job(self, step: BackgroundJob) -> None:
+        yours = step.seat == self.seat
+        self.prompt(f"{'The coach' if yours else self.session.names()[step.seat]} is thinking...")
+        await asyncio.gather(in_thread(step.work), self._pause(0 if yours else 1))
+        await self._uncovered.wait()
+
+    async def _tell(self, event: Event) -> None:
+        if event.kind == "turn":
+            await self._ask_for_move(event.scene)
+            return
+        self.show(replace(event.scene, choices=[]))
+        if event.page:
+            self.prompt("")
+            await self._show_page(event, event.page)
+            return
+        self.sidebar.tell(event.talk, afresh=event.kind == "deal")
+        if event.scene.phase != "over":
+            self.sidebar.follow_chance(self.session.chance(self.seat))
+        if event.kind == "trick":
+            self.prompt(" ".join(event.talk[1:]))
+            # A trick that was hurried along still shows how it ended.
+            moves = 1 if self._hurry.is_set() else TRICK_PAUSE
+            self._hurry.clear()
+            await self._pause(moves)
+            await self._uncovered.wait()
+            self._hurry.clear()
+
+    async def _pause(self, moves: float) -> None:
+        """Wait as long as this many moves take at the chosen pace, or until a key is pressed."""
+        seconds = moves * SECONDS_A_MOVE[self.lobby.preferences.pace]
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._hurry.wait(), seconds)
+
+    async def _show_page(self, event: Event, page: Page) -> None:
+        wait = self.app.push_screen_wait
+        if event.kind == "tutor":
+            await wait(Dialog(page))
+        elif event.scene.mode != "puzzle":
+            await self._finish_hand(event, page)
+        else:
+            choice = await wait(Dialog(page, {"enter": "Next puzzle", "n": "Menu"}))
+            if choice == "n" or not await open_puzzle(self):
+                await self.choose_match()
+
+    async def _finish_hand(self, event: Event, page: Page) -> None:
+        session, hand, over = self.session, event.scene.hand_number, event.kind == "end"
+        self.run_worker(self._judge_last_hand, group="skill", exclusive=True)  # type: ignore[arg-type]
+        choices = {"enter": "Menu" if over else "Next hand", "v": "Review", "c": "Compare"}
+        choices |= {"p": "Replay"} if "replay" in event.scene.can else {}
+        choices |= {"s": "Scorecard"}
+        if over and event.scene.saved and event.scene.mode != "guided":
+            record = Text(f"The record, for spades review: {session.record_path}", "note")
+            page = replace(page, blocks=[*page.blocks, record])
+        review, wait = session.review(self.seat), self.app.push_screen_wait
+        while (choice := await wait(Dialog(page, choices))) not in ("enter", "p"):
+            if choice == "v":
+                await wait(ReviewScreen(review, hand))
+            elif choice == "c":
+                await wait(comparison_dialog(review, hand))
+            else:
+                await wait(Dialog(session.page(self.seat, "scorecard")))
+        if choice == "p":
+            with suppress(StaleMatchError):  # the loop shows what the other window has played
+                session.replay(self.seat)
+        elif over:
+            await self.choose_match()
+
+    async def _judge_last_hand(self) -> None:
+        """The hand just played is judged while you read its score, so a review is quick."""
+        job = self.lobby.judge_past_hands(hands=1)
+        with suppress(SpadesError):  # the page of skill says what is wrong
+            while await in_thread(lambda: next(job, None)):
+                pass
+
+    async def _ask_for_move(self, scene: Scene) -> None:
+        opening = scene.mode == "guided" and scene.phase == "bidding"
+        if opening and self._introduced is not self.session:
+            self._introduced = self.session
+            self.prompt("")
+            page = Page.of(scene.title, scene.lesson or "", _HOW_TO_MOVE)
+            await self.app.push_screen_wait(Dialog(page))
+        self.scene, self.cursor_moved = scene, False
+        # With no card chosen yet, a key meant to hurry the bots cannot play one by accident.
+        self.point_at(scene.choices[0].action if len(scene.choices) == 1 else None)
+        if scene.lesson and not opening:
+            self.sidebar.teach(scene.lesson)
+        if "advice" in scene.can:
+            then = self._suggest if scene.phase == "bidding" else None
+            self.sidebar.advise(self.session.advice(self.seat), then)
+
+    def _suggest(self, action: int) -> None:
+        if not self.cursor_moved:
+            self.point_at(action)
+
+    async def _recover(self, error: SpadesError) -> None:
+        page = Page.of("A player has failed", sentence(error))
+        choice = await self.app.push_screen_wait(
+            Dialog(page, {"enter": "Try again", "n": "New game"})
+        )
+        await in_thread(self.lobby.agents.stop_programs)
+        if choice == "n":
+            await self.choose_match()

@@ -1,0 +1,126 @@
+"""One open page, and the messages that pass between it and the server.
+
+A page sends requests such as `{"id": 7, "do": "move", ...}`. It receives replies, in which `re` is
+the request's id, and unasked messages, in which `news` says what they are.
+"""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, make_dataclass
+from functools import cache
+from inspect import signature
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from spades_env.errors import SpadesError
+from spades_env.files import json_object
+from spades_env.table.reviewing import ReviewPresenter
+from spades_env.table.scene import Progress
+from spades_env.validation import Int, validate
+from spades_env.wording import sentence
+
+ReportProgress = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class Hello:
+    """The tokens in a page's first message. Each may be empty."""
+
+    host: str
+    table: str
+    seat: str
+
+
+@dataclass(frozen=True)
+class _Envelope:
+    id: Annotated[Int, Field(ge=1, le=2**53)]
+    do: str
+
+
+@dataclass(frozen=True)
+class Request:
+    id: int
+    command: str
+    fields: dict[str, Any]
+
+    @classmethod
+    def parse(cls, text: str | None) -> "Request":
+        if text is None:
+            raise SpadesError("a message is text, not bytes")
+        fields = json_object(text)
+        envelope = validate(_Envelope, {k: fields.pop(k) for k in ("id", "do") if k in fields})
+        return cls(envelope.id, envelope.do, fields)
+
+    def arguments_for(self, handler: Callable[..., object]) -> dict[str, Any]:
+        """The fields, checked against the handler's keyword-only parameters."""
+        return vars(validate(_arguments_type(handler), self.fields, noun="field"))
+
+
+@cache
+def _arguments_type(handler: Callable[..., object]) -> type[Any]:
+    parameters = signature(handler).parameters.values()
+    fields = [(p.name, p.annotation) for p in parameters if p.kind is p.KEYWORD_ONLY]
+    return make_dataclass("Arguments", fields)
+
+
+@dataclass(frozen=True)
+class SlowReply:
+    """A handler's result that is worked out in a thread of its own, while play goes on."""
+
+    work: Callable[[ReportProgress], object]
+
+    @classmethod
+    def of(cls, work: Callable[[], object]) -> "SlowReply":
+        return cls(lambda _: work())
+
+
+class Client:
+    """Any thread may send to a client.
+
+    Args:
+        deliver: Takes a message for the page, or None to close the connection.
+    """
+
+    def __init__(self, deliver: Callable[[str | None], None]) -> None:
+        self._deliver = deliver
+        self.is_host = False
+        self.seat: int | None = None
+        self.review: ReviewPresenter | None = None
+        self._job_number = 0
+
+    def send(self, **message: object) -> None:
+        """Dataclasses are sent as objects."""
+        self._deliver(json.dumps(message, default=vars, separators=(",", ":")))
+
+    def send_error(self, request_id: int | None, reason: object) -> None:
+        self.send(re=request_id, error=sentence(reason))
+
+    def disconnect(self, reason: object) -> None:
+        self.send(news="refused", text=sentence(reason))
+        self._deliver(None)
+
+    def require_seat(self) -> int:
+        if self.seat is None:
+            raise SpadesError("you have no seat at this table")
+        return self.seat
+
+    def long_job(self, steps: Iterator[Progress], result: Callable[[], object]) -> SlowReply:
+        """Work that reports its progress. It stops, and replies None, if it is cancelled.
+
+        A page has one long job at a time, so this cancels the one before.
+        """
+        self.cancel_long_job()
+        number = self._job_number
+
+        def work(report: ReportProgress) -> object:
+            for progress in steps:
+                if number != self._job_number:
+                    return None
+                report(progress)
+            return result()
+
+        return SlowReply(work)
+
+    def cancel_long_job(self) -> None:
+        self._job_number += 1

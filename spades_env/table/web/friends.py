@@ -1,0 +1,236 @@
+"""A table of friends: anyone with its link may take a seat, and agents fill the rest."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+import segno
+
+from spades_env.errors import SpadesError, one_of, quote, whole_number
+from spades_env.table.match import LEVELS, Occupant
+from spades_env.table.options import SAME
+from spades_env.table.profile import Profile
+from spades_env.table.store.players import Guest, Seating, new_token
+from spades_env.table.web.access import Limits, digest, token_matches
+from spades_env.table.web.client import Client
+from spades_env.table.web.handlers import FOR_EVERYONE, FOR_THE_HOST, by_name
+from spades_env.table.web.room import CREATURES, Handler, Room
+from spades_env.validation import Bool, Int
+from spades_env.wording import YOU, short_name
+
+T = TypeVar("T")
+
+
+@dataclass
+class Invitation:
+    token: str
+    address: str  # of the server
+    reachable: bool  # whether another machine can open the link
+
+    @property
+    def link(self) -> str:
+        return f"{self.address}/#table={self.token}"
+
+    @cached_property
+    def qr_code(self) -> str:
+        return segno.make_qr(self.link).svg_data_uri(light="#fff", omitsize=True)
+
+
+@dataclass(frozen=True)
+class Place:
+    """A seat, as the page that lists them shows it."""
+
+    name: str
+    agent: str
+    is_person: bool
+    away: bool
+
+
+class FriendsRoom(Room):
+    def __init__(self, profile: Profile, limits: Limits, invitation: Invitation) -> None:
+        super().__init__(profile, limits)
+        self.invitation = invitation
+
+    @property
+    def seating(self) -> Seating:
+        return self.profile.friends_tables.load(self.invitation.token)
+
+    def open_session(self) -> None:
+        """The match opens even if an agent is missing, so that its seats cannot change hands."""
+        if match := self.profile.matches.load(self.seating.match):
+            self.lobby.show(match)
+
+    def seat_for(self, token: str) -> int | None:
+        for seat, guest in enumerate(self.seating.guests):
+            if guest and token_matches(token, guest.digest):
+                return seat
+        return None
+
+    def handlers(self, client: Client) -> dict[str, Handler]:
+        return HOST_HANDLERS if client.is_host else GUEST_HANDLERS
+
+    def shows_result_to(self, client: Client) -> bool:
+        """To those who played in it, and still have their seats."""
+        if client.seat is None:
+            return False
+        return self.session.match.occupants[client.seat] == self._occupant(client.seat)
+
+    def send_status(self) -> None:
+        """A friend who has come back also takes over from the agent that sat in."""
+        if self.invitation.token not in self.profile.friends_tables.all():
+            self._disconnect_everyone()  # another server on the same folder has closed it
+            return
+        for seat, guest in enumerate(self.seating.guests):
+            is_back = self.is_playing and self._is_here(seat) and seat not in self.session.people
+            if guest and is_back:
+                self.session.hand_over(seat, Occupant(guest.name, is_person=True))
+                self.play_on()
+        for client in self.clients:
+            client.send(news="friends", friends=self._status_for(client))
+
+    # Handlers
+
+    def sit(self, client: Client, *, seat: Int, name: str) -> str:
+        """Returns the seat's token, which is never sent again."""
+        self._require_between_matches()
+        guests = self.seating.guests
+        if guests[whole_number("the seat", seat, 0, 3)]:
+            raise SpadesError("that seat is taken")
+        others = [guest.name for s, guest in enumerate(guests) if guest and s != client.seat]
+        name, token = _checked_name(name, others, self.limits.name_length), new_token()
+        if client.seat is not None:
+            guests = _with_item(guests, client.seat, None)
+            self._unseat_clients(client.seat)
+        client.seat = seat
+        self._change_seating(guests=_with_item(guests, seat, Guest(name, digest(token))))
+        return token
+
+    def choose_agent(self, client: Client, *, seat: Int, agent: str) -> None:
+        self._require_between_matches()
+        seat, agent = whole_number("the seat", seat, 0, 3), one_of("agent", agent, self._agents())
+        self._change_seating(agents=_with_item(self.seating.agents, seat, agent))
+
+    def hide(self, client: Client, *, hidden: Bool) -> None:
+        self._require_between_matches()
+        self._change_seating(hidden=hidden)
+
+    def begin(self, client: Client) -> None:
+        self._require_between_matches()
+        if not any(self.seating.guests):
+            raise SpadesError("somebody has to take a seat first")
+        occupants = [self._occupant(seat) for seat in range(4)]
+        session = self.lobby.start_with_friends(occupants, hidden=self.seating.hidden)
+        self._change_seating(match=session.match.info.id)
+        self.start_over()
+
+    def vacate(self, client: Client, *, seat: Int) -> None:
+        """Hand the seat of a friend who is away to an agent."""
+        seat = whole_number("the seat", seat, 0, 3)
+        if not self._occupant(seat).is_person or self._is_here(seat):
+            raise SpadesError("only the seat of somebody who is away can be handed over")
+        if not self.is_playing:
+            self._change_seating(guests=_with_item(self.seating.guests, seat, None))
+            return
+        if self.session.people == (seat,):
+            raise SpadesError("that would leave no person at the table: close it instead")
+        self.session.hand_over(seat, Occupant(self._agent(seat)))
+        self.play_on()
+        self.send_status()
+
+    def close_table(self, client: Client) -> None:
+        """End the link. An unfinished match stays in the store, and is written as a record."""
+        if self.is_playing:
+            self.session.match.write_record(self.session.record_path)
+        self.profile.friends_tables.delete(self.invitation.token)
+        self.clients.remove(client)  # the host's page goes to the menu by itself
+        self._disconnect_everyone()
+
+    def _disconnect_everyone(self) -> None:
+        for client in self.clients:
+            client.disconnect("the host has closed this table")
+        self.clients.clear()
+        self.close()
+
+    def _change_seating(self, **changes: Any) -> None:
+        self.profile.friends_tables.save(self.invitation.token, replace(self.seating, **changes))
+        self.send_status()
+
+    def _unseat_clients(self, seat: int) -> None:
+        for client in self.clients:
+            if client.seat == seat:
+                client.seat = None
+
+    def _is_here(self, seat: int) -> bool:
+        return any(client.seat == seat for client in self.clients)
+
+    def _agents(self) -> list[str]:
+        """Those that the host may seat: the levels, and whoever the flags or the options name."""
+        chosen = self.lobby.preferences
+        names = dict.fromkeys([*LEVELS, chosen.opponents, chosen.partner])
+        return [name for name in names if name != SAME]
+
+    def _agent(self, seat: int) -> str:
+        """A stored name counts only if the host could choose it now."""
+        stored = self.seating.agents[seat]
+        return stored if stored in self._agents() else self.lobby.preferences.opponents
+
+    def _occupant(self, seat: int) -> Occupant:
+        """Who has the seat in the running match or, between matches, will have it in the next."""
+        if self.is_playing:
+            return self.session.match.occupants[seat]
+        guest = self.seating.guests[seat]
+        return Occupant(guest.name, is_person=True) if guest else Occupant(self._agent(seat))
+
+    def _require_between_matches(self) -> None:
+        if self.is_playing:
+            raise SpadesError("the match has begun")
+
+    def _place(self, seat: int, client: Client) -> Place:
+        occupant = self._occupant(seat)
+        if occupant.is_person:
+            return Place(occupant.name, "", is_person=True, away=not self._is_here(seat))
+        # Between matches the host sees hidden agents too, in order to choose them.
+        is_hidden = self.seating.hidden and (self.is_playing or not client.is_host)
+        name = occupant.name if client.is_host else short_name(occupant.name)
+        return Place(CREATURES[seat], "" if is_hidden else name, is_person=False, away=False)
+
+    def _status_for(self, client: Client) -> dict[str, object]:
+        return {
+            "link": self.invitation.link,
+            "code": self.invitation.qr_code if client.is_host else "",
+            "reachable": self.invitation.reachable,
+            "playing": self.is_playing,
+            "hidden": self.seating.hidden,
+            "rules": str(self.lobby.preferences.rules),
+            "agents": self._agents() if client.is_host else [],
+            "places": [self._place(seat, client) for seat in range(4)],
+            "seat": client.seat,
+        }
+
+
+GUEST_HANDLERS = FOR_EVERYONE | by_name(FriendsRoom.sit)
+HOST_HANDLERS = FOR_THE_HOST | by_name(
+    FriendsRoom.sit,
+    FriendsRoom.choose_agent,
+    FriendsRoom.hide,
+    FriendsRoom.begin,
+    FriendsRoom.vacate,
+    FriendsRoom.close_table,
+)
+
+
+def _with_item(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
+    return (*items[:index], item, *items[index + 1 :])
+
+
+def _checked_name(typed: str, others: Iterable[str], longest: int) -> str:
+    name = " ".join(unicodedata.normalize("NFC", typed).split())
+    if not name:
+        raise SpadesError("type your name first")
+    if len(name) > longest or not name.isprintable():
+        raise SpadesError(f"a name is up to {longest} printable characters")
+    if name.casefold() in [taken.casefold() for taken in (YOU, *CREATURES, *others)]:
+        raise SpadesError(f"the name {quote(name)} is in use at this table: choose another")
+    return name

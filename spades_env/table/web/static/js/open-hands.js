@@ -1,0 +1,40 @@
+/** One moment of a finished hand, with every card face up. */
+
+/** @import { Frame } from "./types.js" */
+import { chip, picture } from "./cards.js";
+import { html } from "./dom.js";
+import { compass, teamClass } from "./seats.js";
+
+/** @param {Frame} frame */
+export function drawOpenHands({ scene, hands, seat: mover, action }) {
+  const holdings = hands.map((cards, seat) => {
+    const suits = [...new Set(cards.map((held) => held.suit))].map((suit) => {
+      const chips = cards
+        .filter((held) => held.suit === suit)
+        .map((held) => {
+          const element = chip(held.card);
+          element.classList.toggle("chosen", held.action === action);
+          return element;
+        });
+      return html("span", {}, ...chips);
+    });
+    const { name, standing } = scene.seats[seat];
+    const kinds = [
+      compass(seat, scene.seat),
+      teamClass(seat, scene.seat),
+      seat === mover ? "turn" : "",
+    ];
+    return html(
+      "div",
+      { class: `holding ${kinds.join(" ")}` },
+      html("span", {}, html("b", {}, name), ` ${standing}`),
+      html("span", { class: "suits" }, ...suits),
+    );
+  });
+  const plays = scene.trick.map(({ seat, card }) => {
+    const element = picture(card);
+    element.classList.add(compass(seat, scene.seat));
+    return element;
+  });
+  return [...holdings, html("div", { class: "middle" }, ...plays)];
+}

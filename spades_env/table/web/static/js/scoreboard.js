@@ -1,0 +1,48 @@
+/** The scoreboard: both sides, and the meter of the four bids against thirteen. */
+
+/** @import { Scene } from "./types.js" */
+import { byId, html, put } from "./dom.js";
+import { teamClass } from "./seats.js";
+
+const TRICKS = 13;
+
+/**
+ * @param {Scene} scene
+ * @param {number} seat
+ */
+function score(scene, seat) {
+  const side = scene.sides[seat % 2];
+  const bags = `${side.bags} ${side.bags === 1 ? "bag" : "bags"}`;
+  return html(
+    "section",
+    { class: `score ${teamClass(seat, scene.seat)}` },
+    html("h2", {}, side.name),
+    html("strong", {}, String(side.score).replace("-", "−")),
+    html(
+      "span",
+      { class: "detail" },
+      side.contract > 0 && html("span", {}, `${side.tricks} of ${side.contract}`),
+      side.bags !== null && html("span", { class: side.bag_alarm && "alarm" }, bags),
+    ),
+  );
+}
+
+/** @param {Scene} scene */
+function meter({ bid_total: total, outlook }) {
+  if (total === null) return html("div", { class: "meter" }, outlook);
+  const notches = Array.from({ length: TRICKS }, (_, n) =>
+    html("i", { class: n < total && "bid" }),
+  );
+  return html(
+    "div",
+    { class: total > TRICKS ? "meter over" : "meter" },
+    html("span", {}, `Bids ${total} of ${TRICKS}`),
+    html("span", { class: "notches" }, ...notches),
+    html("span", {}, outlook),
+  );
+}
+
+/** @param {Scene} scene */
+export function drawBoard(scene) {
+  put(byId("board"), score(scene, scene.seat), meter(scene), score(scene, scene.seat + 1));
+}

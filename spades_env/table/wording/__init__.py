@@ -1,1 +1,0 @@
-"""What is said at the table. `names` are by seat, with "You" for whoever is being told."""

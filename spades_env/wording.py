@@ -1,0 +1,104 @@
+"""The small parts of sentences for players: seats, cards, counts and chances.
+
+A card is always written like `QH`. Each front end finds these and draws or spells them its own way.
+"""
+
+import re
+from collections.abc import Sequence
+
+from spades_env.cards import NIL, RANKS, SUIT_NAMES, SUITS, action_name, suit_of
+from spades_env.errors import printable
+from spades_env.view import Position
+
+Names = Sequence[str]  # the four players' names, by seat
+
+YOU = "You"  # among `Names`, the player who is being addressed
+COMPASS = ("South", "West", "North", "East")
+# A card in a sentence, but not inside a path or a file's name.
+CARD = re.compile(r"(?<![\w/\\.-])(?:[2-9TJQKA][CDHS]|[LB]J)(?![\w/\\-]|\.\w)")
+HELD_ORDER = (3, 2, 0, 1)  # the suits in a hand: spades first, and colours alternating
+
+_JOKERS = {"LJ": "little joker", "BJ": "big joker"}
+_RANK_WORDS = (*map(str, range(2, 11)), "jack", "queen", "king", "ace")
+
+
+def addressed_to(names: Names, viewer: int | None) -> Names:
+    """The names with `You` in the viewer's seat."""
+    return tuple(YOU if seat == viewer else name for seat, name in enumerate(names))
+
+
+def short_name(name: str, width: int = 24) -> str:
+    """A long name keeps its end, which is the telling part of a path."""
+    name = printable(name)
+    return name if len(name) <= width else "..." + name[3 - width :]
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" if abs(count) == 1 else f"{count} {noun}s"
+
+
+def sentence(text: object) -> str:
+    """The text with a capital letter and a full stop."""
+    words = str(text)
+    return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?")) else ".")
+
+
+def does(name: str, verb: str) -> str:
+    """`You bid`, but `West bids`."""
+    return f"{name} {verb}" + ("" if name == YOU else "es" if verb.endswith("s") else "s")
+
+
+def whose(name: str) -> str:
+    return "your" if name == YOU else f"{name}'s"
+
+
+def percent(share: float) -> str:
+    """A forecast, which is never shown as 0% or 100%."""
+    return f"{min(max(share, 0.01), 0.99):.0%}"
+
+
+def partners(names: Names, side: int) -> tuple[int, int]:
+    """A side's seats, yours first."""
+    return (side + 2, side) if names[side + 2] == YOU else (side, side + 2)
+
+
+def sides_in_order(names: Names) -> tuple[int, int]:
+    """Your side first."""
+    return (1, 0) if YOU in names[1::2] else (0, 1)
+
+
+def side_name(names: Names, side: int) -> str:
+    return " and ".join(names[seat] for seat in partners(names, side))
+
+
+def by_suit(cards: list[str], deck: str) -> dict[int, list[str]]:
+    """A hand as people hold it, high cards first."""
+    return {s: [c for c in reversed(cards) if suit_of(c, deck) == s] for s in HELD_ORDER}
+
+
+def choice_words(position: Position, action: int) -> str:
+    """A move's name, for the position in which it is made."""
+    unseen = position.turn is not None and not position.looked[position.turn]
+    return "blind nil" if action == NIL and unseen else action_name(action)
+
+
+def bid_words(position: Position, seat: int) -> str:
+    bid = position.bids[seat]
+    return "-" if bid is None else "blind nil" if position.blind[seat] else str(bid or "nil")
+
+
+def is_unbid(position: Position) -> bool:
+    """Whether this hand is played without bidding, under `first_hand_bids_itself`."""
+    return position.phase != "bidding" and None in position.bids
+
+
+def _in_words(card: str) -> str:
+    if card in _JOKERS:
+        return _JOKERS[card]
+    return f"{_RANK_WORDS[RANKS.index(card[0])]} of {SUIT_NAMES[SUITS.index(card[1])]}"
+
+
+def spell_out_cards(text: str) -> str:
+    """For a screen reader, which would read `AS` as a word and `2D` as a shape."""
+    listed = re.sub(f"({CARD.pattern}) (?={CARD.pattern})", r"\1, ", text)
+    return CARD.sub(lambda found: _in_words(found[0]), listed)
