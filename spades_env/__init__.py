@@ -1,6 +1,6 @@
 """Spades for reinforcement learning.
 
-Only the names in `__all__` are public: here, and in `agents`, `agents.teacher` and `record`.
+The public names are those in `__all__`, here and in `agents`, `agents.teacher` and `record`.
 Importing the package registers its environments with Gymnasium and PettingZoo.
 """
 
@@ -8,18 +8,18 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
+import pettingzoo
+
 from spades_env.cards import action_name
 from spades_env.errors import IllegalActionError, SpadesError
-from spades_env.registry import register_environments
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
-    from spades_env.aec import env, raw_env
     from spades_env.batch import Batch
-    from spades_env.game import Game
+    from spades_env.game import Game, View
     from spades_env.observation import blocks, observe
-    from spades_env.parallel import parallel_env
-    from spades_env.view import View
+    from spades_env.pettingzoo_envs import env, parallel_env, raw_env
 
 __all__ = [
     "Batch",
@@ -36,16 +36,16 @@ __all__ = [
     "raw_env",
 ]
 
-# Loaded on first use, so that `spades --help` does not wait for Numba.
+# These are loaded on first use, so that `spades --help` does not wait for Numba.
 _LAZY = {
     "Batch": "batch",
     "Game": "game",
-    "View": "view",
+    "View": "game",
     "blocks": "observation",
-    "env": "aec",
+    "env": "pettingzoo_envs",
     "observe": "observation",
-    "parallel_env": "parallel",
-    "raw_env": "aec",
+    "parallel_env": "pettingzoo_envs",
+    "raw_env": "pettingzoo_envs",
 }
 
 # A clone keeps agents/, models/ and training/ beside this package, and links to them from inside
@@ -54,7 +54,22 @@ _PACKAGE = Path(__file__).parent
 if not (_PACKAGE / "agents").is_dir():
     __path__.append(str(_PACKAGE.parent))
 
-register_environments()
+# The version in these ids changes when an observation, a reward or a deal does.
+GYMNASIUM_ID = "Spades-v0"
+_PETTINGZOO_ID = "spades_v0"
+
+# The entry points are strings, so nothing is imported until an environment is made.
+if GYMNASIUM_ID not in gymnasium.registry:
+    gymnasium.register(
+        GYMNASIUM_ID,
+        entry_point="spades_env.gym.one_seat:OneSeatEnv",
+        vector_entry_point="spades_env.gym.vector:OneSeatVectorEnv",
+    )
+if hasattr(pettingzoo, "register"):  # older releases have no registry
+    pettingzoo.register("aec", _PETTINGZOO_ID, entry_point="spades_env.pettingzoo_envs:env")
+    pettingzoo.register(
+        "parallel", _PETTINGZOO_ID, entry_point="spades_env.pettingzoo_envs:parallel_env"
+    )
 
 
 def __getattr__(name: str) -> Any:

@@ -1,5 +1,6 @@
 """Many tables stepped at once, as NumPy arrays: the fast way to do self-play."""
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -7,43 +8,52 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spades_env._core.batch.action_sets import REFUSED, check_actions, pick_actions
-from spades_env._core.batch.stepping import advance_tables
-from spades_env._core.copies import copy_tables, empty_tables
-from spades_env._core.episodes import Flags, Masks, next_seed
-from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Tables, migrated
-from spades_env._core.observation import Floats
+from spades_env._core.batch_step import ILLEGAL, advance_tables, check_actions, pick_actions
+from spades_env._core.episodes import next_seed
+from spades_env._core.jit import CACHE_LINE
+from spades_env._core.layout import (
+    HAND_OVER,
+    NOBODY,
+    Bytes,
+    Flags,
+    Floats,
+    Ints,
+    Tables,
+    copy_tables,
+    empty_tables,
+    migrated,
+)
 from spades_env.cards import ACTIONS
-from spades_env.episode import MAX_TABLES, Options, Reward, RulesLike, Settings, table_seeds
-from spades_env.errors import SpadesError, items, quote, switch, whole_number
-from spades_env.game import Episode, Game, deal_unseen
+from spades_env.episode import MAX_TABLES, EpisodeSettings, Options, Reward, RulesLike, table_seeds
+from spades_env.errors import SpadesError, items, quote, true_or_false, whole_number
+from spades_env.game import Episode, Game, View, deal_unseen
 from spades_env.observation import observation_size, states
-from spades_env.recycle import Recycler
-from spades_env.rows import integers, refusal, views_of
 from spades_env.threads import MAX_THREADS, in_slices
-from spades_env.view import View, Views
+from spades_env.views import Views, illegal_action_error, integers, views_of
 
 Seeds = int | Sequence[int] | Ints | None
-# Fewer than these take less time than handing them to a thread does.
-_OBSERVATIONS_A_THREAD, _STEPS_A_THREAD, _PICKS_A_THREAD = 1024, 4096, 16_384
+# The fewest tables worth giving to a thread. For fewer, the handover takes longer than the work.
+_OBSERVATIONS_PER_THREAD, _STEPS_PER_THREAD, _PICKS_PER_THREAD = 1024, 4096, 16_384
+_POOLED_BUFFERS = 2  # a loop still holds one step's array while it asks for the next
 
 
 class Step(NamedTuple):
-    """Every table after a move. The arrays are new, and yours to keep or change.
+    """Every table after a move. The arrays are new, so the caller may keep or change them.
 
-    The first three are for the seat that moves next: where an episode has ended, in a new one.
+    The first three fields are for the seat that moves next. Where an episode has just ended, they
+    belong to the next episode.
     """
 
     observations: Floats  # (n, observation size); (n, 0) with `observe=False`
-    masks: Masks  # (n, 69)
+    masks: Bytes  # (n, 69)
     seats: Ints  # (n,)
-    rewards: Floats  # (n, 2), by side: what the move paid
+    rewards: Floats  # (n, 2), by side: the move's reward
     terminated: Flags  # (n,)
     truncated: Flags  # (n,)
     scores: Ints  # (n, 2), by side; the final scores where an episode has ended
 
 
-def _renamed(state: dict[str, Any]) -> dict[str, Any]:
+def _with_seed_renamed(state: dict[str, Any]) -> dict[str, Any]:
     """Pickles of release 0.1 call the seed `_luck`."""
     return {"_seed" if name == "_luck" else name: value for name, value in state.items()}
 
@@ -56,30 +66,31 @@ class Snapshot:
     _seed: int
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(_renamed(state), _tables=migrated(state["_tables"]))
+        vars(self).update(_with_seed_renamed(state), _tables=migrated(state["_tables"]))
 
 
-def _tables_of(games: object, size: int) -> Tables:
-    if isinstance(games, Views) and len(games) == size and HAND_OVER not in games._tables["phase"]:
-        return copy_tables(games._tables)
-    tables = empty_tables(size)
-    listed = items("games", list(games) if isinstance(games, Views) else games, size)
-    for index, game in enumerate(listed):
-        if not isinstance(game, Game | View) or game.turn is None:
-            wanted = "a Game in progress, or a View of one"
-            raise SpadesError(f"games[{index}] must be {wanted}, not {quote(game)}")
-        tables[index] = game._table
-    return tables
+class _Actor(Protocol):
+    """An `Agent`, which this module cannot import because the agents are built on it."""
 
-
-class Player(Protocol):
     def act(self, views: Views, luck: Ints) -> Ints: ...
 
 
 class Batch:
-    """`size` tables, each of which starts a new episode as soon as one ends.
+    """Many tables, each of which starts a new episode as soon as one ends.
 
-    Results do not depend on `threads`. Call a batch from one thread at a time.
+    Call a batch from one thread at a time. In the shapes below, n is `size`.
+
+    Args:
+        size: The number of tables, up to 1,048,576.
+        rules: `Rules`, their spelling, or a dict of the fields to change. By default, `classic`.
+        episode: "match" or "hand".
+        reward: "difference", "points" or "win".
+        observe: Whether steps include observations.
+        threads: The most threads to use. Results do not depend on it.
+        all_rules: Whether observations and states also describe the scoring rules.
+
+    Raises:
+        SpadesError: An argument is invalid.
     """
 
     def __init__(
@@ -94,18 +105,18 @@ class Batch:
         all_rules: bool = False,
     ) -> None:
         self._size = whole_number("size", size, 1, MAX_TABLES)
-        self._settings = Settings.checked(rules, episode, reward, all_rules)
+        self._settings = EpisodeSettings.checked(rules, episode, reward, all_rules)
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
-        width = observation_size(all_rules) if switch("observe", observe) else 0
-        self._observations = Recycler((self._size, width))
+        width = observation_size(all_rules) if true_or_false("observe", observe) else 0
+        self._observations = BufferPool((self._size, width))
         self._started: Tables | None = None
         self._seed = 0
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A copy shares no table, and works out afresh what follows from its tables."""
-        vars(self).update(_renamed(state))
+        """Copy the tables, so that even a shallow copy is independent, and recompute the rest."""
+        vars(self).update(_with_seed_renamed(state))
         if self._started is not None:
-            self._seat(copy_tables(migrated(self._started)), self._seed)
+            self._adopt(copy_tables(migrated(self._started)), self._seed)
 
     def __len__(self) -> int:
         return self._size
@@ -117,33 +128,60 @@ class Batch:
         return self._started
 
     def reset(self, seed: Seeds = None, options: Options = None) -> Step:
-        """Start every table afresh. With a list of seeds, table i deals as `Game(seed=seed[i])`.
+        """Start a new episode at every table.
 
-        `options` are those of the PettingZoo environment, and hold for these episodes only.
+        Args:
+            seed: One seed, from which the tables get unrelated deals, or a list of n, with which
+                table i deals as `Game(seed=seed[i])`. By default it is derived from the last.
+            options: `hands`, `dealer`, `scores` and `bags`, as for `Game`, for these episodes only.
+
+        Returns:
+            The `Step` for the new positions.
+
+        Raises:
+            SpadesError: A seed or an option is invalid.
         """
         if seed is None and self._started is not None:
             seed = next_seed(self._started["seed"][0])
         seeds = table_seeds(seed, self._size)
-        return self._seat(self._settings.new_tables(seeds, options), int(seeds[0]))
+        return self._adopt(self._settings.new_tables(seeds, options), int(seeds[0]))
 
     def step(self, actions: ArrayLike) -> Step:
-        """Make one move at each table. If any is illegal, this raises and no table changes."""
+        """Make one move at each table.
+
+        Args:
+            actions: Integers, of shape (n,).
+
+        Returns:
+            The `Step` for the new positions.
+
+        Raises:
+            IllegalActionError: An action is illegal. The message names its table, and no table has
+                changed.
+        """
         tables, actions = self._tables, integers("actions", actions, self._size, copy=False)
         if not check_actions(self._choices, actions, self._checked):
-            row = int(np.argmax(self._checked == REFUSED))
-            raise refusal(tables, row, int(actions[row]))
+            row = int(np.argmax(self._checked == ILLEGAL))
+            raise illegal_action_error(tables, row, int(actions[row]))
         return self._advance(tables, moving=True)
 
     def random_actions(self) -> Ints:
-        """A legal action for each table, all equally likely; shape (n,)."""
+        """A uniformly random legal action for each table. Shape (n,)."""
         actions = np.empty(len(self._tables), np.int64)
         self._seed = next_seed(self._seed)
-        threads = min(self._threads, self._size // _PICKS_A_THREAD)
+        threads = min(self._threads, self._size // _PICKS_PER_THREAD)
         in_slices(pick_actions, self._size, threads, self._choices, self._seed, actions)
         return actions
 
-    def ask(self, agent: Player) -> Ints:
-        """The action that an agent from `load_agent` would take at each table; shape (n,)."""
+    def ask(self, agent: _Actor) -> Ints:
+        """Ask an agent for its move at each table, without making the moves.
+
+        Args:
+            agent: An agent from `load_agent`.
+
+        Returns:
+            Its actions, of shape (n,).
+        """
         if not callable(getattr(agent, "act", None)):
             raise SpadesError(f"ask takes an agent from load_agent, not {quote(agent)}")
         return agent.act(*views_of(self._tables, np.arange(self._size)))
@@ -153,22 +191,44 @@ class Batch:
         return views_of(self._tables, np.arange(self._size))[0]
 
     def state(self) -> Floats:
-        """The whole position at each table, for a central critic; shape (n, state size)."""
+        """The whole position at each table, for a central critic. Shape (n, 789).
+
+        With `all_rules` the shape is (n, 805).
+        """
         return states(self._tables, self._settings.all_rules)
 
     def snapshot(self) -> Snapshot:
+        """A copy of every table, for `restore`."""
         return Snapshot(copy_tables(self._tables), self._seed)
 
     def restore(self, snapshot: Snapshot) -> Step:
-        """Go back to a snapshot of this batch, or of another of the same size."""
+        """Go back to a snapshot.
+
+        Args:
+            snapshot: From this batch, or from another of the same size.
+
+        Returns:
+            The `Step` for the new positions.
+
+        Raises:
+            SpadesError: The snapshot is not of a batch of this size.
+        """
         if not isinstance(snapshot, Snapshot) or len(snapshot._tables) != self._size:
             raise SpadesError(f"restore takes the snapshot of a batch of {self._size} tables")
-        return self._seat(copy_tables(snapshot._tables), snapshot._seed)
+        return self._adopt(copy_tables(snapshot._tables), snapshot._seed)
 
     def load(self, games: Sequence[Game | View] | Views, seed: Seeds = None) -> Step:
-        """Copy a game to each table, which keeps that game's rules until the next `reset`.
+        """Copy a position to each table, which keeps that position's rules until the next `reset`.
 
-        A view gets a deal that fits it: with a list of seeds, that of `sample_game(seed[i])`.
+        Args:
+            games: n games or views. A view is given a random deal that fits it.
+            seed: Decides those deals. With a list, view i gets that of `sample_game(seed[i])`.
+
+        Returns:
+            The `Step` for the new positions.
+
+        Raises:
+            SpadesError: There are not n games in progress, or a seed is invalid.
         """
         tables = _tables_of(games, self._size)
         rows = np.flatnonzero(tables["viewer"] != NOBODY)
@@ -179,12 +239,20 @@ class Batch:
             seats = views["viewer"].astype(np.int64)
             deal_unseen(views, seats, table_seeds(seed, self._size)[rows])
             tables[rows] = views
-        return self._seat(tables, int(tables["seed"][0]))
+        return self._adopt(tables, int(tables["seed"][0]))
 
     def redeal(self, seats: ArrayLike | None = None, seed: Seeds = None) -> Step:
-        """Deal again all that a seat cannot see at each table, later hands included.
+        """At each table, deal again all that one seat cannot see, later hands included.
 
-        `seats` is one seat, or one for each table; by default the seat to move.
+        Args:
+            seats: One seat, or one for each table. By default, the seat to move.
+            seed: One seed, or a list of n. By default it is derived from the last.
+
+        Returns:
+            The `Step` for the new positions.
+
+        Raises:
+            SpadesError: A seat or a seed is invalid.
         """
         tables = self._tables
         if seats is None:
@@ -196,9 +264,10 @@ class Batch:
             raise SpadesError("seats must be from 0 to 3")
         seeds = table_seeds(next_seed(self._seed) if seed is None else seed, self._size)
         deal_unseen(tables, checked, seeds)
-        return self._seat(tables, int(seeds[0]))
+        return self._adopt(tables, int(seeds[0]))
 
-    def _seat(self, tables: Tables, seed: int) -> Step:
+    def _adopt(self, tables: Tables, seed: int) -> Step:
+        """Make `tables` the batch's own, and return the step for their positions."""
         self._choices = np.zeros(self._size, np.int64)
         self._checked = np.zeros(self._size, np.int8)
         self._started, self._seed = tables, seed
@@ -215,7 +284,53 @@ class Batch:
             np.empty(size, np.bool_),
             np.empty((size, 2), np.int64),
         )
-        least = _OBSERVATIONS_A_THREAD if step.observations.size else _STEPS_A_THREAD
+        least = _OBSERVATIONS_PER_THREAD if step.observations.size else _STEPS_PER_THREAD
         inputs = (moving, self._checked, self._choices, tables, settings.reward, settings.one_hand)
         in_slices(advance_tables, size, min(self._threads, size // least), *inputs, *step)
         return step
+
+
+def _tables_of(games: object, size: int) -> Tables:
+    if isinstance(games, Views) and len(games) == size and HAND_OVER not in games._tables["phase"]:
+        return copy_tables(games._tables)
+    tables = empty_tables(size)
+    listed = items("games", list(games) if isinstance(games, Views) else games, size)
+    for index, game in enumerate(listed):
+        if not isinstance(game, Game | View) or game.turn is None:
+            wanted = "a Game in progress, or a View of one"
+            raise SpadesError(f"games[{index}] must be {wanted}, not {quote(game)}")
+        tables[index] = game._table
+    return tables
+
+
+class BufferPool:
+    """Aligned, uninitialised float32 arrays of one shape, in the memory of those since dropped.
+
+    The operating system takes back a freed array of many megabytes, and zeroes the memory again for
+    the next step. That takes longer than writing the observations does.
+    """
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self._shape = shape
+        self._lent: list[tuple[memoryview, weakref.ref[Floats]]] = []
+
+    def take(self) -> Floats:
+        if not self._shape[1]:
+            return np.empty(self._shape, np.float32)
+        free = next((n for n, (_, array) in enumerate(self._lent) if array() is None), None)
+        if free is None:
+            memory = _aligned_memory(4 * self._shape[0] * self._shape[1])
+        else:
+            memory, _ = self._lent.pop(free)
+        # An array over a memoryview is the base of all its views, so it lives as long as any does.
+        flat = np.frombuffer(memory, np.float32)
+        self._lent = [*self._lent, (memory, weakref.ref(flat))][-_POOLED_BUFFERS:]
+        return flat.reshape(self._shape)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return BufferPool, (self._shape,)
+
+
+def _aligned_memory(size: int) -> memoryview:
+    memory = np.empty(size + CACHE_LINE, np.uint8)
+    return memory[-memory.ctypes.data % CACHE_LINE :][:size].data

@@ -42,7 +42,7 @@ _CARDS = _spellings()
 _BIDS = {str(bid): NIL + bid for bid in range(14)} | {"nil": NIL, "blindnil": NIL, "look": LOOK}
 
 
-def _squeeze(text: object) -> str:
+def _normalised(text: object) -> str:
     if not isinstance(text, str) or len(text) > _LONGEST_MOVE or _TWO_NUMBERS.search(text):
         return ""
     return _IGNORED.sub("", text).lower()
@@ -50,7 +50,7 @@ def _squeeze(text: object) -> str:
 
 def parse_card(text: object) -> int:
     """The action for a card typed as `TD`, `10d`, `q♥`, `♠A` or `ace of spades`."""
-    card = _CARDS.get(_squeeze(text))
+    card = _CARDS.get(_normalised(text))
     if card is None:
         raise SpadesError(f"{quote(text)} is not a card: write rank then suit, like QH or 10d")
     return card
@@ -58,7 +58,7 @@ def parse_card(text: object) -> int:
 
 def parse_action(text: object) -> int:
     """The action for a typed card, a bid (`4`, `nil`) or `look`."""
-    key = _squeeze(text)
+    key = _normalised(text)
     action = _BIDS.get(key, _CARDS.get(key))
     if action is None:
         raise SpadesError(
@@ -68,7 +68,17 @@ def parse_action(text: object) -> int:
 
 
 def action_name(action: int) -> str:
-    """`QH`, `nil`, `4` or `look`: what `parse_action` reads back."""
+    """The name of an action, in a form that `Game.step` accepts.
+
+    Args:
+        action: A number from 0 to 68.
+
+    Returns:
+        A card such as "QH", a bid such as "4", "nil" or "look".
+
+    Raises:
+        SpadesError: `action` is not a whole number in that range.
+    """
     action = whole_number("an action", action, 0, ACTIONS - 1)
     if action < NIL:
         return CARD_NAMES[action]

@@ -1,4 +1,4 @@
-"""What all the environments share: their checked settings, rewards, infos and starts."""
+"""What all the environments share: their settings, and how episodes start, pay and end."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,12 +8,11 @@ import numpy as np
 
 from spades_env._core.episodes import WIN, derive_seeds, hand_reward, next_seed, start_tables
 from spades_env._core.layout import Ints, Tables, blank_tables
-from spades_env.errors import SpadesError, items, one_of, quote, switch, whole_number
+from spades_env.errors import SpadesError, items, one_of, quote, true_or_false, whole_number
 from spades_env.game import Episode, Game, check_episode
+from spades_env.game_start import MAX_SEED, OPTIONS, GameStart, check_seed
+from spades_env.position import HandResult, Position
 from spades_env.rules import Rules, as_rules
-from spades_env.scorecard import HandResult
-from spades_env.start import MAX_SEED, OPTIONS, Start, check_seed
-from spades_env.view import Position
 
 Reward = Literal["points", "difference", "win"]
 Illegal = Literal["forfeit", "raise"]
@@ -26,7 +25,7 @@ _FORFEIT_POINTS = -1000.0
 
 
 def _known_options(options: object) -> dict[str, Any]:
-    """Trainers and wrappers pass options of their own, so unknown ones are ignored."""
+    """The reset options that we know. Others are ignored, because wrappers pass their own."""
     if options is None:
         return {}
     if not isinstance(options, Mapping):
@@ -45,8 +44,8 @@ def table_seeds(seed: object, size: int) -> Ints:
 
 
 @dataclass(frozen=True)
-class Settings:
-    """Build one with `checked`."""
+class EpisodeSettings:
+    """The arguments that all the environments take. `checked` builds one from user input."""
 
     rules: Rules
     episode: Episode
@@ -56,9 +55,9 @@ class Settings:
     @classmethod
     def checked(
         cls, rules: RulesLike, episode: Episode, reward: Reward, all_rules: bool
-    ) -> "Settings":
+    ) -> "EpisodeSettings":
         reward = one_of("reward", reward, REWARDS)
-        all_rules = switch("all_rules", all_rules)
+        all_rules = true_or_false("all_rules", all_rules)
         return cls(as_rules(rules), check_episode(episode), REWARDS.index(reward), all_rules)
 
     @property
@@ -66,25 +65,25 @@ class Settings:
         return self.episode == "hand"
 
     def new_game(self, seed: int | None, options: Options, previous: Game | None) -> Game:
-        """Without a seed, a game's seed follows from the previous game's."""
+        """Start an episode. If no seed is given, one is derived from the previous game's."""
         if seed is None and previous is not None:
             seed = next_seed(previous._start.table_seed)
         return Game(self.rules, seed, episode=self.episode, **_known_options(options))
 
     def new_tables(self, seeds: Ints, options: Options) -> Tables:
         """For each seed, the table that `new_game` would start with."""
-        start = Start.checked(self.rules, 0, **_known_options(options))
+        start = GameStart.checked(self.rules, 0, **_known_options(options))
         tables = blank_tables(len(seeds), self.rules)
         start_tables(tables, seeds, start.deal(), start.hands is not None, start.dealer is not None)
         return tables
 
     def rewards(self, result: HandResult) -> list[float]:
-        """What a hand pays, by side."""
+        """Each side's reward for a finished hand."""
         table = result._table
         return [float(hand_reward(table, side, self.reward, self.one_hand)) for side in range(2)]
 
-    def forfeit(self, illegal: Illegal) -> float | None:
-        """The reward for an illegal action, or None if it is to raise."""
+    def forfeit_reward(self, illegal: Illegal) -> float | None:
+        """The reward for an illegal action, or None if such an action should raise."""
         if one_of("illegal", illegal, get_args(Illegal)) == "raise":
             return None
         return -1.0 if self.reward == WIN else _FORFEIT_POINTS
@@ -96,6 +95,7 @@ class Settings:
 
 
 def side_info(position: Position, side: int) -> dict[str, Any]:
+    """The entries of an info dict, for one side."""
     scores, bags = position.scores, position.bags
     return {
         "hand_number": position.hand_number,
@@ -105,3 +105,6 @@ def side_info(position: Position, side: int) -> dict[str, Any]:
         "opponent_bags": bags[1 - side],
         "won": int(position.winner == side),
     }
+
+
+from spades_env.episode import EpisodeSettings as Settings  # FORWARD  # noqa

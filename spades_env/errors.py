@@ -1,4 +1,4 @@
-"""The errors that bad input raises, and the checks that every door shares."""
+"""The errors that bad input raises, and the shared checks of Python arguments."""
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
@@ -28,12 +28,12 @@ def quote(value: object) -> str:
 
 
 def printable(text: str) -> str:
-    """Text from a user or a file, with whatever a terminal would obey written as an escape."""
+    """Text from a user or a file, with any control characters written as escapes."""
     return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> SpadesError:
-    """The error for a name that is not one of `known`, with the nearest match."""
+    """The error for a name that is not one of `known`. It suggests the nearest match."""
     choices = list(known)
     typed = name[:_LONGEST_QUOTE].lower() if isinstance(name, str) else ""
     near = get_close_matches(typed, choices, n=1)
@@ -42,27 +42,27 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> SpadesError:
 
 
 def one_of(kind: str, value: Name, known: Collection[Name]) -> Name:
-    """`value` if it is one of the `known` names, or an error with the nearest."""
+    """Return `value` if it is one of the `known` names, and otherwise raise."""
     if not isinstance(value, str) or value not in known:
         raise unknown(kind, value, known)
     return value
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
-    """`value` as an int from `low` to `high`, or an error that names it."""
+    """Return `value` as an int if it is from `low` to `high`, and otherwise raise."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise SpadesError(f"{name} must be a whole number from {low} to {high}, not {quote(value)}")
     return int(value)
 
 
-def switch(name: str, value: object) -> bool:
+def true_or_false(name: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise SpadesError(f"{name} must be True or False, not {quote(value)}")
     return value
 
 
 def items(name: str, value: object, length: int | None = None) -> list[object]:
-    """`value` as a list, of `length` items if that is given."""
+    """Return `value` as a list if it is a sequence or array of `length` items, or else raise."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     if not isinstance(value, list | tuple) or length not in (None, len(value)):

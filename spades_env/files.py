@@ -1,4 +1,4 @@
-"""Reading and writing users' files: size limits, encodings, and writes that cannot tear."""
+"""Reading and writing users' files: size limits, encodings, and atomic writes."""
 
 import io
 import json
@@ -16,11 +16,11 @@ from spades_env.errors import SpadesError
 
 _CHUNK_BYTES = 1 << 20
 _CREATE_ATTEMPTS = 20
-_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 1, 1, 1)  # seconds, for a reader to let go of a file
+_RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.5, 1, 1, 1)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    """A file of at most `limit` bytes. It is read in chunks, since a pipe does not say its size."""
+    """Read a file of at most `limit` bytes. It is read in chunks, because a pipe has no size."""
     data = io.BytesIO()
     try:
         with path.open("rb") as file:
@@ -34,27 +34,23 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data.getvalue()
 
 
-def decode_text(data: bytes, source: object) -> str:
-    """UTF-8, or whatever a BOM says. `source` names the bytes in an error."""
-    try:
-        return webencodings.decode(data, "utf-8", errors="strict")[0]
-    except UnicodeDecodeError:
-        raise SpadesError(f"{source} is not UTF-8 text") from None
-
-
 def read_text(path: Path, limit: int) -> str:
-    """A text file as editors save it, with any line ends."""
-    return decode_text(read_bytes(path, limit), path).replace("\r\n", "\n").replace("\r", "\n")
+    """Read a text file in UTF-8, or in the encoding that its BOM names, with any line ends."""
+    try:
+        text, _ = webencodings.decode(read_bytes(path, limit), "utf-8", errors="strict")
+    except UnicodeDecodeError:
+        raise SpadesError(f"{path} is not UTF-8 text") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _number(text: str) -> float:
-    """Some languages write every number with a point, so 4.0 is the whole number 4."""
+    """Some languages write every number with a point, so read 4.0 as the whole number 4."""
     number = float(text)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 def json_object(text: str) -> dict[str, Any]:
-    """The JSON object in `text`."""
+    """Parse `text`, which must be a JSON object."""
     try:
         value = json.loads(text.strip().lstrip("\ufeff"), parse_float=_number)
     except RecursionError:
@@ -67,15 +63,15 @@ def json_object(text: str) -> dict[str, Any]:
 
 
 def write_failure(error: OSError) -> str:
-    """Where a folder is wanted, the system's "File exists" does not say what is wrong."""
+    """The cause of a failed write. The system's "File exists" is unclear if a folder is wanted."""
     if isinstance(error, FileExistsError):
         return f"{error.filename} is a file, not a folder"
     return str(error.strerror)
 
 
 def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses to replace a file while it is being read."""
-    for pause in _PAUSES:
+    """Rename with retries, because Windows refuses to replace a file while it is being read."""
+    for pause in _RETRY_SECONDS:
         with suppress(PermissionError):
             draft.replace(path)
             return

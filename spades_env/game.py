@@ -1,4 +1,7 @@
-"""The referee: one match, every card in sight, every move checked."""
+"""One match: `Game` holds every card and checks every move, and `View` is what one seat knows.
+
+Each class can make the other, so they share this module.
+"""
 
 import copy
 from collections.abc import Sequence
@@ -8,52 +11,104 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from spades_env._core.copies import copy_tables, hide_all
 from spades_env._core.deal import move_seed
-from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Tables
+from spades_env._core.knowledge import empty_deal_counts, hide_all, redeal_all
+from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Tables, copy_tables
 from spades_env._core.moves import try_step
-from spades_env._core.redeal import redeal_all, scratch
-from spades_env.cards import ACTIONS, parse_action
+from spades_env.cards import (
+    ACTIONS,
+    CARD_NAMES,
+    LOOK,
+    NIL,
+    SUIT_NAMES,
+    action_name,
+    parse_action,
+    suit_of,
+)
 from spades_env.errors import IllegalActionError, SpadesError, one_of, quote, whole_number
-from spades_env.refusal import why_illegal
+from spades_env.game_start import GameStart, check_seed
+from spades_env.position import HandResult, Position, card_names
 from spades_env.rules import Rules
-from spades_env.scorecard import HandResult
-from spades_env.start import Start, check_seed
-from spades_env.view import Position, View, card_names
 
 Episode = Literal["match", "hand"]
 
 
-def check_episode(episode: Episode) -> Episode:
-    return one_of("episode", episode, get_args(Episode))
+class View(Position):
+    """A copy of what one seat knows, from `Game.view`. It is all that an agent is given.
 
+    Views compare by value.
+    """
 
-def as_action(move: object) -> int:
-    """The action for a number or a typed move; -1 for a number that is no action."""
-    if isinstance(move, str):
-        try:
-            return parse_action(move)
-        except SpadesError as error:
-            raise IllegalActionError(str(error)) from None
-    try:
-        if isinstance(move, bool):
-            raise TypeError
-        action = index(move)  # type: ignore[arg-type]
-    except TypeError:
-        raise IllegalActionError(f"an action is a whole number, not {quote(move)}") from None
-    return action if 0 <= action < ACTIONS else -1
+    @property
+    def seat(self) -> int:
+        return int(self._table["viewer"])
 
+    @property
+    def hand(self) -> list[str] | None:
+        """The cards held, or None while the seat may still bid blind nil."""
+        table, seat = self._table, self.seat
+        return card_names(table, table["hands"][seat]) if table["looked"][seat] else None
 
-def deal_unseen(tables: Tables, seats: Ints, seeds: Ints) -> None:
-    """Make each table or view a referee's table, with all that its seat cannot see dealt again."""
-    redeal_all(tables, seats, seeds, scratch())
-    tables["seed"], tables["viewer"] = seeds, NOBODY
+    @property
+    def passed(self) -> list[str]:
+        """The cards given to the partner in an exchange."""
+        return card_names(self._table, self._table["passed"][self.seat])
+
+    @property
+    def received(self) -> list[str]:
+        """The cards taken from the partner in an exchange."""
+        return card_names(self._table, self._table["passed"][self.seat ^ 2])
+
+    @property
+    def legal_actions(self) -> list[int]:
+        """Empty when it is not this seat's turn."""
+        return self._legal_actions() if self.turn == self.seat else []
+
+    def sample_game(self, seed: int | None = None) -> "Game":
+        """Draw a match that this seat cannot tell from the real one. Each such deal is as likely.
+
+        Args:
+            seed: Decides the hidden cards and the later deals. By default it is random.
+
+        Returns:
+            A `Game` at this position, whose `actions` and `history` start empty.
+
+        Raises:
+            SpadesError: The seed is not a whole number from 0 to 2**63 - 1.
+        """
+        game = Game(self.rules, seed)
+        game._tables = copy_tables(self._tables)
+        game._deal_unseen(self.seat, game._start.table_seed)
+        return game
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._tables.tobytes() == other._tables.tobytes()
+
+    def __hash__(self) -> int:
+        return hash(self._tables.tobytes())
+
+    def __repr__(self) -> str:
+        return f"View(seat={self.seat}, hand={self.hand}, bids={self.bids}, trick={self.trick})"
 
 
 class Game(Position):
-    """A match of Spades, or with `episode="hand"` its first hand.
+    """A match of Spades, with every card in sight.
 
-    `hands` fixes the first deal; the seed decides the others, and the dealer if none is given.
+    Args:
+        rules: `Rules`, or their spelling, such as "jokers,target=300". By default, `classic`.
+        seed: Decides the deals and the first dealer: 0 to 2**63 - 1. By default it is random.
+        episode: "match", or "hand" to end after the first hand.
+        hands: The first deal: four lists of 13 cards, by seat.
+        dealer: The first dealer.
+        scores: The two sides' starting scores.
+        bags: The two sides' starting bags.
+
+    Attributes:
+        actions: Every action so far.
+        history: The result of every finished hand.
+
+    Raises:
+        SpadesError: An argument is invalid.
     """
 
     _redealt = False
@@ -70,23 +125,23 @@ class Game(Position):
         bags: Sequence[int] | None = None,
     ) -> None:
         episode = check_episode(episode)
-        self._begin(Start.checked(rules, seed, hands, dealer, scores, bags), episode)
+        self._begin(GameStart.checked(rules, seed, hands, dealer, scores, bags), episode)
 
     @classmethod
-    def _from_start(cls, start: Start, episode: Episode) -> "Game":
+    def _from_start(cls, start: GameStart, episode: Episode) -> "Game":
         game = cls.__new__(cls)
         game._begin(start, episode)
         return game
 
-    def _begin(self, start: Start, episode: Episode) -> None:
+    def _begin(self, start: GameStart, episode: Episode) -> None:
         super().__init__(start.deal())
         self._start, self.episode = start, episode
-        self.actions: list[int] = []  # every action so far
-        self.history: list[HandResult] = []  # every finished hand
+        self.actions: list[int] = []
+        self.history: list[HandResult] = []
 
     @property
     def seed(self) -> int | None:
-        """None only for a game from a record that has no seed."""
+        """The seed. It is None only for a game from a record that has no seed."""
         return self._start.seed
 
     @property
@@ -113,21 +168,37 @@ class Game(Position):
         return move_seed(self._table)
 
     def view(self, seat: int | None = None) -> View:
-        """What `seat` knows; by default, the seat to move."""
+        """What one seat knows.
+
+        Args:
+            seat: From 0 to 3. By default, the seat to move.
+
+        Returns:
+            A copy, which later moves do not change.
+
+        Raises:
+            SpadesError: `seat` is not a seat.
+        """
         seat = int(self._table["turn"]) if seat is None else whole_number("seat", seat, 0, 3)
-        tables = copy_tables(self._tables)
-        hide_all(tables, seat)
-        return View(tables)
+        return view_of(self._tables, seat)
 
     def step(self, action: int | str) -> HandResult | None:
-        """Make a move, by number or as typed (`"QH"`, `"4"`, `"nil"`, `"look"`).
+        """Make a move for the seat whose turn it is.
 
-        A move that ends a hand returns its result, and the next hand is dealt at once.
+        Args:
+            action: A number from 0 to 68, or text such as "QH", "4", "nil" or "look".
+
+        Returns:
+            The hand's result if the move ended it, and otherwise None. The next hand is dealt at
+            once.
+
+        Raises:
+            IllegalActionError: The move is illegal. The message says why, and nothing has changed.
         """
         number = as_action(action)
         phase = try_step(self._tables, number)
         if phase < 0:
-            raise IllegalActionError(why_illegal(self.view(), number))
+            raise IllegalActionError(illegal_reason(self.view(), number))
         self.actions.append(number)
         return self._finish_hand() if phase == HAND_OVER else None
 
@@ -139,27 +210,29 @@ class Game(Position):
         return result
 
     def copy(self) -> "Game":
-        twin = copy.copy(self)
-        twin._tables = copy_tables(self._tables)
-        twin.actions, twin.history = list(self.actions), list(self.history)
-        return twin
+        """An independent copy of the game."""
+        duplicate = copy.copy(self)
+        duplicate._tables = copy_tables(self._tables)
+        duplicate.actions, duplicate.history = list(self.actions), list(self.history)
+        return duplicate
 
     def redeal(self, seat: int, seed: int | None = None) -> "Game":
-        """A copy that `seat` cannot tell from this game, with all that it cannot see dealt again.
+        """A copy in which all that one seat cannot see is dealt again, later hands included.
 
-        Later hands are dealt from the new seed. The copy's `actions` no longer replay to it.
+        Args:
+            seat: The seat, which cannot tell the copy from this game.
+            seed: Decides the new cards. By default it is random.
+
+        Returns:
+            The copy. Its `actions` no longer lead to its cards, so it cannot be recorded.
+
+        Raises:
+            SpadesError: The seat or the seed is invalid.
         """
         seat, seed = whole_number("seat", seat, 0, 3), check_seed(seed)
-        twin = self.copy()
-        twin._deal_unseen(seat, seed)
-        return twin
-
-    @classmethod
-    def _sampled(cls, view: View, seed: int | None) -> "Game":
-        game = cls(view.rules, seed)
-        game._tables = copy_tables(view._tables)
-        game._deal_unseen(view.seat, game._start.table_seed)
-        return game
+        duplicate = self.copy()
+        duplicate._deal_unseen(seat, seed)
+        return duplicate
 
     def _deal_unseen(self, seat: int, seed: int) -> None:
         deal_unseen(self._tables, np.array([seat], np.int64), np.array([seed], np.int64))
@@ -168,3 +241,80 @@ class Game(Position):
 
     def __repr__(self) -> str:
         return f"Game({str(self.rules)!r}, hand {self.hand_number + 1}, scores={self.scores})"
+
+
+def view_of(tables: Tables, seat: int) -> View:
+    """The seat's view of `tables`, an array of one table."""
+    hidden = copy_tables(tables)
+    hide_all(hidden, seat)
+    return View(hidden)
+
+
+def check_episode(episode: Episode) -> Episode:
+    return one_of("episode", episode, get_args(Episode))
+
+
+def as_action(move: object) -> int:
+    """The action for a number or a typed move, or -1 for a number that is out of range."""
+    if isinstance(move, str):
+        try:
+            return parse_action(move)
+        except SpadesError as error:
+            raise IllegalActionError(str(error)) from None
+    try:
+        if isinstance(move, bool):
+            raise TypeError
+        action = index(move)  # type: ignore[arg-type]
+    except TypeError:
+        raise IllegalActionError(f"an action is a whole number, not {quote(move)}") from None
+    return action if 0 <= action < ACTIONS else -1
+
+
+def deal_unseen(tables: Tables, seats: Ints, seeds: Ints) -> None:
+    """Deal again all that `seats[i]` cannot see at `tables[i]`. A view becomes a full table."""
+    redeal_all(tables, seats, seeds, empty_deal_counts())
+    tables["seed"], tables["viewer"] = seeds, NOBODY
+
+
+def illegal_reason(view: View, action: int) -> str:
+    """Why an action is illegal, in a player's words. It uses only what the mover can see."""
+    if view.turn is None:
+        return "the game is over"
+    if not 0 <= action < ACTIONS:
+        return f"actions run from 0 to {ACTIONS - 1}"
+    if view.phase == "bidding":
+        return _illegal_bid_reason(view, action)
+    if action >= NIL:
+        unbid = None in view.bids
+        return f"{'the first hand bids itself' if unbid else 'the bidding is over'}: choose a card"
+    card, deck = CARD_NAMES[action], view.rules.deck
+    hand = view.hand or []
+    if card not in hand:
+        return f"you do not hold {card}"
+    if not view.trick:
+        return "spades are not broken: lead another suit"
+    led = suit_of(view.trick[0][1], deck)
+    if any(suit_of(held, deck) == led for held in hand):
+        return f"you must follow suit: {SUIT_NAMES[led]} were led"
+    return "a spade may not be thrown on the first trick while you hold another suit"
+
+
+def _illegal_bid_reason(view: View, action: int) -> str:
+    rules, legal = view.rules, view.legal_actions
+    minimum = f"your side must bid at least {rules.min_team_bid}"
+    if view.hand is None:
+        return "choose blind nil or look first" if NIL in legal else f"{minimum}: look first"
+    if action < NIL:
+        return "it is time to bid, not to play a card"
+    if action == LOOK:
+        return "you have already seen your cards: make a bid"
+    if action == NIL and not rules.nil:
+        return f"nil is not played at this table: bid {action_name(legal[0])} or more"
+    choices = " or ".join(action_name(bid) for bid in legal)
+    if rules.bidding == "mirror":
+        return f"in Mirror you bid your number of spades: {choices}"
+    if rules.bidding == "whiz":
+        return f"in Whiz you bid your number of spades, or nil: {choices}"
+    if rules.bidding == "suicide":
+        return "in Suicide one partner bids nil and the other 4 or more"
+    return f"{minimum}: bid {action_name(legal[0])} or more"

@@ -1,4 +1,4 @@
-"""Observations as trainers meet them: the spaces, and the blocks by name."""
+"""Observations and states: their spaces, how to make them, and their blocks by name."""
 
 from typing import Any
 
@@ -7,12 +7,12 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from spades_env._core.blocks import LAYOUTS, MORE_RULES_SIZE, OBSERVATION_SIZE, STATE_SIZE
-from spades_env._core.layout import NOBODY, Tables
-from spades_env._core.observation import Floats
-from spades_env._core.observing import observe_all, observe_one, write_states
+from spades_env._core.encoding import observe_all, observe_one, write_states
+from spades_env._core.layout import NOBODY, Floats, Tables
 from spades_env.cards import ACTIONS
-from spades_env.errors import SpadesError, quote, switch
-from spades_env.view import View, Views
+from spades_env.errors import SpadesError, quote, true_or_false
+from spades_env.game import View
+from spades_env.views import Views
 
 Observation = dict[str, NDArray[Any]]
 
@@ -42,21 +42,30 @@ def observe_tables(tables: Tables, seat: int, all_rules: bool) -> Observation:
 
 
 def observe_seat(tables: Tables, seat: int, all_rules: bool) -> Observation:
-    """At the only table."""
+    """The observation at an array of one table, without a batch axis."""
     vector, mask = np.empty(observation_size(all_rules), np.float32), np.empty(ACTIONS, np.int8)
     observe_one(tables, seat, vector, mask)
     return {"observation": vector, "action_mask": mask}
 
 
 def observe(view: View | Views, *, all_rules: bool = False) -> Observation:
-    """What an environment would show this seat, so that a trained policy can play as a bot.
+    """The observation that an environment would give, so that a trained policy can play as a bot.
 
-    For `Views`, each array has a leading batch axis.
+    Args:
+        view: A `View`, or `Views`.
+        all_rules: Whether to add the 16 values that describe the scoring rules.
+
+    Returns:
+        A dict of "observation", float32 of shape (520,) or (536,), and "action_mask", int8 of shape
+        (69,). For `Views`, both have a leading batch axis.
+
+    Raises:
+        SpadesError: An argument is of the wrong type.
     """
     if not isinstance(view, View | Views):
         raise SpadesError(f"observe takes a View, such as game.view(), or Views, not {quote(view)}")
-    look = observe_seat if isinstance(view, View) else observe_tables
-    return look(view._tables, NOBODY, switch("all_rules", all_rules))
+    encode = observe_seat if isinstance(view, View) else observe_tables
+    return encode(view._tables, NOBODY, true_or_false("all_rules", all_rules))
 
 
 def states(tables: Tables, all_rules: bool) -> Floats:
@@ -66,7 +75,17 @@ def states(tables: Tables, all_rules: bool) -> Floats:
 
 
 def blocks(vectors: ArrayLike) -> dict[str, Floats]:
-    """Observations or states, of shape (..., size), split into their named blocks."""
+    """Split observations or states into the named blocks of docs/observations.md.
+
+    Args:
+        vectors: Observations or states, of shape (..., size).
+
+    Returns:
+        For each block's name, a float32 array with the leading shape and then the block's own.
+
+    Raises:
+        SpadesError: The last axis is not the size of an observation or a state.
+    """
     wanted = (
         f"blocks takes observations of size {OBSERVATION_SIZE} or states of size {STATE_SIZE} "
         f"({MORE_RULES_SIZE} more with all_rules)"

@@ -1,15 +1,37 @@
-"""What everybody at the table can see: the part that a game, a view and a result share."""
+"""What everybody at the table can see, and the result of a finished hand.
 
+`Position` is the base class of `Game`, `View` and `HandResult`.
+"""
+
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from spades_env._core.bits import FACE_OF, SLOTS
+from spades_env._core.bits import ACTION_OF, SLOTS
+from spades_env._core.jit import kernel
 from spades_env._core.knowledge import hand_size
-from spades_env._core.layout import HAND_OVER, NO_BID, Table, Tables, migrated, unpack_rules
-from spades_env._core.legal import write_mask
-from spades_env._core.moves import cards_owed
-from spades_env._core.scoring import counted_tricks
+from spades_env._core.layout import (
+    HAND_OVER,
+    NO_BID,
+    Table,
+    Tables,
+    copy_tables,
+    migrated,
+    unpack_rules,
+)
+from spades_env._core.moves import cards_owed, write_mask
+from spades_env._core.scoring import (
+    BAG_PENALTY,
+    contract,
+    counted_tricks,
+    has_boston,
+    new_bags,
+    nil_points,
+    nil_trick_points,
+    overtricks,
+    trick_points,
+)
 from spades_env.cards import ACTIONS, CARD_NAMES
 from spades_env.rules import Rules
 
@@ -20,12 +42,15 @@ _PHASES: tuple[Phase, ...] = ("bidding", "exchange", "playing", "over")
 
 def card_names(table: Table, cards: int) -> list[str]:
     """A bitboard's cards: clubs, diamonds, hearts, then trumps, each from low to high."""
-    faces, cards = FACE_OF[table["rules"]["deck"]], int(cards)
-    return [CARD_NAMES[faces[slot]] for slot in range(SLOTS) if cards >> slot & 1]
+    actions, cards = ACTION_OF[table["rules"]["deck"]], int(cards)
+    return [CARD_NAMES[actions[slot]] for slot in range(SLOTS) if cards >> slot & 1]
 
 
 class Position:
-    """What everybody at the table can see. Pairs are by side, fours by seat."""
+    """The public state of a table. A list of two values is by side, and a list of four by seat.
+
+    Side 0 is seats 0 and 2, and side 1 is seats 1 and 3.
+    """
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables  # of length one
@@ -75,15 +100,17 @@ class Position:
 
     @property
     def bids(self) -> list[int | None]:
-        """0 is nil, and None a bid not made: not yet, or in a hand that bids itself."""
+        """Each seat's bid. 0 is nil. It is None before the bid, and in a hand that bids itself."""
         return [None if bid == NO_BID else bid for bid in self._table["bids"].tolist()]
 
     @property
     def blind(self) -> list[bool]:
+        """Whether each seat bid blind nil."""
         return [bool(blind) for blind in self._table["blind"]]
 
     @property
     def tricks(self) -> list[int]:
+        """The tricks that each seat has taken in this hand."""
         return self._table["tricks"].tolist()
 
     @property
@@ -103,6 +130,7 @@ class Position:
 
     @property
     def cards_held(self) -> list[int]:
+        """How many cards each seat holds."""
         return [hand_size(self._table, seat) for seat in range(4)]
 
     @property
@@ -112,7 +140,7 @@ class Position:
 
     @property
     def trick_winner(self) -> int | None:
-        """The seat that took this hand's last finished trick."""
+        """The seat that took this hand's last finished trick, or None before the first."""
         if self._table["play_count"] < 4:
             return None
         return self.trick[0][0] if self.trick else int(self._table["best_seat"])
@@ -125,10 +153,9 @@ class Position:
     def plays(self) -> list[Play]:
         """Every card of this hand so far, with its seat."""
         table = self._table
-        faces = FACE_OF[table["rules"]["deck"], table["plays"][: table["play_count"]]]
-        return [
-            (int(s), CARD_NAMES[face]) for s, face in zip(table["players"], faces, strict=False)
-        ]
+        actions = ACTION_OF[table["rules"]["deck"], table["plays"][: table["play_count"]]]
+        plays = zip(table["players"], actions, strict=False)
+        return [(int(seat), CARD_NAMES[action]) for seat, action in plays]
 
     @property
     def trick(self) -> list[Play]:
@@ -140,3 +167,64 @@ class Position:
         mask = np.empty(ACTIONS, np.int8)
         write_mask(self._table, mask)
         return np.flatnonzero(mask).tolist()
+
+
+@dataclass(frozen=True)
+class SideScore:
+    """One side's score for a hand. `points` is the sum of the three items before it."""
+
+    contract: int  # 0 in a hand that bids itself
+    tricks: int  # those that count towards the contract
+    new_bags: int
+    contract_points: int  # overtricks included
+    nil_points: int  # `nil_trick_points` included
+    bag_points: int  # the penalty: zero or less
+    points: int
+    overtrick_points: int = 0
+    nil_trick_points: int = 0
+    bag_penalties: int = 0  # how many penalties it paid
+    boston: bool = False  # the side won the match by taking every trick
+
+    @property
+    def was_set(self) -> bool:
+        return self.tricks < self.contract
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Pickles of release 0.1 lack two items, which follow from its only way of scoring."""
+        overtricks, penalties = max(state["tricks"] - state["contract"], 0), state["bag_points"]
+        vars(self).update(overtrick_points=overtricks, bag_penalties=-penalties // BAG_PENALTY)
+        vars(self).update(state)
+
+
+@kernel
+def _itemise(table: Table, side: int) -> tuple[Any, ...]:
+    """The fields of a `SideScore`, in order."""
+    rules, bags = table.rules, new_bags(table, side)
+    made, points = trick_points(table, side), table.points[side]
+    nils = nil_points(table, side) + nil_points(table, side + 2) + nil_trick_points(table, side)
+    return (
+        *(contract(table, side), counted_tricks(table, side), bags),
+        *(made, nils, points - made - nils, points),
+        rules.overtrick_points * overtricks(table, side),
+        nil_trick_points(table, side),
+        rules.bag_penalty * -((table.bags[side] - bags) // rules.bag_limit),
+        has_boston(table, side),
+    )
+
+
+class HandResult(Position):
+    """The table as a hand ended: its bids, plays and tricks, and the scores and bags after it."""
+
+    def __init__(self, tables: Tables) -> None:
+        super().__init__(copy_tables(tables))
+        self._tables["seed"] = 0  # the seed would reveal the later deals
+
+    @property
+    def points(self) -> list[int]:
+        """What each side scored in this hand."""
+        return self._table["points"].tolist()
+
+    @property
+    def sides(self) -> list[SideScore]:
+        """Each side's points, itemised."""
+        return [SideScore(*_itemise(self._table, side)) for side in range(2)]

@@ -16,10 +16,10 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from spades_env.cards import ACTIONS, NIL, action_name
-from spades_env.errors import SpadesError, items, quote, switch, unknown, whole_number
+from spades_env.errors import SpadesError, items, quote, true_or_false, unknown, whole_number
 from spades_env.files import json_object, read_text, write_atomically
 from spades_env.game import Episode, Game
-from spades_env.start import FixedDeal, Start
+from spades_env.game_start import FixedDeal, GameStart
 from spades_env.validation import Int, split_version, validate
 from spades_env.validation import NewerFileError as NewerFileError  # DELETE AFTER MERGE: the alias
 
@@ -68,8 +68,8 @@ class _StartFields(_DealFields):
     scores: _Pair | None = None
     bags: _Pair | None = None
 
-    def start(self) -> Start:
-        start = Start.checked(
+    def start(self) -> GameStart:
+        start = GameStart.checked(
             self.rules, self.seed, self.hands, self.dealer, self.scores, self.bags
         )
         return replace(start, seed=self.seed)  # `checked` replaces None with a random seed
@@ -122,7 +122,7 @@ def write_record(
             file cannot be written.
     """
     start, names = _replayable_start(game), _check_players(players)
-    if not switch("with_seed", with_seed) or start.seed is None:
+    if not true_or_false("with_seed", with_seed) or start.seed is None:
         start = start.without_seed(game.hand_number + 1)
     header = {"format": FORMAT, "version": VERSION} | _start_fields(start, game.episode)
     header |= {"players": names, "people": _check_people(people, names)}
@@ -227,7 +227,7 @@ def rewound(game: Game, moves: int) -> Game:
     return _replay(Game._from_start(game._start, game.episode), game.actions[:moves])
 
 
-def _replayable_start(game: Game) -> Start:
+def _replayable_start(game: Game) -> GameStart:
     if not isinstance(game, Game):
         raise SpadesError(f"a record holds a Game, not {quote(game)}")
     # A pickle of release 0.1 has no `_redealt`, but a redeal changed its table's seed.
@@ -254,7 +254,7 @@ def _check_people(people: object, players: Sequence[str]) -> tuple[int, ...]:
     return tuple(sorted({whole_number("a seat in people", seat, 0, 3) for seat in seats}))
 
 
-def _start_fields(start: Start, episode: Episode) -> dict[str, Any]:
+def _start_fields(start: GameStart, episode: Episode) -> dict[str, Any]:
     fields: dict[str, Any] = {"rules": start.rules.changes()}
     if start.seed is not None:
         fields["seed"] = start.seed
@@ -276,7 +276,7 @@ def _deal_fields(deal: FixedDeal) -> dict[str, Any]:
     return fields
 
 
-def _hand_lines(game: Game, start: Start) -> Iterator[dict[str, Any]]:
+def _hand_lines(game: Game, start: GameStart) -> Iterator[dict[str, Any]]:
     """A line for each hand that has been dealt, unless it has neither a move nor a fixed deal."""
     deals = [FixedDeal(start.hands, start.dealer), *start.later_deals]
     bounds = [*hand_starts(game), len(game.actions)][: game.hand_number + 2]
@@ -300,7 +300,7 @@ def _located(place: str) -> Iterator[None]:
         raise kind(f"{place}: {error}") from None
 
 
-def _add_deal(deals: list[FixedDeal], start: Start, line: _HandLine, index: int) -> None:
+def _add_deal(deals: list[FixedDeal], start: GameStart, line: _HandLine, index: int) -> None:
     """Put the deal on the hand line at `index`, if it has one, at that index of `deals`."""
     if line.has_deal:
         deals += [FixedDeal()] * (index + 1 - len(deals))
@@ -314,7 +314,7 @@ def _add_deal(deals: list[FixedDeal], start: Start, line: _HandLine, index: int)
         raise SpadesError("a record needs a seed, or the hands of every deal: this one has neither")
 
 
-def _new_game(start: Start, episode: Episode) -> Game:
+def _new_game(start: GameStart, episode: Episode) -> Game:
     if start.seed is None and start.hands is None:
         raise SpadesError("a record needs a seed, or the hands of every deal")
     if start.seed is None and start.dealer is None:

@@ -1,4 +1,4 @@
-"""House rules: the only place where a variant is named."""
+"""House rules: their fields and ranges, the presets, and how they are spelled."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -13,7 +13,7 @@ DECKS: tuple[Deck, ...] = get_args(Deck)
 BIDDINGS: tuple[Bidding, ...] = get_args(Bidding)
 SET_PENALTIES: tuple[SetPenalty, ...] = get_args(SetPenalty)
 SCORE_LIMIT = 100_000
-MOST_PASSED = 4
+MOST_PASSED = 4  # cards that a seat may pass in an exchange
 
 RANGES = {
     "target": (1, SCORE_LIMIT),
@@ -40,7 +40,13 @@ _WORDS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """One set of house rules. The defaults are the `classic` preset."""
+    """One set of house rules. The defaults are the `classic` preset.
+
+    Every field is a keyword argument. docs/rules.md gives the effect and the range of each.
+
+    Raises:
+        SpadesError: A value is out of its range, or two fields conflict.
+    """
 
     target: int = 500
     losing_score: int | None = -200
@@ -85,7 +91,18 @@ class Rules:
 
     @classmethod
     def preset(cls, name: str, /, **changes: Any) -> "Rules":
-        """A named set of rules, with any fields changed on top."""
+        """A named set of rules, with any changes.
+
+        Args:
+            name: classic, casual, jokers, jjdd, whiz, mirror or suicide.
+            **changes: New values for fields.
+
+        Returns:
+            The rules.
+
+        Raises:
+            SpadesError: The name or a field is unknown, or a value is invalid.
+        """
         one_of("preset", name, PRESETS)
         for field in changes:
             one_of("rule", field, FIELDS)
@@ -93,7 +110,17 @@ class Rules:
 
     @classmethod
     def parse(cls, text: str) -> "Rules":
-        """Rules as the command line spells them: `jokers,target=300,blind_nil=false`."""
+        """Read rules as the command line spells them.
+
+        Args:
+            text: An optional preset and then any changes, as in "jokers,target=300,nil=false".
+
+        Returns:
+            The rules.
+
+        Raises:
+            SpadesError: The preset or a field is unknown, or a value is invalid.
+        """
         parts = [part.strip() for part in text.lower().split(",") if part.strip()]
         name = parts.pop(0) if parts and "=" not in parts[0] else "classic"
         changes = {}
@@ -102,7 +129,7 @@ class Rules:
             if not equals:
                 raise SpadesError(f"write a rule as field=value, not {quote(part)}")
             field = field.replace("-", "_")
-            changes[field] = value if field in CHOICES else _typed_value(value)
+            changes[field] = value if field in CHOICES else _parse_value(value)
         return cls.preset(name, **changes)
 
     def changes(self) -> dict[str, Any]:
@@ -120,7 +147,7 @@ def _differences(rules: Rules, base: Rules) -> dict[str, Any]:
     return {f: getattr(rules, f) for f in FIELDS if getattr(rules, f) != getattr(base, f)}
 
 
-def _typed_value(text: str) -> object:
+def _parse_value(text: str) -> object:
     try:
         return int(text.replace("−", "-"))
     except ValueError:
@@ -128,7 +155,7 @@ def _typed_value(text: str) -> object:
 
 
 def as_rules(rules: object) -> Rules:
-    """Rules from whatever a door accepts: None, `Rules`, their spelling, or changed fields."""
+    """`Rules` from any form that `rules=` accepts: None, `Rules`, text, or a dict of changes."""
     if rules is None:
         return PRESETS["classic"]
     if isinstance(rules, Rules):

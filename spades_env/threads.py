@@ -1,4 +1,4 @@
-"""Sharing a kernel's rows between threads. Kernels release the GIL."""
+"""Splitting a kernel's rows between threads. Kernels release the GIL, so they run in parallel."""
 
 import os
 from collections.abc import Callable
@@ -19,27 +19,30 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max(usable_cores() - 1, 1), thread_name_prefix="spades")
 
 
-if hasattr(os, "register_at_fork"):  # a child does not inherit the threads
+if hasattr(os, "register_at_fork"):  # a forked child does not inherit the threads
     os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def in_slices(work: Callable[..., None], size: int, threads: int, *arguments: Any) -> None:
-    """Call `work(start, stop, *arguments)` over `range(size)`, the caller taking one slice."""
+    """Call `work(start, stop, *arguments)` on slices of `range(size)`, one slice for each thread.
+
+    The calling thread takes the first slice.
+    """
     if threads <= 1:
         work(0, size, *arguments)
         return
     threads = min(threads, usable_cores())
     own, *others = pairwise(size * part // threads for part in range(threads + 1))
-    helpers = []
+    futures = []
     try:
         for rows in others:
             try:
-                helpers.append(_pool().submit(work, *rows, *arguments))
-            except RuntimeError:  # Python is exiting, and its pools take no more
+                futures.append(_pool().submit(work, *rows, *arguments))
+            except RuntimeError:  # Python is exiting, and its pools accept no more work
                 work(*rows, *arguments)
         work(*own, *arguments)
-        for helper in helpers:
-            helper.result()
+        for future in futures:
+            future.result()
     except BaseException:
-        wait(helpers)  # none may go on writing after the caller has left
+        wait(futures)  # so that no thread is still writing after this function raises
         raise

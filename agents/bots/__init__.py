@@ -1,1 +1,1 @@
-"""The rule-based bots."""
+"""The rule-based bots. Their kernels read only what the seat to move can see."""

@@ -21,21 +21,24 @@ _SIDE_KINGS = sum(1 << (13 * suit + _KING) for suit in range(3))
 
 
 @kernel
-def top_trumps(deck: int) -> tuple[Cards, Cards]:
-    """The cards that play the ace and the king of spades in this deck."""
+def _top_trumps(deck: int) -> tuple[Cards, Cards]:
+    """The deck's two highest trumps, which count as the ace and the king of spades."""
     top = 1 << highest(DECK_CARDS[deck])
     return top, top >> 1
 
 
 @kernel
 def half_tricks(deck: int, hand: Cards) -> tuple[int, int, int, int, int]:
-    """The count, in half tricks: top trumps, side aces, long trumps, short suits, side kings."""
-    ace, king = top_trumps(deck)
+    """The hand's count in half tricks, item by item.
+
+    The items are top trumps, side aces, long trumps, short suits and side kings.
+    """
+    ace, king = _top_trumps(deck)
     trumps = count(hand & TRUMPS)
     top = (hand & ace != 0) + (hand & king != 0 and (hand & ace != 0 or trumps >= 3))
-    # With 15 or 16 trumps out, length begins a card later; the third trump makes up the count.
     long = max(trumps - 3, 0)
     if count(DECK_CARDS[deck] & TRUMPS) > 13:
+        # With 15 or 16 trumps, length counts from one card later, and the third highest counts too.
         long = max(trumps - 4, 0) + (hand & king >> 1 != 0 and trumps >= 4)
     short = kings = 0
     for suit in range(3):
@@ -59,6 +62,7 @@ def suggested_bid(deck: int, hand: Cards) -> int:
 
 @kernel
 def safe_for_nil(hand: Cards) -> bool:
+    """The rule of thumb for nil that docs/bots.md gives under "The count"."""
     trumps = hand & TRUMPS
     if hand & _SIDE_ACES or count(hand & _SIDE_KINGS) > 1:
         return False
@@ -73,7 +77,7 @@ def safe_for_nil(hand: Cards) -> bool:
 
 @kernel
 def card_danger(card: int, hand: Cards, others: Cards) -> float:
-    """Roughly, the chance that `card` has to take a trick. `others` are the cards still out."""
+    """Roughly the chance that `card` must take a trick. `others` are the cards still out."""
     under, over = count(others & below(card)), count(others & above(card))
     guards = count(hand & below(card))
     if card >= FIRST_TRUMP:

@@ -1,97 +1,137 @@
-"""`expert`: tries its choices in deals that agree with all it has seen; `standard-v1` plays on."""
+"""`expert`: it tries its candidate moves in random deals that agree with all that it has seen.
+
+Each trial is played to the end of the hand by `standard-v1` in all four seats.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env._core.bits import lowest
+from spades_env._core.bits import SLOTS, lowest
 from spades_env._core.jit import kernel
-from spades_env._core.layout import BIDDING, MIRROR, Ints, Table, Tables
-from spades_env._core.legal import action_of, legal_bids
-from spades_env._core.moves import make_move
-from spades_env._core.redeal import Ways, count_deals, redeal
+from spades_env._core.knowledge import DealCounts, count_deals, empty_deal_counts, redeal
+from spades_env._core.layout import BIDDING, MIRROR, TABLE, Ints, Table, Tables
+from spades_env._core.moves import action_of, legal_bids, make_move
 from spades_env._core.rng import branch
-from spades_env.agents.bots.bidding import choose_bid
-from spades_env.agents.bots.careful import careful_bid, careful_move
+from spades_env.agents.base import Agent, checked
 from spades_env.agents.bots.counting import nil_danger
-from spades_env.agents.bots.standard import play_out, standard_choice
+from spades_env.agents.bots.standard import standard_bid, standard_move
+from spades_env.agents.bots.standard_v1 import play_out, v1_bid, v1_move
 from spades_env.agents.match_value import hand_value
 from spades_env.agents.options import distinct_moves, stand_in
+from spades_env.views import Views
 
-Totals = NDArray[np.float64]
+MoveValues = NDArray[np.float64]  # indexed by move
 
-DEALS = 150
-_WILD_NIL = 1.2
-_ATTEMPTS = 12
-_HABIT = 0.004  # value by which a move must beat `standard`'s, so that noise wastes no high card
+_DEFAULT_DEALS = 150
+_IMPLAUSIBLE_NIL = 1.2  # by `nil_danger`
+_ATTEMPTS = 12  # at drawing a deal in which the nils are plausible
+# A move must beat the default move by this much, so that sampling noise wastes no high card.
+_LEAST_GAIN = 0.004
 
 
 @kernel
 def _nils_are_plausible(table: Table, seat: int) -> bool:
-    """Whether everybody else who chose nil with open eyes has a hand for it."""
+    """Whether each other seat that chose nil after seeing its cards has a hand fit for nil."""
+    if table.rules.bidding == MIRROR:  # there a nil is not a choice
+        return True
     for other in range(4):
         if other != seat and table.bids[other] == 0 and not table.blind[other]:
             cards = table.hands[other] | table.played_by[other]
-            if table.rules.bidding != MIRROR and nil_danger(table.rules.deck, cards) > _WILD_NIL:
+            if nil_danger(table.rules.deck, cards) > _IMPLAUSIBLE_NIL:
                 return False
     return True
 
 
 @kernel
 def try_moves(
-    view: Table, moves: int, deals: int, rng: int, room: Tables, ways: Ways, values: Totals
+    view: Table,
+    moves: int,
+    deals: int,
+    rng: int,
+    spare: Tables,
+    counts: DealCounts,
+    values: MoveValues,
 ) -> None:
-    """Set `values[move]` to each move's mean value over the same deals. `room` is two tables."""
+    """Set `values[move]` to the mean value of each of `moves`, all in the same random deals.
+
+    `spare`, an array of two tables, and `counts` are working memory.
+    """
     seat = view.turn
-    count_deals(view, seat, ways)
-    room[0] = view
+    count_deals(view, seat, counts)
+    spare[0] = view
     values[:] = 0.0
     for deal in range(deals):
         for attempt in range(_ATTEMPTS):
-            redeal(room[0], seat, ways, branch(rng, _ATTEMPTS * deal + attempt))
-            if _nils_are_plausible(room[0], seat):
+            redeal(spare[0], seat, counts, branch(rng, _ATTEMPTS * deal + attempt))
+            if _nils_are_plausible(spare[0], seat):
                 break
-        left = moves
-        while left:
-            room[1] = room[0]
-            make_move(room[1], lowest(left))
-            play_out(room[1])
-            values[lowest(left)] += hand_value(view, room[1], seat & 1) / deals
-            left &= left - 1
+        untried = moves
+        while untried:
+            spare[1] = spare[0]
+            make_move(spare[1], lowest(untried))
+            play_out(spare[1])
+            values[lowest(untried)] += hand_value(view, spare[1], seat & 1) / deals
+            untried &= untried - 1
 
 
 @kernel
-def _candidates(view: Table, habit: int, careful: bool) -> int:
+def _candidates(view: Table, default: int, v1: bool) -> int:
+    """The moves to try: in the bidding, nil and the best other bid; later, each distinct card."""
     if view.phase != BIDDING:
         distinct = distinct_moves(view)
-        return distinct & ~(1 << stand_in(distinct, habit)) | 1 << habit
+        return distinct & ~(1 << stand_in(distinct, default)) | 1 << default
     if not view.looked[view.turn] or view.bids[view.turn ^ 2] == 0:
-        return 1 << habit
-    return legal_bids(view) & 1 | 1 << (
-        careful_bid(view, False) if careful else choose_bid(view, False)[0]
-    )
+        return 1 << default
+    bid = v1_bid(view, False) if v1 else standard_bid(view, False)
+    return legal_bids(view) & 1 | 1 << bid
 
 
 @kernel
-def expert_actions(
+def _expert_actions(
     views: Tables,
     rng: Ints,
     deals: int,
-    careful: bool,
-    room: Tables,
-    ways: Ways,
-    values: Totals,
+    v1: bool,
+    spare: Tables,
+    counts: DealCounts,
+    values: MoveValues,
     actions: Ints,
 ) -> None:
-    """Its habit is the newest `standard`'s move if `careful`, and else `standard-v1`'s."""
     for index in range(len(views)):
         view = views[index]
-        best = careful_move(view) if careful else standard_choice(view)[0]
-        moves = _candidates(view, best, careful)
+        best = v1_move(view) if v1 else standard_move(view)
+        moves = _candidates(view, best, v1)
         if moves & (moves - 1):
-            try_moves(view, moves, deals, rng[index], room, ways, values)
-            values[best] += _HABIT
+            try_moves(view, moves, deals, rng[index], spare, counts, values)
+            values[best] += _LEAST_GAIN
             while moves:
                 if values[lowest(moves)] > values[best]:
                     best = lowest(moves)
                 moves &= moves - 1
         actions[index] = action_of(view, best)
+
+
+class Expert(Agent):
+    """`expert`. It tries each candidate move in `deals` deals."""
+
+    name = "expert"
+    _plays_like_v1 = False
+
+    def __init__(self, deals: int = _DEFAULT_DEALS) -> None:
+        self.deals = deals
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        views, seeds = checked(views, luck)
+        actions = np.empty(len(views), np.int64)
+        buffers = np.empty(2, TABLE), empty_deal_counts(), np.empty(SLOTS)
+        _expert_actions(views._tables, seeds, self.deals, self._plays_like_v1, *buffers, actions)
+        return actions
+
+
+class ExpertV1(Expert):
+    """`expert-v1`, whose default move is that of `standard-v1`."""
+
+    _plays_like_v1 = True
+
+
+from spades_env.agents.bots.expert import MoveValues as Totals  # FORWARD  # noqa

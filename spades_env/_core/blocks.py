@@ -15,7 +15,7 @@ class Block(NamedTuple):
     name: str
     shape: tuple[int, ...]
     meaning: str
-    unit: int = 0  # what its numbers are divided by; 0 for flags
+    divisor: int = 0  # what its numbers are divided by; 0 for a block of flags
 
 
 _OWN_CARDS = (
@@ -25,16 +25,16 @@ _OWN_CARDS = (
 )
 _OWN_FLAGS = (Block("looked", (1,), "the seat has seen its cards"),)
 _OWN_NUMBERS = (Block("suit_lengths", (4,), "cards held in C, D, H and trumps", 16),)
-_REFEREE_CARDS = (
+_STATE_CARDS = (
     Block("hands", (4, NIL), "cards held, by seat"),
     Block("passed", (4, NIL), "cards given to the partner, by seat"),
 )
-_REFEREE_FLAGS = (Block("looked", (4,), "seats that have seen their cards"),)
+_STATE_FLAGS = (Block("looked", (4,), "seats that have seen their cards"),)
 _TRICK = (Block("trick", (NIL,), "cards of the trick in progress"),)
 _PLAYED = (Block("played", (4, NIL), "cards played in this hand, by seat"),)
 _PUBLIC_FLAGS = (
-    Block("led", (4,), "the suit led to it"),
-    Block("winning", (4,), "the seat that is winning it"),
+    Block("led", (4,), "the suit led to the trick in progress"),
+    Block("winning", (4,), "the seat that is winning that trick"),
     Block("voids", (4, 4), "by seat, the suits that the play has shown it to lack"),
     Block("broken", (1,), "spades are broken"),
     Block("phase", (4,), "bidding, exchange, playing, over"),
@@ -42,7 +42,7 @@ _PUBLIC_FLAGS = (
     Block("dealer", (4,), "the seat that dealt"),
     Block("has_bid", (4,), "seats that have bid"),
     Block("nil", (4,), "seats that bid nil"),
-    Block("blind", (4,), "seats that bid it blind"),
+    Block("blind", (4,), "seats that bid blind nil"),
     Block("deck", (3,), "standard, jokers, jjdd"),
     Block("bidding", (4,), "free, whiz, mirror, suicide"),
     Block(
@@ -60,8 +60,8 @@ _PUBLIC_NUMBERS = (
     Block("bags", (2,), "bags", 10),
     Block("hands_left", (1,), "hands before `max_hands`, this one included", 100),
     Block("target", (1,), "the score that ends the match", 1000),
-    Block("losing_score", (1,), "the floor, or -1000 for none", 1000),
-    Block("min_team_bid", (1,), "the least contract", 13),
+    Block("losing_score", (1,), "the low score that ends it, or -1000 for none", 1000),
+    Block("min_team_bid", (1,), "the lowest contract allowed", 13),
     Block("exchanges", (2,), "`nil_exchange` and `blind_nil_exchange`", 3),
 )
 
@@ -79,26 +79,27 @@ _MORE_NUMBERS = (
 )
 
 Part = tuple[Block, ...]
-# A part is all flags or all numbers. The observation's are whole vectors of eight, for speed.
+# One row writer fills a part, so a part holds only flags or only numbers. For speed, each part of
+# the observation has a multiple of eight values.
 OBSERVATION_PARTS: tuple[Part, ...] = (
     _OWN_CARDS + _TRICK,
     _PLAYED,
     _OWN_FLAGS + _PUBLIC_FLAGS,
     _OWN_NUMBERS + _PUBLIC_NUMBERS,
 )
-STATE_PARTS = _REFEREE_CARDS + _TRICK + _PLAYED + _REFEREE_FLAGS + _PUBLIC_FLAGS, _PUBLIC_NUMBERS
+STATE_PARTS = _STATE_CARDS + _TRICK + _PLAYED + _STATE_FLAGS + _PUBLIC_FLAGS, _PUBLIC_NUMBERS
 MORE_RULES_PARTS = _MORE_FLAGS, _MORE_NUMBERS
 
 
-def _record(parts: tuple[Part, ...]) -> np.dtype[Any]:
+def _dtype(parts: tuple[Part, ...]) -> np.dtype[Any]:
     return np.dtype([(block.name, np.float32, block.shape) for part in parts for block in part])
 
 
-OBSERVATION, STATE = _record(OBSERVATION_PARTS), _record(STATE_PARTS)
+OBSERVATION, STATE = _dtype(OBSERVATION_PARTS), _dtype(STATE_PARTS)
 OBSERVATION_SIZE, STATE_SIZE = OBSERVATION.itemsize // 4, STATE.itemsize // 4
-MORE_RULES_SIZE = _record(MORE_RULES_PARTS).itemsize // 4
+MORE_RULES_SIZE = _dtype(MORE_RULES_PARTS).itemsize // 4
 LAYOUTS = {  # by size
     layout.itemsize // 4: layout
     for parts in (OBSERVATION_PARTS, STATE_PARTS)
-    for layout in (_record(parts), _record(parts + MORE_RULES_PARTS))
+    for layout in (_dtype(parts), _dtype(parts + MORE_RULES_PARTS))
 }

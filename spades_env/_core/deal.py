@@ -1,45 +1,39 @@
-"""Starting a match and dealing a hand. A deal is a function of seed and hand number alone."""
+"""Starting a match and dealing a hand. A deal depends only on the seed and the hand's number."""
 
 import numpy as np
 
 from spades_env._core.bits import DECK_CARDS, Cards, highest
 from spades_env._core.jit import kernel
-from spades_env._core.layout import (
-    BIDDING,
-    BLIND_NIL_DEFICIT,
-    FREE,
-    NO_BID,
-    NOBODY,
-    PLAYING,
-    Ints,
-    Table,
-    Tables,
-)
+from spades_env._core.layout import BIDDING, FREE, NO_BID, NOBODY, PLAYING, Ints, Table, Tables
 from spades_env._core.rng import advance, branch, pick
 from spades_env._core.scoring import bids_itself
 
-# Streams of a match's seed. The deals take the labels from 0 up.
+_BLIND_NIL_DEFICIT = 100  # how far behind a side must be to bid blind nil
+# Labels of the random streams that branch from a match's seed. Hand n is dealt from stream n.
 _DEALER_STREAM = -1
 _MOVE_STREAM = -2
-_LANES = 1 | 1 << 16 | 1 << 32
-_SALTS = np.array([room * 0x9E3779B97F4A7C15 % 2**63 for room in range(53)], np.int64)
+EPISODE_STREAM = -3
+_LANES = 1 | 1 << 16 | 1 << 32  # a one in each of three 16-bit lanes
+_SALTS = np.array([left * 0x9E3779B97F4A7C15 % 2**63 for left in range(53)], np.int64)
 
 
 @kernel
-def _in_deck(deck: Cards, places: int) -> Cards:
-    """The deck's cards at these places, counted from its lowest."""
+def _spread_over_deck(deck: Cards, places: int) -> Cards:
+    """Turn a set of positions in the sorted deck, from 0 to 51, into a set of slots."""
     gaps = ~deck & ((1 << highest(deck)) - 1)
     while gaps:
-        places += places & -(gaps & -gaps)  # doubling moves the later places up by one
+        places += places & -(gaps & -gaps)  # this shifts the bits above the lowest gap up by one
         gaps &= gaps - 1
     return places
 
 
 @kernel
 def shuffle(table: Table, rng: int) -> None:
-    """Give each card to a seat, with a chance in proportion to the room left in its hand.
+    """Deal all the cards. Each goes to a seat with a chance in proportion to its free places.
 
-    Three lanes of one word stand for the first hand, the first two and the first three.
+    `rooms` holds three counts, in three lanes of one word: the free places in the first hand, in
+    the first two hands, and in the first three. `one`, `two` and `three` collect the cards that go
+    to those same groups of hands.
     """
     rooms = 13 | 26 << 16 | 39 << 32
     one = two = three = 0
@@ -47,34 +41,36 @@ def shuffle(table: Table, rng: int) -> None:
         taken = 0
         for card in range(13):
             left = 52 - first - card
-            # No draw waits for the one before, so the processor works on several at once.
+            # The draws do not depend on each other, so the processor can overlap them.
             place = pick(advance(rng ^ _SALTS[left]), left)
-            fits = (rooms + (127 - place) * _LANES) >> 7 & _LANES  # where place < room
+            fits = (rooms + (127 - place) * _LANES) >> 7 & _LANES  # 1 in lanes where place < room
             rooms -= fits
             taken |= fits << card
         one |= (taken & 0xFFFF) << first
         two |= (taken >> 16 & 0xFFFF) << first
         three |= taken >> 32 << first
     deck = DECK_CARDS[table.rules.deck]
-    table.hands[0], table.hands[1] = _in_deck(deck, one), _in_deck(deck, two ^ one)
-    table.hands[2], table.hands[3] = _in_deck(deck, three ^ two), deck ^ _in_deck(deck, three)
+    table.hands[0] = _spread_over_deck(deck, one)
+    table.hands[1] = _spread_over_deck(deck, two ^ one)
+    table.hands[2] = _spread_over_deck(deck, three ^ two)
+    table.hands[3] = deck ^ _spread_over_deck(deck, three)
 
 
 @kernel
-def may_bid_blind(table: Table, side: int) -> bool:
+def _may_bid_blind(table: Table, side: int) -> bool:
     rules = table.rules
-    behind = table.scores[1 - side] - table.scores[side] >= BLIND_NIL_DEFICIT
+    behind = table.scores[1 - side] - table.scores[side] >= _BLIND_NIL_DEFICIT
     allowed = (rules.blind_nil & rules.nil != 0) & (rules.bidding == FREE)
     return behind and allowed and not bids_itself(table)
 
 
 @kernel
 def open_bidding(table: Table) -> None:
-    """Clear the last hand away. The cards, dealer and scores are already in place."""
+    """Reset the table for a new hand. The cards, the dealer and the scores are already in place."""
     table.phase = PLAYING if bids_itself(table) else BIDDING
     table.turn = (table.dealer + 1) & 3
     for seat in range(4):
-        table.looked[seat] = not may_bid_blind(table, seat & 1)
+        table.looked[seat] = not _may_bid_blind(table, seat & 1)
         table.bids[seat] = NO_BID
         table.blind[seat] = table.passed[seat] = table.passes[seat] = table.tricks[seat] = 0
         table.played_by[seat] = table.lacks[seat] = 0
@@ -113,7 +109,7 @@ def start_matches(tables: Tables, seeds: Ints) -> None:
 
 @kernel
 def moves_made(table: Table) -> int:
-    """In this hand, with a look at the cards counted whether or not it was a choice."""
+    """The moves made in this hand. Seeing the cards counts as one, even where it was no choice."""
     moves = table.play_count
     for seat in range(4):
         moves += table.looked[seat] + (table.bids[seat] != NO_BID) + table.passes[seat]
@@ -122,5 +118,5 @@ def moves_made(table: Table) -> int:
 
 @kernel
 def move_seed(table: Table) -> int:
-    """The seed of whoever moves now: a function of the seed and the move's place in the match."""
+    """The seed for the agent that moves now. It depends only on the seed and the move's number."""
     return branch(branch(table.seed, _MOVE_STREAM), 128 * table.hand_number + moves_made(table))

@@ -3,7 +3,7 @@
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, LOSE_BID, LOSE_NOTHING, NOBODY, HouseRules, Table
 
-# The defaults, for players that were made before these were rules.
+# The defaults of three rules, for agents and features that were made before these could change.
 BAG_LIMIT = 10
 BAG_PENALTY = 100
 NIL_POINTS = 100
@@ -17,7 +17,7 @@ def bids_itself(table: Table) -> bool:
 
 @kernel
 def default_scoring(table: Table) -> bool:
-    """Whether nils, bags, overtricks and sets are worth in this hand what they are by default."""
+    """Whether this hand scores nils, bags, overtricks and sets as the default rules do."""
     rules = table.rules
     nils = (rules.nil_points == NIL_POINTS) & (rules.blind_nil_points == 2 * NIL_POINTS)
     bags = (rules.bag_limit == BAG_LIMIT) & (rules.bag_points == BAG_PENALTY)
@@ -43,13 +43,13 @@ def counted_tricks(table: Table, side: int) -> int:
 
 @kernel
 def nil_tricks(table: Table, side: int) -> int:
-    """The side's other tricks: those of its nil bidders that do not count."""
+    """The tricks of the side's nil bidders that do not count towards its contract."""
     return table.tricks[side] + table.tricks[side + 2] - counted_tricks(table, side)
 
 
 @kernel
 def contract_points(rules: HouseRules, bid: int, tricks: int) -> int:
-    """What a contract scores with that many tricks, overtricks included."""
+    """What a contract of `bid` scores with that many tricks, overtricks included."""
     if tricks >= bid:
         made = 200 if rules.ten_for_200 and bid >= 10 else 10 * bid
         return made + rules.overtrick_points * (tricks - bid)
@@ -101,7 +101,7 @@ def new_bags(table: Table, side: int) -> int:
 
 @kernel
 def bag_cost(rules: HouseRules) -> float:
-    """What an overtrick costs in the long run: 9 by default, and 0 or less where it is no loss."""
+    """The average cost of an overtrick, in points: 9 by default, and 0 or less if it is no loss."""
     return rules.bag_penalty * rules.bag_points / rules.bag_limit - rules.overtrick_points
 
 

@@ -12,18 +12,18 @@ def main(agent: str, /, *, seed: int = 0) -> None:
 
     Args:
         agent: Any agent's name.
-        seed: Fixes the agent's luck: the same line always gets the same answer.
+        seed: Seeds the agent's random choices. The same line always gets the same answer.
     """
     from spades_env.agents import load_agent
     from spades_env.agents.external.protocol import answer, read_lines
-    from spades_env.start import check_seed
+    from spades_env.game_start import check_seed
 
     seed = check_seed(seed)
     with ExitStack() as stack:
         with results_only():
-            player = load_agent(agent)
-        stack.callback(results_only()(player.close))
+            loaded = load_agent(agent)
+        stack.callback(results_only()(loaded.close))
         for line in read_lines(sys.stdin.buffer):
             with results_only():
-                reply = answer(player, line, seed)
+                reply = answer(loaded, line, seed)
             print(json.dumps(reply), flush=True)

@@ -1,31 +1,75 @@
-"""`gymnasium.make("Spades-v0")`: one step is the learner's move and all up to its next."""
+"""`gymnasium.make("Spades-v0")`: the learner has one seat, and agents have the other three."""
 
+import warnings
+from contextlib import ExitStack
+from numbers import Integral
 from typing import Any
 
 import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env._core.copies import copy_tables
-from spades_env.agents import Agent
+from spades_env._core.layout import copy_tables
+from spades_env.agents import Agent, load_agent
 from spades_env.agents.seating import let_move
 from spades_env.cards import ACTIONS
-from spades_env.episode import Illegal, Options, Reward, RulesLike, Settings, side_info
-from spades_env.errors import IllegalActionError, SpadesError
+from spades_env.episode import EpisodeSettings, Illegal, Options, Reward, RulesLike, side_info
+from spades_env.errors import IllegalActionError, SpadesError, quote, whole_number
 from spades_env.game import Episode, Game, as_action
-from spades_env.gym.company import Company
-from spades_env.gym.seeding import deal_seed, own_seed
+from spades_env.game_start import MAX_SEED
 from spades_env.observation import Observation, observation_space, observe_seat
 from spades_env.render import RENDER_METADATA, check_render_mode, render
+from spades_env.rules import Rules
 
 _ONLY_ROW = np.zeros(1, np.int64)
+_ASSIGNED = -1  # the value of `np_random_seed` once the user has assigned `np_random`
+
+
+class OtherSeats:
+    """The agents in the three seats that are not the learner's. `seat` is the learner's."""
+
+    def __init__(self, seat: int, opponents: str | Agent, partner: str | Agent | None) -> None:
+        self.seat = whole_number("seat", seat, 0, 3)
+        self._loaded: list[Agent] = []  # to close; an `Agent` that was passed in is not ours
+        with ExitStack() as on_failure:
+            on_failure.callback(self.close)
+            self.opponents = self._load(opponents)
+            self.partner = self.opponents if partner is None else self._load(partner)
+            on_failure.pop_all()
+
+    def _load(self, name: str | Agent) -> Agent:
+        agent = load_agent(name)
+        if agent is not name:
+            self._loaded.append(agent)
+        return agent
+
+    def warn_about(self, rules: Rules) -> None:
+        for caveat in {self.opponents.caveat(rules), self.partner.caveat(rules)} - {None}:
+            warnings.warn(str(caveat), stacklevel=3)
+
+    def agent_at(self, seat: int) -> Agent:
+        return self.partner if seat == self.seat ^ 2 else self.opponents
+
+    def close(self) -> None:
+        while self._loaded:
+            self._loaded.pop().close()
 
 
 class OneSeatEnv(gymnasium.Env[Observation, Any]):
-    """The learner sits in `seat`. The partner is the same agent as the opponents unless named.
+    """One step is the learner's move, and all the agents' moves up to its next turn.
 
-    Gymnasium lets any action of the space be stepped, so by default an illegal one forfeits the
-    episode. With `illegal="raise"` it raises and changes nothing.
+    `rules`, `episode`, `render_mode`, `reward` and `all_rules` are as for `spades_env.env`.
+
+    Args:
+        opponents: An agent, or its name.
+        partner: The same, for the seat opposite. By default it is the opponents' agent.
+        seat: The learner's seat.
+        illegal: With "forfeit", an illegal action ends the episode. That is the default, because
+            Gymnasium lets any action of the space be stepped. With "raise", it raises and changes
+            nothing.
+
+    Raises:
+        SpadesError: An argument is invalid, or an agent cannot be loaded.
     """
 
     metadata = RENDER_METADATA
@@ -43,10 +87,10 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         illegal: Illegal = "forfeit",
         all_rules: bool = False,
     ) -> None:
-        self._settings = Settings.checked(rules, episode, reward, all_rules)
+        self._settings = EpisodeSettings.checked(rules, episode, reward, all_rules)
         self.render_mode = check_render_mode(render_mode)
-        self._forfeit = self._settings.forfeit(illegal)
-        self._company = Company(seat, opponents, partner)
+        self._forfeit = self._settings.forfeit_reward(illegal)
+        self._company = OtherSeats(seat, opponents, partner)
         self._company.warn_about(self._settings.rules)
         self.observation_space = observation_space(all_rules)
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
@@ -55,7 +99,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
 
     @property
     def game(self) -> Game:
-        """The referee's `Game`."""
+        """The episode's `Game`, with every card in sight."""
         if self._game is None:
             raise SpadesError("call reset() first")
         return self._game
@@ -63,8 +107,10 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: Options = None
     ) -> tuple[Observation, dict[str, Any]]:
-        dealt = own_seed(self, first=self._game is None) if seed is None else deal_seed(seed)
-        self._game = self._settings.new_game(dealt, options, self._game)
+        game_seed = (
+            implicit_seed(self, first=self._game is None) if seed is None else deal_seed(seed)
+        )
+        self._game = self._settings.new_game(game_seed, options, self._game)
         super().reset(seed=None if seed is None else int(seed))
         self._let_others_move()
         return self._report(illegal=False)
@@ -86,7 +132,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         return observation, reward, *self._settings.ending(self.game), info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """The legal actions, under the name that sb3-contrib looks for."""
+        """The legal actions as bools of shape (69,), under the name that sb3-contrib looks for."""
         return self._observe()["action_mask"].astype(np.bool_)
 
     def render(self) -> Any:
@@ -102,7 +148,7 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
 
     def _let_others_move(self) -> float:
         game, reward = self.game, 0.0
-        self._may_step = False  # and it stays so if an agent fails
+        self._may_step = False  # it stays false if an agent raises
         while (seat := game.turn) is not None and seat != self._company.seat:
             agent = self._company.agent_at(seat)
             reward += self._move(let_move(agent, copy_tables(game._tables), _ONLY_ROW)[0])
@@ -118,3 +164,17 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         observation, info = self._observe(), side_info(self.game, self._company.seat & 1)
         info |= {"illegal_action": int(illegal), "action_mask": observation["action_mask"].copy()}
         return observation, info
+
+
+def deal_seed(seed: object) -> int:
+    """A game's seed from one of Gymnasium's, which may have 128 bits. The lowest 63 are used."""
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or int(seed) < 0:
+        raise SpadesError(f"seed must be a whole number from 0 up, not {quote(seed)}")
+    return int(seed) & MAX_SEED
+
+
+def implicit_seed(env: Any, first: bool) -> int | None:
+    """The game's seed for a reset without one, or None to derive it from the previous game's."""
+    if env.np_random_seed == _ASSIGNED:
+        return int(env.np_random.integers(MAX_SEED))
+    return deal_seed(env.np_random_seed) if first else None

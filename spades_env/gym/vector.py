@@ -7,29 +7,31 @@ from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, NamedTuple
 
+import gymnasium
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from spades_env._core.episodes import Flags
-from spades_env._core.layout import Ints, Tables, migrated
+from spades_env._core.episodes import mark_illegal, next_seeds, restart_rows, settle_rows
+from spades_env._core.layout import Flags, Floats, Ints, Tables, migrated
 from spades_env._core.moves import step_rows
-from spades_env._core.observation import Floats
-from spades_env._core.seated import mark_illegal, restart_rows, settle_rows
 from spades_env.agents import Agent
 from spades_env.agents.seating import let_move
 from spades_env.cards import ACTIONS
-from spades_env.episode import MAX_TABLES, Illegal, Options, Reward, RulesLike, Settings
+from spades_env.episode import MAX_TABLES, EpisodeSettings, Illegal, Options, Reward, RulesLike
 from spades_env.errors import SpadesError, items, one_of, quote, whole_number
-from spades_env.game import Episode
-from spades_env.gym.company import Company
-from spades_env.gym.seeding import NO_SEED, given_seeds
-from spades_env.gym.tables import Infos, Singles, collects, flagged, side_infos
-from spades_env.observation import Observation, observation_space, observe_tables
-from spades_env.render import RENDER_METADATA, check_render_mode
-from spades_env.rows import integers, refusal
-from spades_env.start import MAX_SEED
+from spades_env.game import Episode, view_of
+from spades_env.game_start import MAX_SEED
+from spades_env.gym.one_seat import OtherSeats, deal_seed, implicit_seed
+from spades_env.observation import Observation, observation_space, observe_seat, observe_tables
+from spades_env.render import RENDER_METADATA, check_render_mode, render
+from spades_env.views import illegal_action_error, integers
+
+Infos = dict[str, Any]
+
+_NO_SEED = -1
+_LIST = "_list"  # the suffix of a render mode that collects every frame
 
 
 class _Outcome(NamedTuple):
@@ -53,10 +55,21 @@ def _check_mode(mode: AutoresetMode | str) -> AutoresetMode:
 
 
 class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
-    """Takes the arguments of `OneSeatEnv`. Each agent is asked for all its tables at once."""
+    """The one-seat environment at many tables. Each agent is asked for all its moves at once.
+
+    It takes the arguments of `OneSeatEnv`, and these.
+
+    Args:
+        num_envs: The number of tables.
+        autoreset_mode: "NextStep", "SameStep" or "Disabled", as in Gymnasium.
+        max_episode_steps: Truncate an episode after this many steps.
+
+    Raises:
+        SpadesError: An argument is invalid, or an agent cannot be loaded.
+    """
 
     _step_limit: int | None = None
-    _failed = False  # an agent did, so some tables are not at the learner's turn
+    _failed = False  # whether an agent raised, which leaves tables at another seat's turn
 
     def __init__(
         self,
@@ -73,17 +86,19 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         all_rules: bool = False,
         max_episode_steps: int | None = None,
-        disable_env_checker: bool | None = None,  # for `gymnasium.make`; there is none here
+        disable_env_checker: bool | None = None,  # `make_vec` may pass it; unused
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_TABLES)
-        self._settings = Settings.checked(rules, episode, reward, all_rules)
-        self.render_mode = render_mode if collects(render_mode) else check_render_mode(render_mode)
+        self._settings = EpisodeSettings.checked(rules, episode, reward, all_rules)
+        if not _collects_frames(render_mode):
+            check_render_mode(render_mode)
+        self.render_mode = render_mode
         if max_episode_steps not in (None, -1):
             self._step_limit = whole_number("max_episode_steps", max_episode_steps, 1, MAX_SEED)
         self.autoreset_mode = _check_mode(autoreset_mode)  # where TorchRL looks for it
         self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
-        self._forfeit = self._settings.forfeit(illegal)
-        self._company = Company(seat, opponents, partner)
+        self._forfeit = self._settings.forfeit_reward(illegal)
+        self._company = OtherSeats(seat, opponents, partner)
         self._company.warn_about(self._settings.rules)
         self.single_observation_space = observation_space(all_rules)
         self.single_action_space = spaces.Discrete(ACTIONS)
@@ -92,12 +107,12 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         self._started: Tables | None = None
         self._ended = np.zeros(self.num_envs, bool)
         self._steps = np.zeros(self.num_envs, np.int64)  # in each table's episode
-        self._singles = Singles(self)
+        self._singles = TableEnvs(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        if "_singles" not in state:  # release 0.1
-            self._steps, self._singles = np.zeros(self.num_envs, np.int64), Singles(self)
+        if "_singles" not in state:  # a pickle of release 0.1
+            self._steps, self._singles = np.zeros(self.num_envs, np.int64), TableEnvs(self)
         if self._started is not None:
             self._started = migrated(self._started)
 
@@ -110,32 +125,35 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: Options = None
     ) -> tuple[Observation, Infos]:
-        """As in all Gymnasium's vector environments, table i takes `seed + i`, and the option
-        `reset_mask` limits the reset to some tables."""
-        chosen = self._chosen(options.get("reset_mask") if isinstance(options, Mapping) else None)
-        given = np.where(chosen, given_seeds(self, seed), NO_SEED)
-        seeds, rows = given.copy(), np.flatnonzero(chosen & (given == NO_SEED))
+        """Start new episodes. Table i takes `seed + i`, or `seed[i]` from a list.
+
+        As in all Gymnasium's vector environments, the option `reset_mask` selects some tables.
+        """
+        reset_mask = options.get("reset_mask") if isinstance(options, Mapping) else None
+        selected = self._selected_tables(reset_mask)
+        given = np.where(selected, _given_seeds(self, seed), _NO_SEED)
+        seeds, rows = given.copy(), np.flatnonzero(selected & (given == _NO_SEED))
         seeds[rows] = self._singles.next_seeds(rows)
         fresh = self._settings.new_tables(seeds, options)
-        if chosen.all():
+        if selected.all():
             self._started, self._failed = fresh, False
         else:
-            self._tables[chosen] = fresh[chosen]
+            self._tables[selected] = fresh[selected]
         super().reset(seed=int(seed) if isinstance(seed, Integral) else None)
-        self._singles.note_seeds(given)
-        self._ended &= ~chosen
-        self._steps[chosen] = 0
+        self._singles.record_seeds(given)
+        self._ended &= ~selected
+        self._steps[selected] = 0
         outcome = _Outcome.blank(self.num_envs)
         outcome.terminated[:] = self._ended
         self._let_others_move(outcome)
-        self._singles.collect(chosen, restarted=chosen)
-        return self._report(np.zeros(self.num_envs, bool), chosen)
+        self._singles.collect_frame(selected, restarted=selected)
+        return self._report(np.zeros(self.num_envs, bool), selected)
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, Infos]:
         actions = integers("actions", actions, self.num_envs)
         if self.autoreset_mode is AutoresetMode.DISABLED and self._ended.any():
             raise SpadesError(f"the episode at table {self._ended.argmax()} is over: call reset()")
-        illegal = self._check(actions)
+        illegal = self._forfeiting_tables(actions)
         outcome = _Outcome.blank(self.num_envs)
         rows = np.flatnonzero(~illegal & ~self._ended)
         step_rows(self._tables, rows, actions[rows])
@@ -155,12 +173,12 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         elif outcome.ended.any():
             observations, infos = self._restart_now(outcome.ended, observations, infos)
             restarted = outcome.ended
-        self._singles.collect(np.ones(self.num_envs, bool), restarted)
+        self._singles.collect_frame(np.ones(self.num_envs, bool), restarted)
         rewards = outcome.rewards[:, self._company.seat & 1].astype(np.float64)
         return observations, rewards, outcome.terminated, outcome.truncated, infos
 
     def action_masks(self) -> Flags:
-        """Shape (n, 69). A table that is waiting for its reset may have no legal action."""
+        """The legal actions, of shape (n, 69). A table that awaits its reset may have none."""
         return self._observe()["action_mask"].astype(np.bool_)
 
     def render(self) -> tuple[Any, ...]:
@@ -175,13 +193,13 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """A list gives each table its own value."""
+        """Set an attribute on every table. A list gives each table its own value."""
         listed = values if isinstance(values, list | tuple) else [values] * self.num_envs
         for row, value in enumerate(items("values", listed, self.num_envs)):
             setattr(self._singles[row], name, value)
 
     def close_extras(self, **kwargs: Any) -> None:
-        if hasattr(self, "_company"):  # older releases also close one that failed to build
+        if hasattr(self, "_company"):  # older Gymnasium also calls this if __init__ raised
             self._company.close()
 
     def _restart(self, ended: Flags) -> None:
@@ -189,7 +207,7 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         restart_rows(self._tables, rows, self._singles.next_seeds(rows))
         self._steps[rows] = 0
 
-    def _chosen(self, reset_mask: object) -> Flags:
+    def _selected_tables(self, reset_mask: object) -> Flags:
         if reset_mask is None:
             return np.ones(self.num_envs, bool)
         wanted = (self.num_envs,), np.bool_
@@ -199,27 +217,27 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
             )
         return reset_mask
 
-    def _check(self, actions: Ints) -> Flags:
-        """The tables whose action forfeits. A table that is about to restart ignores its own."""
+    def _forfeiting_tables(self, actions: Ints) -> Flags:
+        """Where the action forfeits the episode. A table that is about to restart ignores it."""
         illegal = np.empty(self.num_envs, bool)
         mark_illegal(self._tables, actions, illegal)
         illegal &= ~self._ended
         outside = (actions < 0) | (actions >= ACTIONS)
         refused = np.flatnonzero(illegal if self._forfeit is None else illegal & outside)
         if len(refused):
-            raise refusal(self._tables, refused[0], actions[refused[0]])
+            raise illegal_action_error(self._tables, refused[0], actions[refused[0]])
         return illegal
 
     def _settle(self, rows: Ints, outcome: _Outcome) -> None:
         settle_rows(self._tables, rows, self._settings.reward, self._settings.one_hand, *outcome)
 
     def _let_others_move(self, outcome: _Outcome) -> None:
-        company, turns = self._company, self._tables["turn"]
+        others, turns = self._company, self._tables["turn"]
         try:
-            while (waiting := (turns != company.seat) & ~outcome.ended).any():
-                theirs = ((turns ^ company.seat) & 1).astype(bool)
-                for agent, mine in ((company.opponents, theirs), (company.partner, ~theirs)):
-                    if len(rows := np.flatnonzero(waiting & mine)):
+            while (waiting := (turns != others.seat) & ~outcome.ended).any():
+                opposing = ((turns ^ others.seat) & 1).astype(bool)
+                for agent, its_turn in ((others.opponents, opposing), (others.partner, ~opposing)):
+                    if len(rows := np.flatnonzero(waiting & its_turn)):
                         let_move(agent, self._tables, rows)
                         self._settle(rows, outcome)
         except BaseException:
@@ -229,24 +247,138 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
     def _restart_now(
         self, ended: Flags, last: Observation, last_infos: Infos
     ) -> tuple[Observation, Infos]:
+        """Restart the ended tables in this step, and put their last observations in the infos."""
         final = np.full(self.num_envs, None, object)
         for row in np.flatnonzero(ended):
             final[row] = {key: array[row].copy() for key, array in last.items()}
-        final_info = flagged({k: v for k, v in last_infos.items() if k[0] != "_"}, ended)
+        unflagged = {key: value for key, value in last_infos.items() if not key.startswith("_")}
+        ending = {"final_obs": final, "final_info": _with_presence_flags(unflagged, ended)}
         self._restart(ended)
         self._let_others_move(_Outcome.blank(self.num_envs))
         observations, infos = self._report(illegal=np.zeros(self.num_envs, bool))
-        return observations, infos | flagged({"final_obs": final, "final_info": final_info}, ended)
+        return observations, infos | _with_presence_flags(ending, ended)
 
     def _observe(self) -> Observation:
         return observe_tables(self._tables, self._company.seat, self._settings.all_rules)
 
-    def _report(self, illegal: Flags, chosen: Flags | None = None) -> tuple[Observation, Infos]:
+    def _report(self, illegal: Flags, selected: Flags | None = None) -> tuple[Observation, Infos]:
         if self.render_mode == "human":
             self.render()
         observations = self._observe()
-        infos = side_infos(self._tables, self._company.seat & 1) | {
+        infos = _side_infos(self._tables, self._company.seat & 1) | {
             "illegal_action": illegal.astype(np.int64),
             "action_mask": observations["action_mask"].copy(),
         }
-        return observations, flagged(infos, self._chosen(chosen))
+        return observations, _with_presence_flags(infos, self._selected_tables(selected))
+
+
+class TableEnv(gymnasium.Env[Any, Any]):
+    """One table as an environment: the object that `call`, `get_attr` and `set_attr` reach."""
+
+    def __init__(self, vector: OneSeatVectorEnv, row: int) -> None:
+        self._vector, self._row = vector, row
+        self.metadata = RENDER_METADATA
+        self.render_mode, self.spec = vector.render_mode, vector.spec
+        self.observation_space = vector.single_observation_space
+        self.action_space = vector.single_action_space
+        self._frames: list[Any] = []
+
+    def seed_with(self, seed: int) -> None:
+        super().reset(seed=None if seed == _NO_SEED else int(seed))
+
+    def reset(self, **_: Any) -> Any:
+        raise NotImplementedError("reset some tables with the vector's option reset_mask")
+
+    def action_masks(self) -> Flags:
+        observation = observe_seat(self._table(), self._vector._company.seat, False)
+        return observation["action_mask"].astype(bool)
+
+    def render(self) -> Any:
+        if not _collects_frames(self.render_mode):
+            return self._draw()
+        frames, self._frames = self._frames, []
+        return frames
+
+    def collect_frame(self, restarted: bool) -> None:
+        """Keep a frame, as Gymnasium's `RenderCollection` does after each reset and step."""
+        self._frames = [*([] if restarted else self._frames), self._draw()]
+
+    def _table(self) -> Tables:
+        return self._vector._tables[self._row : self._row + 1]
+
+    def _draw(self) -> Any:
+        view = view_of(self._table(), self._vector._company.seat)
+        return render(view, self.render_mode and self.render_mode.removesuffix(_LIST))
+
+
+class TableEnvs:
+    """Each table's `TableEnv`, made on first use, and its seed, as `SyncVectorEnv` would keep."""
+
+    def __init__(self, vector: OneSeatVectorEnv) -> None:
+        self._vector = vector
+        self._seeded = np.full(vector.num_envs, _NO_SEED)  # the last seed that each was given
+        self._made: dict[int, TableEnv] = {}
+
+    def __getitem__(self, row: int) -> TableEnv:
+        if row not in self._made:
+            self._made[row] = TableEnv(self._vector, row)
+            self._made[row].seed_with(self._seeded[row])
+        return self._made[row]
+
+    def record_seeds(self, given: Ints) -> None:
+        self._seeded = np.where(given == _NO_SEED, self._seeded, given)
+        for row, env in self._made.items():
+            env.seed_with(given[row])
+
+    def next_seeds(self, rows: Ints) -> Ints:
+        """The seeds for tables that restart without being given one."""
+        vector, started = self._vector, self._vector._started
+        if started is None:
+            seeds = self._seeded[rows] = _consecutive_seeds(vector.np_random_seed, vector)[rows]
+        else:
+            next_seeds(started, rows, seeds := np.empty(len(rows), np.int64))
+        for place, row in enumerate(rows.tolist() if self._made else ()):
+            if (seed := implicit_seed(self[row], first=started is None)) is not None:
+                seeds[place] = seed
+        return seeds
+
+    def collect_frame(self, moved: Flags, restarted: Flags) -> None:
+        if _collects_frames(self._vector.render_mode):
+            for row in np.flatnonzero(moved).tolist():
+                self[row].collect_frame(restarted[row])
+
+
+def _collects_frames(render_mode: object) -> bool:
+    return render_mode in (f"ansi{_LIST}", f"rgb_array{_LIST}")
+
+
+def _with_presence_flags(values: Infos, present: Flags) -> Infos:
+    """Gymnasium's form for infos: beside each key, `_key` says which tables have it."""
+    return values | {f"_{key}": present.copy() for key in values}
+
+
+def _side_infos(tables: Tables, side: int) -> dict[str, Ints]:
+    """`side_info` for every table, as arrays."""
+    columns = {
+        "hand_number": tables["hand_number"],
+        "score": tables["scores"][:, side],
+        "opponent_score": tables["scores"][:, 1 - side],
+        "bags": tables["bags"][:, side],
+        "opponent_bags": tables["bags"][:, 1 - side],
+        "won": tables["winner"] == side,
+    }
+    return {name: column.astype(np.int64) for name, column in columns.items()}
+
+
+def _consecutive_seeds(seed: object, vector: VectorEnv[Any, Any, Any]) -> Ints:
+    return (deal_seed(seed) + np.arange(vector.num_envs, dtype=np.int64)) & MAX_SEED
+
+
+def _given_seeds(vector: VectorEnv[Any, Any, Any], seed: object) -> Ints:
+    """The seed that `reset(seed=seed)` gives each table, or _NO_SEED."""
+    if seed is None and (seed := implicit_seed(vector, first=False)) is None:
+        return np.full(vector.num_envs, _NO_SEED)
+    if not isinstance(seed, list | tuple | np.ndarray):
+        return _consecutive_seeds(seed, vector)
+    listed = items("seed", seed, vector.num_envs)
+    return np.array([_NO_SEED if each is None else deal_seed(each) for each in listed], np.int64)

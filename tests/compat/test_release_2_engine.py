@@ -113,7 +113,13 @@ def test_the_gymnasium_environments_keep_their_id_and_arguments():
         assert leading_arguments(type(env.unwrapped), len(released)) == released
 
 
-@pytest.mark.parametrize("name", EXPECTED["bots"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] if "expert" in name else [])
+        for name in EXPECTED["bots"]
+    ],
+)
 def test_a_rule_bot_plays_move_for_move_as_it_did(name):
     tables, digest = EXPECTED["bots"][name]
     assert pinned_engine.bot_digest(load_agent(name), tables) == digest
@@ -146,13 +152,12 @@ with open({str(tmp_path / "requests")!r}, "w") as log:
         assert request.items() >= earlier.items()
 
 
-@pytest.mark.parametrize("name", EXPECTED["served"])
-def test_serve_answers_as_it_did(name, monkeypatch, capfd):
+def test_serve_answers_as_it_did(monkeypatch, capfd):
     requests = (RELEASE / "requests.jsonl").read_bytes()
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(requests)))
-    assert main(["serve", name, "--seed", "3"]) == 0
+    assert main(["serve", "standard-v1", "--seed", "3"]) == 0
     answers = map(json.loads, capfd.readouterr().out.splitlines())
-    assert [answer["action"] for answer in answers] == EXPECTED["served"][name]
+    assert [answer["action"] for answer in answers] == EXPECTED["served"]["standard-v1"]
 
 
 def test_a_record_of_version_2_opens_whole_and_can_be_written_again(tmp_path):

@@ -37,6 +37,7 @@ def play_out(env, rng):
     return list(returns.values()), (terminated, truncated)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("episode", ["match", "hand"])
 @pytest.mark.parametrize("preset", [*PRESETS, "nil_exchange=2,max_hands=1"])
 def test_pettingzoos_own_tests_pass(preset, episode):

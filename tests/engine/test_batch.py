@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import spades_env
 from spades_env import Batch, Game, IllegalActionError, SpadesError
-from spades_env._core.batch.stepping import STREAMED_TABLES
+from spades_env._core.batch_step import STREAMED_TABLES
 from spades_env.agents import load_agent
 from spades_env.cards import ACTIONS
 from tests.support import ONE_SUIT_EACH, play, positions, rules_strategy
@@ -25,6 +25,7 @@ def same(first, second):
     return data_equivalence(tuple(first), tuple(second), exact=True)
 
 
+@pytest.mark.slow
 @settings(max_examples=settings.default.max_examples // 2)
 @given(
     rules_strategy,

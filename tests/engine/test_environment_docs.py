@@ -26,7 +26,7 @@ def page(name):
 def block_rows(blocks, layout):
     for block in blocks:
         start, shape = layout.fields[block.name][1] // 4, "×".join(map(str, block.shape))
-        unit = f", over {block.unit}" if block.unit else ""
+        unit = f", over {block.divisor}" if block.divisor else ""
         yield f"| `{block.name}` | {start} | {shape} | {block.meaning}{unit} |"
 
 

@@ -1,4 +1,4 @@
-"""Users' files: limits, encodings, and writes that cannot tear."""
+"""Users' files: limits, encodings, and atomic writes."""
 
 import errno
 import os
@@ -134,5 +134,5 @@ def test_a_write_waits_for_a_windows_reader_but_not_for_ever(tmp_path, monkeypat
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"new"]
 
 
-def test_a_terminal_obeys_nothing_in_printable_text():
+def test_printable_text_has_no_control_characters():
     assert printable("Zoë ♠\x1b[2J\n\ud800") == "Zoë ♠\\x1b[2J\\n\\ud800"

@@ -1,4 +1,4 @@
-"""`Game`: its start, its refusals, and the rules that random play seldom meets."""
+"""`Game`: its start, its illegal moves, and the rules that random play seldom meets."""
 
 import copy
 import pickle

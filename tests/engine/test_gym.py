@@ -88,6 +88,7 @@ def test_an_illegal_action_forfeits_or_raises_as_asked():
     assert data_equivalence(strict.step(57), twin.step(57))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize(
     "settings",

@@ -1,4 +1,4 @@
-"""Compiled kernels on disk: the cache saves time, and whatever befalls it costs only time."""
+"""Compiled kernels on disk: the cache saves time, and any damage to it costs only time."""
 
 import errno
 import importlib
@@ -29,7 +29,7 @@ def total(numbers):
 NUMBERS = np.array([4], np.int8)
 
 
-def forget():
+def clear_memoised():
     for remembered in (kernel_cache._fingerprint, kernel_cache._folder, kernel_cache._prune):
         remembered.cache_clear()
 
@@ -42,7 +42,7 @@ def start(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
 
     def run(factor=3, name="small_kernels"):
-        forget()
+        clear_memoised()
         (source := tmp_path / f"{name}.py").write_text(SOURCE.format(factor=factor))
         importlib.invalidate_caches()
         with event.install_recorder("numba:compile") as recorder:
@@ -53,7 +53,7 @@ def start(tmp_path, monkeypatch):
         return result, [name for name in names if name in ("scaled", "total")]
 
     yield run
-    forget()
+    clear_memoised()
 
 
 def entries(folder, name="*"):
@@ -107,6 +107,7 @@ def test_a_file_in_the_caches_place_costs_only_time(start, tmp_path):
     assert (tmp_path / "kernels").read_text() == "mine"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs ulimit")
 def test_a_process_that_may_write_no_byte_still_runs(tmp_path):
     (tmp_path / "small.py").write_text(SOURCE.format(factor=3) + "print(scaled(7))")

@@ -18,7 +18,7 @@ from tests.support import ONE_SUIT_EACH, positions, random_move, random_position
 SWAPS = Rules(nil_exchange=2, blind_nil_exchange=3)
 
 
-def refusals(game):
+def illegal_reasons(game):
     reasons = []
     for action in set(range(ACTIONS)) - set(game.legal_actions):
         with pytest.raises(IllegalActionError) as refused:
@@ -40,7 +40,7 @@ def shown_to(seat, game):
         "picture": render(view, "rgb_array").tobytes(),
     }
     if seat == game.turn:
-        shown |= {"batch": tuple(Batch(1).load([game])), "refusals": refusals(game)}
+        shown |= {"batch": tuple(Batch(1).load([game])), "illegal_reasons": illegal_reasons(game)}
     return shown
 
 

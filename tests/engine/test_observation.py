@@ -100,6 +100,7 @@ def check(found, facts, game, seat):
         assert np.allclose(found[name], np.array(values, float).clip(-1, 1), atol=1e-6), name
 
 
+@pytest.mark.slow
 @settings(max_examples=3 * settings.default.max_examples)
 @given(positions)
 def test_every_block_of_the_observation_means_what_it_says(game):

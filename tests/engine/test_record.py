@@ -35,7 +35,7 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("records") / "match.jsonl"
 
 
-def course(game):
+def summary(game):
     """All that has happened in a game, and what each seat sees now."""
     results = [(result.dealer, result.plays, result.scores) for result in game.history]
     return game.actions, results, game.hands, [game.view(seat) for seat in range(4)]
@@ -65,7 +65,7 @@ def test_any_game_comes_back_as_it_was(path, rules, seed, moves, episode):
 
     write_record(path, game, PLAYERS, with_seed=False)
     assert "seed" not in path.read_text()
-    assert course(read_record(path).game) == course(game)
+    assert summary(read_record(path).game) == summary(game)
 
 
 @given(positions, st.integers(0, 3), st.booleans())
@@ -190,12 +190,12 @@ def test_a_game_without_a_seed_survives_every_kind_of_copy(seedless, path):
     ]
     played_on(seedless, 120)
     for game in copies:
-        assert course(played_on(game, 120)) == course(seedless)
+        assert summary(played_on(game, 120)) == summary(seedless)
         assert (game.seed, game.luck) == (None, seedless.luck)
 
 
 def test_a_rewound_game_meets_its_recorded_deals_again_and_a_redeal_does_not(seedless):
-    assert course(played_on(rewound(seedless, 3), 127)) == course(seedless)
+    assert summary(played_on(rewound(seedless, 3), 127)) == summary(seedless)
     second_hand = played_on(rewound(seedless, 0), 56).hands
     assert played_on(rewound(seedless, 0).redeal(0, seed=1), 56).hands != second_hand
 
@@ -206,7 +206,7 @@ def test_hands_after_the_last_recorded_deal_are_new_and_are_recorded_in_turn(see
     assert game_header(seedless) == header
     write_record(path, seedless, PLAYERS)
     assert "seed" not in path.read_text()
-    assert course(read_record(path).game) == course(seedless)
+    assert summary(read_record(path).game) == summary(seedless)
 
 
 def test_one_hand_of_a_seeded_match_may_have_its_own_deal_and_dealer(path):
@@ -216,7 +216,7 @@ def test_one_hand_of_a_seeded_match_may_have_its_own_deal_and_dealer(path):
     game = opened(path, {"seed": 5}, first, second)
     assert (game.seed, game.hands, game.dealer) == (5, DEAL, seeded.dealer ^ 2)
     write_record(path, game, PLAYERS)
-    assert course(read_record(path).game) == course(game)
+    assert summary(read_record(path).game) == summary(game)
     while game.hand_number < 2:
         played_on(game, 1)
     assert game.dealer == (seeded.dealer + 3) % 4
@@ -227,7 +227,7 @@ def test_an_old_record_with_a_deal_and_no_seed_keeps_its_dealer_and_later_deals(
     names = [action_name(action) for action in expected.actions]
     hand_lines = {"actions": names[:20]}, {"actions": names[20:56]}, {"actions": names[56:]}
     game = opened(path, {"version": 2, "hands": DEAL}, *hand_lines)
-    assert (course(game), game.seed) == (course(expected), None)
+    assert (summary(game), game.seed) == (summary(expected), None)
 
 
 @pytest.mark.parametrize(

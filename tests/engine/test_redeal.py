@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spades_env import Game, Rules
-from spades_env._core.redeal import count_deals, scratch
+from spades_env._core.knowledge import count_deals, empty_deal_counts
 from tests import reference
 from tests.support import positions, random_move, random_position, seeds
 
@@ -54,6 +54,7 @@ def check_fits(game, seat, seed):
     assert replays(twin, twin.hands, [twin.view(other).passed for other in range(4)])
 
 
+@pytest.mark.slow
 @settings(max_examples=4 * settings.default.max_examples)
 @given(positions, seeds)
 def test_a_new_deal_could_have_been_bid_and_played_as_this_one_was(game, seed):
@@ -102,7 +103,8 @@ def every_deal(game):
 def test_the_deals_counted_are_exactly_those_that_fit(rules):
     for seed in range(6):
         game = ending(rules, seed, cards_played=43 + seed % 3)
-        assert count_deals(game._table, game.turn, scratch()) == len(list(every_deal(game)))
+        counted = count_deals(game._table, game.turn, empty_deal_counts())
+        assert counted == len(list(every_deal(game)))
 
 
 @pytest.mark.parametrize("bidding", ["free", "whiz"])
@@ -111,7 +113,8 @@ def test_the_count_allows_for_the_cards_that_a_seat_passed(bidding):
     ours_only = (g for g in games if g.view().passed and not g.view((g.turn + 1) % 4).passed)
     for _ in range(4):
         game = next(ours_only)
-        assert count_deals(game._table, game.turn, scratch()) == len(list(every_deal(game)))
+        counted = count_deals(game._table, game.turn, empty_deal_counts())
+        assert counted == len(list(every_deal(game)))
 
 
 def chi_square_is_small(counts, expected):

@@ -54,6 +54,7 @@ def follow_match(game, rng):
         assert game.dealer == (hand.dealer + 1) % 4
 
 
+@pytest.mark.slow
 @settings(max_examples=4 * settings.default.max_examples)
 @given(rules_strategy, seeds)
 def test_the_core_agrees_under_random_rules(rules, seed):

@@ -48,7 +48,7 @@ def test_a_value_that_makes_no_game_is_refused_by_name(fields):
         Rules(**fields)
 
 
-def test_a_field_that_another_makes_idle_is_accepted():
+def test_a_field_that_another_makes_irrelevant_is_accepted():
     idle = "nil=no,nil_exchange=4,nil_points=50,bag_penalty=no,bag_limit=1,set_penalty=None"
     assert Rules.parse(idle).set_penalty == "none"
 

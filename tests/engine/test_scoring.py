@@ -7,7 +7,7 @@ import pytest
 from spades_env import Game, Rules
 from spades_env._core.layout import NO_BID
 from spades_env._core.scoring import score_hand
-from spades_env.scorecard import HandResult
+from spades_env.position import HandResult
 from tests import reference
 
 

@@ -17,7 +17,7 @@ from tests.engine.test_batch import run, same
 @pytest.fixture(autouse=True)
 def eight_cores(monkeypatch):
     monkeypatch.setattr(threads, "usable_cores", lambda: 8)
-    for least in ("_OBSERVATIONS_A_THREAD", "_STEPS_A_THREAD", "_PICKS_A_THREAD"):
+    for least in ("_OBSERVATIONS_PER_THREAD", "_STEPS_PER_THREAD", "_PICKS_PER_THREAD"):
         monkeypatch.setattr(f"spades_env.batch.{least}", 100)
 
 
@@ -35,12 +35,12 @@ def test_each_row_is_done_once(size, count):
     assert sorted(done) == list(range(size))
 
 
-def test_a_helper_works_while_the_caller_does():
+def test_another_thread_works_while_the_caller_does():
     meeting = threading.Barrier(2, timeout=60)
     threads.in_slices(lambda *_: meeting.wait(), 10, 2)
 
 
-def test_an_error_in_a_helper_reaches_the_caller():
+def test_an_error_in_another_thread_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         threads.in_slices(lambda start, stop: 1 / (10 - stop), 10, 2)
 
@@ -71,7 +71,7 @@ def test_several_threads_may_each_step_a_batch():
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-def test_a_forked_child_plays_on_with_helpers_of_its_own():
+def test_a_forked_child_plays_on_with_threads_of_its_own():
     expected, batch = run(started(3000, 1), 20), started(3000, 2)
     if (child := os.fork()) == 0:
         try:
@@ -81,6 +81,7 @@ def test_a_forked_child_plays_on_with_helpers_of_its_own():
     assert os.waitpid(child, 0)[1] == 0
 
 
+@pytest.mark.slow
 def test_python_exits_while_a_background_thread_is_stepping():
     program = """
 import threading

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from spades_env import Batch, Game, SpadesError, observe
 from spades_env.cards import CARD_NAMES
-from spades_env.view import Views
+from spades_env.views import Views
 from tests.support import play, positions, random_move, seeds
 
 several = st.lists(positions, min_size=1, max_size=3)
@@ -20,6 +20,7 @@ def every_view(games):
     return [game.view(seat) for game in games for seat in range(4)]
 
 
+@pytest.mark.slow
 @given(several, st.booleans())
 def test_many_views_are_observed_as_each_would_be(games, all_rules):
     views = every_view(games)
@@ -27,6 +28,7 @@ def test_many_views_are_observed_as_each_would_be(games, all_rules):
         assert np.array_equal(rows, [observe(view, all_rules=all_rules)[key] for view in views])
 
 
+@pytest.mark.slow
 @given(several)
 def test_a_history_lists_the_cards_from_the_viewers_seat(games):
     views = every_view(games)
@@ -57,6 +59,7 @@ def test_samples_differ_by_seed():
     assert len({str(view.sample_game(seed).hands) for seed in (1, 1, 2, None, None)}) == 4
 
 
+@pytest.mark.slow
 @given(several, seeds)
 def test_a_batch_loads_views_as_their_sampled_games(games, seed):
     views = every_view(games)

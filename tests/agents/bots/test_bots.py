@@ -1,4 +1,4 @@
-"""The rule bots' counting and advice."""
+"""The rule bots' counting and card play."""
 
 import numpy as np
 import pytest
@@ -7,13 +7,12 @@ from spades_env import Game, Rules, action_name
 from spades_env._core.deal import start_matches
 from spades_env._core.layout import blank_tables
 from spades_env.agents import evaluate, load_agent
-from spades_env.agents.bots.careful import careful_move
 from spades_env.agents.bots.counting import safe_for_nil, suggested_bid, total_halves
-from spades_env.agents.bots.reasons import Reason
-from spades_env.agents.bots.standard import standard_choice
+from spades_env.agents.bots.standard import standard_move
+from spades_env.agents.bots.standard_v1 import v1_move
+from spades_env.game_start import card_slot
+from spades_env.position import card_names
 from spades_env.rules import DECKS
-from spades_env.start import card_slot
-from spades_env.view import card_names
 from tests.support import deal, play
 
 
@@ -67,22 +66,21 @@ def test_safe_for_nil(hand, safe):
     assert safe_for_nil(bits(hand)) == safe
 
 
-def advice(game):
+def card_of_both_versions(game):
     table = game.view()._table
-    card, reason = standard_choice(table)
-    assert careful_move(table) == card
-    return card_names(table, 1 << card)[0], reason
+    card = v1_move(table)
+    assert standard_move(table) == card
+    return card_names(table, 1 << card)[0]
 
 
 def test_overtakes_the_partners_nil():
     game = Game(hands=deal("9C", "2C", "3C TC AC"), dealer=3)
-    assert advice(play(game, "nil 3 4 3 9C 2C")) == ("TC", Reason.COVER_OVERTAKE)
+    assert card_of_both_versions(play(game, "nil 3 4 3 9C 2C")) == "TC"
 
 
 def test_stays_under_an_opponents_nil():
     game = Game(hands=deal("9C", "7C AC"), dealer=3)
-    card, reason = advice(play(game, "nil 3 4 3 9C"))
-    assert (card, reason) == ("7C", Reason.ATTACK_UNDER)
+    assert card_of_both_versions(play(game, "nil 3 4 3 9C")) == "7C"
 
 
 @pytest.mark.parametrize(
@@ -119,6 +117,7 @@ def test_bids_nil_only_where_there_is_one_to_win(name, rules, nil):
     assert (action_name(load_agent(name).choose(game.view())) == "nil") == nil
 
 
+@pytest.mark.slow
 def test_the_levels_come_in_order():
     assert evaluate("easy", "random", pairs=20).win_rate > 0.8
     assert evaluate("standard", "easy", pairs=20).win_rate > 0.8

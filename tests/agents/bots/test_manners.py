@@ -10,7 +10,7 @@ from spades_env._core.bits import beating
 from spades_env.agents import load_agent
 from spades_env.agents.external.protocol import read_view
 from spades_env.cards import action_name
-from spades_env.start import card_slot
+from spades_env.game_start import card_slot
 
 
 @pytest.fixture(params=["standard", "expert", "champion"], scope="module")
@@ -18,7 +18,7 @@ def bot(request):
     return load_agent(request.param)
 
 
-def seated(rules, tricks):
+def plays_with_seats(rules, tricks):
     """The plays with their seats, and the seat to move."""
     plays, leader = [], 0
     for trick in tricks.split(","):
@@ -34,7 +34,7 @@ def seated(rules, tricks):
 def move(bot, hand, bids, tricks="", rules="classic", scores=(0, 0), bags=(0, 0)):
     """`scores` and `bags` are the mover's side's first."""
     made = [int(bid) for bid in bids.split()]
-    plays, seat = seated(Rules.parse(rules), tricks)
+    plays, seat = plays_with_seats(Rules.parse(rules), tricks)
     if len(made) < 4 or "exchange" in rules:
         seat = len(made) % 4
     order = -1 if seat % 2 else 1
@@ -165,7 +165,7 @@ def test_takes_the_bag_that_sets_the_opponents(bot, bags):
         ("3C 9C AC 4D 7D AD 5H JH QH 2S 6S 7S AS", "1 4 2", (440, 495), 5),
     ],
 )
-def test_stretches_when_the_usual_bid_loses_the_match(bot, hand, bids, scores, least):
+def test_overbids_when_the_usual_bid_loses_the_match(bot, hand, bids, scores, least):
     assert move(bot, hand, bids, scores=scores) in [str(bid) for bid in range(least, least + 3)]
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from spades_env.agents import evaluate, load_agent
-from spades_env.agents.bots.players import BOTS
+from spades_env.agents.bots.rule_bots import BOTS
 from tests.support import positions, seeds
 
 

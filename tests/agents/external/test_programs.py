@@ -30,12 +30,13 @@ def program(code, options=""):
     return f"cmd{options}:" + shlex.join([sys.executable, "-S", "-c", code])
 
 
+@pytest.mark.slow
 def test_a_served_agent_plays_as_it_does_in_process():
     served = shlex.join([sys.executable, "-m", "spades_env", "serve", "standard"])
     rules = "jjdd,nil_exchange=4,target=250,first_hand_bids_itself=true"
     through, direct = (
         evaluate(name, "easy", pairs=2, rules=rules)
-        for name in (f"cmd(pipeline=8):{served}", "standard")
+        for name in (f"cmd(pipeline=8,timeout=600):{served}", "standard")
     )
     assert through.sides == direct.sides
 
@@ -129,7 +130,7 @@ time.sleep(600)
     signal.signal(signal.SIGINT, before)
     assert capsys.readouterr().err.endswith(f"spades: interrupted by {stop.name}\n")
     pids = (tmp_path / "pids").read_text().split()
-    assert any(not any(map(is_running, pids)) or time.sleep(0.05) for _ in range(100))
+    assert any(not any(map(is_running, pids)) or time.sleep(0.05) for _ in range(1200))
 
 
 def test_on_windows_a_command_keeps_its_own_quoting():

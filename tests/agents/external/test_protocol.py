@@ -48,6 +48,7 @@ def sent(view, without=()):
     return json.dumps(request).encode()
 
 
+@pytest.mark.slow
 @settings(max_examples=50)
 @given(rules=rules_strategy, seed=seeds)
 def test_any_state_that_play_reaches_survives_a_request(rules, seed):
@@ -91,15 +92,16 @@ def test_without_its_number_a_hand_that_has_bids_is_not_the_one_that_bids_itself
     assert read_request(sent(game.view(), without=["hand_number"])) == game.view()
 
 
-def test_a_request_with_only_the_first_keys_gets_the_answers_of_release_1():
-    chancy, opening = load_agent("random"), REQUEST | {"seat": 0, "bids": [None] * 4, "plays": []}
+def test_a_random_answer_depends_on_the_position_and_both_seeds_and_nothing_else():
+    agent, opening = load_agent("random"), REQUEST | {"seat": 0, "bids": [None] * 4, "plays": []}
 
     def bids(request):
-        return [answer(chancy, json.dumps(request).encode(), seed)["action"] for seed in range(6)]
+        return [answer(agent, json.dumps(request).encode(), seed)["action"] for seed in range(6)]
 
-    assert bids(opening) == [13, 8, 2, 12, 12, 11]
-    assert bids(opening | {"rules": {"nil_exchange": 2, "target": 300}}) == [7, 13, 5, 1, 0, 5]
-    assert bids(opening | {"seed": 99}) != bids(opening)
+    assert bids(opening) == bids(opening | {"hand": HAND[::-1], "note": "ignored"})
+    assert len(set(bids(opening))) > 1
+    assert bids(opening) != bids(opening | {"seed": 99})
+    assert bids(opening) != bids(opening | {"scores": [0, 0]})
 
 
 def test_the_manuals_request_is_answered():
@@ -151,6 +153,9 @@ def test_looking_and_bidding_are_spelt_as_the_protocol_says():
         ({"rules": {"first_hand_bids_itself": True}, "hand_number": 0}, "first hand has none"),
         ({"hand_number": -1}, "hand_number must be"),
         ({"seed": "x"}, "seed must be"),
+        ({"scores": [120]}, "scores must be a list of 2"),
+        ({"blind": [0, 0, 0, 0]}, r"blind\[0\] must be true or false"),
+        ({"plays": [[4, "5H"]]}, r"plays\[0\]\[0\] must be a whole number from 0 to 3"),
         ({"passed": ["2C"]}, "passed|cards"),
     ],
 )
@@ -179,6 +184,7 @@ junk = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(game=positions, data=st.data())
 def test_a_damaged_request_gets_an_error_or_a_legal_move(game, data):

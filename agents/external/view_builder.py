@@ -1,42 +1,44 @@
-"""Building a seat's view from a description of it, refusing any that no game could reach.
+"""Building a seat's view from a description, and refusing any that no game could reach.
 
-Each replay yields the move that it has just made, in words, so that an error can name it.
+The description is replayed on a table. Each `_replay_` generator yields every move that it makes,
+in words, so that an error can name it.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from spades_env._core.bits import FIRST_TRUMP, count
-from spades_env._core.copies import copy_tables, hide_all
+from spades_env._core.bits import FIRST_TRUMP, SLOTS, count
 from spades_env._core.deal import open_bidding
+from spades_env._core.knowledge import count_deals, empty_deal_counts
 from spades_env._core.layout import BIDDING, EXCHANGE, PLAYING, Table, Tables
-from spades_env._core.legal import LOOK_BID, action_of, legal_bids, legal_cards, spades_held_back
-from spades_env._core.moves import make_bid, pass_card, play_card
-from spades_env._core.redeal import count_deals, scratch
+from spades_env._core.moves import (
+    LOOK_BID,
+    action_of,
+    legal_bids,
+    legal_cards,
+    make_bid,
+    pass_card,
+    play_card,
+    spades_held_back,
+)
 from spades_env.cards import SUIT_NAMES, suit_of
 from spades_env.errors import SpadesError
-from spades_env.refusal import why_illegal
-from spades_env.start import Start
-from spades_env.view import View, card_names
+from spades_env.game import View, illegal_reason, view_of
+from spades_env.game_start import GameStart
+from spades_env.position import card_names
 
 Slots = Sequence[int]
 
 
-def _name(table: Table, card: int) -> str:
+def _card_name(table: Table, card: int) -> str:
     return card_names(table, 1 << card)[0]
 
 
-def _bits(table: Table, name: str, slots: Slots) -> int:
+def _bitboard(table: Table, name: str, slots: Slots) -> int:
     if len(set(slots)) < len(slots):
         twice = max(set(slots), key=slots.count)
-        raise SpadesError(f"{name} holds {_name(table, twice)} twice")
+        raise SpadesError(f"{name} holds {_card_name(table, twice)} twice")
     return sum(1 << slot for slot in slots)
-
-
-def _view(tables: Tables, seat: int) -> View:
-    hidden = copy_tables(tables)
-    hide_all(hidden, seat)
-    return View(hidden)
 
 
 def _replay_bids(
@@ -53,8 +55,8 @@ def _replay_bids(
             raise SpadesError(f"blind: seat {bidder} may not bid blind at this score")
         if not blind[bidder] and not table["looked"][bidder]:
             make_bid(table, LOOK_BID)
-        # Whiz and Mirror read the bidder's trumps; another seat's are whatever it says.
-        trumps = sum(1 << slot for slot in range(55, 55 - bid, -1))
+        # Whiz and Mirror check the bidder's trumps, so give another seat as many as it bid.
+        trumps = sum(1 << slot for slot in range(SLOTS - bid, SLOTS))
         table["hands"][bidder] = dealt if bidder == seat else trumps
         if not legal_bids(table) >> bid & 1:
             raise SpadesError(f"bids: seat {bidder} may not bid {bid} under these rules")
@@ -70,21 +72,21 @@ def _replay_exchange(table: Table, seat: int, passed: Slots, received: Slots) ->
     while table["phase"] == EXCHANGE:
         giver = int(table["turn"])
         if giver not in left:
-            pass_card(table, 0)  # which card, the viewer does not learn
+            pass_card(table, 0)  # any card will do, because the viewer does not see it
             continue
         if not left[giver]:
             break
         card = left[giver].pop(0)
         if bool(table["hands"][seat] >> card & 1) != (giver == seat):
-            raise SpadesError(f"passed and received do not fit the hand: {_name(table, card)}")
+            raise SpadesError(f"passed and received do not fit the hand: {_card_name(table, card)}")
         pass_card(table, card)
-        yield f"seat {giver}'s pass of {_name(table, card)}"
+        yield f"seat {giver}'s pass of {_card_name(table, card)}"
     if any(left.values()):
         raise SpadesError("passed and received hold more cards than have been exchanged")
 
 
 def _why_not_held(view: View, player: int, name: str) -> str:
-    """Why another seat than the viewer's cannot hold a card."""
+    """Why a seat other than the viewer's cannot hold a card."""
     plays, deck = view.plays, view.rules.deck
     if name in (card for _, card in plays):
         return "it has been played already"
@@ -103,7 +105,7 @@ def _why_not_held(view: View, player: int, name: str) -> str:
 def _replay_plays(tables: Tables, seat: int, plays: Sequence[tuple[int, int]]) -> Iterator[str]:
     table = tables[0]
     for player, card in plays:
-        name = _name(table, card)
+        name = _card_name(table, card)
         if table["phase"] < PLAYING:
             raise SpadesError("plays: no card is played before the bids and the exchange are over")
         if table["phase"] > PLAYING:
@@ -115,9 +117,9 @@ def _replay_plays(tables: Tables, seat: int, plays: Sequence[tuple[int, int]]) -
             given_to_partner = table["passed"][seat] if player != seat ^ 2 else 0
             table["hands"][player] = 1 << card & ~(shown_elsewhere | given_to_partner)
         if not legal_cards(table) >> card & 1:
-            view = _view(tables, seat)
+            view = view_of(tables, seat)
             if player == seat:
-                cause = why_illegal(view, action_of(table, card))
+                cause = illegal_reason(view, action_of(table, card))
             else:
                 cause = _why_not_held(view, player, name)
             raise SpadesError(f"plays: seat {player} cannot have played {name}: {cause}")
@@ -128,9 +130,9 @@ def _replay_plays(tables: Tables, seat: int, plays: Sequence[tuple[int, int]]) -
 
 
 def _dealt_cards(seat: int, held: int, passed: int, received: int) -> int:
-    """The 13 cards from before the exchange. `held` includes those played since."""
+    """The 13 cards that the seat held before the exchange. `held` includes those since played."""
     both_ways = passed & received
-    # A card that went and came back was ours; one that came and went back was the partner's.
+    # A card that went both ways was dealt to whoever holds it now.
     dealt = (held | passed) & ~received | both_ways & held
     if count(dealt) != 13:
         raise SpadesError(f"hand, with seat {seat}'s plays, makes {count(dealt)} cards, not 13")
@@ -138,11 +140,11 @@ def _dealt_cards(seat: int, held: int, passed: int, received: int) -> int:
 
 
 def _some_deal_fits(view: View) -> bool:
-    return count_deals(view._table, view.seat, scratch()) > 0
+    return count_deals(view._table, view.seat, empty_deal_counts()) > 0
 
 
 def build_view(
-    start: Start,
+    start: GameStart,
     seat: int,
     hand: Slots | None,
     bids: Sequence[int | None],
@@ -152,7 +154,7 @@ def build_view(
     received: Slots = (),
     hand_number: int = 0,
 ) -> View:
-    """The view of `seat`, which is to move. Cards are slots; `hand` is None before looking."""
+    """The view of `seat`, which is to move. Cards are slots, and `hand` is None before looking."""
 
     def replay() -> tuple[Tables, Iterator[str]]:
         tables = start.deal()
@@ -161,8 +163,11 @@ def build_view(
         open_bidding(table)
         if hand is not None:
             ours = [*hand, *(card for player, card in plays if player == seat)]
-            held, given = _bits(table, "hand or plays", ours), _bits(table, "passed", passed)
-            dealt = _dealt_cards(seat, held, given, _bits(table, "received", received))
+            held, given = (
+                _bitboard(table, "hand or plays", ours),
+                _bitboard(table, "passed", passed),
+            )
+            dealt = _dealt_cards(seat, held, given, _bitboard(table, "received", received))
         table["hands"][seat] = dealt
         return tables, chain(
             _replay_bids(table, seat, dealt, bids, blind),
@@ -176,12 +181,13 @@ def build_view(
         raise SpadesError(f"it is not seat {seat}'s turn")
     if hand is None and table["looked"][seat]:
         raise SpadesError("hand is null only while the seat may still bid blind nil")
-    if hand is not None and table["hands"][seat] != _bits(table, "hand", hand):
+    if hand is not None and table["hands"][seat] != _bitboard(table, "hand", hand):
         raise SpadesError("passed and received do not fit the hand")
     table["looked"][seat] = hand is not None
-    if _some_deal_fits(view := _view(tables, seat)):
+    if _some_deal_fits(view := view_of(tables, seat)):
         return view
+    # Replay again, a move at a time, to find the first one after which no deal fits.
     tables, moves = replay()
     tables["looked"][0, seat] |= hand is not None and not blind[seat]
-    culprit = next((move for move in moves if not _some_deal_fits(_view(tables, seat))), made[-1])
-    raise SpadesError(f"no deal fits these bids and plays after {culprit}")
+    impossible = (move for move in moves if not _some_deal_fits(view_of(tables, seat)))
+    raise SpadesError(f"no deal fits these bids and plays after {next(impossible, made[-1])}")

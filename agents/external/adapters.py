@@ -1,0 +1,175 @@
+"""Other people's bots as agents: `module:callable` in Python, and `cmd:COMMAND` as a program."""
+
+import inspect
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from functools import partial
+from threading import Lock
+from time import monotonic
+from typing import Any
+
+import numpy as np
+
+from spades_env._core.layout import Ints
+from spades_env.agents.base import Agent, AgentError, MoveError, checked
+from spades_env.agents.external.process import TIMEOUT_VARIABLE, AlreadyFailedError, Process
+from spades_env.agents.external.protocol import describe, read_answer
+from spades_env.agents.user_code import import_object, users_code
+from spades_env.errors import SpadesError, one_of, quote, whole_number
+from spades_env.game import View, as_action, illegal_reason
+from spades_env.views import Views
+
+Arguments = dict[str, Any] | None  # None if the name has no brackets
+
+_DEFAULT_TIMEOUT = 10.0  # seconds for each answer
+_SECONDS_TO_EXIT = 1.0
+_SECONDS_TO_EXIT_AFTER_CTRL_C = 0.1
+_MOST_PROCESSES, _LONGEST_PIPELINE = 256, 1024
+
+
+class PythonBot(Agent):
+    """Calls a user's function for each move, one call at a time, and checks its answer."""
+
+    _useful_batch = 1
+
+    def __init__(self, function: Callable[[View], object], source: tuple[str, Arguments]) -> None:
+        self._function, self._source = function, source
+        self._lock = Lock()
+        self._close_count = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is loaded by name again, so even a lambda or a closure can be pickled."""
+        return load_callable, self._source, {"name": self.name}
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        views, _ = checked(views, luck)
+        actions, close_count = np.empty(len(views), np.int64), self._close_count
+        for index, view in enumerate(views):
+            with _naming_failure(self, index), self._lock:
+                if self._close_count != close_count:
+                    raise SpadesError("it was closed")
+                with users_code("it raised"):
+                    move = self._function(View(view._tables.copy()))
+                actions[index] = _require_legal(view, move, as_action(move))
+        return actions
+
+    def close(self) -> None:
+        """Make any `act` that is running on another thread stop. Later calls work as before."""
+        self._close_count += 1
+
+
+def _needs_no_view(function: Callable[..., object], arguments: dict[str, Any]) -> bool:
+    """Whether `arguments` alone are enough to call the function, which makes it a factory."""
+    try:
+        inspect.signature(function).bind(**arguments)
+    except TypeError:
+        inspect.signature(function).bind(None, **arguments)  # raises if a view does not fit either
+        return False
+    return True
+
+
+def load_callable(name: str, arguments: Arguments = None) -> Agent:
+    """Load a function from a view to a move, an `Agent`, or a factory that returns either."""
+    found = import_object(name)
+    with users_code(f"cannot load {quote(name)}"):
+        if isinstance(found, type) and (issubclass(found, Agent) or arguments is not None):
+            found = found(**arguments or {})
+        elif arguments is not None:
+            if not callable(found):
+                raise AgentError(f"{quote(name)} takes no arguments")
+            is_factory = _needs_no_view(found, arguments)
+            found = found(**arguments) if is_factory else partial(found, **arguments)
+    if isinstance(found, Agent):
+        return found
+    if not callable(found):
+        raise AgentError(f"{quote(name)} is neither a function nor an Agent")
+    return PythonBot(found, (name, arguments))
+
+
+def _timeout_seconds(given: object) -> float:
+    name, value = "timeout", given
+    if given is None:
+        name, value = TIMEOUT_VARIABLE, os.environ.get(TIMEOUT_VARIABLE, _DEFAULT_TIMEOUT)
+    with suppress(ValueError):
+        if 0 < float(str(value)) <= 86_400:
+            return float(str(value))
+    raise AgentError(f"{name} must be a number of seconds, not {quote(value)}")
+
+
+class ProgramBot(Agent):
+    """A program that speaks the line protocol.
+
+    The command is split as a shell would split it, but no shell runs.
+    """
+
+    def __init__(self, command: str, options: dict[str, Any]) -> None:
+        for option in options:
+            one_of("option of cmd", option, ("processes", "pipeline", "timeout"))
+        processes = whole_number("processes", options.get("processes", 1), 1, _MOST_PROCESSES)
+        # The default is 1, because a simple bot may treat each read as one whole request.
+        pipeline = whole_number("pipeline", options.get("pipeline", 1), 1, _LONGEST_PIPELINE)
+        seconds = _timeout_seconds(options.get("timeout"))
+        self._source, self._useful_batch = (command, options), processes * pipeline
+        self._processes: list[Process] = []
+        try:
+            for _ in range(processes):
+                self._processes.append(Process(command, seconds, pipeline))
+        except (OSError, ValueError) as error:
+            self.close()
+            cause = getattr(error, "strerror", None) or error
+            raise AgentError(f"cannot start {quote('cmd:' + command)}: {cause}") from None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts processes of its own."""
+        return ProgramBot, self._source, {"name": self.name}
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        views, seeds = checked(views, luck)
+        actions = np.empty(len(views), np.int64)
+        try:
+            asked = [self._ask(describe(*pair)) for pair in zip(views, seeds.tolist(), strict=True)]
+            for index, (process, answer) in enumerate(asked):
+                with _naming_failure(self, index):
+                    given, action = read_answer(process.receive(answer))
+                    actions[index] = _require_legal(views[index], given, action)
+        except AlreadyFailedError as error:
+            raise AgentError(f"agent {quote(self.name)} failed: {error}") from None
+        return actions
+
+    def _ask(self, request: dict[str, Any]) -> tuple[Process, Future[bytes]]:
+        process = min(self._processes, key=lambda process: process.backlog)
+        return process, process.send(json.dumps(request).encode() + b"\n")
+
+    def close(self) -> None:
+        """Close each process's input, give it a moment to exit, then kill it and its children."""
+        interrupted = isinstance(sys.exception(), KeyboardInterrupt)
+        deadline = monotonic() + (
+            _SECONDS_TO_EXIT_AFTER_CTRL_C if interrupted else _SECONDS_TO_EXIT
+        )
+        try:
+            for process in self._processes:
+                process.close_input()
+            for process in self._processes:
+                process.wait(deadline - monotonic())
+        finally:
+            for process in self._processes:
+                process.kill()
+
+
+def _require_legal(view: View, given: object, action: int) -> int:
+    if action not in view.legal_actions:
+        raise SpadesError(f"{quote(given)} is illegal: {illegal_reason(view, action)}")
+    return action
+
+
+@contextmanager
+def _naming_failure(agent: Agent, index: int) -> Iterator[None]:
+    """Add the agent's name, and the index of the view, to an error raised in the block."""
+    try:
+        yield
+    except SpadesError as error:
+        raise MoveError(f"agent {quote(agent.name)} failed: {error}", index) from error
