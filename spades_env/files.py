@@ -55,7 +55,11 @@ def json_object(text: str) -> dict[str, Any]:
         value = json.loads(text.strip().lstrip("\ufeff"), parse_float=_number)
     except RecursionError:
         raise SpadesError("not JSON: nested too deeply") from None
-    except ValueError as error:
+    except json.JSONDecodeError as error:
+        # In JSON Lines the caller knows the line's number, and "line 1" would contradict it.
+        line = f"line {error.lineno}, " if "\n" in error.doc else ""
+        raise SpadesError(f"not JSON: {error.msg} ({line}column {error.colno})") from None
+    except ValueError as error:  # an enormous number
         raise SpadesError(f"not JSON: {error}") from None
     if not isinstance(value, dict):
         raise SpadesError("expected a JSON object in braces")

@@ -61,11 +61,11 @@ class View(Position):
 
     @property
     def legal_actions(self) -> list[int]:
-        """Empty when it is not this seat's turn."""
+        """The seat's legal actions. The list is empty when it is not its turn."""
         return self._legal_actions() if self.turn == self.seat else []
 
     def sample_game(self, seed: int | None = None) -> "Game":
-        """Draw a match that this seat cannot tell from the real one. Each such deal is as likely.
+        """Draw a match, uniformly from those that this seat cannot tell from the real one.
 
         Args:
             seed: Decides the hidden cards and the later deals. By default it is random.
@@ -111,7 +111,7 @@ class Game(Position):
         SpadesError: An argument is invalid.
     """
 
-    _redealt = False
+    _redealt = False  # whether the cards no longer follow from the start and the actions
 
     def __init__(
         self,
@@ -236,7 +236,8 @@ class Game(Position):
 
     def _deal_unseen(self, seat: int, seed: int) -> None:
         deal_unseen(self._tables, np.array([seat], np.int64), np.array([seed], np.int64))
-        self._start = replace(self._start, later_deals=())  # the seat has not seen those either
+        if self._start.later_deals:  # the seat has not seen those either
+            self._start = replace(self._start, later_deals=())
         self._redealt = True
 
     def __repr__(self) -> str:

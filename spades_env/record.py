@@ -155,6 +155,8 @@ def read_record(path: str | PathLike[str]) -> Record:
         raise SpadesError(f"{path} is empty")
     header_place, header_text = lines[0]
     with _located(header_place):
+        if header_text.strip() in ("[", "{"):  # indented JSON
+            raise SpadesError("a record has one whole JSON object on each line")
         version, fields = split_version(json_object(header_text), FORMAT, VERSION)
         header = validate(_HeaderLine, fields)
         players, start = _check_players(header.players), header.start()

@@ -13,7 +13,7 @@ from spades_env._core.layout import TABLE, Ints, Tables, empty_tables, migrated
 from spades_env.errors import IllegalActionError, SpadesError, quote
 from spades_env.game import View, illegal_reason, view_of
 
-_INDEXES_OF_MANY = (slice, list, range, np.ndarray)
+_MANY = (slice, list, range, np.ndarray)  # the kinds of index that select many views
 
 
 class _IndexingError(SpadesError, IndexError):
@@ -67,11 +67,7 @@ class Views:
     def __getitem__(self, index: Any) -> "View | Views":
         """A number gives a `View`; a slice, a list of numbers or a mask gives `Views`."""
         try:
-            rows = (
-                np.arange(len(self))[index]
-                if isinstance(index, _INDEXES_OF_MANY)
-                else as_index(index)
-            )
+            rows = np.arange(len(self))[index] if isinstance(index, _MANY) else as_index(index)
             if np.ndim(rows) > 1:
                 raise IndexError
         except (TypeError, ValueError, IndexError):

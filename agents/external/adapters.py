@@ -147,9 +147,8 @@ class ProgramBot(Agent):
     def close(self) -> None:
         """Close each process's input, give it a moment to exit, then kill it and its children."""
         interrupted = isinstance(sys.exception(), KeyboardInterrupt)
-        deadline = monotonic() + (
-            _SECONDS_TO_EXIT_AFTER_CTRL_C if interrupted else _SECONDS_TO_EXIT
-        )
+        seconds = _SECONDS_TO_EXIT_AFTER_CTRL_C if interrupted else _SECONDS_TO_EXIT
+        deadline = monotonic() + seconds
         try:
             for process in self._processes:
                 process.close_input()

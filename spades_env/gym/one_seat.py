@@ -107,9 +107,8 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
     def reset(
         self, *, seed: int | None = None, options: Options = None
     ) -> tuple[Observation, dict[str, Any]]:
-        game_seed = (
-            implicit_seed(self, first=self._game is None) if seed is None else deal_seed(seed)
-        )
+        first = self._game is None
+        game_seed = implicit_seed(self, first) if seed is None else deal_seed(seed)
         self._game = self._settings.new_game(game_seed, options, self._game)
         super().reset(seed=None if seed is None else int(seed))
         self._let_others_move()

@@ -28,7 +28,7 @@ def illegal_reasons(game):
 
 
 def shown_to(seat, game):
-    """Everything that reaches a seat, by every door."""
+    """Everything that reaches a seat, through every interface."""
     env = spades_env.env(game.rules)
     env.reset()
     env._game = game

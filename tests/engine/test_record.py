@@ -139,6 +139,8 @@ DAMAGE = {
     "is empty": "\n",
     "line 1: not a spades-record file": "{}",
     "line 3: not JSON": RECORD[:-20],
+    "line 1: not JSON: Extra data (column 3)": "{}{}",
+    "one whole JSON object on each line": json.dumps(json.loads(RECORD.splitlines()[0]), indent=2),
     "nested too deeply": "[" * 100_000,
     "larger than the limit": " " * (SIZE_LIMIT + 1),
     "did you mean 'rules'": edited(0, rule={}),
