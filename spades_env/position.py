@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from spades_env._core.bits import ACTION_OF, SLOTS
+from spades_env._core.encoding import write_choices
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import hand_size
 from spades_env._core.layout import (
@@ -20,7 +21,7 @@ from spades_env._core.layout import (
     migrated,
     unpack_rules,
 )
-from spades_env._core.moves import cards_owed, write_mask
+from spades_env._core.moves import cards_owed
 from spades_env._core.scoring import (
     BAG_PENALTY,
     contract,
@@ -165,7 +166,7 @@ class Position:
 
     def _legal_actions(self) -> list[int]:
         mask = np.empty(ACTIONS, np.int8)
-        write_mask(self._table, mask)
+        write_choices(self._table, mask)
         return np.flatnonzero(mask).tolist()
 
 

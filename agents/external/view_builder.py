@@ -163,10 +163,8 @@ def build_view(
         open_bidding(table)
         if hand is not None:
             ours = [*hand, *(card for player, card in plays if player == seat)]
-            held, given = (
-                _bitboard(table, "hand or plays", ours),
-                _bitboard(table, "passed", passed),
-            )
+            held = _bitboard(table, "hand or plays", ours)
+            given = _bitboard(table, "passed", passed)
             dealt = _dealt_cards(seat, held, given, _bitboard(table, "received", received))
         table["hands"][seat] = dealt
         return tables, chain(

@@ -46,7 +46,7 @@ def _allows(choices: int, action: int) -> bool:
 @kernel
 def check_actions(choices: Ints, actions: Ints, checked: Bytes) -> bool:
     """Whether all the actions are legal. Each is copied to `checked`, as ILLEGAL if it is not."""
-    signs = 0
+    signs = 0  # negative once any action is ILLEGAL
     for index in range(len(choices)):  # without an early exit, this loop is vectorised
         action = actions[index]
         action = action if _allows(choices[index], action) else ILLEGAL
@@ -64,7 +64,8 @@ def pick_actions(start: int, stop: int, choices: Ints, rng: int, actions: Ints) 
         skipped = pick(advance(rng + index), count(bits))
         for passed in range(_MOST_CHOICES - 1):  # like `nth`, but with no unpredictable branch
             bits &= bits - (passed < skipped)
-        actions[index] = _first_action(choices[index]) + count(~bits & (bits - 1))
+        lowest_left = count(~bits & (bits - 1))
+        actions[index] = _first_action(choices[index]) + lowest_left
 
 
 @kernel

@@ -73,12 +73,8 @@ def _action_bits(deck: int, sets: Values) -> Values:
     a, b, c, d = sets
     if not deck:  # in the standard deck, a card's slot is its action
         return a, b, c, d
-    return (
-        as_action_bits(deck, a),
-        as_action_bits(deck, b),
-        as_action_bits(deck, c),
-        as_action_bits(deck, d),
-    )
+    a, b = as_action_bits(deck, a), as_action_bits(deck, b)
+    return a, b, as_action_bits(deck, c), as_action_bits(deck, d)
 
 
 @inlined
@@ -102,7 +98,9 @@ def _seat_flags(flags: int, seat: int) -> int:
 
 @inlined
 def _trick(table: Table) -> Cards:
-    in_trick, first = table.play_count & 3, min(table.play_count & 60, 48)
+    """The cards of the trick in progress."""
+    in_trick = table.play_count & 3
+    first = min(table.play_count & 60, 48)  # where the trick starts in `plays`, kept in bounds
     trick = 0
     for place in range(3):
         trick |= (place < in_trick) << table.plays[first + place]
@@ -123,12 +121,8 @@ def _public_flags(table: Table, seat: int) -> Values:
     return (
         _suit_flags(table.led),
         (table.led != 0) << ((table.best_seat - seat) & 3),
-        *(
-            _suit_flags(lacks[0]),
-            _suit_flags(lacks[1]),
-            _suit_flags(lacks[2]),
-            _suit_flags(lacks[3]),
-        ),
+        *(_suit_flags(lacks[0]), _suit_flags(lacks[1])),
+        *(_suit_flags(lacks[2]), _suit_flags(lacks[3])),
         table.broken,
         1 << table.phase,
         (table.phase != HAND_OVER) << ((table.turn - seat) & 3),

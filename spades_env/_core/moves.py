@@ -18,7 +18,6 @@ from spades_env._core.bits import (
     Cards,
     beating,
     count,
-    lowest,
     suit_cards,
 )
 from spades_env._core.jit import inlined, kernel
@@ -32,7 +31,6 @@ from spades_env._core.layout import (
     PLAYING,
     SUICIDE,
     WHIZ,
-    Bytes,
     Ints,
     Table,
     Tables,
@@ -122,16 +120,6 @@ def first_illegal(tables: Tables, actions: NDArray[Any]) -> int:
         if not is_legal(tables[index], actions[index]):
             return index
     return -1
-
-
-@kernel
-def write_mask(table: Table, mask: Bytes) -> None:
-    """Fill `mask`, of shape (69,), for the seat to move."""
-    mask[:] = 0
-    moves = legal_moves(table)
-    while moves:
-        mask[action_of(table, lowest(moves))] = 1
-        moves &= moves - 1
 
 
 @kernel
