@@ -122,7 +122,7 @@ def _opponents_trumps(table: Table, seat: int) -> int:
 
 
 @kernel
-def _suit_limits(table: Table, seat: int, other: int, suit: int) -> tuple[int, int]:
+def suit_limits(table: Table, seat: int, other: int, suit: int) -> tuple[int, int]:
     """The fewest and most hidden cards of `suit` that `other` can hold."""
     fewest, most = 0, _MOST_CARDS
     if suit == SPADES:
@@ -149,9 +149,9 @@ def _sum_splits(
     Returns the sum, and how many cards the left and the right opponent get in the last split added.
     """
     cards = count(hidden_cards(table, seat) & SUIT_CARDS[suit])
-    left_least, left_most = _suit_limits(table, seat, (seat + 1) & 3, suit)
-    partner_least, partner_most = _suit_limits(table, seat, seat ^ 2, suit)
-    right_least, right_most = _suit_limits(table, seat, (seat + 3) & 3, suit)
+    left_least, left_most = suit_limits(table, seat, (seat + 1) & 3, suit)
+    partner_least, partner_most = suit_limits(table, seat, seat ^ 2, suit)
+    right_least, right_most = suit_limits(table, seat, (seat + 3) & 3, suit)
     total, last_left, last_right = 0.0, 0, 0
     for left in range(left_least, min(left_most, left_room, cards) + 1):
         rest = cards - left

@@ -4,3 +4,4 @@ from spades_env._core.knowledge import hidden_cards as hidden_cards  # FORWARD  
 from spades_env._core.knowledge import invent_passes as invent_passes  # FORWARD  # noqa
 from spades_env._core.knowledge import redeal as redeal  # FORWARD  # noqa
 from spades_env._core.knowledge import empty_deal_counts as scratch  # FORWARD  # noqa
+from spades_env._core.knowledge import suit_limits as _share  # FORWARD  # noqa
