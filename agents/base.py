@@ -1,4 +1,7 @@
-"""What every agent is: views and luck in, actions out, and no memory between calls."""
+"""The `Agent` interface, and agents that are made of two others.
+
+An agent is given views and seeds, and returns actions. It remembers nothing between calls.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -14,7 +17,7 @@ from spades_env.errors import SpadesError, quote
 from spades_env.rules import Rules
 from spades_env.view import View, Views
 
-MOST_DEALS = 10_000  # that a sampling agent may be asked to try for one move
+MOST_DEALS = 10_000  # The most deals that a user may ask an agent to sample for one move.
 
 
 class AgentError(SpadesError):
@@ -22,64 +25,75 @@ class AgentError(SpadesError):
 
 
 class MoveError(AgentError):
-    """A failure at one of many views: `index` says which."""
+    """An agent failed on one view of a batch. `index` is that view's place in the batch."""
 
     def __init__(self, message: str, index: int = 0) -> None:
         super().__init__(message)
         self.index = index
 
 
-def checked(views: Views | Sequence[View], luck: ArrayLike) -> tuple[Views, Ints]:
-    """What `act` was given, as kernels take it, once it is sure that each view has a move."""
-    if not isinstance(views, Views):
-        if not isinstance(views, Sequence) or not all(isinstance(view, View) for view in views):
-            raise AgentError(f"an agent takes Views or a list of views, not {quote(views)}")
-        views = Views.of(views)
-    try:
-        tables, luck = views._tables, np.ascontiguousarray(luck, np.int64)
-    except (TypeError, ValueError, OverflowError):
-        raise AgentError(f"luck must be whole numbers, not {quote(luck)}") from None
-    if luck.shape != (len(tables),):
-        raise AgentError(f"luck must have shape ({len(tables)},), not {luck.shape}")
-    if ((tables["viewer"] != tables["turn"]) | (tables["phase"] == HAND_OVER)).any():
-        raise AgentError("an agent can act only for the seat whose turn it is")
-    return views, luck
-
-
-def checked_actions(agent: "Agent", answer: object, size: int) -> Ints:
-    """What `act` returned, once it is sure to hold a whole number for each view."""
-    actions = np.asarray(answer)
-    if actions.shape != (size,) or actions.dtype.kind not in "iu":
-        raise AgentError(f"{agent.name} must return one whole number for each view")
-    return actions.astype(np.int64)
-
-
 class Agent(ABC):
-    """A player. Subclass it and write `act`; several threads may call that at once."""
+    """A player. Subclass it and write `act`; several threads may call that at once.
+
+    Attributes:
+        name: What results and errors call the agent. `load_agent` sets it.
+    """
 
     name = "agent"
-    _useful_batch: int | None = None  # the most views that it gains by getting at once
+    # For an outside bot, the number of views beyond which a larger batch is no faster.
+    _useful_batch: int | None = None
 
     @abstractmethod
     def act(self, views: Views, luck: Ints) -> Ints:
-        """A legal action for each view, shape (n,). `luck[i]` seeds any chance in the ith."""
+        """Choose an action in each of n views.
+
+        Args:
+            views: Views of seats that are to move. The built-in agents also take a list.
+            luck: Shape (n,). A seed for each view, for any random choice made there.
+
+        Returns:
+            Shape (n,): a legal action for each view.
+
+        Raises:
+            AgentError: A view's seat is not to move, or `luck` has the wrong shape.
+        """
 
     def weigh(self, views: Views, luck: Ints) -> NDArray[np.float32]:
-        """How much the agent likes each action, shape (n, 69). Each row sums to one."""
+        """Say how much the agent likes each action, in each of n views.
+
+        Args:
+            views: As for `act`.
+            luck: As for `act`.
+
+        Returns:
+            Shape (n, 69), with rows that sum to one. By default the action that `act` chooses
+            has all the weight.
+        """
         return np.eye(ACTIONS, dtype=np.float32)[self.act(views, luck)]
 
     def choose(self, view: View, luck: int = 0) -> int:
-        """The action for a single view."""
+        """Choose an action in one view.
+
+        Args:
+            view: The view of the seat to move.
+            luck: A seed for any random choice, such as `Game.luck`.
+
+        Returns:
+            The action.
+
+        Raises:
+            AgentError: The view's seat is not to move.
+        """
         if view.turn != view.seat:
             raise AgentError(f"it is not seat {view.seat}'s turn")
         return int(self.act(Views.of([view]), np.array([luck], np.int64))[0])
 
     def name_at(self, seat: int) -> str:
-        """The name of whoever plays `seat`: one of the two, for `A+B`."""
+        """The name of whoever plays `seat`. For `A+B` that is A or B."""
         return self.name
 
     def caveat(self, rules: Rules) -> str | None:
-        """A warning for the user, if the agent was not made for these rules."""
+        """A warning for the user if the agent was not made for these rules, or else None."""
         return None
 
     def close(self) -> None:  # noqa: B027
@@ -92,14 +106,46 @@ class Agent(ABC):
         self.close()
 
 
+def check_turns(views: Views | Sequence[View]) -> Views:
+    """`views` as `Views`, after checking that the seat of each is to move."""
+    if not isinstance(views, Views):
+        if not isinstance(views, Sequence) or not all(isinstance(view, View) for view in views):
+            raise AgentError(f"an agent takes Views or a list of views, not {quote(views)}")
+        views = Views.of(views)
+    tables = views._tables
+    if ((tables["viewer"] != tables["turn"]) | (tables["phase"] == HAND_OVER)).any():
+        raise AgentError("an agent can act only for the seat whose turn it is")
+    return views
+
+
+def checked(views: Views | Sequence[View], luck: ArrayLike) -> tuple[Views, Ints]:
+    """Check the arguments of `act`, and return the views and seeds as kernels take them."""
+    views = check_turns(views)
+    try:
+        seeds = np.ascontiguousarray(luck, np.int64)
+    except (TypeError, ValueError, OverflowError):
+        raise AgentError(f"luck must be whole numbers, not {quote(luck)}") from None
+    if seeds.shape != (len(views),):
+        raise AgentError(f"luck must have shape ({len(views)},), not {seeds.shape}")
+    return views, seeds
+
+
+def check_actions(agent: Agent, answer: object, size: int) -> Ints:
+    """Check that what `act` returned is `size` whole numbers, and return them as an array."""
+    actions = np.asarray(answer)
+    if actions.shape != (size,) or actions.dtype.kind not in "iu":
+        raise AgentError(f"{agent.name} must return one whole number for each view")
+    return actions.astype(np.int64)
+
+
 def useful_batch(agents: Sequence[Agent]) -> int | None:
     """How many views at once keep the outside bots among `agents` busy; None if there are none."""
     return max((agent._useful_batch for agent in agents if agent._useful_batch), default=None)
 
 
 @contextmanager
-def _among(rows: Ints) -> Iterator[None]:
-    """Turn the index of a failure among `rows` into its place in the whole batch."""
+def _reindexing_errors(rows: Ints) -> Iterator[None]:
+    """Turn a `MoveError`'s index among `rows` into its index in the whole batch."""
     try:
         yield
     except MoveError as error:
@@ -117,33 +163,33 @@ class Combined(Agent):
     @abstractmethod
     def _goes_to_first(self, views: Views) -> NDArray[np.bool_]: ...
 
-    def _shares(self, views: Views) -> list[tuple[Agent, Ints]]:
+    def _rows_by_agent(self, views: Views) -> list[tuple[Agent, Ints]]:
         first = self._goes_to_first(views)
         shares = zip(self.parts, (np.flatnonzero(first), np.flatnonzero(~first)), strict=True)
         return [(agent, rows) for agent, rows in shares if len(rows)]
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        views, luck = checked(views, luck)
+        views, seeds = checked(views, luck)
         actions = np.empty(len(views), np.int64)
-        for agent, rows in self._shares(views):
-            with _among(rows):
-                answer = agent.act(Views(views._tables.take(rows)), luck[rows])
-            actions[rows] = checked_actions(agent, answer, len(rows))
+        for agent, rows in self._rows_by_agent(views):
+            with _reindexing_errors(rows):
+                answer = agent.act(Views(views._tables.take(rows)), seeds[rows])
+            actions[rows] = check_actions(agent, answer, len(rows))
         return actions
 
     def weigh(self, views: Views, luck: Ints) -> NDArray[np.float32]:
-        views, luck = checked(views, luck)
+        views, seeds = checked(views, luck)
         weights = np.empty((len(views), ACTIONS), np.float32)
-        for agent, rows in self._shares(views):
-            with _among(rows):
-                weights[rows] = agent.weigh(Views(views._tables.take(rows)), luck[rows])
+        for agent, rows in self._rows_by_agent(views):
+            with _reindexing_errors(rows):
+                weights[rows] = agent.weigh(Views(views._tables.take(rows)), seeds[rows])
         return weights
 
     def caveat(self, rules: Rules) -> str | None:
         return self.parts[0].caveat(rules) or self.parts[1].caveat(rules)
 
     def close(self) -> None:
-        with ExitStack() as stack:
+        with ExitStack() as stack:  # closes one even if the other raises
             for agent in self.parts:
                 stack.callback(agent.close)
 

@@ -1,27 +1,61 @@
-"""Agents by name: the one spelling that every command and environment accepts."""
+"""Loading an agent from its name. Every command, config and environment takes the same names."""
 
+import ast
 import os
 import re
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple
 
-from spades_env.agents.base import MOST_DEALS, Agent, AgentError, Partnership, Spliced
+from spades_env import models
+from spades_env.agents.base import MOST_DEALS, Agent, AgentError, Combined, Partnership, Spliced
 from spades_env.agents.bots.players import BOTS, EXPERTS
-from spades_env.agents.neural.shipped import SHIPPED
-from spades_env.agents.spelling import CALLABLE, MODEL, PROGRAM, arguments_of, split
+from spades_env.agents.external.function import load_callable
+from spades_env.agents.external.program import Program
+from spades_env.agents.model_players import NetworkPlayer, ReadablePlayer, SearchPlayer
+from spades_env.agents.neural.model import Model, load_model
 from spades_env.errors import SpadesError, quote, unknown, whole_number
 
-if TYPE_CHECKING:
-    from spades_env.agents.neural.model import Model
-
+_MODELS_FOLDER = Path(models.__file__).parent
+SHIPPED = {
+    "champion": _MODELS_FOLDER / "champion.safetensors",
+    "champion-v1": _MODELS_FOLDER / "champion.safetensors",
+    "rookie-1": _MODELS_FOLDER / "rookie-1.safetensors",
+    "rookie-2": _MODELS_FOLDER / "rookie-2.safetensors",
+}
 NAMES = (*BOTS, *SHIPPED, "champion-search")
 ALIASES = {"medium": "standard", "hard": "expert"}
 _LONGEST_NAME = 4096
+_MOST_SEPARATORS = 32
+
+_QUOTED = r"'[^']*'" + r'|"[^"]*"'
+_ARGUMENTS = rf"""\((?:[^()'"]|{_QUOTED}|\([^()]*\))*\)"""
+_OBJECT = r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*"
+_CMD_PREFIX = rf"cmd(?P<arguments>{_ARGUMENTS})?:"
+_PROGRAM = re.compile(rf"{_CMD_PREFIX}(?P<command>.*)", re.IGNORECASE | re.DOTALL)
+_CALLABLE = re.compile(rf"(?P<object>{_OBJECT})(?P<arguments>{_ARGUMENTS})?")
+_MODEL = re.compile(
+    rf"(?P<path>.+?)(?:@(?P<module>{_OBJECT}))?(?P<search>-search(?::(?P<deals>[0-9]{{1,9}}))?)?",
+    re.IGNORECASE | re.DOTALL,
+)
+_SPLICE = re.compile(r"bids\s*=(.+?),\s*cards\s*=(.+)", re.IGNORECASE | re.DOTALL)
 
 
 def load_agent(name: str | Agent) -> Agent:
-    """The agent called `name`. Close it, or use it in a `with`, if it may be a `cmd:`."""
+    """Load an agent by name.
+
+    Args:
+        name: Such as "standard", "champion-search:64", "runs/first", "my_bot:move",
+            "cmd:./my_program" or "easy+champion". docs/agents.md lists every form.
+            An `Agent` is returned as it is.
+
+    Returns:
+        The agent. If it may be a `cmd:`, close it or use it in a `with`.
+
+    Raises:
+        SpadesError: The name is unknown or malformed, or what it names cannot be loaded.
+    """
     if isinstance(name, Agent):
         return name
     if not isinstance(name, str) or not name.strip() or len(name) > _LONGEST_NAME:
@@ -44,83 +78,143 @@ def runs_code(name: str) -> bool:
     return bool(re.search(r"cmd[:(]|:[^\W\d]", name, re.IGNORECASE))
 
 
+def _build(name: str) -> Agent:
+    if plain_name(name) in BOTS:
+        return BOTS[plain_name(name)]()
+    if not _PROGRAM.match(name) and _is_model(name):
+        return _model_player(name)
+    if combined := _split(name):
+        kind, *names = combined
+        with ExitStack() as on_failure:
+            first, second = (on_failure.enter_context(load_agent(each)) for each in names)
+            on_failure.pop_all()
+        return kind(first, second)
+    if program := _PROGRAM.fullmatch(name):
+        return Program(program["command"], _parse_arguments(program["arguments"]))
+    expert, _, deals = name.partition(":")
+    if plain_name(expert) in EXPERTS and re.fullmatch("[0-9]{1,9}", deals):
+        return EXPERTS[plain_name(expert)](_parse_deals(deals))
+    if found := _CALLABLE.fullmatch(name):
+        arguments = _parse_arguments(found["arguments"]) if found["arguments"] else None
+        return load_callable(found["object"], arguments)
+    path = _parse_model_name(name).path
+    if "/" in path or "\\" in path or path.lower().endswith(".safetensors"):
+        return _model_player(name)  # The file is missing, and loading it gives the right error.
+    raise AgentError(str(unknown("agent", path, NAMES)))
+
+
+# Models
+
+
+class _ModelName(NamedTuple):
+    """The parts of `PATH@module:Class-search:DEALS`."""
+
+    path: str
+    module: str | None = None
+    search: str | None = None
+    deals: str | None = None
+
+
 def model_path(name: str) -> Path:
     """The file for a shipped model's name, a model's path, or a run's folder."""
     if name.lower() in SHIPPED:
         return SHIPPED[name.lower()]
-    path = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's own raises for an unknown user)
+    # `os.path` is used here and below because `Path` raises for an unknown user or a long name.
+    path = Path(os.path.expanduser(name))  # noqa: PTH111
     return path / "model.safetensors" if os.path.isdir(path) else path  # noqa: PTH112
 
 
-def model_from_name(name: str) -> "Model":
-    """The model of a shipped name, a path, or `PATH@module:Class`."""
-    from spades_env.agents.neural.model import load_model
-
-    path, module, _, _ = _model_parts(name)
+def model_from_name(name: str) -> Model:
+    """Load the model of a shipped name, a path, or `PATH@module:Class`."""
+    parts = _parse_model_name(name)
     try:
-        return load_model(model_path(path), module=module)
+        return load_model(model_path(parts.path), module=parts.module)
     except SpadesError as error:
         raise AgentError(str(error)) from None
 
 
-def _build(name: str) -> Agent:
-    if plain_name(name) in BOTS:
-        return BOTS[plain_name(name)]()
-    if not PROGRAM.match(name) and _is_model(name):
-        return _network(name)
-    if parts := split(name, _is_model):
-        with ExitStack() as on_failure:
-            first, second = (on_failure.enter_context(load_agent(part)) for part in parts[1:])
-            on_failure.pop_all()
-        return (Partnership if parts[0] == "+" else Spliced)(first, second)
-    return _single(name)
+def _model_exists(path: str) -> bool:
+    return os.path.isfile(model_path(path))  # noqa: PTH113
 
 
-def _single(name: str) -> Agent:
-    if program := PROGRAM.fullmatch(name):
-        from spades_env.agents.external.program import Program
-
-        return Program(program["command"], arguments_of(program["arguments"]))
-    expert, _, deals = name.partition(":")
-    if plain_name(expert) in EXPERTS and re.fullmatch("[0-9]{1,9}", deals):
-        return EXPERTS[plain_name(expert)](_deals(deals))
-    if found := CALLABLE.fullmatch(name):
-        from spades_env.agents.external.function import load_callable
-
-        arguments = arguments_of(found["arguments"]) if found["arguments"] else None
-        return load_callable(found["object"], arguments)
-    path = _model_parts(name)[0]
-    if not ("/" in path or "\\" in path or path.lower().endswith(".safetensors")):
-        raise AgentError(str(unknown("agent", path, NAMES)))
-    return _network(name)
-
-
-def _deals(text: str) -> int:
-    return whole_number("the number of deals", int(text), 1, MOST_DEALS)
-
-
-def _exists(path: str) -> bool:
-    return os.path.isfile(model_path(path))  # noqa: PTH113 (Path's own raises for a long name)
-
-
-def _model_parts(name: str) -> tuple[str, str | None, str | None, str | None]:
-    """Its path, its class, `-search`, and the deals. A file that has the whole name comes first."""
-    found = MODEL.fullmatch(name)
-    if not found or _exists(name):
-        return name, None, None, None
-    return found["path"], found["module"], found["search"], found["deals"]
+def _parse_model_name(name: str) -> _ModelName:
+    found = _MODEL.fullmatch(name)
+    if not found or _model_exists(name):  # A file's own name may end in "-search".
+        return _ModelName(name)
+    return _ModelName(**found.groupdict())
 
 
 def _is_model(name: str) -> bool:
-    return _exists(_model_parts(name)[0])
+    return _model_exists(_parse_model_name(name).path)
 
 
-def _network(name: str) -> Agent:
-    from spades_env.agents.search.players import network_player
-    from spades_env.agents.search.searcher import Searcher
+def _model_player(name: str) -> Agent:
+    parts = _parse_model_name(name)
+    if parts.search:
+        deals = _parse_deals(parts.deals) if parts.deals else None
+        return SearchPlayer(model_from_name(name), deals)
+    # Only `champion` may change between releases. Every other model must keep its moves.
+    player = ReadablePlayer if name.lower() == "champion" else NetworkPlayer
+    return player(model_from_name(name))
 
-    _, _, search, deals = _model_parts(name)
-    if search:
-        budget = _deals(deals) if deals else None
-        return Searcher(model_from_name(name), budget)
-    return network_player(name.lower(), model_from_name(name))
+
+# Two agents in one name
+
+
+def _split(name: str) -> tuple[type[Combined], str, str] | None:
+    """The kind and the two names in `A+B` or `bids=A,cards=B`. None for a single agent."""
+    masked = _mask_false_separators(name)
+    if masked.count("+") > 1:
+        raise AgentError(f"a side has two partners, not more: {quote(name)}")
+    if "+" in masked:
+        return Partnership, name[: masked.index("+")], name[masked.index("+") + 1 :]
+    if splice := _SPLICE.fullmatch(masked):
+        return Spliced, name[slice(*splice.span(1))], name[slice(*splice.span(2))]
+    return None
+
+
+def _mask_false_separators(name: str) -> str:
+    """`name` with underscores over any `+` or `cards=` inside arguments, a path or a command."""
+
+    def mask(found: re.Match[str]) -> str:
+        return "_" * len(found[0])
+
+    program = re.search(rf"(?:^|(?<=[+=]))\s*{_CMD_PREFIX}", name, re.IGNORECASE)
+    head, command = (name[: program.start()], name[program.start() :]) if program else (name, "")
+    head = re.sub(rf"(?<=\w){_ARGUMENTS}", mask, head)
+    command = re.sub(rf"{_QUOTED}|\+(?!\s*{_CMD_PREFIX})", mask, command, flags=re.IGNORECASE)
+    # A path may hold a plus, so try every stretch between separators as a model's name.
+    starts = [found.end() for found in re.finditer(r"(?i)^|\+|(?:bids|cards)\s*=", head)]
+    ends = [found.start() for found in re.finditer(r"(?i)\+|,\s*cards\s*=|$", head)]
+    if len(starts) > _MOST_SEPARATORS:
+        raise AgentError(f"{quote(name)} is not an agent's name")
+    for start, end in product(starts, ends):
+        if "+" in head[start:end] and _is_model(name[start:end].strip()):
+            head = head[:start] + "_" * (end - start) + head[end:]
+    return head + command
+
+
+# Arguments
+
+
+def _parse_deals(text: str) -> int:
+    return whole_number("the number of deals", int(text), 1, MOST_DEALS)
+
+
+def _parse_arguments(text: str | None) -> dict[str, Any]:
+    """The values in `(depth=3, style="bold")`. They are literals, so reading them runs no code."""
+    try:
+        call = ast.parse(f"call{text or '()'}", mode="eval").body
+        if not isinstance(call, ast.Call) or call.args or not all(k.arg for k in call.keywords):
+            raise ValueError
+        return {str(keyword.arg): _literal(keyword.value) for keyword in call.keywords}
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise AgentError(
+            f"write arguments as (name=value, ...), with text in quotes, not {quote(text)}"
+        ) from None
+
+
+def _literal(node: ast.expr) -> object:
+    if isinstance(node, ast.Name):  # A bare word is text, since a shell often removes the quotes.
+        return {"true": True, "false": False, "none": None}.get(node.id.lower(), node.id)
+    return ast.literal_eval(node)

@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spades_env._core.bits import FACE_OF, lowest
+from spades_env._core.bits import FACE_OF, count, lowest
 from spades_env._core.jit import kernel
-from spades_env._core.knowledge import partner_cards, unseen_cards
 from spades_env._core.layout import Ints, Tables
-from spades_env._core.legal import action_of, legal_moves
-from spades_env.agents.base import MOST_DEALS, checked
+from spades_env._core.legal import action_of
+from spades_env.agents.base import MOST_DEALS, check_turns
+from spades_env.agents.distinct import actions_of, distinct_moves, equivalent_moves
 from spades_env.agents.names import model_from_name
 from spades_env.agents.neural.features.inputs import Floats
-from spades_env.agents.neural.policy import actions_of, best_moves
-from spades_env.agents.options import distinct_moves, stand_in
-from spades_env.agents.search.judging import match_chances
-from spades_env.agents.search.playouts import move_values
-from spades_env.agents.search.sampling import likely_deals
+from spades_env.agents.neural.network import adapted, best_moves
+from spades_env.agents.search.hidden_cards import likely_deals, possible_cards
+from spades_env.agents.search.params import SearchParams
+from spades_env.agents.search.rollouts import move_values
 from spades_env.cards import ACTIONS, CARD_NAMES
 from spades_env.errors import whole_number
 from spades_env.view import View, Views
@@ -24,85 +23,108 @@ from spades_env.view import View, Views
 __all__ = ["Teacher"]
 
 
-@kernel
-def _write_shares(views: Tables, by_move: Floats, by_action: Floats) -> None:
-    for index in range(len(views)):
-        view = views[index]
-        distinct, legal = distinct_moves(view), legal_moves(view)
-        while legal:
-            first, size = lowest(legal), 0
-            rest = legal
-            while rest and stand_in(distinct, lowest(rest)) == first:
-                rest, size = rest & (rest - 1), size + 1
-            for _ in range(size):
-                by_action[index, action_of(view, lowest(legal))] = by_move[index, first] / size
-                legal &= legal - 1
-
-
-@kernel
-def _write_holders(views: Tables, odds: Floats, by_card: Floats) -> None:
-    for index in range(len(views)):
-        view, seat = views[index], views[index].viewer
-        unseen = unseen_cards(view, seat)
-        while unseen:
-            card, unseen = lowest(unseen), unseen & (unseen - 1)
-            passed = partner_cards(view, seat) >> card & 1
-            for other in range(3):
-                lacks = view.lacks[(seat + other + 1) & 3] >> card & 1
-                if other == 1 if passed else not lacks:
-                    by_card[index, other, FACE_OF[view.rules.deck, card]] = odds[index, other, card]
-
-
-def _tables(views: Views | Sequence[View]) -> Tables:
-    size = len(views) if isinstance(views, Views | Sequence) else 0
-    return checked(views, np.zeros(size, np.int64))[0]._tables
-
-
 class Teacher:
-    """A model by name: `champion`, a path, or `PATH@module:Class`.
+    """A model's policy, beliefs and values, without search.
 
-    Each method takes `Views`, or a list of views, of seats that are to move.
+    Each method takes n views of seats that are to move, as `Views` or as a list, and raises
+    `AgentError` for anything else.
+
+    Args:
+        model: "champion", a path, or "PATH@module:Class".
+
+    Raises:
+        AgentError: The model cannot be loaded.
     """
 
     def __init__(self, model: str = "champion") -> None:
-        self._network = model_from_name(model).network()
+        self._network = adapted(model_from_name(model).network())
 
     def probs(self, views: Views | Sequence[View]) -> Floats:
-        """Shape (n, 69): the policy, by action. Cards that must fare alike get equal shares."""
-        tables = _tables(views)
+        """The policy.
+
+        Returns:
+            Shape (n, 69): the probability of each action. Equivalent cards get equal shares.
+        """
+        tables = check_turns(views)._tables
         probs = np.zeros((len(tables), ACTIONS), np.float32)
-        _write_shares(tables, self._network.probs(tables), probs)
+        _write_by_action(tables, self._network.probs(tables), probs)
         return probs
 
     def beliefs(self, views: Views | Sequence[View]) -> Floats:
-        """Shape (n, 3, 54): the probability that left, partner and right hold each unseen card."""
-        tables = _tables(views)
+        """Where the model believes the unseen cards to be.
+
+        Returns:
+            Shape (n, 3, 54): the probability that the left opponent, the partner and the right
+            opponent hold each card. It is 0 where the viewer knows that they do not.
+        """
+        tables = check_turns(views)._tables
         logits = self._network.beliefs(tables)
         odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
         beliefs = np.zeros((len(tables), 3, len(CARD_NAMES)), np.float32)
-        _write_holders(tables, odds, beliefs)
-        # Before looking, a quarter of the unseen cards are the seat's own.
+        _write_by_card(tables, odds, beliefs)
         beliefs /= np.maximum(beliefs.sum(axis=1, keepdims=True), 1e-30)
+        # Before a seat looks at its hand, a quarter of the unseen cards are its own.
         beliefs[tables["looked"][np.arange(len(tables)), tables["viewer"]] == 0] *= 0.75
         return beliefs
 
     def values(self, views: Views | Sequence[View], deals: int = 16, seed: int = 0) -> Floats:
-        """Shape (n,): the hand's value to the mover's side, where 1 is about 100 points of lead.
+        """The critic's value after the model's own move, averaged over likely deals.
 
-        It is the critic's mean, after the model's own move, over `deals` likely deals.
+        Args:
+            views: The positions.
+            deals: How many deals to draw for each, from 1 to 10,000.
+            seed: Seeds the deals.
+
+        Returns:
+            Shape (n,): the hand's value to the mover's side, where 1 is about 100 points of lead.
+
+        Raises:
+            SpadesError: `deals` or `seed` is out of range.
         """
-        tables, network = _tables(views), self._network
+        tables, network = check_turns(views)._tables, self._network
         deals = whole_number("deals", deals, 1, MOST_DEALS)
         rng = np.random.default_rng(whole_number("seed", seed, 0, 2**63 - 1))
         actions, beliefs = actions_of(tables, best_moves(network, tables)), network.beliefs(tables)
         total = np.zeros(len(tables), np.float32)
         for _ in range(deals):
             seeds: Ints = rng.integers(2**63, size=len(tables))
-            total += move_values(network, likely_deals(tables, beliefs, seeds, 1)[:, 0], actions, 0)
+            drawn = likely_deals(tables, beliefs, seeds, 1, SearchParams.swaps)[:, 0]
+            total += move_values(network, drawn, actions, cards_ahead=0)
         return total / np.float32(deals)
 
     def match_chances(self, views: Views | Sequence[View]) -> Floats:
-        """Shape (n,): the mover's side's chance of the match, from the score before this hand."""
-        tables = _tables(views)
-        chances = match_chances(self._network, tables)
+        """The chance of winning the match, judged from the score before this hand.
+
+        Returns:
+            Shape (n,): the chance for the mover's side.
+        """
+        tables = check_turns(views)._tables
+        chances = self._network.match_chances(tables)
         return np.where(tables["viewer"] & 1, 1 - chances, chances)
+
+
+@kernel
+def _write_by_action(views: Tables, by_move: Floats, by_action: Floats) -> None:
+    """Share each distinct move's probability among the actions that it represents."""
+    for index in range(len(views)):
+        view, moves = views[index], distinct_moves(views[index])
+        while moves:
+            group = equivalent_moves(view, lowest(moves))
+            share = by_move[index, lowest(moves)] / count(group)
+            while group:
+                by_action[index, action_of(view, lowest(group))] = share
+                group &= group - 1
+            moves &= moves - 1
+
+
+@kernel
+def _write_by_card(views: Tables, by_slot: Floats, by_card: Floats) -> None:
+    """Copy the odds of the cards that each other seat may hold, from slots to card numbers."""
+    for index in range(len(views)):
+        view, seat = views[index], views[index].viewer
+        for other in range(3):
+            cards = possible_cards(view, seat, (seat + other + 1) & 3)
+            while cards:
+                slot = lowest(cards)
+                by_card[index, other, FACE_OF[view.rules.deck, slot]] = by_slot[index, other, slot]
+                cards &= cards - 1

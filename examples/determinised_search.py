@@ -1,4 +1,4 @@
-"""A determinised search on public names alone: try each card in deals that the seat could face."""
+"""A determinised search, using only public names: try each card in deals that fit the view."""
 
 import sys
 
@@ -23,7 +23,7 @@ class Determinised(Agent):
         return actions
 
     def mean_leads(self, view: View, rng: np.random.Generator) -> np.ndarray:
-        """For each legal card, its side's points less the other's, over the same deals."""
+        """For each legal card, its side's mean lead in points, over the same deals."""
         cards = view.legal_actions
         games = [view.sample_game(seed) for seed in rng.integers(2**53, size=self.deals)]
         batch = Batch(len(cards) * self.deals, episode="hand", observe=False)

@@ -19,7 +19,7 @@ def collect(steps: int) -> dict[str, np.ndarray]:
     for _ in range(steps):
         views, actions = batch.views(), batch.ask(teacher)
         rows = spades_env.observe(views) | {"history": views.history(), "action": actions}
-        # Of cards that must fare alike, the lowest has the probability of them all.
+        # Of equivalent cards, the lowest has the probability of them all.
         rows["probs"] = teacher.weigh(views, np.zeros(TABLES, np.int64))
         has_choice = rows["action_mask"].sum(axis=1) > 1
         parts.append({name: column[has_choice] for name, column in rows.items()})

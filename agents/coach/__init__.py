@@ -1,1 +1,4 @@
-"""Advice for people: analysis, reasons, review and claims."""
+"""Advice for people: hints, reasons, reviews and claims. Start at `judge.Judge`.
+
+The judge turns every view so that the mover is seat 0, and the other modules assume that.
+"""

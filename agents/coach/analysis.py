@@ -1,76 +1,84 @@
-"""One analysis of a position: the choice, and a forecast and a cost for every option."""
+"""A search's result as forecasts: what each option leads to, and how it differs from the choice."""
 
 from dataclasses import dataclass
+from math import isnan
 
-import numpy as np
-
-from spades_env.agents.coach.differences import Difference, differences
-from spades_env.agents.coach.estimates import Playouts
-from spades_env.agents.coach.outcomes import Samples, card_outcomes, decided, outcomes
-from spades_env.agents.search import analysis as search
+from spades_env._core.scoring import contract_points
+from spades_env.agents.coach.outcomes import (
+    CardWins,
+    Figure,
+    NilBid,
+    NilMade,
+    card_outcomes,
+    decided,
+    outcomes,
+)
+from spades_env.agents.search.result import Z_95, SearchResult
 from spades_env.cards import NIL
 from spades_env.errors import IllegalActionError
-from spades_env.view import View
 
-_TRIFLING_CHANCE, _TRIFLING_POINTS = 0.002, 1.0
+# Costs in the chance of winning. Early in a match they are about 12 and 35 points.
+MISTAKE, BLUNDER = 0.02, 0.06
+
+_OPEN_MATCH_MARGIN = 0.001  # A match that is not decided is at least this far from certain.
+# A difference is kept if it is worth this many points, and is this many standard errors.
+_LEAST_POINTS, _LEAST_ERRORS = 0.5, 1.2
+# Points for what no rule prices. They are low, so that a reason names their cause if one shows.
+_GOING_OUT_POINTS, _TRICK_POINTS = 50, 4
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A figure in which an option differs from the choice."""
+
+    figure: Figure
+    lead: float  # the choice's figure less the option's, in the same deals
+    points: float  # roughly what that is worth to the choice; used only to rank differences
+    is_clear: bool  # One that is within the noise can explain a clear cost, but proves none.
 
 
 @dataclass(frozen=True)
 class Option:
-    """Actions that must fare alike, as the mover's side can expect them to.
+    """A bid or a group of equivalent cards, and what the mover's side can expect from it.
 
-    A chance is exactly 0 or 1 only once it is decided, and None where it does not apply. Fours
-    are by place: the mover, left, partner, right. A noise is half of a 95% interval.
+    A chance is exactly 0 or 1 only once it is decided, and None where it does not apply. Tuples of
+    four are for the mover, left, partner and right. A noise is half of a 95% interval.
     """
 
     actions: tuple[int, ...]
     win_chance: float
-    points: float  # this hand's, ours less theirs
+    points: float  # in this hand, ours less theirs
     our_points: float
     their_points: float
     contract_made: float | None
     opponents_set: float | None
-    our_nil_made: float | None  # of two nils, both
+    our_nil_made: float | None  # If the side has two nils, the chance that both succeed.
     their_nil_made: float | None
-    bags: float  # this hand's
+    bags: float  # taken in this hand
     their_bags: float
-    bag_penalty: float
+    bag_penalty: float  # the chance of paying it in this hand
     their_bag_penalty: float
     tricks: float
     goes_out: float  # the chance of winning the match with this very hand
     they_go_out: float
-    takes_trick: float | None  # this trick, with this card
+    takes_trick: float | None  # the chance that this card takes this trick
     cards_win: tuple[tuple[int, float], ...]  # each legal card's chance of ever taking a trick
     nils_made: tuple[float | None, ...]
-    nils_to_come: tuple[float | None, ...]  # of a seat yet to bid; blind, if it may be
+    nils_to_come: tuple[float | None, ...]  # the chance of `NilBid`, for a seat yet to bid
     cost: float  # the chance of winning that it loses against the choice
     cost_noise: float
     points_cost: float
     points_noise: float
-    appeal: float  # how much the network likes it at a glance
-    deals: int
-    differences: tuple[Difference, ...]  # from the choice, the weightiest first
-
-    @property
-    def is_worse(self) -> bool:
-        return self._clearly_loses(self.cost, self.points_cost)
-
-    @property
-    def is_better(self) -> bool:
-        return self._clearly_loses(-self.cost, -self.points_cost)
-
-    def _clearly_loses(self, chance: float, points: float) -> bool:
-        """Beyond the noise: for the match, or else for the scorecard at no gain to the match."""
-        if chance > max(self.cost_noise, _TRIFLING_CHANCE):
-            return True
-        is_level = chance > -_TRIFLING_CHANCE / 2
-        return is_level and points > max(self.points_noise, _TRIFLING_POINTS)
+    is_worse: bool  # whether its cost is clear of the noise
+    policy_prob: float
+    deals: int  # how many it was played out in
+    differences: tuple[Difference, ...]  # from the choice, with the one worth most points first
 
 
 @dataclass(frozen=True)
 class Analysis:
-    action: int
-    options: tuple[Option, ...]  # the choice, then the others from the cheapest
+    action: int  # the choice
+    options: tuple[Option, ...]  # the choice's, then the others in order of cost
 
     def option(self, action: int) -> Option:
         for option in self.options:
@@ -79,68 +87,163 @@ class Analysis:
         raise IllegalActionError(f"action {action} is not legal in this position")
 
 
-def summarise(view: View, found: search.Analysis, action: int) -> Analysis:
-    """What the search `found` in seat 0's view, measured against the choice of `action`."""
-    chosen = next(place for place, group in enumerate(found.options) if action in group)
-    playouts = Playouts(found, outcomes(view, found.ends) | card_outcomes(view, found.ends), chosen)
-    settled = [decided(view, group[0]) for group in found.options]
-    options = [_option(view, playouts, settled, place) for place in range(len(settled))]
-    choice = options.pop(chosen)
+def summarise(result: SearchResult) -> Analysis:
+    """The analysis in a search of seat 0's view that was made with `forecast_all`."""
+    forecasts = _Forecasts(result)
+    options = [forecasts.option(index) for index in range(len(result.moves))]
+    choice = options.pop(result.chosen)
     options.sort(key=lambda option: (option.cost, option.points_cost))
-    return Analysis(action, (choice, *options))
+    return Analysis(result.action, (choice, *options))
 
 
-def _option(view: View, playouts: Playouts, settled: list[dict[str, float]], place: int) -> Option:
-    found, figures = playouts.found, playouts.outcomes
-    actions, sure, choice = found.options[place], settled[place], settled[playouts.chosen]
+class _Forecasts:
+    """Averages over a search's rollouts. Each method takes the index of an option."""
 
-    def mean(name: str) -> float:
-        return sure.get(name, playouts.mean(figures[name], place))
+    def __init__(self, result: SearchResult) -> None:
+        self.result, self.view, self.rollouts = result, result.view, result.rollouts
+        ends = result.rollouts.ends
+        self.figures = outcomes(self.view, ends) | card_outcomes(self.view, ends)
+        self.groups = result.action_groups()
+        self.decided = [decided(self.view, group[0]) for group in self.groups]
 
-    def chance(name: str, applies: bool = True) -> float | None:
-        if not applies or np.isnan(value := mean(name)):
-            return None
-        return value if name in sure else playouts.unproven(value, place)
+    def option(self, index: int) -> Option:
+        view, result, actions = self.view, self.result, self.groups[index]
+        certain, certain_of_choice = self.decided[index], self.decided[result.chosen]
 
-    bids = list(view.bids)
-    if actions[0] == NIL:
-        bids[0] = 0
-    nils = [bid == 0 for bid in bids]
-    to_bid = [view.phase == "bidding" and bid is None for bid in bids]
-    to_bid[0] &= view.hand is None
-    cards = view.legal_actions if view.phase == "playing" else []
-    margins: Samples = figures["our_points"] - figures["their_points"]
-    cost, cost_noise = playouts.loss(found.win_chances, place)
-    if "won" in sure and "won" in choice:
-        cost, cost_noise = choice["won"] - sure["won"], 0.0
-    points_cost, points_noise = playouts.loss(margins, place)
-    win_chance = playouts.mean(found.win_chances, playouts.chosen) - cost
-    return Option(
-        actions=actions,
-        win_chance=sure.get("won", playouts.unproven_match(win_chance, place)),
-        points=playouts.mean(margins, playouts.chosen) - points_cost,
-        our_points=mean("our_points"),
-        their_points=mean("their_points"),
-        contract_made=chance("contract_made"),
-        opponents_set=chance("opponents_set"),
-        our_nil_made=chance("our_nil_made", nils[0] or nils[2]),
-        their_nil_made=chance("their_nil_made", nils[1] or nils[3]),
-        bags=mean("bags"),
-        their_bags=mean("their_bags"),
-        bag_penalty=chance("bag_penalty") or 0.0,
-        their_bag_penalty=chance("their_bag_penalty") or 0.0,
-        tricks=mean("tricks"),
-        goes_out=chance("goes_out") or 0.0,
-        they_go_out=chance("they_go_out") or 0.0,
-        takes_trick=chance(f"card_wins_{actions[0]}", bool(cards)),
-        cards_win=tuple((card, chance(f"card_wins_{card}") or 0.0) for card in cards),
-        nils_made=tuple(chance(f"nil_made_{seat}", nils[seat]) for seat in range(4)),
-        nils_to_come=tuple(chance(f"nil_bid_{seat}", to_bid[seat]) for seat in range(4)),
-        cost=cost,
-        cost_noise=cost_noise,
-        points_cost=points_cost,
-        points_noise=points_noise,
-        appeal=float(found.probs[place]),
-        deals=int(found.counts[place]),
-        differences=differences(view, playouts, place),
-    )
+        def mean(figure: Figure) -> float:
+            return certain.get(figure, self._mean(figure, index))
+
+        def chance(figure: Figure, applies: bool = True) -> float | None:
+            if not applies or isnan(value := mean(figure)):
+                return None
+            return value if figure in certain else self._short_of_certain(value, index)
+
+        nils = [bid == 0 for bid in view.bids]
+        nils[0] |= actions[0] == NIL
+        to_bid = [view.phase == "bidding" and bid is None for bid in view.bids]
+        to_bid[0] &= view.hand is None
+        cards = view.legal_actions if view.phase == "playing" else []
+
+        cost = result.cost(index)
+        if "win_chance" in certain and "win_chance" in certain_of_choice:
+            exact = certain_of_choice["win_chance"] - certain["win_chance"]
+            cost = cost._replace(chance=exact, chance_noise=0.0)
+        # An option's own mean is noisier than the choice's mean less its cost.
+        assert result.win_chances is not None
+        win_chance = self.rollouts.mean(result.win_chances, result.chosen) - cost.chance
+        return Option(
+            actions=actions,
+            win_chance=certain.get("win_chance", self._match_short_of_certain(win_chance, index)),
+            points=self.rollouts.mean(result.margins(), result.chosen) - cost.points,
+            our_points=mean("our_points"),
+            their_points=mean("their_points"),
+            contract_made=chance("contract_made"),
+            opponents_set=chance("opponents_set"),
+            our_nil_made=chance("our_nil_made", nils[0] or nils[2]),
+            their_nil_made=chance("their_nil_made", nils[1] or nils[3]),
+            bags=mean("bags"),
+            their_bags=mean("their_bags"),
+            bag_penalty=chance("bag_penalty") or 0.0,
+            their_bag_penalty=chance("their_bag_penalty") or 0.0,
+            tricks=mean("tricks"),
+            goes_out=chance("goes_out") or 0.0,
+            they_go_out=chance("they_go_out") or 0.0,
+            takes_trick=chance(CardWins(actions[0]), bool(cards)),
+            cards_win=tuple((card, chance(CardWins(card)) or 0.0) for card in cards),
+            nils_made=tuple(chance(NilMade(seat), nils[seat]) for seat in range(4)),
+            nils_to_come=tuple(chance(NilBid(seat), to_bid[seat]) for seat in range(4)),
+            cost=cost.chance,
+            cost_noise=cost.chance_noise,
+            points_cost=cost.points,
+            points_noise=cost.points_noise,
+            is_worse=cost.is_clear(result.params),
+            policy_prob=float(result.probs[index]),
+            deals=int(self.rollouts.counts[index]),
+            differences=self._differences(index),
+        )
+
+    def _mean(self, figure: Figure, index: int) -> float:
+        return self.rollouts.mean(self.figures[figure], index)
+
+    def _lead(self, figure: Figure, index: int) -> tuple[float, float]:
+        """How far the choice is above the option, and the standard error of that."""
+        return self.rollouts.lead(self.figures[figure], self.result.chosen, index)
+
+    def _short_of_certain(self, chance: float, index: int) -> float:
+        """What no sampled deal showed may still happen, unless every deal was played."""
+        margin = 0 if self.rollouts.exhaustive else 0.5 / (int(self.rollouts.counts[index]) + 1)
+        return min(max(chance, margin), 1 - margin)
+
+    def _match_short_of_certain(self, chance: float, index: int) -> float:
+        """Likewise for the match, which is never certain while another hand may be dealt."""
+        if self.rollouts.exhaustive and self._mean("goes_out", index) == 1:
+            return 1.0
+        if self.rollouts.exhaustive and self._mean("they_go_out", index) == 1:
+            return 0.0
+        return min(max(chance, _OPEN_MATCH_MARGIN), 1 - _OPEN_MATCH_MARGIN)
+
+    def _differences(self, index: int) -> tuple[Difference, ...]:
+        if index == self.result.chosen:
+            return ()
+        found = []
+        prices = self._score_prices(index) | self._nil_prices(index) | self._trick_prices(index)
+        for figure, price in prices.items():
+            lead, error = self._lead(figure, index)
+            if abs(lead) > _LEAST_ERRORS * error and abs(lead * price) >= _LEAST_POINTS:
+                found.append(Difference(figure, lead, lead * price, abs(lead) > Z_95 * error))
+        return tuple(sorted(found, key=lambda difference: -abs(difference.points)))
+
+    # A figure's *price* is the points that one more of it brings to side 0, under these rules.
+
+    def _score_prices(self, index: int) -> dict[Figure, float]:
+        rules, packed_rules = self.view.rules, self.view._table["rules"]
+
+        def made_less_set(contract: Figure) -> float:
+            bid = round(self._mean(contract, index))
+            made, failed = (contract_points(packed_rules, bid, won) for won in (bid, bid - 1))
+            return made - failed
+
+        # A bag costs its share of a penalty, but only if the match goes on.
+        goes_on = 1 - self._mean("goes_out", index) - self._mean("they_go_out", index)
+        penalty = rules.bag_points * rules.bag_penalty
+        bag = penalty / rules.bag_limit * goes_on - rules.overtrick_points
+        return {
+            "contract_made": made_less_set("contract"),
+            "opponents_set": made_less_set("their_contract"),
+            "bag_penalty": -penalty,
+            "their_bag_penalty": penalty,
+            "goes_out": _GOING_OUT_POINTS,
+            "they_go_out": -_GOING_OUT_POINTS,
+            "bags": -bag,
+            "their_bags": bag,
+        }
+
+    def _nil_prices(self, index: int) -> dict[Figure, float]:
+        view, rules = self.view, self.view.rules
+        prices: dict[Figure, float] = {}
+        for seat, bid in enumerate(view.bids):
+            is_blind = view.blind[seat] or not view.looked[seat]
+            points = (-1) ** seat * (rules.blind_nil_points if is_blind else rules.nil_points)
+            if bid == 0:
+                prices[NilMade(seat)] = 2 * points
+            elif bid is None and seat:
+                # A later nil is good or bad by how often it succeeds after the bid that invites it.
+                choice_invites = self._lead(NilBid(seat), index)[0] > 0
+                made = self._mean(NilMade(seat), self.result.chosen if choice_invites else index)
+                prices[NilBid(seat)] = 0 if isnan(made) else points * (2 * made - 1)
+        return prices
+
+    def _trick_prices(self, index: int) -> dict[Figure, float]:
+        """Tricks have a price only if the choice takes more of them, and they still matter."""
+        view = self.view
+        if view.phase != "playing" or (view.bids[0] == 0 and not view.tricks[0]):
+            return {}
+        chances = self._mean("contract_made", index), self._mean("opponents_set", index)
+        tricks_matter = any(0 < chance < 1 for chance in chances) or None in view.bids
+        if not tricks_matter or self._lead("tricks", index)[0] <= 0:
+            return {}
+        prices: dict[Figure, float] = {"tricks": _TRICK_POINTS}
+        for group in (self.groups[self.result.chosen], self.groups[index]):
+            if len(group) == 1:  # Among equivalent cards, it means nothing which takes the trick.
+                prices[CardWins(group[0])] = _TRICK_POINTS
+        return prices

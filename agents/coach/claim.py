@@ -1,20 +1,21 @@
 """Whether the seat on lead takes every remaining trick, however the unseen cards lie.
 
-Each suit is run from the top, trumps first if they may be led: no other order does better. That
-fails only if one player can hold a stopper or a ruff, which depends on suit lengths alone. So the
-search is over the shapes that agree with what the seat has learned, not over deals.
+The claimer plays each suit from the top, trumps first if they may be led: no other order does
+better. That fails only if another player can guard a top card or trump a side card, which depends
+on suit lengths alone. So this tries the lengths that fit what the seat knows, and not every deal.
 """
 
 from collections.abc import Iterator
 from itertools import product
 
 from spades_env._core.bits import SPADES, SUIT_CARDS
-from spades_env._core.knowledge import trump_range, unseen_cards
+from spades_env._core.knowledge import partner_cards, unseen_cards
+from spades_env._core.redeal import _share
 from spades_env.cards import CARD_NAMES, suit_of
 from spades_env.view import View
 
 Split = tuple[int, int, int]  # how many cards of one suit each of the other three seats holds
-Holding = dict[int, range]  # one seat's length in some suits
+Holding = dict[int, range]  # the lengths that one seat may have in some suits
 
 _LENGTHS = range(17)
 
@@ -51,28 +52,27 @@ def _threats(view: View) -> Iterator[Holding]:
     lengths = [len(_slots(held, suit)) for suit in range(4)]
     for suit in range(4):
         top = max(_slots(unseen, suit), default=-1)
-        masters = sum(slot > top for slot in _slots(held, suit))
-        if masters < lengths[suit]:
-            yield {suit: _LENGTHS[masters + 1 :]}  # long enough to guard the top card
+        top_cards = sum(slot > top for slot in _slots(held, suit))
+        if top_cards < lengths[suit]:
+            yield {suit: _LENGTHS[top_cards + 1 :]}  # long enough to guard the top card
     yield {SPADES: _LENGTHS[lengths[SPADES] + 1 :]}
     draws_trumps = suit_of(CARD_NAMES[claim_lead(view)], view.rules.deck) == SPADES
     # Nobody may ruff the first trick, so one side card is safe there.
-    sheltered = not (view.plays or view.rules.trump_first_trick) and lengths[SPADES] == 12
-    if not draws_trumps and not sheltered:
+    is_safe_first_trick = not (view.plays or view.rules.trump_first_trick) and lengths[SPADES] == 12
+    if not draws_trumps and not is_safe_first_trick:
         for suit in range(SPADES):
             yield {suit: _LENGTHS[: lengths[suit]], SPADES: _LENGTHS[1:]}
 
 
 def _splits(view: View, suit: int) -> list[Split]:
-    """The ways that a suit can lie, given who has shown out and what the bids give away."""
+    """The ways that a suit can lie, given the voids, the cards passed and what the bids reveal."""
     table = view._table
     out = len(_slots(unseen_cards(table, view.seat), suit))
+    passed = len(_slots(partner_cards(table, view.seat), suit))
     shares = []
-    for offset in (1, 2, 3):
-        other = (view.seat + offset) % 4
-        fewest, most = trump_range(table, view.seat, other) if suit == SPADES else (0, out)
-        void = table["lacks"][other] & SUIT_CARDS[suit]
-        shares.append(range(fewest, 1 if void else min(most, out) + 1))
+    for offset, known in ((1, 0), (2, passed), (3, 0)):
+        fewest, most = _share(table, view.seat, (view.seat + offset) % 4, suit)
+        shares.append(range(known + fewest, min(known + most, out) + 1))
     return [(a, b, out - a - b) for a, b in product(*shares[:2]) if out - a - b in shares[2]]
 
 

@@ -1,31 +1,45 @@
-"""The one judge behind hints, verdicts, reviews and `spades advise`."""
+"""The judge behind hints, verdicts, reviews and `spades advise`, and the answers that it gives."""
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Literal
 from zlib import crc32
 
-from spades_env._core.bits import count
+import numpy as np
+
+from spades_env._core.bits import SLOTS, SUIT_OF, count
+from spades_env._core.copies import copy_tables
+from spades_env._core.knowledge import unseen_cards
 from spades_env.agents.base import Agent
-from spades_env.agents.coach.analysis import Analysis, Option, summarise
-from spades_env.agents.coach.count import BidAdvice, bid_advice
+from spades_env.agents.bots.counting import card_danger, half_tricks, safe_for_nil, suggested_bid
+from spades_env.agents.calling import legal_choice
+from spades_env.agents.coach.analysis import BLUNDER, MISTAKE, Analysis, Option, summarise
 from spades_env.agents.coach.reasons import Reasons
-from spades_env.agents.coach.rule_of_thumb import RuleOfThumb
-from spades_env.agents.coach.verdict import Verdict, graded
-from spades_env.agents.coach.wording import COMPASS, Seats
-from spades_env.agents.external.protocol import read_view
-from spades_env.agents.neural.player import NetworkPlayer
-from spades_env.agents.options import distinct_moves
-from spades_env.agents.search import forecast
-from spades_env.agents.search.analysis import PLAYOUTS, analyse
-from spades_env.agents.seating import choice_of
+from spades_env.agents.coach.wording import COMPASS, Seats, points_words
+from spades_env.agents.distinct import distinct_moves
+from spades_env.agents.model_players import NetworkPlayer
+from spades_env.agents.neural.network import BotNetwork, adapted
+from spades_env.agents.search.params import COACH_PARAMS
+from spades_env.agents.search.rollouts import play_on
+from spades_env.agents.search.sampling import BeliefSampler
+from spades_env.agents.search.search import search
+from spades_env.cards import NIL, action_name
 from spades_env.errors import IllegalActionError, SpadesError
+from spades_env.position import card_names
 from spades_env.refusal import why_illegal
 from spades_env.view import View
 
-_REMEMBERED = 2048  # positions: every seat's decisions in a few matches
+Grade = Literal["forced", "best", "noise", "inaccuracy", "mistake", "blunder"]
+
+_CACHED_POSITIONS = 2048  # enough for every seat's decisions in a few matches
+_POOL_PER_DEAL = 3  # In `win_chance`, the deals drawn for each one that is played out.
+_COUNT_PARTS = ("top spades", "side aces", "long spades", "short suits", "guarded kings")
+_EXPOSED = 0.15  # A card that would have to win a trick this often endangers a nil.
+# The fields of a table that are indexed by seat, and by side.
+_BY_SEAT = ("hands", "played_by", "lacks", "tricks", "bids", "looked", "blind", "passed", "passes")
+_BY_SIDE = ("scores", "bags")
 
 
 @dataclass(frozen=True)
@@ -35,43 +49,74 @@ class Hint:
     options: tuple[Option, ...]  # the choice first
 
 
-def position(view: View) -> str:
-    """All that advice may depend on: the protocol's request, turned so that the mover is seat 0."""
-    seat = view.seat
-    if view.turn != seat:
-        raise SpadesError(f"it is not seat {seat}'s turn")
-    fours: dict[str, list[Any]] = {"bids": view.bids, "blind": view.blind}
-    pairs = {"scores": view.scores, "bags": view.bags}
-    # Which hand of the match it is matters only where the first has no bidding.
-    is_later = view.rules.first_hand_bids_itself and view.hand_number > 0
-    request = {
-        "seat": 0,
-        "dealer": (view.dealer - seat) % 4,
-        "hand": view.hand,
-        "plays": [((player - seat) % 4, card) for player, card in view.plays],
-        "passed": view.passed,
-        "received": view.received,
-        "rules": view.rules.changes(),
-        "hand_number": int(is_later),
-    }
-    request |= {key: four[seat:] + four[:seat] for key, four in fours.items()}
-    return json.dumps(request | {key: two[::-1] if seat % 2 else two for key, two in pairs.items()})
+@dataclass(frozen=True)
+class BidAdvice:
+    """The coach's bid, beside *the count*: a table player's rule of thumb for one."""
+
+    action: int  # the coach's bid, which is the same as its hint
+    reason: str
+    count: dict[str, float]  # tricks by their source; empty before the cards are seen
+    count_bid: int | None  # in tricks, with 0 for nil; None before the cards are seen
+    difference: str | None  # why the coach's bid is not the count's, if it is not
+    nil_made: float | None  # None if nil may not be bid
+    exposed: tuple[str, ...]  # the high cards that would endanger a nil
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A move's grade, and its costs against `best`, the hint. A noise is half of a 95% interval."""
+
+    action: int
+    best: int
+    grade: Grade
+    cost: float = 0.0  # in the chance of winning the match
+    cost_noise: float = 0.0
+    points_cost: float = 0.0  # in this hand's points, ours less theirs
+    points_noise: float = 0.0
+    reason: str = ""
+    cost_words: str = ""
+
+    @property
+    def is_mistake(self) -> bool:
+        return self.grade in ("mistake", "blunder")
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A move of a match, and the verdict on it."""
+
+    hand: int
+    move: int  # its index in `Game.actions`
+    seat: int
+    stage: str  # "Bidding", "Exchange" or "Trick 3"
+    is_bid: bool
+    win_chance: float | None  # of the mover's side, after the move; None if that was forced
+    verdict: Verdict
 
 
 class Judge:
-    """Sees one seat's view, like a friend at that player's shoulder. Threads may share one.
+    """Advises from one seat's view, and from nothing else. Threads may share one.
 
-    An agent with a network advises by searching with it. Any other agent proposes its own move
-    to a search with `standard` in every seat, which overrules it only for a clear gain.
+    Where a method takes `names`, they are what its sentences call seats 0 to 3. All but
+    `win_chance` need the view of the seat to move, and raise `SpadesError` for another.
+
+    Args:
+        agent: If it has a network, the judge searches with that. Any other agent proposes its own
+            move to a search with `standard` in every seat, which keeps it unless another move is
+            clearly better.
+        playouts: The search's budget for a position, in whole hands played out.
     """
 
-    def __init__(self, agent: Agent, playouts: int = PLAYOUTS) -> None:
-        self.agent, self.name, self._playouts = agent, agent.name, playouts
-        self.network = agent.network if isinstance(agent, NetworkPlayer) else RuleOfThumb()
-        self._study = lru_cache(_REMEMBERED)(self._search)
+    def __init__(self, agent: Agent, playouts: int = COACH_PARAMS.budget) -> None:
+        self.agent, self.name = agent, agent.name
+        self.network = adapted(agent.network if isinstance(agent, NetworkPlayer) else BotNetwork())
+        self._params = replace(COACH_PARAMS, budget=playouts)
+        self._sampler = BeliefSampler(self.network, self._params)
+        self._cached_analysis = lru_cache(_CACHED_POSITIONS)(self._analyse_canonical)
 
     def analyse(self, view: View) -> Analysis:
-        return self._study(position(view))[1]
+        """The choice, and a forecast and a cost for every option."""
+        return self._cached_analysis(canonical_view(view))
 
     def hint(self, view: View, names: Sequence[str] = COMPASS) -> Hint:
         reasons = self._reasons(view, names)
@@ -79,43 +124,147 @@ class Judge:
         return Hint(action, reasons.for_choice(action), reasons.analysis.options)
 
     def bid_advice(self, view: View, names: Sequence[str] = COMPASS) -> BidAdvice:
-        return bid_advice(self._reasons(view, names))
+        return _bid_advice(self._reasons(view, names))
 
     def verdict(self, view: View, action: int, names: Sequence[str] = COMPASS) -> Verdict:
-        _check(view, action)
+        """Grade a legal action."""
+        _check_legal(view, action)
         if count(distinct_moves(view._table)) == 1:
             return Verdict(action, action, "forced")
         reasons = self._reasons(view, names)
         best, option = reasons.analysis.action, reasons.analysis.option(action)
         if best in option.actions:
             return Verdict(action, action, "best", reason=reasons.for_choice(action))
-        return graded(action, best, option, reasons.against(action))
+        costs = option.cost, option.cost_noise, option.points_cost, option.points_noise
+        reason = reasons.against(action)
+        return Verdict(action, best, _grade(option), *costs, reason, _cost_words(option))
 
     def why(self, view: View, action: int, names: Sequence[str] = COMPASS) -> str:
-        """What speaks for the move that the seat of `view` made, from what it could know."""
-        _check(view, action)
+        """What can be said for a legal action, from what its seat could know."""
+        _check_legal(view, action)
         return self._reasons(view, names).for_move(action)
 
-    def win_chance(self, view: View) -> float:
-        """For the viewer's side, on or off turn: quicker and rougher than an analysis."""
-        return forecast.win_chance(self.network, view)
+    def win_chance(self, view: View, deals: int = 64) -> float:
+        """The chance of the match for the viewer's side, on or off turn.
+
+        It plays out `deals` likely deals, which is quicker and rougher than an analysis.
+        """
+        if view.turn is None:
+            chance = float(self.network.match_chances(view._tables)[0])
+        else:
+            sample = self._sampler.weighted(view, _POOL_PER_DEAL * deals, deals, seed=0)
+            play_on(self.network, sample.deals)
+            chance = min(float(self.network.match_chances(sample.deals) @ sample.weights), 1.0)
+        return 1 - chance if view.seat & 1 else chance
 
     def _reasons(self, view: View, names: Sequence[str]) -> Reasons:
-        return Reasons(*self._study(position(view)), Seats.around(view.seat, names))
+        canonical = canonical_view(view)
+        return Reasons(canonical, self._cached_analysis(canonical), Seats.around(view.seat, names))
 
-    def _search(self, request: str) -> tuple[View, Analysis]:
-        view, seed = read_view(json.loads(request)), crc32(request.encode())
-        found = analyse(self.network, view, seed, self._playouts)
-        is_searcher = isinstance(self.agent, NetworkPlayer)
-        proposed = found.action if is_searcher else choice_of(self.agent, view, seed)
-        analysis = summarise(view, found, proposed)
-        # The hint must never be a move that the forecasts beside it show to be worse.
-        if better := [option for option in analysis.options if option.is_better]:
-            best = min(better, key=lambda option: (option.cost, option.points_cost)).actions
-            analysis = summarise(view, found, found.action if found.action in best else best[0])
-        return view, analysis
+    def _analyse_canonical(self, view: View) -> Analysis:
+        seed, has_network = _seed_of(view), isinstance(self.agent, NetworkPlayer)
+        proposed = None if has_network else legal_choice(self.agent, view, seed)
+        return summarise(
+            search(self.network, view, self._params, self._sampler, seed=seed, proposed=proposed)
+        )
 
 
-def _check(view: View, action: int) -> None:
+def canonical_view(view: View) -> View:
+    """The same position with the mover in seat 0, and without what advice must not depend on."""
+    seat = view.seat
+    if view.turn != seat:
+        raise SpadesError(f"it is not seat {seat}'s turn")
+    tables = copy_tables(view._tables)
+    table, played = tables[0], int(tables[0]["play_count"])
+    for field in (*_BY_SEAT, *_BY_SIDE):
+        table[field] = np.roll(table[field], -seat)
+    table["viewer"], table["turn"], table["dealer"] = 0, 0, (view.dealer - seat) % 4
+    if played:
+        table["best_seat"] = (table["best_seat"] - seat) % 4
+        table["players"][:played] = (table["players"][:played] - seat) % 4
+    # Which hand of the match it is matters only where the first has no bidding.
+    table["hand_number"] = view.rules.first_hand_bids_itself and view.hand_number > 0
+    return View(tables)
+
+
+def _seed_of(view: View) -> int:
+    """A hash of a canonical view that does not depend on how a table is laid out in memory."""
+    facts = {
+        "seat": view.seat,
+        "dealer": view.dealer,
+        "hand": view.hand,
+        "plays": view.plays,
+        "passed": view.passed,
+        "received": view.received,
+        "rules": view.rules.changes(),
+        "hand_number": view.hand_number,
+        "bids": view.bids,
+        "blind": view.blind,
+        "scores": view.scores,
+        "bags": view.bags,
+    }
+    return crc32(json.dumps(facts).encode())
+
+
+def _check_legal(view: View, action: int) -> None:
     if action not in view.legal_actions:
         raise IllegalActionError(why_illegal(view, action))
+
+
+def _grade(option: Option) -> Grade:
+    """The grade of an option that is not the choice."""
+    if option.cost > option.cost_noise and option.cost >= MISTAKE:
+        is_blunder = option.cost >= max(BLUNDER, MISTAKE + option.cost_noise)
+        return "blunder" if is_blunder else "mistake"
+    return "inaccuracy" if option.is_worse else "noise"
+
+
+def _cost_words(option: Option) -> str:
+    if not option.is_worse:
+        return "Within the noise"
+    share = f"{option.cost:.1%}" if option.cost >= 0.0005 else "under 0.1%"
+    words, points = f"Costs {share} in winning chances", option.points_cost
+    if abs(points) < 1:
+        return f"{words}, and no points this hand"
+    about = "" if abs(points) > option.points_noise else "perhaps "
+    link = "and" if points > 0 else "though it gains"
+    return f"{words}, {link} {about}{points_words(abs(points))} this hand"
+
+
+def _bid_advice(reasons: Reasons) -> BidAdvice:
+    view, analysis = reasons.view, reasons.analysis
+    deck, hand = view._table["rules"]["deck"], view._table["hands"][0]
+    halves = zip(_COUNT_PARTS, half_tricks(deck, hand), strict=True)
+    may_nil = NIL in view.legal_actions
+    counted = difference = None
+    if view.hand is not None:
+        counted = 0 if may_nil and safe_for_nil(hand) else int(suggested_bid(deck, hand))
+        says = f"The count says {action_name(NIL + counted)}"
+        if NIL + counted not in view.legal_actions:
+            difference = f"{says}, which the rules do not allow here."
+        elif NIL + counted != analysis.action:
+            difference = f"{says}. {reasons.against(NIL + counted)}"
+    return BidAdvice(
+        action=analysis.action,
+        reason=reasons.for_choice(analysis.action),
+        count={part: number / 2 for part, number in halves if number},
+        count_bid=counted,
+        difference=difference,
+        nil_made=analysis.option(NIL).nils_made[0] if may_nil else None,
+        exposed=_exposed_cards(view) if may_nil else (),
+    )
+
+
+def _exposed_cards(view: View) -> tuple[str, ...]:
+    """High cards with too few low ones beside them to duck with, highest first."""
+    table = view._table
+    hand, unseen = int(table["hands"][view.seat]), unseen_cards(table, view.seat)
+    exposed, suits = 0, set()
+    for slot in range(SLOTS):
+        if not hand >> slot & 1:
+            continue
+        # Every card above an exposed one in its suit is exposed too.
+        if SUIT_OF[slot] in suits or card_danger(slot, hand, unseen) >= _EXPOSED:
+            exposed |= 1 << slot
+            suits.add(SUIT_OF[slot])
+    return tuple(reversed(card_names(table, exposed)))

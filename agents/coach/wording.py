@@ -11,12 +11,12 @@ YOU = "You"
 COMPASS = ("South", "West", "North", "East")
 ME, LEFT, PARTNER, RIGHT = range(4)  # places, counted from the seat to move
 
-_RARE = 0.05
+_RARE = 0.05  # A smaller chance is "almost never".
 
 
 @dataclass(frozen=True)
 class Seats:
-    """The players' names by place. Each method takes a place, or the side that holds it."""
+    """The players' names by place. Methods take a place, which may stand for its side."""
 
     names: tuple[str, ...]
 
@@ -66,23 +66,31 @@ def often(chance: float) -> str:
 
 
 def contrast(first: float, second: float) -> tuple[str, str] | None:
-    """Two chances, in tenths if those tell them apart fairly. None if hundredths cannot either."""
+    """Two chances in words that tell them apart, or None if even hundredths do not.
+
+    Tenths are used unless they would exaggerate a small gap.
+    """
     for out_of in (10, 100) if abs(first - second) >= 0.07 else (100,):
         words = _often(first, out_of, unit=True)
         if words != _often(second, out_of, unit=True):
-            return words, _often(second, out_of, unit=not words[0].isdigit())
+            return words, _often(second, out_of, unit=not is_count(words))
     return None
 
 
+def is_count(how_often: str) -> bool:
+    """Whether words from `often` are like `3 times in 10`, and not an adverb like `never`."""
+    return how_often[0].isdigit()
+
+
 def happens(subject: str, predicate: str, how_often: str) -> str:
-    """`it never rains`, but `it rains 3 times in 10`."""
-    if how_often[0].isdigit():
+    """A clause with `how_often` in its place: `it never rains`, but `it rains 3 times in 10`."""
+    if is_count(how_often):
         return f"{subject} {predicate} {how_often}"
     return f"{subject} {how_often} {predicate}"
 
 
 def sentence(words: str) -> str:
-    """A name keeps its own case, so only our own words gain a capital."""
+    """Add a full stop, and capitalise `you` or `your`. A player's name keeps its own case."""
     return re.sub(r"^your?\b", lambda found: found[0].capitalize(), words) + "."
 
 

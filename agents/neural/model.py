@@ -2,42 +2,45 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from spades_env.agents.neural.architecture import Architecture
+from spades_env.agents.neural.architecture import MODULE, Architecture, UserModule
 from spades_env.agents.neural.features.inputs import FEATURE_VERSION
 from spades_env.agents.neural.network import Network
-from spades_env.agents.neural.own import MODULE, OwnModule
 from spades_env.agents.neural.perceptron import Perceptron, Weights
 from spades_env.agents.neural.tensor_file import check_version, read_tensors, write_tensors
-from spades_env.errors import SpadesError, one_of, quote
+from spades_env.errors import SpadesError, quote
+from spades_env.migrations.models import upgrade_model_header
 from spades_env.rules import FIELDS, Rules
+from spades_env.validation import validate
 
 FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 256 * 2**20
-PERCEPTRON = "perceptron"  # the kind of a model whose header names none
-# Each kind is written in the oldest format that holds it, for older releases to read.
-_FORMATS = {PERCEPTRON: 1, MODULE: 2}
 
-# For each rule, the values met in training. Those of SPANS stand for everything between them.
-Coverage = dict[str, list[Any]]
-SPANS = ("target", "losing_score")
+Coverage = dict[str, list[Any]]  # For each rule, the values that a model met in training.
 COVERED = tuple(name for name in FIELDS if name != "max_hands")
+_RANGE_RULES = ("target", "losing_score")  # Any value between two that were met is covered too.
 
 
 @dataclass(frozen=True)
 class Model:
+    """Weights, and what is needed to use them.
+
+    Attributes:
+        architecture: The widths of the built-in layers.
+        weights: Every tensor, by name.
+        coverage: The rules that it was trained under.
+        runs: The config and the budget of each run that trained it.
+        own: The user's module that is its policy, or None for the built-in policy.
+    """
+
     architecture: Architecture
     weights: Weights
     coverage: Coverage
-    runs: list[dict[str, Any]] = field(default_factory=list)  # each run's config and budget
-    own: OwnModule | None = None  # a user's policy, in place of the built-in one
-
-    @property
-    def kind(self) -> str:
-        return MODULE if self.own else PERCEPTRON
+    runs: list[dict[str, Any]] = field(default_factory=list)
+    own: UserModule | None = None
 
     def network(self) -> Network:
         if not self.own:
@@ -49,66 +52,94 @@ class Model:
         return ModuleNetwork(self.own, self.weights)
 
     def untrained_for(self, rules: Rules) -> list[str]:
-        """The settings of `rules` that training never met, as `field=value`.
-
-        A rule that is newer than the model was at its default.
-        """
-        strange = []
+        """The settings of `rules` that training never met, each as `field=value`."""
+        untrained = []
         for name in COVERED:
-            value, known = getattr(rules, name), self.coverage.get(name, [getattr(Rules, name)])
-            numbers = [number for number in known if isinstance(number, int)]
-            spanned = name in SPANS and value is not None and bool(numbers)
-            if value not in known and not (spanned and min(numbers) <= value <= max(numbers)):
-                strange.append(f"{name}={value}".lower())
-        return strange
+            # A rule that is newer than the model was at its default in training.
+            value, met = getattr(rules, name), self.coverage.get(name, [getattr(Rules, name)])
+            numbers = [number for number in met if isinstance(number, int)]
+            has_range = name in _RANGE_RULES and value is not None and bool(numbers)
+            if value not in met and not (has_range and min(numbers) <= value <= max(numbers)):
+                untrained.append(f"{name}={value}".lower())
+        return untrained
+
+
+@dataclass(frozen=True)
+class _Header:
+    """A model's description, as a model file or a checkpoint stores it."""
+
+    kind: Literal["perceptron", "module"]
+    features: int
+    architecture: Architecture
+    rules: Coverage
+    runs: list[dict[str, Any]]
+    module: UserModule | None = None
+
+    def __post_init__(self) -> None:
+        if (self.kind == MODULE) != (self.module is not None):
+            raise SpadesError("module must be given if the kind is module, and only then")
 
 
 def model_header(model: Model) -> dict[str, Any]:
-    header = {
-        "kind": model.kind,
-        "features": FEATURE_VERSION,
-        "architecture": asdict(model.architecture),
-        "rules": model.coverage,
-        "runs": model.runs,
-    }
-    return header | ({MODULE: asdict(model.own)} if model.own else {})
+    """The model's description, ready to be written as JSON."""
+    kind: Literal["perceptron", "module"] = "module" if model.own else "perceptron"
+    header = _Header(
+        kind, FEATURE_VERSION, model.architecture, model.coverage, model.runs, model.own
+    )
+    return {key: value for key, value in asdict(header).items() if value is not None}
 
 
-def checked_model(path: Path, header: dict[str, Any], weights: Weights) -> Model:
-    """The model that a file describes. Its `own` class has only the file's word for it."""
-    check_version(path, "features of version", header.get("features"), FEATURE_VERSION)
+def checked_model(path: Path, description: dict[str, Any], weights: Weights) -> Model:
+    """Build a model from what a file holds. Its `own` class is not imported, nor to be trusted.
+
+    Raises:
+        SpadesError: The description or the weights are damaged. The message names `path`.
+    """
+    check_version(path, "features of version", description.get("features"), FEATURE_VERSION)
     try:
-        kind = one_of("kind of network", header.get("kind", PERCEPTRON), _FORMATS)
-        own = OwnModule(**header[MODULE]) if kind == MODULE else None
-        architecture = Architecture(**header["architecture"])
-        coverage = {name: list(values) for name, values in header["rules"].items()}
-        runs = [dict(run) for run in header["runs"]]
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise SpadesError(f"{path} has a damaged description: {quote(error)}") from None
-    ours = {k: v for k, v in weights.items() if not (own and k.startswith(f"{MODULE}."))}
-    if {name: tensor.shape for name, tensor in ours.items()} != architecture.shapes(not own):
+        header = validate(_Header, upgrade_model_header(description))
+    except SpadesError as error:
+        raise SpadesError(f"{path} has a damaged description: {error}") from None
+    own = header.module
+    built_in = {
+        name: tensor.shape
+        for name, tensor in weights.items()
+        if not (own and name.startswith(f"{MODULE}."))
+    }
+    if built_in != header.architecture.shapes(policy=not own):
         raise SpadesError(f"{path} holds weights that do not fit its architecture")
     for name, tensor in weights.items():
-        # A module's buffers may be counts, or masks of minus infinity.
-        plain = tensor.dtype == np.float32 and np.isfinite(tensor).all()
-        if not plain and (name in ours or np.isnan(tensor).any()):
+        is_finite_float = tensor.dtype == np.float32 and np.isfinite(tensor).all()
+        # A module's buffers may be counts, or masks of minus infinity, so only NaN is refused.
+        if not is_finite_float and (name in built_in or np.isnan(tensor).any()):
             raise SpadesError(f"{path}: the weights {quote(name)} are not finite float32 numbers")
-    return Model(architecture, weights, coverage, runs, own)
+    return Model(header.architecture, weights, header.rules, header.runs, own)
 
 
 def save_model(path: Path, model: Model) -> None:
     header = model_header(model)
-    checked_model(path, header, model.weights)  # what could not be loaded replaces nothing
-    write_tensors(path, "model", _FORMATS[model.kind], MAX_MODEL_BYTES, header, model.weights)
+    checked_model(path, header, model.weights)  # Never replace a file with one that cannot load.
+    write_tensors(path, "model", FORMAT_VERSION, MAX_MODEL_BYTES, header, model.weights)
 
 
 def read_model(path: Path) -> Model:
-    """Only to look at: use `load_model` for one that is to play."""
-    return checked_model(path, *read_tensors(path, "model", FORMAT_VERSION, MAX_MODEL_BYTES))
+    """Read a model only to inspect it. Use `load_model` for one that is to play."""
+    header, weights = read_tensors(path, "model", FORMAT_VERSION, MAX_MODEL_BYTES)
+    del header["format"], header["version"]
+    return checked_model(path, header, weights)
 
 
 def load_model(path: Path, module: str | None = None) -> Model:
-    """`module` is the class of a user's own policy. Only the user may name it, never the file."""
+    """Read a model that is to play.
+
+    Args:
+        path: The model's file.
+        module: The class of the user's own policy, as `module:Class`. It must come from the user:
+            the name in the file is never imported, so that opening a file cannot run code.
+
+    Raises:
+        SpadesError: The file is not a sound model, or `module` is missing, unwanted or unfit.
+    """
     model = read_model(path)
     if not model.own:
         if module:
@@ -120,5 +151,5 @@ def load_model(path: Path, module: str | None = None) -> Model:
             f"if you trust that class, name it, as in {path}@{model.own.name}"
         )
     model = replace(model, own=replace(model.own, name=module))
-    model.network()  # a class that does not fit fails now, and not at the first move
+    model.network()  # A class that does not fit the weights fails now, not at the first move.
     return model

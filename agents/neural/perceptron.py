@@ -1,4 +1,4 @@
-"""The built-in network in NumPy. `training/networks.py` holds the same layers in torch."""
+"""The built-in network in NumPy. Training has the same layers in torch."""
 
 from collections.abc import Mapping
 
@@ -6,16 +6,16 @@ import numpy as np
 
 from spades_env._core.bits import SLOTS
 from spades_env._core.layout import BIDDING, NOBODY, Tables
-from spades_env.agents.neural.features.choices import Choices, encode
+from spades_env.agents.distinct import NOT_FORCED, forced_moves
+from spades_env.agents.neural.features.critic_inputs import encode_match, encode_open
 from spades_env.agents.neural.features.inputs import BELIEF_CARDS, Floats
-from spades_env.agents.neural.features.open_table import encode_match, encode_open
+from spades_env.agents.neural.features.policy_inputs import PolicyInputs, encode
 from spades_env.agents.neural.features.suits import write_belief_cards
 from spades_env.agents.neural.network import Network
-from spades_env.agents.neural.policy import UNDECIDED, forced_moves
 
 Weights = Mapping[str, Floats]
 
-_BLOCK = 1024  # decisions at a time: more would fall out of the processor's cache
+_BLOCK = 1024  # Decisions to score at a time. More would not fit in the processor's cache.
 
 
 def _relu(x: Floats) -> Floats:
@@ -23,7 +23,7 @@ def _relu(x: Floats) -> Floats:
 
 
 def _stack(weights: Weights, name: str, x: Floats) -> Floats:
-    """Linear layers with a ReLU between each two."""
+    """Apply the linear layers called `name`, with a ReLU between each two."""
     layer = 0
     while f"{name}.{layer}.weight" in weights:
         x = (_relu(x) if layer else x) @ weights[f"{name}.{layer}.weight"].T
@@ -32,12 +32,12 @@ def _stack(weights: Weights, name: str, x: Floats) -> Floats:
     return x
 
 
-def option_logits(weights: Weights, choices: Choices, bidding: bool) -> Floats:
+def option_logits(weights: Weights, inputs: PolicyInputs, bidding: bool) -> Floats:
     """Shape (m,): a softmax over each decision's options gives the policy."""
     role = "bidder" if bidding else "player"
-    summary = _relu(_stack(weights, f"{role}_trunk", choices.situations))
-    options = _stack(weights, f"{role}_option", choices.options)
-    options += _stack(weights, f"{role}_share", summary)[choices.owners]
+    summary = _relu(_stack(weights, f"{role}_trunk", inputs.situations))
+    options = _stack(weights, f"{role}_option", inputs.options)
+    options += _stack(weights, f"{role}_share", summary)[inputs.owners]
     return _stack(weights, f"{role}_head", _relu(options))[:, 0]
 
 
@@ -52,25 +52,25 @@ class Perceptron(Network):
     """A bidder and a card player that score each option, a critic, and a model of the match."""
 
     def __init__(self, weights: Weights) -> None:
-        # BLAS multiplies a small batch half again as fast by a matrix stored column by column.
+        # BLAS multiplies a small batch 1.5 times as fast by a matrix stored column by column.
         self._weights = {name: np.asfortranarray(weight) for name, weight in weights.items()}
 
     def logits(self, views: Tables) -> Floats:
         logits, moves = np.full((len(views), SLOTS), -np.inf, np.float32), forced_moves(views)
-        undecided, bids = moves == UNDECIDED, views["phase"] == BIDDING
-        logits[~undecided, moves[~undecided]] = 0
+        has_choice, bids = moves == NOT_FORCED, views["phase"] == BIDDING
+        logits[~has_choice, moves[~has_choice]] = 0
         for bidding in (True, False):
-            group = np.flatnonzero(undecided & (bids == bidding))
+            group = np.flatnonzero(has_choice & (bids == bidding))
             for first in range(0, len(group), _BLOCK):
                 rows = group[first : first + _BLOCK]
                 block = views.take(rows)
-                choices = encode(block, bidding)
-                scores = self._option_logits(block, choices, bidding)
-                logits[rows[choices.owners], choices.moves] = scores
+                inputs = encode(block, bidding)
+                scores = self._option_logits(block, inputs, bidding)
+                logits[rows[inputs.owners], inputs.moves] = scores
         return logits
 
-    def _option_logits(self, views: Tables, choices: Choices, bidding: bool) -> Floats:
-        return option_logits(self._weights, choices, bidding)
+    def _option_logits(self, views: Tables, inputs: PolicyInputs, bidding: bool) -> Floats:
+        return option_logits(self._weights, inputs, bidding)
 
     def beliefs(self, views: Tables) -> Floats:
         logits = np.zeros((len(views), 3, SLOTS), np.float32)
@@ -88,6 +88,7 @@ class Perceptron(Network):
         return _stack(self._weights, "critic", encode_open(deals))[:, 0]
 
     def match_chances(self, tables: Tables) -> Floats:
+        # The network learns a correction to the formula's logit, from each side's point of view.
         sides, winners = encode_match(tables), tables["winner"]
         correction = _stack(self._weights, "match", sides)[..., 0]
         chances = 1 / (1 + np.exp(-(sides[0, :, -1] + correction[0] - correction[1])))

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from spades_env.errors import SpadesError, quote, whole_number
 from spades_env.files import read_bytes, write_atomically
+from spades_env.validation import NewerFileError
 
 Tensors = Mapping[str, NDArray[Any]]
 
@@ -19,6 +20,7 @@ _KEY = "spades_env"
 def write_tensors(
     path: Path, kind: str, version: int, limit: int, header: dict[str, Any], tensors: Tensors
 ) -> None:
+    """Replace the file whole, unless it would be larger than `limit` bytes."""
     metadata = {_KEY: json.dumps({"format": kind, "version": version, **header})}
     data = safetensors.numpy.save(dict(tensors), metadata)
     if len(data) > limit:
@@ -27,19 +29,20 @@ def write_tensors(
 
 
 def part(tensors: Tensors, prefix: str) -> Tensors:
-    """The tensors whose names start with `prefix`, without it."""
+    """The tensors whose names start with `prefix`, under their names without it."""
     return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 
 
 def check_version(path: Path, what: str, found: object, newest: int) -> None:
-    """Every version up to the newest is read."""
+    """Refuse a version that is not a whole number, or is newer than this release reads."""
     if whole_number(f"{path} is damaged: its version", found, 1, 2**31) > newest:
-        raise SpadesError(
+        raise NewerFileError(
             f"{path} has {what} {found}, and this release reads up to {newest}: upgrade spades-env"
         )
 
 
 def read_tensors(path: Path, kind: str, version: int, limit: int) -> tuple[dict[str, Any], Tensors]:
+    """The header and the tensors of a file of this `kind`, in any format up to `version`."""
     data = read_bytes(path, limit)
     try:
         tensors = safetensors.numpy.load(data)

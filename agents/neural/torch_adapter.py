@@ -7,20 +7,20 @@ import torch
 from torch import Tensor, nn
 
 from spades_env._core.layout import Ints, Tables
-from spades_env.agents.neural.features.choices import Choices
+from spades_env.agents.calling import import_object, users_code
+from spades_env.agents.distinct import actions_of
+from spades_env.agents.neural.architecture import MODULE, UserModule
 from spades_env.agents.neural.features.inputs import Floats
-from spades_env.agents.neural.own import MODULE, OwnModule
+from spades_env.agents.neural.features.policy_inputs import PolicyInputs
 from spades_env.agents.neural.perceptron import Perceptron, Weights
-from spades_env.agents.neural.policy import actions_of
 from spades_env.agents.neural.tensor_file import part
-from spades_env.agents.user_code import import_object, users_code
 from spades_env.cards import ACTIONS
 from spades_env.errors import SpadesError
 from spades_env.observation import observe
 from spades_env.view import Views
 
 
-def build_module(own: OwnModule) -> nn.Module:
+def build_module(own: UserModule) -> nn.Module:
     found = import_object(own.name)
     if not (isinstance(found, type) and issubclass(found, nn.Module)):
         raise SpadesError(f"{own.name} is not a subclass of torch.nn.Module")
@@ -29,9 +29,9 @@ def build_module(own: OwnModule) -> nn.Module:
 
 
 def module_logits(
-    own: OwnModule, module: nn.Module, views: Tables, owners: Ints, moves: Ints
+    own: UserModule, module: nn.Module, views: Tables, owners: Ints, moves: Ints
 ) -> Tensor:
-    """The module's logit for each option: the move `moves[i]` in the view `owners[i]`."""
+    """The module's logit for each option, where option i is `moves[i]` in `views[owners[i]]`."""
     actions, mask = actions_of(views, moves, owners), np.zeros((len(views), ACTIONS), bool)
     mask[owners, actions] = True
     seen = observe(Views(views), all_rules=own.all_rules)["observation"]
@@ -49,17 +49,17 @@ def module_logits(
 class ModuleNetwork(Perceptron):
     """The module is the policy. Beliefs, values and the match chance are the built-in networks'."""
 
-    def __init__(self, own: OwnModule, weights: Weights) -> None:
+    def __init__(self, own: UserModule, weights: Weights) -> None:
         super().__init__(weights)
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[]):  # Initial weights must not use the caller's seed.
             self._own, self._module = own, build_module(own).eval()
         state = {name: torch.tensor(value) for name, value in part(weights, f"{MODULE}.").items()}
         with users_code(f"the model's weights do not fit {own.name}"):
             self._module.load_state_dict(state)
 
     @torch.no_grad()
-    def _option_logits(self, views: Tables, choices: Choices, bidding: bool) -> Floats:
-        logits = module_logits(self._own, self._module, views, choices.owners, choices.moves)
+    def _option_logits(self, views: Tables, inputs: PolicyInputs, bidding: bool) -> Floats:
+        logits = module_logits(self._own, self._module, views, inputs.owners, inputs.moves)
         if not logits.isfinite().all():
             raise SpadesError(f"{self._own.name} gave a logit that is not a finite number")
         return logits.numpy()

@@ -1,1 +1,1 @@
-"""Looking ahead with a `Network`: sampling deals, playing them on, and choosing."""
+"""Looking ahead with a `Network`. Start at `search.search`; docs/search.md explains the method."""

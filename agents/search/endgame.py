@@ -1,30 +1,34 @@
 """The last tricks, solved with open cards in every deal that fits.
 
 Averaging such values would credit a card with later guesses that are always right (strategy
-fusion). So they only rule cards out: one that is never better than another, and sometimes worse.
+fusion). So the values are used only to find *dominated* cards: those that are never better than
+some other card, and sometimes worse.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spades_env._core.bits import highest, lowest
 from spades_env._core.copies import empty_tables
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, Ints, Tables
 from spades_env._core.moves import play_card
+from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.match_value import hand_value
 from spades_env.agents.neural.features.inputs import Floats
-from spades_env.agents.options import distinct_moves
 
 # How the mover plays its later cards: seeing every hand, or by a plan that needs no guess.
 _OPEN_CARDS, _ALWAYS_LOW, _ALWAYS_HIGH = range(3)
 PLANS = (_ALWAYS_LOW, _ALWAYS_HIGH)
-_EQUAL = 1e-5
-_DOUBT = 0.01  # the handicap of a card that is beaten only if later guesses go right
+_TOLERANCE = 1e-5
 
 
 @kernel
 def _minimax(line: Tables, depth: int, plan: int, alpha: float, beta: float) -> float:
-    """The value of `line[depth]` to the mover of `line[0]`, by alpha-beta."""
+    """The value of `line[depth]` to the mover of `line[0]`, by alpha-beta search.
+
+    `line` holds a table for each depth of the search.
+    """
     table, seat = line[depth], line[0].turn
     if table.phase == HAND_OVER:
         return hand_value(line[0], table, seat & 1)
@@ -59,19 +63,24 @@ def solve(deals: Tables, card: int, plan: int = _OPEN_CARDS) -> Floats:
     return values
 
 
-def _beaten_by(better: Floats, values: Floats) -> np.ndarray:
-    never_better = (values <= better + _EQUAL).all(axis=1)
-    return np.asarray(never_better & (values < better - _EQUAL).any(axis=1))
+def _dominated_by(better: Floats, values: Floats) -> NDArray[np.bool_]:
+    """Shape (cards,): which rows of `values` are never above `better`, and sometimes below."""
+    never_better = (values <= better + _TOLERANCE).all(axis=1)
+    return np.asarray(never_better & (values < better - _TOLERANCE).any(axis=1))
 
 
-def handicaps(deals: Tables, cards: Ints) -> Floats:
-    """For each card: 0, or if another beats it, infinity where that takes no guess."""
+def dominance_penalties(deals: Tables, cards: Ints, guess_penalty: float) -> Floats:
+    """A penalty for each of `cards`, given every deal that fits.
+
+    It is infinite if another card dominates it by following a fixed plan, `guess_penalty` if one
+    does so only by guessing right later, and otherwise 0.
+    """
     values = np.stack([solve(deals, card) for card in cards])
-    found = np.zeros(len(cards), np.float32)
+    penalties = np.zeros(len(cards), np.float32)
     for card, best_case in zip(cards, values, strict=True):
-        beaten = _beaten_by(best_case, values)
-        found[beaten] = np.maximum(found[beaten], _DOUBT)
+        dominated = _dominated_by(best_case, values)
+        penalties[dominated] = np.maximum(penalties[dominated], guess_penalty)
         for plan in PLANS:
-            if np.isfinite(found[beaten]).any():
-                found[_beaten_by(solve(deals, card, plan), values)] = np.inf
-    return found
+            if np.isfinite(penalties[dominated]).any():
+                penalties[_dominated_by(solve(deals, card, plan), values)] = np.inf
+    return penalties

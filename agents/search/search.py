@@ -1,4 +1,12 @@
-"""One position's search: a glance at each plausible option, then a study of those that may win."""
+"""The search of one position. The player and the coach both call `search`.
+
+An *option* is a distinct move, and is referred to by its index among them. The search first
+*screens* the options in a few quickly drawn deals, then *refines* those that may be best in deals
+weighted by the moves seen. It chooses the one whose gain over the policy's *favourite*, less its
+penalty, is highest.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,151 +17,273 @@ from spades_env._core.layout import BIDDING, FREE, NO_BID, Ints, Tables
 from spades_env._core.redeal import Ways, scratch
 from spades_env._core.rng import branch
 from spades_env.agents.bots.careful import careful_move
-from spades_env.agents.bots.expert import Totals, try_moves
+from spades_env.agents.bots.expert import try_moves
 from spades_env.agents.bots.outcomes import sure_trumps
+from spades_env.agents.distinct import actions_of, distinct_moves, representative
 from spades_env.agents.neural.features.inputs import Floats
-from spades_env.agents.neural.network import Network
-from spades_env.agents.neural.policy import actions_of
-from spades_env.agents.options import distinct_moves, stand_in
-from spades_env.agents.search import endgame, readable
-from spades_env.agents.search.gains import GLANCE, STUDY, Gains, expected_improvement
-from spades_env.agents.search.inference import (
-    Doubles,
-    Sample,
-    beliefs_of,
-    plain_sample,
-    weighted_deals,
-)
-from spades_env.agents.search.judging import familiar, known_scoring
-from spades_env.agents.search.playouts import TO_THE_END, look_ahead
-from spades_env.agents.search.sampling import every_deal, likely_deals
+from spades_env.agents.neural.network import Network, adapted
+from spades_env.agents.search.endgame import dominance_penalties
+from spades_env.agents.search.hidden_cards import every_deal
+from spades_env.agents.search.params import SearchParams
+from spades_env.agents.search.posterior import REFINING, SCREENING, Posterior, expected_improvement
+from spades_env.agents.search.readable import readable_actions, style_penalties
+from spades_env.agents.search.result import SearchResult
+from spades_env.agents.search.rollouts import TO_THE_END, Rollouts, roll_out
+from spades_env.agents.search.sampling import BeliefSampler, Doubles, Sample, Sampler
+from spades_env.view import View
 
-# After one more round of the table, the critic has most of what a whole playout would show, with
-# a fifth of its variance and a fifth of its cost.
-_CARDS_AHEAD = 4
-_PLAYOUT_COARSENESS = ([0, 16, 36], [4.0, 4.0, 1.0])  # by the cards played
-_GLANCE_PLAYS_OUT, _STUDY_PLAYS_OUT = 40, 32  # cards played
-# The prior's width, in spreads. The policy errs most in the last tricks.
-_CARD_WIDTH, _BID_WIDTH, _UNTRAINED_BID_WIDTH = ([0, 20, 40], [0.1, 0.15, 0.45]), 0.25, 0.6
-# The widest gap in logits that is worth a glance. In the last tricks every card is.
-_PLAUSIBLE_BID, _PLAUSIBLE_CARD = 6.5, ([0, 31, 32], [5, 9, 99])
-_NOMINEE_GAP = 6.0
-_BID_TRIALS = 16
+_BID_TRIAL_STREAM, _SCREENING_STREAM, _REFINING_STREAM = range(3)  # of the search's seed
+
+
+def search(
+    network: Network,
+    view: View,
+    params: SearchParams,
+    sampler: Sampler | None = None,
+    *,
+    seed: int = 0,
+    proposed: int | None = None,
+) -> SearchResult:
+    """Look ahead from one position.
+
+    Args:
+        network: Gives the prior, plays all four seats in the rollouts, and values them.
+        view: The view of the seat to move.
+        params: `SearchParams()` to play, `COACH_PARAMS` to coach, or a changed copy of either.
+        sampler: Draws the deals. By default it is the network's own `BeliefSampler`.
+        seed: The result depends on nothing but this and the other arguments.
+        proposed: A legal action to choose in place of the search's own, unless the forecasts
+            show a clearly better one. Without `params.forecast_all` it is always chosen.
+
+    Returns:
+        The choice, and all that was found about each option.
+    """
+    state = _Search(network, view, params, sampler or BeliefSampler(network, params), seed)
+    result = _forecast_all(state) if params.forecast_all else _find_best(state)
+    if proposed is not None:
+        result = replace(result, chosen=result.option_of(proposed), action=proposed)
+    if params.forecast_all:
+        # The choice must never be a move that the forecasts beside it show to be worse.
+        costs = {option: result.cost(option) for option in range(len(result.moves))}
+        if better := [option for option, cost in costs.items() if (-cost).is_clear(params)]:
+            best = min(better, key=lambda option: (costs[option].chance, costs[option].points))
+            result = replace(result, chosen=best, action=state.action(best))
+    return result
+
+
+def _find_best(state: "_Search") -> SearchResult:
+    """Spend the budget only while it is in doubt which option is best."""
+    params, options = state.params, state.plausible
+    scale = (params.threshold_budget / params.budget) ** 0.5
+    threshold = params.refine_threshold.at(state.cards_played) * scale
+    keep_threshold = threshold * params.keep_share
+    # Screening can miss the one deal that matters, and refining listed deals costs no more.
+    if len(options) > 1 and not state.deals_are_listed:
+        state.screen(options)
+        improvements = state.improvements(options)
+        is_in_doubt = (improvements > threshold).sum() > 1
+        options = options[improvements > keep_threshold if is_in_doubt else np.isinf(improvements)]
+    if len(options) > 1:
+        total = state.draw_deals(params.budget, state.budget_share(params.refining_divisor))
+        done = 0
+        while len(options) > 1 and done < total:
+            done = min(2 * done or params.first_round, total)
+            state.refine(np.union1d(options, [state.favourite]), done)
+            options = options[state.improvements(options) > keep_threshold]
+    return state.result(state.best(options))
+
+
+def _forecast_all(state: "_Search") -> SearchResult:
+    """Spread half the budget over all the options, and give the rest to the likeliest few."""
+    params, size = state.params, len(state.moves)
+    options = np.arange(size)
+    if size > 1 and state.critic_applies:
+        state.screen(options)
+
+    rollouts = params.budget * 52 // max(52 - state.cards_played, params.shortest_rollout)
+    each, contenders = max(rollouts // (2 * size), 1), min(size, params.contenders)
+    each_contender = max((rollouts - each * (size - contenders)) // max(contenders, 2), each)
+    wanted = min(each_contender, params.most_forecast_deals, params.budget)
+    total = state.draw_deals(params.pool_per_deal * wanted, wanted)
+    first_round = total if state.sample.is_exhaustive or size == contenders else min(each, total)
+    state.refine(options, first_round)
+
+    options = options[np.isfinite(state.penalties)]
+    if first_round < total:
+        ranked = options[np.argsort(-state.improvements(options))]
+        options = np.union1d(ranked[ranked != state.favourite][: contenders - 1], [state.favourite])
+        state.refine(options, total)
+    return state.result(state.best(options))
+
+
+class _Search:
+    """The prior over one position's options, and the evidence gathered so far."""
+
+    def __init__(
+        self, network: Network, view: View, params: SearchParams, sampler: Sampler, seed: int
+    ) -> None:
+        self.network, self.view, self.params = adapted(network), view, params
+        self.sampler, self.seed = sampler, seed
+        tables, is_bid = view._tables, view.phase == "bidding"
+        self.cards_played = int(view._table["play_count"])
+        logits = self.network.logits(tables)[0]
+        self.moves = np.flatnonzero(np.isfinite(logits))
+        self.gaps = logits.max() - logits[self.moves]
+
+        # An option with an infinite penalty is ruled out.
+        self.penalties = style_penalties(tables, params)[0, self.moves]
+        deals = every_deal(tables, params) if len(self.moves) > 1 else empty_tables(0)
+        self.deals_are_listed = len(deals) > 0
+        if self.deals_are_listed:
+            self.penalties += dominance_penalties(deals, self.moves, params.guess_penalty)
+        self.penalties[(self.moves > 0) & (self.moves < _sure_bid(tables))] = np.inf
+        allowed = np.isfinite(self.penalties)
+        self.favourite = int(np.where(allowed, self.gaps, np.inf).argmin())
+
+        gaps = np.maximum(self.gaps - self.gaps[self.favourite], 0)
+        widest = params.widest_bid_gap if is_bid else params.widest_card_gap.at(self.cards_played)
+        is_candidate = self._bot_candidates() >> self.moves & 1 == 1
+        self.plausible = np.flatnonzero(allowed & ((gaps <= widest) | is_candidate))
+
+        self.critic_applies = bool(self.network.critic_applies(tables)[0])
+        is_untrained_bid = is_bid and gaps[is_candidate].max() > params.untrained_bid_gap
+        self.trusts_critic = self.critic_applies and not is_untrained_bid
+        if is_bid:
+            std = params.bid_prior_std if self.trusts_critic else params.untrained_bid_prior_std
+        else:
+            std = params.card_prior_std.at(self.cards_played)
+        prior_gaps = np.where(is_candidate, np.minimum(gaps, params.candidate_gap), gaps)
+        self.posterior = Posterior(prior_gaps, std, params)
+        self._start_refining(Sample(empty_tables(0), np.zeros(0), np.zeros(0)))
+
+    def _bot_candidates(self) -> int:
+        seed, trials = branch(self.seed, _BID_TRIAL_STREAM), self.params.bid_trials
+        buffers = empty_tables(2), scratch(), np.empty(SLOTS)
+        return _candidates(self.view._tables, trials, seed, *buffers)
+
+    def budget_share(self, divisor: int) -> int:
+        """The number of deals for a stage that gets the budget over `divisor`."""
+        return max(self.params.budget // divisor, min(self.params.fewest_deals, self.params.budget))
+
+    def screen(self, options: Ints) -> None:
+        """Try `options`, which include the favourite, in a few quickly drawn deals."""
+        number = self.budget_share(self.params.screening_divisor)
+        sample = self.sampler.quick(self.view, number, branch(self.seed, _SCREENING_STREAM))
+        to_end = not self.trusts_critic or self.cards_played >= self.params.screen_to_end_from
+        values = self._roll_out(options, sample.deals, to_end)[1]
+        self._observe(SCREENING, options, values, sample, to_end)
+
+    def draw_deals(self, pool: int, number: int) -> int:
+        """Draw at most `number` weighted deals for `refine`, and return how many there are."""
+        seed = branch(self.seed, _REFINING_STREAM)
+        self._start_refining(self.sampler.weighted(self.view, pool, number, seed))
+        return len(self.sample.deals)
+
+    def _start_refining(self, sample: Sample) -> None:
+        options, deals = len(self.moves), len(sample.deals)
+        self.sample, self.counts = sample, np.zeros(options, np.int64)
+        self.ends = empty_tables(options * deals).reshape(options, deals)
+        self.values = np.zeros((options, deals), np.float32)
+
+    def refine(self, options: Ints, until: int) -> None:
+        """Try `options` in more of the weighted deals, up to the first `until`.
+
+        They must include the favourite, and all have been tried in as many deals so far.
+        """
+        to_end = not self.trusts_critic or self.cards_played >= self.params.refine_to_end_from
+        new = slice(self.counts[options[0]], until)
+        ends, values = self._roll_out(options, self.sample.deals[new], to_end)
+        self.ends[options, new], self.values[options, new] = ends, values
+        self.counts[options] = until
+        sample = self.sample.head(until)
+        self._observe(REFINING, options, self.values[options, :until], sample, to_end)
+
+    def _roll_out(self, options: Ints, deals: Tables, to_end: bool) -> tuple[Tables, Floats]:
+        """Where each option leads in each deal, and its value, both of shape (options, deals)."""
+        shape = len(options), len(deals)
+        rows = np.zeros(len(options), np.int64)
+        actions = actions_of(self.view._tables, self.moves[options], rows).repeat(len(deals))
+        tables = deals.take(np.tile(np.arange(len(deals)), len(options)))
+        cards_ahead = TO_THE_END if to_end else self.params.cards_ahead
+        ends, values = roll_out(self.network, tables, actions, cards_ahead)
+        return ends.reshape(shape), values.reshape(shape)
+
+    def _observe(
+        self, source: int, options: Ints, values: Floats, sample: Sample, to_end: bool
+    ) -> None:
+        variance = self.params.full_rollout_variance.at(self.cards_played) if to_end else 1.0
+        gains = values - values[options == self.favourite]
+        self.posterior.observe(source, options, gains, sample, variance)
+
+    def _zero_for_favourite(self, figures: Doubles) -> Doubles:
+        """The favourite's gain over itself is known exactly, whatever the posterior holds."""
+        return np.where(np.arange(len(self.moves)) == self.favourite, 0, figures)
+
+    def _scores(self) -> Doubles:
+        return self._zero_for_favourite(self.posterior.mean) - self.penalties
+
+    def best(self, options: Ints) -> int:
+        return int(options[self._scores()[options].argmax()])
+
+    def improvements(self, options: Ints) -> Doubles:
+        """The expected improvement from more evidence on each option; infinite for the best."""
+        best, scores = self.best(options), self._scores()
+        # Between the favourite and the best, all of the doubt is in the best's gain.
+        stds = self.posterior.std[np.where(options == self.favourite, best, options)]
+        improvements = expected_improvement(scores[best] - scores[options], stds)
+        return np.where(options == best, np.inf, improvements)
+
+    def action(self, option: int) -> int:
+        return int(readable_actions(self.view._tables, self.moves[[option]])[0])
+
+    def result(self, chosen: int) -> SearchResult:
+        counts, ends, values = self.counts, self.ends, self.values
+        win_chances = None
+        if self.params.forecast_all:
+            for option, count in enumerate(counts):  # Pad with real hands, so all can be scored.
+                ends[option, count:] = ends[chosen, count:]
+            chances = self.network.match_chances(ends.ravel()).reshape(ends.shape)
+            win_chances = 1 - chances if self.view.seat & 1 else chances
+        weights, odds = self.sample.weights.astype(np.float32), np.exp(-self.gaps)
+        exhaustive = 0 < counts.min() == len(weights) and self.sample.is_exhaustive
+        return SearchResult(
+            view=self.view,
+            params=self.params,
+            action=self.action(chosen),
+            chosen=chosen,
+            moves=self.moves,
+            probs=odds / odds.sum(),
+            gains=self._zero_for_favourite(self.posterior.mean),
+            gain_stds=self._zero_for_favourite(self.posterior.std),
+            penalties=self.penalties,
+            rollouts=Rollouts(counts, ends, values, weights, bool(exhaustive)),
+            win_chances=win_chances,
+        )
 
 
 @kernel
-def _nominees(views: Tables, rng: int, room: Tables, ways: Ways, values: Totals) -> int:
-    """Moves to try whatever the policy says: `standard`'s, and the best bid in its playouts."""
+def _candidates(
+    views: Tables, trials: int, rng: int, tables: Tables, ways: Ways, values: Doubles
+) -> int:
+    """`standard`'s move and, in the bidding, the bid that does best in `trials` bots' playouts."""
     view = views[0]
     moves = distinct_moves(view)
-    nominees = 1 << stand_in(moves, careful_move(view))
+    candidates = 1 << representative(moves, careful_move(view))
     if view.phase == BIDDING:
-        try_moves(view, moves, _BID_TRIALS, rng, room, ways, values)
+        try_moves(view, moves, trials, rng, tables, ways, values)
         best = careful_move(view)
         for bid in range(len(values)):
             if moves >> bid & 1 and values[bid] > values[best]:
                 best = bid
-        nominees |= 1 << best
-    return nominees
+        candidates |= 1 << best
+    return candidates
 
 
 @kernel
 def _sure_bid(views: Tables) -> int:
-    """The bid up to which the mover's own trumps make the side's contract for certain."""
+    """The highest bid at which the mover's own trumps are sure to make the side's contract."""
     view = views[0]
     partner_bid = view.bids[view.turn ^ 2]
     if view.phase != BIDDING or view.rules.bidding != FREE or partner_bid == NO_BID:
         return 0
     return sure_trumps(view, view.hands[view.turn]) - partner_bid
-
-
-class Search:
-    """`view` holds one view of the seat to move. An *option* is a place in `moves`."""
-
-    def __init__(self, network: Network, view: Tables, seed: int) -> None:
-        self._network, self._view, self._seed = network, view, seed
-        self._played, bidding = int(view[0]["play_count"]), view[0]["phase"] == BIDDING
-        logits = network.logits(familiar(view))[0]
-        self.moves = np.flatnonzero(np.isfinite(logits))
-        self.gaps = logits.max() - logits[self.moves]
-        self.handicaps = readable.tolls(view)[0, self.moves]
-        self.lists_deals = len(self.moves) > 1 and len(deals := every_deal(view)) > 0
-        if self.lists_deals:
-            self.handicaps += endgame.handicaps(deals, self.moves)
-        self.handicaps[(self.moves > 0) & (self.moves < _sure_bid(view))] = np.inf
-        allowed = np.isfinite(self.handicaps)
-        self.favourite = int(np.where(allowed, self.gaps, np.inf).argmin())
-
-        nominees = _nominees(view, branch(seed, 0), empty_tables(2), scratch(), np.empty(SLOTS))
-        nominated = (nominees >> self.moves & 1) == 1
-        gaps = np.maximum(self.gaps - self.gaps[self.favourite], 0)
-        near = gaps <= (_PLAUSIBLE_BID if bidding else np.interp(self._played, *_PLAUSIBLE_CARD))
-        self.plausible = np.flatnonzero(allowed & (near | nominated))
-        known = bool(known_scoring(view)[0])
-        # The critic has never seen what follows a bid that the policy would never make.
-        self._trusts_critic = known and not (bidding and gaps[nominated].max() > 2 * _PLAUSIBLE_BID)
-        bid_width = _BID_WIDTH if self._trusts_critic else _UNTRAINED_BID_WIDTH
-        width = bid_width if bidding else float(np.interp(self._played, *_CARD_WIDTH))
-        self.gains = Gains(np.where(nominated, np.minimum(gaps, _NOMINEE_GAP), gaps), width)
-        self._beliefs = beliefs_of(network, view)
-
-    def means(self) -> Doubles:
-        """Each option's gain over the favourite."""
-        return np.where(np.arange(len(self.moves)) == self.favourite, 0, self.gains.mean)
-
-    def best(self, options: Ints) -> int:
-        return int(options[(self.means() - self.handicaps)[options].argmax()])
-
-    def action(self, option: int) -> int:
-        return int(readable.plainest_actions(self._view, self.moves[[option]])[0])
-
-    def promise(self, options: Ints) -> Doubles:
-        """What more evidence on each of `options` may gain; infinite for the best of them."""
-        best, scores = self.best(options), self.means() - self.handicaps
-        # The favourite's gain is zero for certain, so against it the doubt is the best's.
-        stds = self.gains.std[np.where(options == self.favourite, best, options)]
-        promise = expected_improvement(scores[best] - scores[options], stds)
-        return np.where(options == best, np.inf, promise)
-
-    def glance(self, options: Ints, number: int) -> None:
-        """Try `options`, the favourite among them, in deals straight from the belief head."""
-        seeds = np.array([branch(self._seed, 1)], np.int64)
-        deals = likely_deals(self._view, self._beliefs, seeds, number)[0]
-        plays_out = not self._trusts_critic or self._played >= _GLANCE_PLAYS_OUT
-        values = self.try_options(options, deals, plays_out)[1]
-        self.observe(GLANCE, options, values, plain_sample(deals), plays_out)
-
-    def sample(self, pool: int, number: int) -> Sample:
-        seed = branch(self._seed, 2)
-        return weighted_deals(self._network, self._view, self._beliefs, seed, pool, number)
-
-    def study(self, options: Ints, sample: Sample, first_round: int, least: float) -> Ints:
-        """Try `options` in doubling rounds, while they promise `least`. Returns those left."""
-        plays_out = not self._trusts_critic or self._played >= _STUDY_PLAYS_OUT
-        values, done = np.zeros((len(self.moves), len(sample.deals)), np.float32), 0
-        while len(options) > 1 and done < len(sample.deals):
-            tried, seen = (
-                np.union1d(options, [self.favourite]),
-                sample.head(2 * done or first_round),
-            )
-            new = slice(done, done := len(seen.deals))
-            values[tried, new] = self.try_options(tried, sample.deals[new], plays_out)[1]
-            self.observe(STUDY, tried, values[tried, :done], seen, plays_out)
-            options = options[self.promise(options) > least]
-        return options
-
-    def try_options(self, options: Ints, deals: Tables, plays_out: bool) -> tuple[Tables, Floats]:
-        """Where each option leads in each deal, and its value: shapes (options, deals)."""
-        shape = len(options), len(deals)
-        actions = actions_of(self._view, self.moves[options], np.zeros(len(options), np.int64))
-        tables = deals.take(np.tile(np.arange(len(deals)), len(options)))
-        ahead = TO_THE_END if plays_out else _CARDS_AHEAD
-        ends, values = look_ahead(self._network, tables, actions.repeat(len(deals)), ahead)
-        return ends.reshape(shape), values.reshape(shape)
-
-    def observe(
-        self, source: int, options: Ints, values: Floats, sample: Sample, played_out: bool
-    ) -> None:
-        coarseness = float(np.interp(self._played, *_PLAYOUT_COARSENESS)) if played_out else 1.0
-        gains = values - values[options == self.favourite]
-        self.gains.observe(source, options, gains, sample, coarseness)

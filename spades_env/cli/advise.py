@@ -1,4 +1,4 @@
-"""`spades advise`."""
+"""`spades advise`: the coach's advice on a position that is typed in."""
 
 import sys
 from json import dumps
@@ -44,19 +44,17 @@ def main(
         coach: Who advises: any agent.
         json: One line of JSON. With no hand, one for each protocol request on standard input.
     """
-    typed = {"bids": bids, "played": played, "score": score, "bags": bags, "rules": rules}
-    typed = {
-        key: text
-        for key, text in (typed | {"passed": passed, "received": received}).items()
-        if text
-    }
+    flags = {"bids": bids, "played": played, "score": score, "bags": bags, "rules": rules}
+    flags |= {"passed": passed, "received": received}
+    typed = {flag: text for flag, text in flags.items() if text}
     if not hand and (typed or dealer or not json):
         raise SpadesError("give your hand, like: spades advise AKQ2.T93.8.J7654 --bids '3 nil'")
 
+    # These are slow to import, and `--help` does not need them.
     from spades_env.agents import load_agent
-    from spades_env.agents.coach.answers import answer, as_json, as_lines
     from spades_env.agents.coach.judge import Judge
-    from spades_env.agents.coach.typed_position import typed_view
+    from spades_env.agents.coach.notation import typed_view
+    from spades_env.agents.coach.presentation import as_json, as_lines, reply_to
     from spades_env.agents.external.protocol import read_lines
     from spades_env.cli.output import results_only, warn_of_caveats
 
@@ -69,7 +67,7 @@ def main(
         if view is None:
             for line in read_lines(sys.stdin.buffer):
                 with results_only():
-                    reply = answer(judge, line)
+                    reply = reply_to(judge, line)
                 print(dumps(reply), flush=True)
             return
         with results_only():

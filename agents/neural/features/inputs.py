@@ -1,7 +1,7 @@
 """The named blocks of the networks' inputs. Seats run from the mover: self, left, partner, right.
 
-Ranks are counted among the cards still live and suits come in a canonical order, so that the three
-decks, and the three side suits, look alike. A change to what a block means needs a new version.
+Ranks are counted among the cards not yet played, and suits come in a canonical order, so that the
+three decks look alike to a network, as do the three side suits.
 """
 
 from typing import Any
@@ -17,7 +17,8 @@ Row = Any
 
 
 def _record(*fields: Any) -> np.dtype[Any]:
-    return np.dtype(list(fields), align=True)  # or a GPU would write each number byte by byte
+    # Without the alignment, a GPU would write each number byte by byte.
+    return np.dtype(list(fields), align=True)
 
 
 def _blocks(**sizes: int) -> np.dtype[Any]:
@@ -41,7 +42,7 @@ SUIT = _blocks(
     uncashed=3,  # led a loser while this suit's best card, still unseen, was a winner
     played=3,
     last_rank=3,  # the share of the unseen cards that are below its last card of this suit
-    nil_room=3,  # for a live nil, the cards that its ducking has not denied
+    nil_room=3,  # for an unbroken nil, how many cards its play has not ruled out
 )
 CONTEXT = _blocks(
     has_bid=4,
@@ -53,7 +54,7 @@ CONTEXT = _blocks(
     own_need=4,
     our_need=5,
     their_need=5,
-    our_slack=5,
+    our_slack=5,  # how many more tricks the side can afford to lose
     their_slack=5,
     spare_tricks=1,
     phase=3,
@@ -66,7 +67,7 @@ CONTEXT = _blocks(
     lead=3,
     bags=2,
     bags_near=4,
-    stakes=8,
+    stakes=8,  # the values of the hand's possible results
     deck=2,
     bidding=3,
     options=10,
@@ -77,7 +78,7 @@ CARD = _blocks(
     unseen_below=3,
     mine_above=2,
     mine_below=2,
-    equals=1,
+    equals=1,  # how many higher cards in the hand are equivalent to it
     wins=1,
     cheapest_winner=1,
     highest_loser=1,
@@ -86,7 +87,7 @@ CARD = _blocks(
     discards=1,
     survives=3,  # the chance that each later seat cannot beat it
     forces=3,  # the chance that each later seat must beat it
-    nil_above=3,  # of each seat's `nil_room`, the cards above this one
+    nil_above=3,  # how many of the cards in each seat's `nil_room` are above this one
     nil_below=3,
 )
 BID = _blocks(kind=3, size=8, contract=2, table_total=4, over_partner=1, outcomes=3)
@@ -96,7 +97,7 @@ CARD_OPTION = _record(("suit", SUIT), ("card", CARD))
 
 # The critic sees every hand. It judges sampled deals and training's tables, and never makes a move.
 OPEN_HANDS = _blocks(
-    holders=4 * (9 + 3 * 5),  # of the top nine trumps, and the top five of each side suit
+    holders=4 * (9 + 3 * 5),  # who holds the top nine trumps, and the top five of each side suit
     lengths=16,
     voids=16,
     lowest=16,
@@ -105,7 +106,7 @@ OPEN_HANDS = _blocks(
     playout_margins=10,
     playout_nils=4,
     playout_value=1,
-    strangers=8,  # by seat: a rule bot, another network
+    strangers=8,  # for each seat, whether it is a rule bot, and whether another network
 )
 OPEN_TABLE = _record(("cards", OPEN_HANDS), ("context", CONTEXT))
 MATCH = _blocks(to_target=2, to_floor=2, lead=1, hands_left=1, bags=2, deals=1, rules=9, logit=1)
@@ -119,5 +120,5 @@ def width(record: np.dtype[Any]) -> int:
 
 
 def flat(rows: Rows) -> Floats:
-    """The same memory as a matrix, shape (n, width)."""
+    """The same memory, viewed as a matrix of shape (n, width)."""
     return rows.view(np.float32).reshape(len(rows), width(rows.dtype))

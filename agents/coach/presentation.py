@@ -1,10 +1,10 @@
-"""What `spades advise` says of a position: as JSON, or as a table for a person."""
+"""What `spades advise` prints: JSON for a program, or a table for a person."""
 
 from typing import Any
 
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.judge import Judge
-from spades_env.agents.coach.typed_position import NAMES
+from spades_env.agents.coach.notation import SEAT_NAMES
 from spades_env.agents.coach.wording import Seats, move_name
 from spades_env.agents.external.protocol import read_request, spell_action
 from spades_env.errors import SpadesError
@@ -22,8 +22,8 @@ _KEYS = ("win_chance", "points", *_FORECASTS, "bags", *_COSTS, "deals")
 
 def as_json(judge: Judge, view: View) -> dict[str, Any]:
     """An answer in the line protocol, with the analysis beside it."""
-    names = ["South", *NAMES[1:]]
-    names[view.seat] = NAMES[0]
+    names = ["South", *SEAT_NAMES[1:]]
+    names[view.seat] = SEAT_NAMES[0]
     hint = judge.hint(view, names)
     options = [
         {"actions": list(map(spell_action, option.actions))}
@@ -35,7 +35,7 @@ def as_json(judge: Judge, view: View) -> dict[str, Any]:
     return reply | {"warning": caveat} if caveat else reply
 
 
-def answer(judge: Judge, line: bytes) -> dict[str, Any]:
+def reply_to(judge: Judge, line: bytes) -> dict[str, Any]:
     """The reply to one protocol request."""
     try:
         return as_json(judge, read_request(line))
@@ -44,13 +44,13 @@ def answer(judge: Judge, line: bytes) -> dict[str, Any]:
 
 
 def as_lines(judge: Judge, view: View) -> list[str]:
-    """For South's view. It starts with the position as it was understood."""
-    hint = judge.hint(view, NAMES)
+    """Advice on South's view, for a person. It starts with the position as it was understood."""
+    hint = judge.hint(view, SEAT_NAMES)
     move = move_name(view, hint.action)
     verb = {"bidding": "Bid", "exchange": "Pass", "playing": "Play"}[view.phase]
     advice = ["Look at your cards." if move == "look" else f"{verb} {move}.", hint.reason]
     if view.phase == "bidding" and view.hand is not None:
-        bid = judge.bid_advice(view, NAMES)
+        bid = judge.bid_advice(view, SEAT_NAMES)
         parts = ", ".join(f"{part} {tricks:g}" for part, tricks in bid.count.items())
         advice.append(f"The count is {sum(bid.count.values()):g}: {parts or 'no likely trick'}.")
         advice.append(bid.difference or "It comes to the same bid.")
@@ -58,7 +58,7 @@ def as_lines(judge: Judge, view: View) -> list[str]:
 
 
 def _position(view: View) -> list[str]:
-    seats, order = Seats(NAMES), [(view.dealer + place) % 4 for place in range(1, 5)]
+    seats, order = Seats(SEAT_NAMES), [(view.dealer + place) % 4 for place in range(1, 5)]
     bids = [
         f"{seats.name(seat)} {'blind ' * view.blind[seat]}{view.bids[seat] or 'nil'}"
         + (f" (took {view.tricks[seat]})" if any(view.tricks) else "")

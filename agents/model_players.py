@@ -1,0 +1,95 @@
+"""Trained models as agents, with and without search."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from spades_env._core.layout import Ints
+from spades_env.agents.base import Agent, checked
+from spades_env.agents.distinct import NOT_FORCED, actions_of, forced_moves
+from spades_env.agents.neural.features.inputs import Floats
+from spades_env.agents.neural.model import Model
+from spades_env.agents.neural.network import Network, adapted, best_moves
+from spades_env.agents.search.params import SearchParams
+from spades_env.agents.search.readable import readable_actions
+from spades_env.agents.search.search import search
+from spades_env.cards import ACTIONS
+from spades_env.rules import Rules
+from spades_env.view import View, Views
+
+
+class NetworkPlayer(Agent):
+    """Makes the policy's most likely move. Of equivalent cards it plays the lowest."""
+
+    name = "model"
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @cached_property
+    def network(self) -> Network:
+        return self.model.network()
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        tables = checked(views, luck)[0]._tables
+        return actions_of(tables, best_moves(self.network, tables))
+
+    def weigh(self, views: Views, luck: Ints) -> Floats:
+        """The policy. The lowest of equivalent cards has the probability of them all."""
+        tables = checked(views, luck)[0]._tables
+        probs = self.network.probs(tables)
+        rows, moves = probs.nonzero()
+        weights = np.zeros((len(tables), ACTIONS), np.float32)
+        weights[rows, actions_of(tables, moves, rows)] = probs[rows, moves]
+        return weights
+
+    def caveat(self, rules: Rules) -> str | None:
+        if untrained := ", ".join(self.model.untrained_for(rules)):
+            return f"{self.name} was not trained with {untrained}, and may play badly"
+        return None
+
+
+class ReadablePlayer(NetworkPlayer):
+    """`champion`: the network adapted to the rules, playing the equivalent card a person would."""
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        tables = checked(views, luck)[0]._tables
+        return readable_actions(tables, best_moves(adapted(self.network), tables))
+
+    def weigh(self, views: Views, luck: Ints) -> Floats:
+        """The policy. Of equivalent cards, the one that it would play has all the probability."""
+        tables = checked(views, luck)[0]._tables
+        probs = adapted(self.network).probs(tables)
+        rows, moves = probs.nonzero()
+        weights = np.zeros((len(tables), ACTIONS), np.float32)
+        weights[rows, readable_actions(tables.take(rows), moves)] = probs[rows, moves]
+        return weights
+
+
+class SearchPlayer(NetworkPlayer):
+    """`champion-search`, or any model with `-search`: makes the move that the search finds best.
+
+    Attributes:
+        deals: The most deals that one move may draw.
+        params: The search's other settings. Assign to it to try different ones.
+    """
+
+    params = SearchParams()
+
+    def __init__(self, model: Model, deals: int | None = None) -> None:
+        super().__init__(model)
+        self.deals = deals or self.params.budget
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        views, seeds = checked(views, luck)
+        tables, params = views._tables, replace(self.params, budget=self.deals)
+        moves = forced_moves(tables)
+        for row in np.flatnonzero(moves == NOT_FORCED):
+            result = search(self.network, View(tables.take([row])), params, seed=int(seeds[row]))
+            moves[row] = result.moves[result.chosen]
+        return readable_actions(tables, moves)
+
+    def weigh(self, views: Views, luck: Ints) -> Floats:
+        """All the weight goes to the search's choice, and not to the policy's."""
+        return Agent.weigh(self, views, luck)

@@ -1,0 +1,122 @@
+"""Every setting of the search. The defaults are `champion-search`'s.
+
+Gains and penalties are in units of *value*, where 1 is about 100 points of lead. An option's *gap*
+is how far its logit is below that of the policy's favourite. Its *spread* is the standard
+deviation, from deal to deal, of its gain over the favourite.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A setting that changes with the number of cards played, along straight lines."""
+
+    cards_played: tuple[int, ...]
+    values: tuple[float, ...]
+
+    def at(self, cards_played: int) -> float:
+        return float(np.interp(cards_played, self.cards_played, self.values))
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchParams:
+    # ---- The budget
+
+    # If false, look only for the best move, and stop as soon as it is clear. If true, play every
+    # option to the end of the hand, so that the result has a forecast and a cost for each.
+    forecast_all: bool = False
+    # The most deals to draw or, with `forecast_all`, the number of whole hands to play out.
+    budget: int = 128
+    screening_divisor: int = 10  # Screening uses the budget over this many deals,
+    fewest_deals: int = 8  # but no stage uses fewer deals than this, if the budget allows.
+
+    # ---- Spending it on the best move
+
+    # Options with a wider gap are dropped. In the last tricks every card is tried.
+    widest_bid_gap: float = 6.5
+    widest_card_gap: Curve = Curve((0, 31, 32), (5, 9, 99))
+    # Refine only if an option's expected improvement is above this. Refining reveals far more late
+    # in a hand, when the moves seen say much about the cards and few are left to play.
+    refine_threshold: Curve = Curve((0, 20, 32), (0.012, 0.01, 0.002))
+    threshold_budget: int = 128  # Above this budget the threshold falls, as a standard error does.
+    # Sampling is most of the cost, so then also refine options with this share of the threshold.
+    keep_share: float = 0.25
+    refining_divisor: int = 5  # Refining uses the budget over this many deals.
+    first_round: int = 32  # Deals in the first round of refining. Each later one doubles the total.
+
+    # ---- Spending it on every option (`forecast_all`)
+
+    contenders: int = 3  # Half the budget is spread evenly, and this many options share the rest.
+    most_forecast_deals: int = 200
+    pool_per_deal: int = 4  # Deals drawn for each one that is played out.
+    shortest_rollout: int = 8  # A rollout is charged by its cards, but for no fewer than this.
+    # A smaller cost than these, in the chance of winning and in points, is never called clear.
+    negligible_chance: float = 0.002
+    negligible_points: float = 1.0
+    deals_to_agree: int = 6  # The very same cost in this many deals is taken to be exact.
+
+    # ---- The rule bots' candidates, which are tried whatever the policy thinks of them
+
+    bid_trials: int = 16  # Deals in which `standard-v1` plays out each bid, to propose the best.
+    candidate_gap: float = 6.0  # The prior treats a candidate's gap as at most this.
+    # The critic has never seen what follows a bid with a wider gap, so bids are then played out.
+    untrained_bid_gap: float = 13.0
+
+    # ---- Rollouts
+
+    # Cards played before the critic judges a deal. After one round of the table it has most of what
+    # a whole rollout would show, with a fifth of the variance and a fifth of the cost.
+    cards_ahead: int = 4
+    # Once this many cards have been played, rollouts go to the end of the hand instead.
+    screen_to_end_from: int = 40
+    refine_to_end_from: int = 32
+    # The variance of a rollout to the end, as a multiple of that of one that the critic judges.
+    full_rollout_variance: Curve = Curve((0, 16, 36), (4.0, 4.0, 1.0))
+
+    # ---- The prior on an option's gain, in spreads
+
+    loss_per_logit: float = 0.07  # The prior's mean falls by this much for each unit of gap,
+    std_per_logit: float = 0.02  # and its standard deviation grows by this much,
+    widest_prior_gap: float = 12  # up to this gap.
+    # The standard deviation at no gap. The policy errs most in the last tricks.
+    card_prior_std: Curve = Curve((0, 20, 40), (0.1, 0.15, 0.45))
+    bid_prior_std: float = 0.25
+    untrained_bid_prior_std: float = 0.6  # for bids that the critic cannot judge
+    # Evidence that is more standard deviations than this from the prior widens the prior.
+    surprise: float = 2.5
+    # The error that no number of deals removes. Screening's is larger: its deals are not weighted.
+    screening_bias: float = 0.25
+    refining_bias: float = 0.1
+    # A few deals often agree exactly, so a spread starts from some imagined deals with a usual one.
+    usual_spread: float = 0.17  # in value
+    imagined_deals: int = 2
+
+    # ---- Sampling deals
+
+    swaps: int = 150  # Metropolis steps that move an evenly drawn deal towards the belief head's.
+    # Each seat either plays like the network or is a looser player. For each of those two kinds:
+    policy_powers: tuple[float, float] = (1.0, 0.4)  # the power to which the policy is raised,
+    slip_rates: tuple[float, float] = (0.04, 0.3)  # and the share of moves made at random.
+    # The power of the whole likelihood. Below 1 it trades a little bias for much less variance.
+    likelihood_power: float = 0.75
+    # The belief head has read the same moves as the likelihood, so this share of it is undone.
+    belief_discount: float = 0.5
+    cards_per_stage: int = 12  # The pool is thinned after each stage. A multiple of 4.
+
+    # ---- The endgame, where every deal that fits is listed and solved
+
+    always_listed: int = 9  # Up to this many hidden cards, which lie in at most 1,680 ways.
+    sometimes_listed: int = 12  # Up to this many hidden cards too,
+    most_listed: int = 200  # if they lie in at most this many ways.
+    guess_penalty: float = 0.01  # For a card that another beats only if later guesses go right.
+
+    # ---- Readable cards
+
+    style_penalty: float = 0.002  # For the second card in `standard`'s order; up to twice it later.
+    waste_penalty: float = 0.02  # More, if a card earlier in that order does the same in the trick.
+
+
+COACH_PARAMS = SearchParams(forecast_all=True, budget=220, fewest_deals=1, refine_to_end_from=0)
