@@ -121,7 +121,7 @@ class _Forecasts:
         nils = [bid == 0 for bid in view.bids]
         nils[0] |= actions[0] == NIL
         to_bid = [view.phase == "bidding" and bid is None for bid in view.bids]
-        to_bid[0] &= view.hand is None
+        to_bid[0] &= view.hand is None and not nils[0]  # A seat that looks has still to bid.
         cards = view.legal_actions if view.phase == "playing" else []
 
         cost = result.cost(index)

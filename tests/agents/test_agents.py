@@ -21,6 +21,7 @@ NAMES = ["random", "easy", "noisy", "standard", "expert:8", "champion", "champio
 AGENTS = {name: load_agent(name) for name in NAMES}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 @given(game=positions, seed=seeds)
 def test_a_choice_is_legal_and_blind_to_the_hidden_cards(name, game, seed):
@@ -45,6 +46,7 @@ def test_nothing_leaks_in_the_blind_phase_or_the_exchange(name, phase):
     assert met == 4
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(game=positions)
 def test_standard_plays_alike_from_a_view_and_in_a_simulated_deal(game):
@@ -109,7 +111,9 @@ def test_a_combined_agent_weighs_as_its_parts_do(name):
         ("json:dumps(indent='+,cards=')+easy", ["json:dumps(indent='+,cards=')", "easy"]),
     ],
 )
-def test_a_plus_in_a_path_or_an_argument_parts_no_partners(name, parts, tmp_path, monkeypatch):
+def test_a_plus_in_a_path_or_an_argument_does_not_separate_partners(
+    name, parts, tmp_path, monkeypatch
+):
     (tmp_path / "a+b").write_bytes(model_path("champion").read_bytes())
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.path", list(sys.path))

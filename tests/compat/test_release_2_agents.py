@@ -112,6 +112,7 @@ def test_advise_keeps_its_json_keys(capsys):
     assert all(option.keys() >= set(OPTION_KEYS.split()) for option in answer["options"])
 
 
+@pytest.mark.slow
 def test_a_model_of_a_users_module_plays_move_for_move_as_it_did():
     pytest.importorskip("torch")
     agent = load_agent(f"{MODULE_MODEL}@{MODULE_CLASS}")

@@ -1,4 +1,4 @@
-"""A claim is allowed exactly when no lie of the unseen cards, and no defence, can beat it."""
+"""A claim is allowed exactly when no layout of the unseen cards, and no defence, can beat it."""
 
 import random
 from itertools import combinations, permutations
@@ -6,17 +6,19 @@ from itertools import combinations, permutations
 import pytest
 
 from spades_env import Game, Rules
+from spades_env.agents import load_agent
 from spades_env.agents.coach.claim import claim_lead, why_no_claim
 from spades_env.cards import PROMOTED, RANKS, suit_of
 from tests.support import ONE_SUIT_EACH, deal, play, random_move
-from tests.table.support import played
+
+RULE_SETS = ("classic", "whiz", "jokers", "mirror,nil_exchange=3")
 
 
 def height(card, deck):
     return 13 + PROMOTED[deck].index(card) if card in PROMOTED[deck] else RANKS.index(card[0])
 
 
-def lies(game):
+def layouts(game):
     """Every way to share the unseen cards that agrees with who has shown out of what."""
     deck, seat, plays = game.rules.deck, game.turn, game.plays
     others, voids, broken = [(seat + offset) % 4 for offset in (1, 2, 3)], set(), False
@@ -29,11 +31,13 @@ def lies(game):
     unseen, size = {c for other in others for c in game.hands[other]}, len(game.hands[seat])
     for left in combinations(unseen, size):
         for partner in combinations(unseen - set(left), size):
-            lie = (left, partner, tuple(unseen - set(left) - set(partner)))
+            layout = (left, partner, tuple(unseen - set(left) - set(partner)))
             if not any(
-                (o, suit_of(c, deck)) in voids for o, h in zip(others, lie, strict=True) for c in h
+                (o, suit_of(c, deck)) in voids
+                for o, h in zip(others, layout, strict=True)
+                for c in h
             ):
-                yield lie
+                yield layout
 
 
 def can_stop(hand, leads, deck):
@@ -50,7 +54,7 @@ def can_stop(hand, leads, deck):
 
 
 def wins_them_all(game):
-    deck, hands = game.rules.deck, {hand for lie in lies(game) for hand in lie}
+    deck, hands = game.rules.deck, {hand for layout in layouts(game) for hand in layout}
     for order in permutations(game.hands[game.turn]):
         trumps = [suit_of(card, deck) == 3 for card in order]
         may_lead = game.spades_broken or trumps == sorted(trumps)
@@ -60,7 +64,7 @@ def wins_them_all(game):
 
 
 @pytest.mark.parametrize("deck", ["standard", "jjdd"])
-def test_claims_agree_with_trying_every_order_against_every_lie(deck):
+def test_claims_agree_with_trying_every_order_against_every_layout(deck):
     answers = []
     for seed in range(120):
         rng, game = random.Random(seed), Game(Rules(deck=deck), seed, episode="hand")
@@ -72,11 +76,14 @@ def test_claims_agree_with_trying_every_order_against_every_lie(deck):
     assert 5 < sum(answers) < 100
 
 
+@pytest.mark.slow
 def test_a_claim_takes_every_trick_whatever_the_others_play():
-    longest = 0
+    longest, bot = 0, load_agent("standard")
     for seed in range(150):
-        rules, rng = ("classic", "whiz", "jokers")[seed % 3], random.Random(seed)
-        game = played(Game(rules, seed, episode="hand"), lambda g: not why_no_claim(g.view()))
+        rules, rng = RULE_SETS[seed % len(RULE_SETS)], random.Random(seed)
+        game = Game(rules, seed, episode="hand")
+        while not game.over and why_no_claim(game.view()):
+            game.step(bot.choose(game.view(), game.luck))
         if not game.over:
             seat, left = game.turn, len(game.hands[game.turn])
             due, longest = game.tricks[seat] + left, max(longest, left)

@@ -7,8 +7,10 @@ import pytest
 from spades_env import Game, IllegalActionError, SpadesError
 from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import Judge
-from spades_env.agents.coach.outcomes import decided
-from spades_env.agents.coach.typed_position import typed_view
+from spades_env.agents.coach.notation import typed_view
+from spades_env.agents.coach.outcomes import NilMade, decided
+from spades_env.agents.search.params import COACH_PARAMS
+from spades_env.agents.search.result import Cost
 from spades_env.cards import NIL, parse_card
 from tests.agents.coach.support import judge, view_after
 from tests.support import deal, play, random_move, random_position, random_rules
@@ -28,7 +30,7 @@ def test_a_position_gets_one_analysis_in_any_seat_and_typed_in():
     assert fresh[0].analyse(game.view()) == fresh[1].analyse(typed)
 
 
-def test_advice_owes_nothing_to_a_hidden_card():
+def test_advice_does_not_depend_on_a_hidden_card():
     for seed in range(8):
         game, fresh = any_position(seed), Judge(load_agent("standard"), 64)
         assert judge().hint(game.view()) == fresh.hint(game.redeal(game.turn, 99).view())
@@ -42,7 +44,9 @@ def test_every_legal_action_is_in_one_option_and_none_is_clearly_better_than_the
             sorted(a for option in analysis.options for a in option.actions) == view.legal_actions
         )
         assert analysis.action in analysis.options[0].actions
-        assert not any(option.is_better for option in analysis.options)
+        for option in analysis.options:
+            gain = Cost(-option.cost, option.cost_noise, -option.points_cost, option.points_noise)
+            assert not gain.is_clear(COACH_PARAMS)
         assert judge().verdict(view, analysis.action).grade in ("best", "forced")
 
 
@@ -60,8 +64,8 @@ def test_what_is_called_decided_happens_however_the_hand_is_played():
             result = twin.step(action)
             while result is None:
                 result = twin.step(random_move(twin, rng))
-            real = {f"nil_made_{seat}": not result.tricks[seat] for seat in range(4)}
-            real |= {"contract_made": not result.sides[0].was_set, "won": result.winner == 0}
+            real = {NilMade(seat): not result.tricks[seat] for seat in range(4)}
+            real |= {"contract_made": not result.sides[0].was_set, "win_chance": result.winner == 0}
             real |= {"opponents_set": result.sides[1].was_set}
             for name in real.keys() & sure.keys():
                 claims += 1
@@ -101,7 +105,7 @@ def test_a_nil_with_the_top_spades_is_a_blunder_priced_in_real_points(name):
     assert verdict.cost_words.startswith(f"Costs {verdict.cost:.1%}")
 
 
-def test_a_cheap_nil_costs_what_the_house_says():
+def test_a_nil_costs_what_the_house_rules_say():
     verdict = judge(playouts=256).verdict(view_after("", STRONG, rules="nil_points=500"), NIL)
     assert 450 < verdict.points_cost < 700
 

@@ -4,10 +4,10 @@ from itertools import islice
 
 import pytest
 
-from scripts.check_coach import faults, positions
-from scripts.coach_facts import NAMES, Position, untruths
 from spades_env import action_name
 from spades_env.agents.coach.wording import contrast, often
+from spades_env.benchmarks.coach import check_reasons, sample_positions
+from spades_env.benchmarks.coach.fact_checker import NAMES, Evidence, false_sentences
 from spades_env.cards import parse_card
 from tests.agents.coach.support import judge, view_after
 
@@ -15,9 +15,10 @@ SOUTH = "AC 9C 5C AH KH QH JH TH 9H 8H 7H 6H 5H"
 WEST = "KC 6C 2C AD KD QD JD TD 9D 8D 7D 6D 5D"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("coach", "size"), [("standard", 70), ("champion", 6)])
 def test_every_statement_in_a_reason_is_true(coach, size):
-    checked = [faults(judge(coach, 32), view) for view in islice(positions(1, "noisy"), size)]
+    checked = [check_reasons(judge(coach, 32), view) for view in islice(sample_positions(1), size)]
     assert [wrong for _, found in checked for wrong in found] == []
     assert sum(reasons for reasons, _ in checked) > 3 * size
 
@@ -41,7 +42,9 @@ def test_the_checker_catches_a_lie(lie):
     view = view_after("3 3 3 3 9C", SOUTH, WEST)
     analysis = judge().analyse(view)
     options = {action_name(action): analysis.option(action) for action in view.legal_actions}
-    assert list(untruths(Position(view, options, action_name(analysis.action)), lie)) == [lie]
+    assert list(false_sentences(Evidence(view, options, action_name(analysis.action)), lie)) == [
+        lie
+    ]
 
 
 @pytest.mark.parametrize(

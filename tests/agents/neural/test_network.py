@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 
 from spades_env import Game, Rules, SpadesError
 from spades_env.agents import load_agent
-from spades_env.agents.neural.features.choices import encode
+from spades_env.agents.neural.features.critic_inputs import encode_open
 from spades_env.agents.neural.features.inputs import SITUATION
-from spades_env.agents.neural.features.open_table import encode_open
+from spades_env.agents.neural.features.policy_inputs import encode
 from spades_env.agents.neural.model import MAX_MODEL_BYTES, load_model, save_model
+from spades_env.position import card_names
 from spades_env.rules import PRESETS
-from spades_env.view import Views, card_names
+from spades_env.view import Views
 from tests.support import deal, play, positions
 
 CHAMPION = load_agent("champion")
@@ -63,7 +64,7 @@ def test_a_nil_that_ducks_low_denies_the_losers_above():
     assert clubs["uncashed"].tolist() == [0, 1, 0]
 
 
-def test_cards_that_must_fare_alike_are_one_option():
+def test_equivalent_cards_are_one_option():
     game = play(
         Game(hands=deal("9C", "2C 3C 8C TC JC AC", "4C 5C 6C 7C QC KC"), dealer=3), "3 3 3 3 9C"
     )
@@ -100,6 +101,13 @@ def test_a_model_survives_its_file(tmp_path):
     assert all((again.weights[k] == v).all() for k, v in CHAMPION.model.weights.items())
 
 
+def test_an_old_model_is_written_again_in_the_newest_format(tmp_path):
+    save_model(tmp_path / "model", load_model(FORMATS / "run-1" / "model.safetensors"))
+    with safetensors.safe_open(tmp_path / "model", "numpy") as file:
+        header = json.loads(file.metadata()["spades_env"])
+    assert (header["version"], header["kind"]) == (2, "perceptron")
+
+
 def rewritten(path, header_changes=None, **weight_changes):
     source = FORMATS / "run-1" / "model.safetensors"
     with safetensors.safe_open(source, "numpy") as file:
@@ -115,7 +123,10 @@ def rewritten(path, header_changes=None, **weight_changes):
         ({"version": 3}, {}, "model format 3.*upgrade"),
         ({"features": 2}, {}, "features of version 2"),
         ({"format": "checkpoint"}, {}, "not a model"),
-        ({"architecture": {"critic": [10**9]}}, {}, "damaged description"),
+        ({"architecture": {"critic": [10**9]}}, {}, r"damaged description.*critic\[0\] must be"),
+        ({"architecture": {"critc": [8]}}, {}, "did you mean 'critic'"),
+        ({"kind": "forest"}, {}, "kind must be one of perceptron, module"),
+        ({"kind": "module"}, {}, "module must be given"),
         ({"architecture": {}}, {}, "do not fit"),
         ({"rules": 3}, {}, "damaged description"),
         ({}, {"match.1.bias": np.array([np.nan], np.float32)}, "not finite"),

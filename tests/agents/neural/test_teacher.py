@@ -16,7 +16,7 @@ from tests.support import deal, play, positions
 TEACHER, PLAYER = Teacher("champion-v1"), load_agent("champion-v1")
 
 
-def test_cards_that_must_fare_alike_share_a_probability():
+def test_equivalent_cards_share_a_probability():
     hands = deal("9C", "2C 3C 8C TC JC AC", "4C 5C 6C 7C QC KC")
     views = [play(Game(hands=hands, dealer=3), "3 3 3 3 9C").view()]
     shared, whole = (
@@ -54,6 +54,14 @@ def test_values_and_match_chances_are_the_movers():
     views = [Game("casual", hands=deal(), dealer=d, scores=[450, 200]).view() for d in (3, 0)]
     ahead, behind = TEACHER.match_chances(views)
     assert ahead > 0.85 > 0.15 > behind
+
+
+def test_in_a_hand_that_bids_itself_it_teaches_what_champion_plays():
+    views = [Game("first_hand_bids_itself=true", seed).view() for seed in range(10)]
+    taught, played = TEACHER.probs(views), load_agent("champion").weigh(views, [0] * 10)
+    for suit in range(4):  # Equivalent cards share a probability differently, but within a suit.
+        cards = slice(13 * suit, 13 * suit + 13)
+        assert taught[:, cards].sum(axis=1) == pytest.approx(played[:, cards].sum(axis=1), abs=1e-5)
 
 
 def test_a_seat_that_is_not_to_move_is_refused():

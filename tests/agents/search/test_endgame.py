@@ -6,10 +6,11 @@ import pytest
 from spades_env import Game, action_name
 from spades_env._core.legal import move_of
 from spades_env.agents import load_agent
+from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.match_value import hand_value
-from spades_env.agents.options import distinct_moves
-from spades_env.agents.search.endgame import PLANS, handicaps, solve
-from spades_env.agents.search.sampling import every_deal
+from spades_env.agents.search.endgame import PLANS, dominance_penalties, solve
+from spades_env.agents.search.hidden_cards import every_deal
+from spades_env.agents.search.params import SearchParams
 from tests.support import deal, play
 
 PLAYERS = load_agent("bold+nil-lover")
@@ -46,21 +47,20 @@ def test_a_card_is_ruled_out_only_by_one_that_needs_no_later_guess():
     outcomes = set()
     for seed in range(70):
         view = reach(seed, 41 + seed % 2).view()._tables
-        deals, cards = (
-            every_deal(view),
-            np.flatnonzero(distinct_moves(view[0]) >> np.arange(56) & 1),
-        )
-        found = handicaps(deals, cards)
+        deals = every_deal(view, SearchParams())
+        cards = np.flatnonzero(distinct_moves(view[0]) >> np.arange(56) & 1)
+        found = dominance_penalties(deals, cards, guess_penalty=0.01)
         planned = [solve(deals, card, plan) for card in cards for plan in PLANS]
         assert found.min() == 0
-        for card, handicap in zip(cards, found, strict=True):
+        for card, penalty in zip(cards, found, strict=True):
             at_best = solve(deals, card)
             beaten = any((v > at_best - 1e-5).all() and (v > at_best + 1e-5).any() for v in planned)
-            assert np.isinf(handicap) == beaten
-            outcomes.add("out" if beaten else "doubted" if handicap else "kept")
-    assert outcomes == {"out", "doubted", "kept"}
+            assert np.isinf(penalty) == beaten
+            outcomes.add("out" if beaten else "penalised" if penalty else "kept")
+    assert outcomes == {"out", "penalised", "kept"}
 
 
+@pytest.mark.slow
 def test_does_not_duck_the_setting_trick_because_most_deals_would_save_a_bag():
     hands = deal(
         "3D 4D 8D JD AD 5H 6H 8H JH QH 5S 7S QS",

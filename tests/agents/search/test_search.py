@@ -1,6 +1,8 @@
-"""The searching player, the analysis, and the chance of winning."""
+"""The searching player, the search's result, and the chance of winning."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,12 +11,13 @@ from hypothesis import given, settings
 from spades_env import Game, action_name
 from spades_env._core.layout import HAND_OVER
 from spades_env.agents import evaluate, load_agent
+from spades_env.agents.coach.judge import Judge
+from spades_env.agents.neural.network import adapted
 from spades_env.agents.neural.perceptron import Perceptron
-from spades_env.agents.search.analysis import analyse
-from spades_env.agents.search.forecast import win_chance
-from spades_env.agents.search.gains import STUDY, Gains
-from spades_env.agents.search.inference import plain_sample
-from spades_env.agents.search.judging import match_chances
+from spades_env.agents.search.params import COACH_PARAMS, Curve, SearchParams
+from spades_env.agents.search.posterior import REFINING, Posterior
+from spades_env.agents.search.sampling import Sample
+from spades_env.agents.search.search import search
 from spades_env.cards import NIL
 from tests.support import deal, play, positions, seeds
 
@@ -22,11 +25,16 @@ CHAMPION, SEARCHER = load_agent("champion"), load_agent("champion-search:8")
 NETWORK = CHAMPION.network
 
 
+def forecast(view, budget, **arguments):
+    return search(NETWORK, view, replace(COACH_PARAMS, budget=budget), **arguments)
+
+
 class WithoutCritic(Perceptron):
     def values(self, deals):
         raise AssertionError("the critic does not know this scoring")
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(game=positions, seed=seeds)
 def test_moves_are_legal_under_any_rules(game, seed):
@@ -36,12 +44,13 @@ def test_moves_are_legal_under_any_rules(game, seed):
 
 @settings(max_examples=15)
 @given(game=positions, seed=seeds)
-def test_an_analysis_finishes_the_hand_after_every_legal_action(game, seed):
-    found = analyse(NETWORK, game.view(), seed, playouts=3)
-    assert sorted(sum(found.options, ())) == game.legal_actions
-    assert found.action in found.options[found.chosen]
-    assert (found.ends["phase"] == HAND_OVER).all()
-    assert 1 <= found.counts.min() <= found.counts[found.chosen] == len(found.weights)
+def test_a_forecast_finishes_the_hand_after_every_legal_action(game, seed):
+    found = forecast(game.view(), 3, seed=seed)
+    groups, rollouts = found.action_groups(), found.rollouts
+    assert sorted(sum(groups, ())) == game.legal_actions
+    assert found.action in groups[found.chosen]
+    assert (rollouts.ends["phase"] == HAND_OVER).all()
+    assert 1 <= rollouts.counts.min() <= rollouts.counts.max() == len(rollouts.weights)
     assert ((found.win_chances >= 0) & (found.win_chances <= 1)).all()
     assert np.isfinite(found.gains).all()
 
@@ -53,26 +62,53 @@ def test_a_move_depends_on_its_view_and_seed_and_not_on_the_batch():
 
 
 def test_judges_nil_with_the_ace_of_spades_to_be_costly():
-    found = analyse(NETWORK, Game(hands=deal("AS KS AH"), dealer=3).view(), 0, playouts=60)
-    assert found.gains[found.options.index((NIL,))] < -0.6
+    found = forecast(Game(hands=deal("AS KS AH"), dealer=3).view(), 60)
+    assert found.gains[found.option_of(NIL)] - found.gains[found.chosen] < -0.6
+
+
+def test_a_proposed_move_is_kept_unless_another_is_clearly_better():
+    view = Game(hands=deal("AS KS AH"), dealer=3).view()
+    own = forecast(view, 60).action
+    assert forecast(view, 60, proposed=own + 1).action == own + 1
+    assert forecast(view, 60, proposed=NIL).action in (own - 1, own, own + 1)
+
+
+def test_the_player_makes_the_move_that_the_search_finds_with_its_params():
+    view, player = play(Game(seed=1), "3 3 3 3").view(), load_agent("champion-search:8")
+    usual = player.choose(view, 5)
+    assert usual == search(NETWORK, view, SearchParams(budget=8), seed=5).action
+    player.params = SearchParams(budget=8, style_penalty=-9, widest_card_gap=Curve((0,), (99,)))
+    assert usual != player.choose(view, 5) == search(NETWORK, view, player.params, seed=5).action
+
+
+def test_the_search_takes_its_deals_from_the_sampler_that_it_is_given():
+    game = play(Game(seed=1), "3 3 3 3")
+
+    class TrueDeal:
+        def quick(self, view, number, seed):
+            return Sample.unweighted(game._tables.repeat(number))
+
+        def weighted(self, view, pool, number, seed):
+            return self.quick(view, number, seed)
+
+    ends = forecast(game.view(), 8, sampler=TrueDeal()).rollouts.ends
+    assert (ends["played_by"] == game._table["hands"]).all()
 
 
 def test_overrules_a_network_that_likes_every_bid_alike():
     weights = dict(CHAMPION.model.weights)
     last = max(name for name in weights if name.startswith("bidder_head") and "weight" in name)
     weights[last] = np.zeros_like(weights[last])
-    model, view = (
-        replace(CHAMPION.model, weights=weights),
-        Game(hands=deal("AS KS QS AH"), dealer=3).view(),
-    )
+    model = replace(CHAMPION.model, weights=weights)
+    view = Game(hands=deal("AS KS QS AH"), dealer=3).view()
     assert action_name(type(CHAMPION)(model).choose(view)) == "nil"
     assert action_name(type(SEARCHER)(model, 32).choose(view)) != "nil"
 
 
 def test_a_certain_gain_outweighs_any_dislike_of_the_policy():
-    gains = Gains(np.array([0.0, 30.0, 30.0]), width=0.1)
+    gains = Posterior(np.array([0.0, 30.0, 30.0]), prior_std=0.1, params=SearchParams())
     seen = np.array([np.full(12, 0.3), np.tile([0.35, -0.25], 6)])
-    gains.observe(STUDY, np.array([1, 2]), seen, plain_sample(np.empty(12)), 1.0)
+    gains.observe(REFINING, np.array([1, 2]), seen, Sample.unweighted(np.empty(12)), 1.0)
     assert gains.mean[1] > 0.25 > 0 > gains.mean[2]
 
 
@@ -93,7 +129,7 @@ def test_plays_for_every_trick_of_a_hand_that_bids_itself():
 
 def test_the_match_chance_follows_the_rules():
     def chance(rules, bags):
-        return match_chances(NETWORK, Game(rules, 1, bags=[bags, 0])._tables)[0]
+        return adapted(NETWORK).match_chances(Game(rules, 1, bags=[bags, 0])._tables)[0]
 
     assert chance("bag_limit=5", 4) < chance("bag_limit=20", 4) < chance("bag_points=0", 4) == 0.5
     hands = deal("", "", "", " ".join(rank + "S" for rank in "23456789TJQKA"))
@@ -102,11 +138,18 @@ def test_the_match_chance_follows_the_rules():
     )
     while not boston.over:
         boston.step(boston.legal_actions[0])
-    assert win_chance(NETWORK, boston.view(1)) == 1
+    assert Judge(CHAMPION).win_chance(boston.view(1)) == 1
 
 
 def test_every_seat_has_a_sound_chance_of_winning_on_turn_or_off():
     game = play(Game("casual", 1, scores=[450, 200], dealer=3), "3 3 3 3")
     game.step(CHAMPION.choose(game.view()))  # seat 0 now holds the trick, off turn
-    chances = [win_chance(NETWORK, game.view(seat), deals=16) for seat in range(4)]
+    chances = [Judge(CHAMPION).win_chance(game.view(seat), deals=16) for seat in range(4)]
     assert min(chances[::2]) > 0.8 > 0.2 > max(chances[1::2])
+
+
+def test_the_manuals_example_runs(capsys):
+    page = (Path(__file__).parents[3] / "docs" / "search.md").read_text(encoding="utf-8")
+    (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(code, {})
+    assert int(capsys.readouterr().out.split()[0]) in Game(seed=1).legal_actions

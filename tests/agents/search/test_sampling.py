@@ -1,4 +1,4 @@
-"""Sampling the hidden cards, and weighing the samples."""
+"""Sampling the hidden cards, and weighting the samples."""
 
 import numpy as np
 import pytest
@@ -8,13 +8,19 @@ from spades_env import Game, View
 from spades_env._core.copies import empty_tables, hide_all
 from spades_env._core.redeal import count_deals, scratch
 from spades_env.agents import load_agent
-from spades_env.agents.search.inference import _thin, beliefs_of, weighted_deals
-from spades_env.agents.search.replay import write_bids, write_plays
-from spades_env.agents.search.sampling import every_deal, likely_deals
+from spades_env.agents.search.hidden_cards import every_deal
+from spades_env.agents.search.params import SearchParams
+from spades_env.agents.search.sampling import (
+    BeliefSampler,
+    priority_sample,
+    write_past_bids,
+    write_past_plays,
+)
 from spades_env.cards import LOOK, parse_action
 from tests.support import deal, play, positions, random_position, rules_strategy, seeds
 
 NETWORK = load_agent("champion").network
+SAMPLER = BeliefSampler(NETWORK, SearchParams())
 HAND = "2C 5C 9C 3D 7D JD KD 4H QH 2S 4S 8S TS"
 
 
@@ -29,7 +35,7 @@ def assert_fit(deals, game, view):
 
 
 def sample(view, pool, number):
-    return weighted_deals(NETWORK, view._tables, beliefs_of(NETWORK, view._tables), 1, pool, number)
+    return SAMPLER.weighted(view, pool, number, seed=1)
 
 
 def finish(game, plays):
@@ -51,17 +57,16 @@ def test_weighted_deals_agree_with_all_that_any_seat_knows(game, seed):
 def test_every_deal_lists_each_deal_once_and_the_real_one_among_them(rules, seed):
     game = finish(random_position(rules, seed, "bidding"), 43)
     view = game.view()
-    deals = every_deal(view._tables)
-    lies = {tuple(hands) for hands in deals["hands"]}
-    assert len(lies) == len(deals) == count_deals(view._table, view.seat, scratch())
-    assert tuple(game._table["hands"]) in lies
+    deals = every_deal(view._tables, SearchParams())
+    layouts = {tuple(hands) for hands in deals["hands"]}
+    assert len(layouts) == len(deals) == count_deals(view._table, view.seat, scratch())
+    assert tuple(game._table["hands"]) in layouts
     assert_fit(deals[::9].copy(), game, view)
 
 
 def test_a_card_that_an_opponent_passed_back_is_in_the_nils_hand():
     game = play(Game("nil_exchange=2", seed=1, dealer=3), "nil 3 4 3")
-    view = finish(game, 1).view()._tables
-    deals = likely_deals(view, NETWORK.beliefs(view), np.array([1]), 100)[0]
+    deals = SAMPLER.quick(finish(game, 1).view(), 100, seed=1).deals
     given, returned = deals["passed"][:, 0], deals["passed"][:, 2]
     held = deals["hands"] | deals["played_by"]
     assert not (returned & ~held[:, 0]).any()
@@ -80,8 +85,8 @@ def test_a_choice_is_judged_from_the_view_that_its_maker_had(rules, seed):
         replayed.step(action)
     views, (moves, owners) = empty_tables(15), np.empty((2, 15), np.int64)
     seats = np.array([seat])
-    found = write_bids(game._tables, seats, views, moves, owners)
-    found += write_plays(game._tables, seats, 0, len(game.plays), views[found:], moves, owners)
+    found = write_past_bids(game._tables, seats, views, moves, owners)
+    found += write_past_plays(game._tables, seats, 0, len(game.plays), views[found:], moves, owners)
     for row in range(found):
         view = View(views[row : row + 1])
         assert (*view.bids, *view.plays, *view.hand, *view._table["lacks"]) in again
@@ -92,14 +97,14 @@ def test_thinning_keeps_each_deals_weight_on_average():
     weights = np.array([8, 4, 1, 1, 0.5, 0.5])
     totals = np.zeros(6)
     for seed in range(3000):
-        rows, log_chances = _thin(np.log(weights), 3, seed)
+        rows, log_chances = priority_sample(np.log(weights), 3, seed)
         totals[rows] += weights[rows] / np.exp(log_chances)
     np.testing.assert_allclose(totals / 3000, weights, rtol=0.15)
 
 
 def test_believes_that_a_nil_bidder_lacks_the_ace_of_spades():
-    view = play(Game(hands=deal(HAND), dealer=3), "3 nil 4 4").view()._tables
-    deals = likely_deals(view, NETWORK.beliefs(view), np.array([1]), 300)[0]
+    view = play(Game(hands=deal(HAND), dealer=3), "3 nil 4 4").view()
+    deals = SAMPLER.quick(view, 300, seed=1).deals
     assert (deals["hands"][:, 1] >> parse_action("AS") & 1).mean() < 0.1
 
 
@@ -113,6 +118,4 @@ def test_off_turn_the_beliefs_are_those_of_the_seats_last_card():
     game = finish(Game(seed=4), 9)
     before = game.view()
     after = finish(game, 10).view(before.seat)
-    np.testing.assert_array_equal(
-        beliefs_of(NETWORK, after._tables), NETWORK.beliefs(before._tables)
-    )
+    np.testing.assert_array_equal(SAMPLER.beliefs(after), NETWORK.beliefs(before._tables))

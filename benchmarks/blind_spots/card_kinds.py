@@ -1,9 +1,18 @@
-"""The kinds of card problem. Each gives whether the right cards take the trick, the facts that
-must hold for the seat to move, and any house rule."""
+"""The kinds of card problem.
+
+Each kind says whether the right cards take the trick, then the facts that must hold for the seat
+to move, as `holds` reads them, and then any house rule.
+"""
+
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spades_env._core.bits import FIRST_TRUMP, SLOTS, beating
+from spades_env._core.layout import Tables
+
+Facts = dict[str, NDArray[Any]]
 
 BEATING = np.array([beating(card) for card in range(SLOTS)])
 TAKE, LEAVE, EITHER = True, False, None
@@ -20,7 +29,7 @@ SETTLED_NOW = {
 }
 
 # In the last three tricks, with the match at stake: proved in every deal that fits.
-SOLVED = {
+SOLVED: dict[str, tuple[bool | None, str] | tuple[bool, str, str]] = {
     "take a trick that the contract must have": (TAKE, "last no_nil they_lead we_need_all"),
     "overtake a failed nil": (TAKE, "last partner_leads partner_failed we_need_all"),
     "after a failed nil, let the partner win": (LEAVE, "choice partner_leads i_failed !we_made"),
@@ -46,8 +55,8 @@ SOLVED = {
 }
 
 
-def facts_of(views):
-    """By name, an array over `views`. A seat *leads* a trick in progress if its card is on top."""
+def facts_of(views: Tables) -> Facts:
+    """Each fact as an array over `views`. Here a seat *leads* if its card is winning the trick."""
     rows, seat = np.arange(len(views)), views["turn"].astype(int)
     places = rows[:, None], (seat[:, None] + np.arange(4)) & 3
     bids, tricks = views["bids"][places].astype(int), views["tricks"][places]
@@ -86,6 +95,7 @@ def facts_of(views):
     }
 
 
-def holds(facts, terms):
-    """Where every one of `terms` is true. One that starts with `!` must be false."""
-    return np.all([facts[term.lstrip("!")] ^ (term[0] == "!") for term in terms.split()], axis=0)
+def holds(facts: Facts, terms: str) -> NDArray[np.bool_]:
+    """Where all the facts named in `terms` are true. One that starts with `!` must be false."""
+    each = [facts[term.lstrip("!")] ^ (term[0] == "!") for term in terms.split()]
+    return np.logical_and.reduce(each)

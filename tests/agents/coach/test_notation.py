@@ -5,9 +5,8 @@ import random
 import pytest
 
 from spades_env import Game, Rules, SpadesError
-from spades_env.agents.coach.judge import position
-from spades_env.agents.coach.notation import read_hand, read_pair
-from spades_env.agents.coach.typed_position import typed_view
+from spades_env.agents.coach.judge import canonical_view
+from spades_env.agents.coach.notation import read_hand, read_pair, typed_view
 from spades_env.rules import PRESETS
 from tests.support import random_position
 
@@ -99,25 +98,25 @@ def as_typed(view):
     }
 
 
-HOUSES = [*PRESETS, "nil_exchange=2,blind_nil_exchange=4", "first_hand_bids_itself=true"]
+RULE_SETS = [*PRESETS, "nil_exchange=2,blind_nil_exchange=4", "first_hand_bids_itself=true"]
 
 
-@pytest.mark.parametrize("house", HOUSES)
-def test_the_order_of_play_is_enough_to_find_any_seats_position(house):
+@pytest.mark.parametrize("rules", RULE_SETS)
+def test_the_order_of_play_is_enough_to_find_any_seats_position(rules):
     for seed in range(30):
-        view = random_position(Rules.parse(house), seed).view()
-        if "itself" in house and not view.plays:
+        view = random_position(Rules.parse(rules), seed).view()
+        if "itself" in rules and not view.plays:
             continue  # its starting score would make it a later hand
-        both_exchange = "exchange" in house and all(0 in view.bids[side::2] for side in (0, 1))
+        both_exchange = "exchange" in rules and all(0 in view.bids[side::2] for side in (0, 1))
         dealer = (view.dealer - view.seat) % 4 if both_exchange else None
-        assert position(typed_view(**as_typed(view), dealer=dealer)) == position(view)
+        assert canonical_view(typed_view(**as_typed(view), dealer=dealer)) == canonical_view(view)
 
 
 def test_a_later_hand_is_the_position_that_its_score_describes():
     game, rng = Game("classic", 4), random.Random(0)
     while not game.history or len(game.plays) < 9:
         game.step(rng.choice(game.legal_actions[1:4] or game.legal_actions))
-    assert position(typed_view(**as_typed(game.view()))) == position(game.view())
+    assert canonical_view(typed_view(**as_typed(game.view()))) == canonical_view(game.view())
 
 
 def test_the_hand_may_be_given_as_it_was_dealt():
