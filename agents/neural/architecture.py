@@ -43,11 +43,10 @@ class Architecture:
 
     def __post_init__(self) -> None:  # TRANSITION
         from spades_env.errors import items, whole_number  # TRANSITION
-
+        # TRANSITION: delete these lines once training builds this only through `validate`.
         for name, widths in list(vars(self).items()):  # TRANSITION
-            checked = tuple(
-                whole_number(name, w, 1, 2048) for w in items(name, widths)
-            )  # TRANSITION
+            listed = items(name, widths)  # TRANSITION
+            checked = tuple(whole_number(name, w, 1, 2048) for w in listed)  # TRANSITION
             if not 1 <= len(checked) <= 8:  # TRANSITION
                 raise SpadesError(f"{name} must list from 1 to 8 layer widths")  # TRANSITION
             object.__setattr__(self, name, checked)  # TRANSITION

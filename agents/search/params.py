@@ -104,7 +104,7 @@ class SearchParams:
     likelihood_power: float = 0.75
     # The belief head has read the same moves as the likelihood, so this share of it is undone.
     belief_discount: float = 0.5
-    cards_per_stage: int = 12  # The pool is thinned after each stage. A multiple of 4.
+    tricks_per_stage: int = 3  # The pool is thinned after the bids, and after each such stage.
 
     # ---- The endgame, where every deal that fits is listed and solved
 

@@ -109,7 +109,7 @@ class BeliefSampler:
             log_priors = -params.belief_discount * (held * beliefs).sum(axis=(1, 2))
 
         played = int(view._table["play_count"])
-        stages = [None, *pairwise([*range(0, played, params.cards_per_stage), played])]
+        stages = [None, *pairwise([*range(0, played, 4 * params.tricks_per_stage), played])]
         sizes = np.geomspace(max(len(deals), number), number, len(stages) + 1)[1:].round()
         by_kind, log_inclusion = np.zeros((len(deals), 3, 2)), np.zeros(len(deals))
         for stage, (plays, size) in enumerate(zip(stages, sizes, strict=True)):
@@ -140,7 +140,7 @@ class BeliefSampler:
         keys = deals["hands"][:, others] << 2 | others
         _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
         tables, seats = deals.take(firsts // 3), others[firsts % 3]
-        most = len(tables) * (self._params.cards_per_stage // 4 if plays else 1) + 1
+        most = len(tables) * (self._params.tricks_per_stage if plays else 1) + 1
         views, (moves, owners) = empty_tables(most), np.empty((2, most), np.int64)
         if plays:
             found = write_past_plays(tables, seats, *plays, views, moves, owners)

@@ -14,7 +14,7 @@ from spades_env.agents import evaluate, load_agent
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.neural.network import adapted
 from spades_env.agents.neural.perceptron import Perceptron
-from spades_env.agents.search.params import COACH_PARAMS, Curve, SearchParams
+from spades_env.agents.search.params import COACH_PARAMS, SearchParams
 from spades_env.agents.search.posterior import REFINING, Posterior
 from spades_env.agents.search.sampling import Sample
 from spades_env.agents.search.search import search
@@ -77,7 +77,7 @@ def test_the_player_makes_the_move_that_the_search_finds_with_its_params():
     view, player = play(Game(seed=1), "3 3 3 3").view(), load_agent("champion-search:8")
     usual = player.choose(view, 5)
     assert usual == search(NETWORK, view, SearchParams(budget=8), seed=5).action
-    player.params = SearchParams(budget=8, style_penalty=-9, widest_card_gap=Curve((0,), (99,)))
+    player.params = SearchParams(budget=8, style_penalty=9)
     assert usual != player.choose(view, 5) == search(NETWORK, view, player.params, seed=5).action
 
 
