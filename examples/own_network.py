@@ -25,7 +25,7 @@ class CardAttention(nn.Module):
         )
 
     def forward(self, observation: Tensor, action_mask: Tensor, history: Tensor) -> Tensor:
-        """Shapes (n, 520), (n, 69) and (n, 52, 2). Returns logits, (n, 69), masked later."""
+        """Map inputs of shapes (n, 520), (n, 69) and (n, 52, 2) to unmasked logits, (n, 69)."""
         state = self.state(observation)
         seats, cards = (history + 1).unbind(dim=2)
         tokens = self.card(cards) + self.seat(seats) + self.place

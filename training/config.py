@@ -1,109 +1,111 @@
-"""A training run's settings."""
+"""A training run's settings, and how they are read from a TOML file, flags and `--set`."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+import tomllib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, fields, replace
+from functools import reduce
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from spades_env.agents.neural.architecture import Architecture
 from spades_env.agents.neural.own import OwnModule
-from spades_env.errors import SpadesError, items, quote, unknown, whole_number
+from spades_env.errors import SpadesError, one_of, quote
+from spades_env.files import read_text
 from spades_env.rules import Rules
+from spades_env.validation import Bool, Int, Number, validate
 
-PAST = "past"  # in a pool: the model as it was earlier in the run
+RawSettings = dict[str, Any]  # some of the settings by name, not yet validated
 
-CHOICES = {
-    "learn": ("both", "bidder", "player"),
-    "optimizer": ("soap", "adam"),
-    "device": ("auto", "cpu", "cuda"),
-}
-_RULES = {
-    "classic": 10,
-    "casual": 1,
+PAST = "past"  # in `partners` or `opponents`: the model as it was earlier in the run
+BUDGET_SETTINGS = ("hands", "minutes")
+MAX_HANDS = 10**15
+
+_MAX_CONFIG_BYTES = 2**16
+_SHARE_SETTINGS = ("rules", "partners", "opponents")
+_CASE_INSENSITIVE_SETTINGS = ("learn", "optimizer", "device")
+
+_DEFAULT_RULES = {
+    "classic": 10.0,
+    "casual": 1.0,
     "jokers": 1.5,
     "jjdd": 1.5,
-    "whiz": 2,
-    "mirror": 2,
-    "suicide": 2,
+    "whiz": 2.0,
+    "mirror": 2.0,
+    "suicide": 2.0,
 }
-# Versioned names, whose moves never change, so that a run can be repeated with a later release.
-_PARTNERS = {"standard-v1": 0.12, "noisy": 0.04, PAST: 0.04}
-_OPPONENTS = {"standard-v1": 0.08, "noisy": 0.02, PAST: 0.08}
+# These agents' moves never change, so a run can be repeated with a later release.
+_DEFAULT_PARTNERS = {"standard-v1": 0.12, "noisy": 0.04, PAST: 0.04}
+_DEFAULT_OPPONENTS = {"standard-v1": 0.08, "noisy": 0.02, PAST: 0.08}
 
-
-def _number(default: float, low: float, high: float) -> Any:
-    return field(default=default, metadata={"range": (low, high)})
+Hands = Annotated[Int, Field(ge=0, le=MAX_HANDS)]
+Fraction = Annotated[Number, Field(ge=0, le=1)]
+NonNegative = Annotated[Number, Field(ge=0, le=10**6)]
+# A bare name gets the whole share, and a share of 0 removes its entry.
+Shares = Annotated[
+    dict[str, NonNegative],
+    BeforeValidator(lambda shares: {shares: 1.0} if isinstance(shares, str) else shares),
+    AfterValidator(lambda shares: {name: share for name, share in shares.items() if share > 0}),
+]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Config:
-    """docs/training.md explains each setting. A `final_` one is reached as the budget runs out."""
+    """All of a run's settings. docs/training.md explains each one.
 
-    hands: int = _number(0, 0, 10**15)
-    minutes: float = _number(10.0, 0.001, 1e6)
-    seed: int = _number(0, 0, 2**31)
+    Build it with `config_from`, which checks the types and ranges.
+    """
+
+    hands: Hands = 0
+    minutes: Annotated[Number, Field(ge=0.001, le=10**6)] = 10.0
+    seed: Annotated[Int, Field(ge=0, le=2**31)] = 0
     start_from: str = ""
-    learn: str = "both"
-    device: str = "auto"
-    threads: int = _number(1, 1, 256)
+    learn: Literal["both", "bidder", "player"] = "both"
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    threads: Annotated[Int, Field(ge=1, le=256)] = 1
 
-    rules: dict[str, float] = field(default_factory=_RULES.copy)
-    house_rules: float = _number(0.2, 0, 1)
-    rare_rules: float = _number(0.0, 0, 1)
-    partners: dict[str, float] = field(default_factory=_PARTNERS.copy)
-    opponents: dict[str, float] = field(default_factory=_OPPONENTS.copy)
-    mixed_opponents: float = _number(0.0, 0, 1)
+    rules: Shares = field(default_factory=_DEFAULT_RULES.copy)
+    house_rules: Fraction = 0.2
+    rare_rules: Fraction = 0.0
+    partners: Shares = field(default_factory=_DEFAULT_PARTNERS.copy)
+    opponents: Shares = field(default_factory=_DEFAULT_OPPONENTS.copy)
+    mixed_opponents: Fraction = 0.0
 
-    hands_per_iteration: int = _number(768, 8, 2**20)
-    minibatches: int = _number(8, 1, 4096)
-    optimizer: str = "soap"
-    learning_rate: float = _number(5e-3, 0, 1)
-    final_learning_rate: float = _number(2e-5, 0, 1)
-    weight_decay: float = _number(0.0, 0, 1)
-    max_grad_norm: float = _number(0.0, 0, 1e6)
-    entropy: float = _number(0.05, 0, 10)
-    final_entropy: float = _number(0.01, 0, 10)
-    exploration: float = _number(0.002, 0, 10)
-    bid_entropy_factor: float = _number(3.0, 0, 100)
-    clip: float = _number(0.2, 0.001, 10)
-    gae_lambda: float = _number(0.8, 0, 1)
-    card_share: float = _number(0.4, 0.15, 1)
-    critic_share: float = _number(0.35, 0.01, 1)
-    belief_weight: float = _number(1.0, 0, 100)
+    hands_per_iteration: Annotated[Int, Field(ge=8, le=2**20)] = 768
+    minibatches: Annotated[Int, Field(ge=1, le=4096)] = 8
+    optimizer: Literal["soap", "adam"] = "soap"
+    learning_rate: Fraction = 5e-3
+    final_learning_rate: Fraction = 2e-5
+    weight_decay: Fraction = 0.0
+    max_grad_norm: NonNegative = 0.0
+    entropy: Annotated[Number, Field(ge=0, le=10)] = 0.05
+    final_entropy: Annotated[Number, Field(ge=0, le=10)] = 0.01
+    exploration: Annotated[Number, Field(ge=0, le=10)] = 0.002
+    bid_entropy_factor: Annotated[Number, Field(ge=0, le=100)] = 3.0
+    clip: Annotated[Number, Field(ge=0.001, le=10)] = 0.2
+    gae_lambda: Fraction = 0.8
+    card_share: Annotated[Number, Field(ge=0.15, le=1)] = 0.4
+    critic_share: Annotated[Number, Field(ge=0.01, le=1)] = 0.35
+    belief_weight: Annotated[Number, Field(ge=0, le=100)] = 1.0
 
-    imitation_hands: int = _number(6000, 0, 10**9)
-    nil_bonus: float = _number(40.0, 0, 1000)
-    nil_bonus_hands: int = _number(60_000, 1, 10**12)
+    imitation_hands: Annotated[Int, Field(ge=0, le=10**9)] = 6000
+    nil_bonus: Annotated[Number, Field(ge=0, le=1000)] = 40.0
+    nil_bonus_hands: Annotated[Int, Field(ge=1, le=10**12)] = 60_000
 
-    checkpoint_seconds: float = _number(30.0, 0, 1e6)
-    keep_every: int = _number(0, 0, 10**15)
-    match_seconds: float = _number(60.0, 0, 1e6)
-    match_hands: int = _number(50_000, 0, 10**15)
-    match_pairs: int = _number(30, 1, 100_000)
+    checkpoint_seconds: NonNegative = 30.0
+    keep_every: Hands = 0
+    match_seconds: NonNegative = 60.0
+    match_hands: Hands = 50_000
+    match_pairs: Annotated[Int, Field(ge=1, le=100_000)] = 30
     match_against: tuple[str, ...] = ("standard-v1", "expert-v1:10")
 
     network: Architecture = field(default_factory=Architecture)
     module: str = ""
     arguments: dict[str, Any] = field(default_factory=dict)
-    all_rules: bool = False
-
-    @property
-    def own(self) -> OwnModule | None:
-        return OwnModule(self.module, self.arguments, self.all_rules) if self.module != "" else None
-
-    def named(self) -> list[str]:
-        """The agents and the class that the run loads."""
-        return [*self.partners, *self.opponents, *self.match_against, self.module]
+    all_rules: Bool = False
 
     def __post_init__(self) -> None:
-        for setting in fields(self):
-            name, value = setting.name, getattr(self, setting.name)
-            if setting.type is int:
-                whole_number(name, value, *setting.metadata["range"])
-            elif setting.type is float:
-                real_number(name, value, *setting.metadata["range"])
-            elif name in CHOICES and value not in CHOICES[name]:
-                raise unknown(name, value, CHOICES[name])
-        for name in ("rules", "partners", "opponents"):
-            object.__setattr__(self, name, check_shares(name, getattr(self, name)))
         for name in ("partners", "opponents"):
             if sum(getattr(self, name).values()) > 1 + 1e-9:
                 raise SpadesError(f"the shares in {name} add up to more than 1")
@@ -111,30 +113,121 @@ class Config:
             raise SpadesError("rules must give some preset a share above 0")
         for spelling in self.rules:
             Rules.parse(spelling)
-        object.__setattr__(self, "match_against", tuple(items("match_against", self.match_against)))
-        if not all(isinstance(name, str) for name in (self.start_from, *self.match_against)):
-            raise SpadesError("start_from and match_against name agents: put each in quotes")
-        if not self.own and (self.arguments != {} or self.all_rules is not False):
+        if not self.own_module and (self.arguments or self.all_rules):
             raise SpadesError("arguments and all_rules are for a module: name its class in module")
-        if self.own and self.learn != "both":
+        if self.own_module and self.learn != "both":
             raise SpadesError('a module both bids and plays, so learn must be "both"')
 
+    @property
+    def own_module(self) -> OwnModule | None:
+        return OwnModule(self.module, self.arguments, self.all_rules) if self.module else None
 
-def real_number(name: str, value: object, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
-        raise SpadesError(f"{name} must be a number from {low:g} to {high:g}, not {quote(value)}")
-    return float(value)
-
-
-def check_shares(name: str, shares: object) -> dict[str, float]:
-    """A table of shares. A bare name stands for a table that gives it everything."""
-    if isinstance(shares, str):
-        return {shares: 1.0}
-    if not isinstance(shares, dict):
-        raise SpadesError(f"{name} must be a name or a table of shares, not {quote(shares)}")
-    checked = {key: real_number(f"{name}.{key}", share, 0, 1e6) for key, share in shares.items()}
-    return {key: share for key, share in checked.items() if share > 0}
+    def names_to_load(self) -> list[str]:
+        """The agents, and the module's class, that a run with these settings loads."""
+        return [*self.partners, *self.opponents, *self.match_against, self.module]
 
 
-def anneal(first: float, final: float, progress: float) -> float:
-    return first + (final - first) * min(progress, 1.0)
+def config_from(settings: RawSettings) -> Config:
+    return validate(Config, settings, noun="setting")
+
+
+def read_settings(path: Path) -> RawSettings:
+    """The settings that a TOML file names. A fault is reported with the file's name."""
+    text = read_text(path, _MAX_CONFIG_BYTES)
+    try:
+        settings = _normalised(tomllib.loads(text))
+        config_from(settings)
+    except (ValueError, RecursionError) as error:
+        raise SpadesError(f"{path}: {error}") from None
+    return settings
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """The settings that a user gave. Flags override the file, and `--set` overrides both."""
+
+    file: RawSettings = field(default_factory=dict)
+    flags: RawSettings = field(default_factory=dict)
+    assignments: Sequence[str] = ()  # each is KEY=VALUE
+
+    def on_command_line(self) -> set[str]:
+        """The names of the settings that were given by a flag or by `--set`."""
+        return {*self.flags, *map(_assigned_name, self.assignments)}
+
+    def applied_to(self, base: RawSettings) -> Config:
+        """The config that results when these override `base`, and `base` the defaults."""
+        settings = reduce(_assign, self.assignments, base | self.file | self.flags)
+        config = config_from(settings)
+        budgets = self.on_command_line().intersection(BUDGET_SETTINGS)
+        if len(budgets) > 1 and config.hands:
+            raise SpadesError("a run has one budget: give hands or minutes, not both")
+        return replace(config, hands=0) if budgets == {"minutes"} else config
+
+
+def _normal_name(key: str) -> str:
+    return key.strip().lower().replace("-", "_")
+
+
+def _normalised(typed: RawSettings) -> RawSettings:
+    """Accept settings as people type them, such as `Learning-Rate` or `optimizer = "Adam"`."""
+    settings = {}
+    for key, value in typed.items():
+        name = _normal_name(key)
+        if name in settings:
+            raise SpadesError(f"{name} is set twice")
+        if name in _CASE_INSENSITIVE_SETTINGS and isinstance(value, str):
+            value = value.strip().lower()
+        elif name == "network" and isinstance(value, dict):
+            value = _normalised(value)
+        settings[name] = value
+    return settings
+
+
+def _assigned_name(assignment: str) -> str:
+    """The top-level setting that `KEY=VALUE` changes."""
+    if "=" not in assignment:
+        raise SpadesError(f"--set takes KEY=VALUE, such as clip=0.1, not {quote(assignment)}")
+    name = _normal_name(assignment.partition("=")[0].partition(".")[0])
+    return one_of("setting", name, [setting.name for setting in fields(Config)])
+
+
+def _assign(settings: RawSettings, assignment: str) -> RawSettings:
+    """Apply `KEY=VALUE`. A dotted key changes one entry of a table, and keeps the rest."""
+    name = _assigned_name(assignment)
+    default = asdict(Config())[name]
+    key, _, text = assignment.partition("=")
+    if "." not in key:
+        return _normalised(settings | {name: _parse_value(text, like=default)})
+
+    table, entry = settings.get(name, default), key.partition(".")[2].strip()
+    if name in _SHARE_SETTINGS:
+        # These entries are paths or rules, which may themselves hold dots and equals signs.
+        entry, _, text = assignment.partition(".")[2].rpartition("=")
+        shares = validate(dict[str, Shares], {name: table})[name]
+        table = shares | {entry.strip().strip("\"'"): _parse_value(text)}
+    elif name == "network":
+        table = _with_entry(table, [_normal_name(entry)], _parse_value(text, like=(0,)))
+    elif name == "arguments":
+        table = _with_entry(table, entry.split("."), _parse_value(text))
+    else:
+        raise SpadesError(f"{name} is not a table, so {quote(key)} names no setting")
+    return settings | {name: table}
+
+
+def _with_entry(table: object, keys: list[str], value: object) -> RawSettings:
+    """A copy of `table` in which the nested entry at `keys` is `value`."""
+    table = table if isinstance(table, dict) else {}
+    first, *rest = keys
+    return table | {first: _with_entry(table.get(first), rest, value) if rest else value}
+
+
+def _parse_value(text: str, like: object = None) -> object:
+    """Read a TOML value. If it is `like` a text it needs no quotes, and if a tuple no brackets."""
+    text = text.strip()
+    if isinstance(like, tuple) and not text.startswith("["):
+        return [_parse_value(item, like[0]) for item in text.split(",") if item.strip()]
+    try:
+        value = tomllib.loads(f"value = {text.lower() if text.isalpha() else text}")["value"]
+    except (ValueError, RecursionError):
+        return text
+    return text if isinstance(like, str) and not isinstance(value, str) else value

@@ -1,73 +1,86 @@
-"""A run's TensorBoard log, and its periodic matches against the bots."""
+"""What a run measures about itself, and the TensorBoard log that holds it."""
 
 import json
 import time
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
+from time import perf_counter
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 from tensorboard.summary.writer.record_writer import RecordWriter
+from torch import Tensor
 from torch.utils.tensorboard import summary
 
+from spades_env._core.jit import kernel
+from spades_env._core.layout import Ints, Tables
 from spades_env.agents.arena.duplicate import evaluate
+from spades_env.agents.arena.play_counts import SIDE_COUNTS, count_side, side_rates
 from spades_env.agents.base import Agent
 from spades_env.errors import SpadesError
 from spades_env.files import write_failure
 from spades_env.training.config import Config
+from spades_env.training.devices import tables_array
+from spades_env.training.pool import LEARNER
 
-# These matches guide the choice of a model, so their deals are kept apart from any small seed.
-_SELECTION_SEED = 2**60
-
-
-def _flat(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """By the keys that `--set` takes."""
-    flat: dict[str, Any] = {}
-    for key, value in settings.items():
-        if isinstance(value, dict):
-            flat |= _flat(value, f"{prefix}{key}.")
-        else:
-            flat[prefix + key] = (
-                value if isinstance(value, str | float | int) else json.dumps(value)
-            )
-    return flat
+# People choose models by the periodic matches, so their seeds are far from any that people type.
+_PERIODIC_MATCH_SEED = 2**60
+_MAX_COUNTED_HANDS = 16_384  # counting more would keep a GPU waiting
 
 
-class Metrics:
-    """Steps are hands played. Figures are averaged between writes.
+class TrainingLog:
+    """A run's TensorBoard log. The step of every point is the number of hands played.
 
-    Events are written in this thread. In `SummaryWriter`'s, a full disk is a traceback or a hang.
+    Events are written in the caller's thread. `SummaryWriter` has its own thread, in which a full
+    disk causes a traceback or a hang.
     """
 
     def __init__(self, folder: Path, config: Config, hands: int) -> None:
         self._config, self._path = config, folder / f"events.out.tfevents.{time.time():.6f}"
-        self._figures: dict[str, list[float]] = defaultdict(list)
+        self._pending: dict[str, list[float]] = defaultdict(list)
         lines = json.dumps(asdict(config), indent=2).splitlines()
-        # A killed run may have logged past its checkpoint. A START drops that stretch, but
-        # TensorBoard's Python loader passes over the first that it meets.
-        start = Event(step=hands + 1 if hands else 0, session_log={"status": SessionLog.START})
         text = summary.text("config", "\n".join("    " + line for line in lines))
+        # A killed run may have logged past its checkpoint, and a START event drops those points.
+        # There are two, because TensorBoard's Python loader ignores the first START that it reads.
+        start = Event(step=hands + 1 if hands else 0, session_log={"status": SessionLog.START})
         self._events = [
             Event(file_version="brain.Event:2"),
             *[start] * 2,
             Event(step=hands, summary=text),
-            Event(summary=hparams_pb(_flat(asdict(config)), trial_id=str(folder))),
+            Event(summary=hparams_pb(_flatten(asdict(config)), trial_id=str(folder))),
         ]
 
-    def note(self, figures: dict[str, float]) -> None:
-        for name, figure in figures.items():
-            self._figures[name].append(figure)
+    def accumulate(self, metrics: dict[str, float]) -> None:
+        for tag, value in metrics.items():
+            self._pending[tag].append(value)
 
-    def _add(self, figures: dict[str, float], hands: int) -> None:
-        self._events += [Event(step=hands, summary=summary.scalar(*f)) for f in figures.items()]
+    def add_means(self, hands: int) -> None:
+        """Add one point to each curve: the mean of what has accumulated since the last point."""
+        self._add({tag: fmean(values) for tag, values in self._pending.items()}, hands)
+        self._pending.clear()
 
-    def average(self, hands: int) -> None:
-        """Make one point of the figures noted since the last."""
-        self._add({name: fmean(figures) for name, figures in self._figures.items()}, hands)
-        self._figures.clear()
+    def play_matches(self, player: Agent, opponents: list[Agent], hands: int) -> dict[str, float]:
+        """Play and log matches under the run's most frequent rules, and return the win rates."""
+        config, win_rates = self._config, {}
+        rules = max(config.rules, key=config.rules.__getitem__)
+        for opponent in opponents:
+            seed, pairs, name = _PERIODIC_MATCH_SEED + hands, config.match_pairs, opponent.name
+            result = evaluate(player, opponent, pairs=pairs, seed=seed, rules=rules, workers=1)
+            win_rates[name] = result.win_rate
+            metrics = {f"win_rate/{name}": result.win_rate, f"lead/{name}": result.points_per_hand}
+            self._add(metrics, hands)
+        return win_rates
+
+    def _add(self, metrics: dict[str, float], hands: int) -> None:
+        for tag, value in metrics.items():
+            self._events.append(Event(step=hands, summary=summary.scalar(tag, value)))
 
     def flush(self) -> None:
         try:
@@ -79,14 +92,64 @@ class Metrics:
             raise SpadesError(f"cannot write {self._path}: {write_failure(error)}") from None
         self._events.clear()
 
-    def play_matches(self, player: Agent, opponents: list[Agent], hands: int) -> dict[str, float]:
-        """Log matches under the run's most frequent rules, and return the win rates."""
-        config, win_rates = self._config, {}
-        rules = max(config.rules, key=config.rules.__getitem__)
-        for opponent in opponents:
-            seed, pairs, name = _SELECTION_SEED + hands, config.match_pairs, opponent.name
-            result = evaluate(player, opponent, pairs=pairs, seed=seed, rules=rules, workers=1)
-            win_rates[name] = result.win_rate
-            figures = {f"win_rate/{name}": result.win_rate, f"lead/{name}": result.points_per_hand}
-            self._add(figures, hands)
-        return win_rates
+
+def _flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """The settings as plain values, under the dotted keys that `--set` takes."""
+    flat: dict[str, Any] = {}
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            flat |= _flatten(value, f"{prefix}{key}.")
+        elif isinstance(value, str | float | int):
+            flat[prefix + key] = value
+        else:
+            flat[prefix + key] = json.dumps(value)
+    return flat
+
+
+def play_metrics(tables: Tensor, seating: Ints, names: list[str]) -> dict[str, float]:
+    """The `play/*` and `pool/*` metrics of finished hands. `names` are the pool's.
+
+    Only sides with the learner in both seats are counted.
+    """
+    counts, leads = np.zeros(1, SIDE_COUNTS), np.zeros((len(names), 2), np.int64)
+    _count_learner_sides(tables_array(tables[:_MAX_COUNTED_HANDS]), seating, counts, leads)
+    rates = {f"play/{name}": rate for name, rate in side_rates(counts).items() if rate is not None}
+    others = zip(names[1:], leads[1:].tolist(), strict=True)
+    return rates | {f"pool/{name}": lead / hands for name, (lead, hands) in others if hands}
+
+
+@kernel
+def _count_learner_sides(tables: Tables, seating: Ints, counts: NDArray[Any], leads: Ints) -> None:
+    """A row of `leads` gets the learner's total lead over one member, and their number of hands."""
+    for index in range(len(tables)):
+        table = tables[index]
+        for side in range(2):
+            if seating[index, side] == LEARNER and seating[index, side + 2] == LEARNER:
+                count_side(counts[0], table, side)
+                opponent = seating[index, 1 - side]
+                if opponent == seating[index, 3 - side]:
+                    leads[opponent, 0] += table.points[side] - table.points[1 - side]
+                    leads[opponent, 1] += 1
+
+
+class Stopwatch:
+    """Measures where the training loop's time goes: `with watch("engine"): ...`."""
+
+    def __init__(self) -> None:
+        self._began = perf_counter()
+        self._seconds = {"engine": 0.0, "features": 0.0, "network": 0.0}
+
+    @contextmanager
+    def __call__(self, part: str) -> Iterator[None]:
+        began = perf_counter()
+        yield
+        self._seconds[part] += perf_counter() - began
+
+    @property
+    def elapsed(self) -> float:
+        return perf_counter() - self._began
+
+    def shares(self) -> dict[str, float]:
+        """Each part's share of the time so far. `other` is bookkeeping and the pool's agents."""
+        shares = {part: seconds / self.elapsed for part, seconds in self._seconds.items()}
+        return shares | {"other": 1 - sum(shares.values())}

@@ -1,4 +1,4 @@
-"""Playing one hand at every table, and keeping the learner's decisions."""
+"""Playing one hand at every table, and recording the learner's decisions."""
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
@@ -19,70 +19,160 @@ from spades_env.agents.bots.players import RULE_BOTS, RuleBot, bot_action
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.options import distinct_moves
 from spades_env.agents.seating import let_move
-from spades_env.training.device.kernel import device_kernel, tables_array, tables_tensor
-from spades_env.training.features import Choices, encode, encode_contexts
-from spades_env.training.imitation import teacher_moves
-from spades_env.training.league import LEARNER, Player
+from spades_env.training.devices import device_kernel, tables_array, tables_tensor
+from spades_env.training.encoding import PolicyInputs, encode_contexts, encode_decisions
+from spades_env.training.metrics import Stopwatch
 from spades_env.training.networks import Networks
-from spades_env.training.stopwatch import Stopwatch
+from spades_env.training.pool import LEARNER, PoolMember, imitated_moves
 
-_NETWORK, _OUTSIDER = -1, -2  # a rule bot's style is its place in RULE_BOTS
-_BIDS, _CARDS, _OUTSIDE, _FINISHED = range(4)  # what a table waits for
+# A kernel knows each member of the pool by a code: one of these, or an index into RULE_BOTS.
+_NETWORK, _OTHER_AGENT = -1, -2
+# What a table is waiting for: a network's bid or card, another agent's move, or nothing.
+_BID, _CARD, _AGENT_MOVE, _FINISHED = range(4)
 
 
 class Decisions(NamedTuple):
-    """Hand by hand, each in the order made. A position is a fifth the size of its features."""
+    """The learner's decisions, table by table, and in the order made at each table.
+
+    Positions are stored in place of their features, which are five times the size.
+    """
 
     positions: Tensor  # the whole table, before the move
-    hands: Tensor  # which table it was
+    hands: Tensor  # the index of that table
     moves: Tensor
-    log_probs: Tensor
-    contexts: Tensor  # the costliest block of the features, which the critic reads too
+    log_probs: Tensor  # of each move, under the policy that made it; 0 while imitating
+    contexts: Tensor  # the costliest block of features, kept because the critic reads it too
 
 
 class _Waiting(NamedTuple):
-    """The tables that wait for the networks' bids, or for their cards."""
+    """The tables that wait for a network's bid, or those that wait for a network's card."""
 
-    rows: Tensor  # player by player
-    counts: list[int]
+    rows: Tensor  # sorted by the member that is to move
+    counts: list[int]  # how many rows each member has
     bidding: bool
 
 
-def _style(player: Player) -> int:
-    if isinstance(player, Networks):
+class Rollout:
+    """Plays hands in lockstep, so that each network is called once for all tables that wait for it.
+
+    The learner samples its moves in the roles that `learn` names. All other moves are the best.
+    """
+
+    def __init__(self, members: Sequence[PoolMember], rng: torch.Generator, learn: str) -> None:
+        self._members, self._rng, self._learn = members, rng, learn
+
+    @torch.no_grad()
+    def play(self, tables: Tensor, seating: Tensor, imitate: bool, watch: Stopwatch) -> Decisions:
+        """Play the hands out in place. `seating` comes from `PlayerPool.draw_seating`."""
+        codes = seating.new_tensor([_member_code(member) for member in self._members])
+        views, queues = torch.empty_like(tables), seating.new_empty(len(tables))
+        empty = queues[:0]  # the learner may get no decisions at all
+        made = [Decisions(views[:0], empty, empty, empty.float(), encode_contexts(views[:0]))]
+        while True:
+            with watch("engine"):
+                _play_until_waiting(len(tables), tables, seating, codes, views, queues)
+            counts = queues.bincount(minlength=4 * len(codes)).view(4, -1).tolist()
+            if sum(counts[_FINISHED]) == len(tables):
+                break
+            rows = queues.argsort(stable=True).split([*map(sum, counts)])
+            for wait in (_BID, _CARD):
+                if len(rows[wait]):
+                    waiting = _Waiting(rows[wait], counts[wait], bidding=wait == _BID)
+                    made.append(self._move_networks(tables, views, waiting, imitate, watch))
+            rows_by_member = rows[_AGENT_MOVE].split(counts[_AGENT_MOVE])
+            for member, own_rows in zip(self._members, rows_by_member, strict=True):
+                if len(own_rows) and isinstance(member, Agent):
+                    _move_agent(member, tables, own_rows)
+        joined = Decisions(*map(torch.cat, zip(*made, strict=True)))
+        order = joined.hands.argsort(stable=True)
+        return Decisions(*(column.index_select(0, order) for column in joined))
+
+    def _move_networks(
+        self, tables: Tensor, views: Tensor, waiting: _Waiting, imitate: bool, watch: Stopwatch
+    ) -> Decisions:
+        """Make one move at each waiting table, and return those that were the learner's."""
+        rows, counts, bidding = waiting
+        with watch("features"):
+            views = views.index_select(0, rows)
+            contexts = encode_contexts(views)
+            inputs = encode_decisions(views, bidding, contexts)
+        with watch("network"):
+            logits = _logits_by_member(self._members, counts, inputs, bidding)
+        scores, learners = list(logits), slice(counts[LEARNER])  # the learner's rows come first
+        if self._learn in ("both", "bidder" if bidding else "player"):
+            # The highest logit after adding Gumbel noise is a sample from the policy.
+            noise = torch.empty_like(logits[LEARNER]).exponential_(generator=self._rng).log_()
+            scores[LEARNER] = logits[LEARNER] - noise
+        best, log_probs = torch.empty_like(rows), contexts.new_empty(len(rows))
+        _pick_best(len(rows), inputs.starts, torch.cat(logits), torch.cat(scores), best, log_probs)
+        moves = inputs.moves[best]
+        if imitate:
+            moves[learners], log_probs[learners] = imitated_moves(views[learners], self._rng), 0
+        made = Decisions(tables.index_select(0, rows), rows, moves, log_probs, contexts)
+        with watch("engine"):
+            _make_moves(len(rows), tables, rows, moves)
+        return Decisions(*(column[learners] for column in made))
+
+
+def _member_code(member: PoolMember) -> int:
+    if isinstance(member, Networks):
         return _NETWORK
-    return RULE_BOTS.index(player.kind) if isinstance(player, RuleBot) else _OUTSIDER
+    return RULE_BOTS.index(member.kind) if isinstance(member, RuleBot) else _OTHER_AGENT
 
 
 @device_kernel(tables=TABLE, views=TABLE)
-def _play_to_a_choice(
-    first: int, last: int, tables: Tables, seating: Ints, styles: Ints, views: Tables, queues: Ints
+def _play_until_waiting(
+    first: int, last: int, tables: Tables, seating: Ints, codes: Ints, views: Tables, queues: Ints
 ) -> None:
-    """Make the rule bots' moves and the networks' forced ones, and say whom each table waits for.
+    """Make the rule bots' moves and the networks' forced moves, until each table has to wait.
 
-    There is a queue for each kind of wait and each player.
+    `views` gets the view of the seat to move. `queues` gets `wait * members + member`, so sorting
+    by it groups the tables by what they wait for, and then by whom.
     """
     for index in range(first, last):
         table, view = tables[index], views[index]
-        queues[index] = _FINISHED * len(styles)
+        queues[index] = _FINISHED * len(codes)
         while table.phase != HAND_OVER:
-            player = seating[index, table.turn]
+            member = seating[index, table.turn]
             views[index] = table
             hide(view, table.turn)
-            if styles[player] >= 0:
-                step(table, bot_action(styles[player], view, move_seed(table)))
+            if codes[member] >= 0:
+                step(table, bot_action(codes[member], view, move_seed(table)))
                 continue
             distinct = distinct_moves(view)
-            if styles[player] == _OUTSIDER or count(distinct) > 1:
-                wait = _BIDS if table.phase == BIDDING else _CARDS
-                wait = _OUTSIDE if styles[player] == _OUTSIDER else wait
-                queues[index] = wait * len(styles) + player
+            if codes[member] == _OTHER_AGENT or count(distinct) > 1:
+                wait = _BID if table.phase == BIDDING else _CARD
+                wait = _AGENT_MOVE if codes[member] == _OTHER_AGENT else wait
+                queues[index] = wait * len(codes) + member
                 break
             make_move(table, lowest(distinct))
 
 
+def _logits_by_member(
+    members: Sequence[PoolMember], counts: list[int], inputs: PolicyInputs, bidding: bool
+) -> list[Tensor]:
+    """Each member's logits for its own `counts[member]` decisions in `inputs`."""
+    decision_edges = [0, *accumulate(counts)]
+    option_edges, logits = inputs.starts[decision_edges].tolist(), []
+    for member, (first, last), (start, stop) in zip(
+        members, pairwise(decision_edges), pairwise(option_edges), strict=True
+    ):
+        if last > first and isinstance(member, Networks):
+            own = inputs._replace(
+                views=inputs.views[first:last],
+                moves=inputs.moves[start:stop],
+                situations=inputs.situations[first:last],
+                options=inputs.options[start:stop],
+                owners=inputs.owners[start:stop] - first,
+            )
+            logits.append(member.option_logits(own, bidding)[0])
+        else:
+            logits.append(inputs.situations.new_empty(0))
+    return logits
+
+
 @device_kernel()
-def _pick(
+def _pick_best(
     first: int,
     last: int,
     starts: Ints,
@@ -91,7 +181,7 @@ def _pick(
     best: Ints,
     log_probs: Floats,
 ) -> None:
-    """The option with the best score, and its log probability under `logits`."""
+    """Write each decision's best-scoring option, and its log probability under `logits`."""
     for index in range(first, last):
         pick, total = starts[index], 0.0
         for option in range(starts[index] + 1, starts[index + 1]):
@@ -107,87 +197,8 @@ def _make_moves(first: int, last: int, tables: Tables, rows: Ints, moves: Ints) 
         make_move(tables[rows[index]], moves[index])
 
 
-def _let_outsider_move(agent: Agent, tables: Tensor, rows: Tensor) -> None:
-    theirs = tables_array(tables.index_select(0, rows))
-    let_move(agent, theirs, np.arange(len(theirs)))
-    tables[rows] = tables_tensor(theirs, tables.device)
-
-
-def _logits(
-    players: Sequence[Player], counts: list[int], choices: Choices, bidding: bool
-) -> list[Tensor]:
-    """Each network's scores for its own decisions, which come in the order of `players`."""
-    ends = [0, *accumulate(counts)]
-    edges, logits = choices.starts[ends].tolist(), []
-    for player, (first, last), (start, stop) in zip(
-        players, pairwise(ends), pairwise(edges), strict=True
-    ):
-        if last > first and isinstance(player, Networks):
-            own = choices._replace(
-                views=choices.views[first:last],
-                moves=choices.moves[start:stop],
-                situations=choices.situations[first:last],
-                options=choices.options[start:stop],
-                owners=choices.owners[start:stop] - first,
-            )
-            logits.append(player.option_logits(own, bidding)[0])
-        else:
-            logits.append(choices.situations.new_empty(0))
-    return logits
-
-
-class Rollout:
-    def __init__(self, players: Sequence[Player], rng: torch.Generator, learn: str) -> None:
-        self._players, self._rng = players, rng
-        self._learns = {True: learn != "player", False: learn != "bidder"}
-
-    @torch.no_grad()
-    def play(self, tables: Tensor, seating: Tensor, imitate: bool, watch: Stopwatch) -> Decisions:
-        """`seating` gives each seat's index among the players."""
-        styles = seating.new_tensor([_style(player) for player in self._players])
-        views, queues = torch.empty_like(tables), seating.new_empty(len(tables))
-        none = queues[:0]
-        made = [Decisions(views[:0], none, none, none.float(), encode_contexts(views[:0]))]
-        while True:
-            with watch("engine"):
-                _play_to_a_choice(len(tables), tables, seating, styles, views, queues)
-            counts = queues.bincount(minlength=4 * len(styles)).view(4, -1).tolist()
-            if sum(counts[_FINISHED]) == len(tables):
-                break
-            rows = queues.argsort(stable=True).split([*map(sum, counts)])
-            for wait in (_BIDS, _CARDS):
-                if len(rows[wait]):
-                    waiting = _Waiting(rows[wait], counts[wait], wait == _BIDS)
-                    made.append(self._move(tables, views, waiting, imitate, watch))
-            for player, own in zip(
-                self._players, rows[_OUTSIDE].split(counts[_OUTSIDE]), strict=True
-            ):
-                if len(own) and isinstance(player, Agent):
-                    _let_outsider_move(player, tables, own)
-        joined = Decisions(*map(torch.cat, zip(*made, strict=True)))
-        order = joined.hands.argsort(stable=True)
-        return Decisions(*(column.index_select(0, order) for column in joined))
-
-    def _move(
-        self, tables: Tensor, views: Tensor, waiting: _Waiting, imitate: bool, watch: Stopwatch
-    ) -> Decisions:
-        rows, counts, bidding = waiting
-        with watch("features"):
-            views = views.index_select(0, rows)
-            contexts = encode_contexts(views)
-            choices = encode(views, bidding, contexts)
-        with watch("network"):
-            logits = _logits(self._players, counts, choices, bidding)
-        scores, learners = list(logits), slice(counts[LEARNER])  # the learner comes first
-        if self._learns[bidding]:  # the best after Gumbel noise is a draw from the policy
-            noise = torch.empty_like(logits[LEARNER]).exponential_(generator=self._rng).log_()
-            scores[LEARNER] = logits[LEARNER] - noise
-        best, log_probs = torch.empty_like(rows), contexts.new_empty(len(rows))
-        _pick(len(rows), choices.starts, torch.cat(logits), torch.cat(scores), best, log_probs)
-        moves = choices.moves[best]
-        if imitate:
-            moves[learners], log_probs[learners] = teacher_moves(views[learners], self._rng), 0
-        made = Decisions(tables.index_select(0, rows), rows, moves, log_probs, contexts)
-        with watch("engine"):
-            _make_moves(len(rows), tables, rows, moves)
-        return Decisions(*(column[learners] for column in made))
+def _move_agent(agent: Agent, tables: Tensor, rows: Tensor) -> None:
+    """Let an agent that plays in NumPy move, on copies of its tables."""
+    copies = tables_array(tables.index_select(0, rows))
+    let_move(agent, copies, np.arange(len(copies)))
+    tables[rows] = tables_tensor(copies, tables.device)

@@ -1,137 +1,204 @@
-"""A training run: iterations until the budget is spent, with logs, matches and saves between."""
+"""A training run: how it starts or resumes, and its loop of iterations, logs, matches and saves."""
 
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from math import isfinite
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from spades_env.agents.names import load_agent
+from spades_env.agents.names import load_agent, model_from_name, runs_code
+from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.player import NetworkPlayer
-from spades_env.errors import SpadesError
-from spades_env.training.checkpoint import Checkpoint, Progress
-from spades_env.training.device.precision import limited_threads
-from spades_env.training.device.ranks import Ranks
-from spades_env.training.folder import CHECKPOINT, save
-from spades_env.training.learner import Learner
-from spades_env.training.metrics import Metrics
-from spades_env.training.stopwatch import Stopwatch
+from spades_env.errors import SpadesError, quote
+from spades_env.training.checkpoint import (
+    CHECKPOINT_FILE,
+    MODEL_FILE,
+    Checkpoint,
+    RunProgress,
+    check_file_sizes,
+    load_checkpoint,
+    save_run,
+)
+from spades_env.training.config import BUDGET_SETTINGS, Config, Overrides, config_from
+from spades_env.training.dealing import rule_coverage
+from spades_env.training.devices import Ranks, cpu_settings
+from spades_env.training.metrics import Stopwatch, TrainingLog
+from spades_env.training.networks import grow_model, requested_widths
+from spades_env.training.ppo import Learner
 
-_LOG_SECONDS = 5.0
-_LOG_POINTS = 200  # of a run with a budget in hands
-
-# Told where the run stands, and the latest win rate against each bot.
+# It is called after each iteration with the run, and the latest win rate against each bot.
 Reporter = Callable[[Checkpoint, dict[str, float]], object]
 
-
-@contextmanager
-def _stop_requests() -> Iterator[threading.Event]:
-    """Ctrl-C or SIGTERM asks for a stop at the end of the iteration. A second Ctrl-C insists."""
-    asked = threading.Event()
-
-    def ask(number: int, _: object) -> None:
-        if asked.is_set() and number == signal.SIGINT:
-            raise KeyboardInterrupt
-        asked.set()
-
-    with ExitStack() as undo:
-        if threading.current_thread() is threading.main_thread():
-            for number in (signal.SIGINT, signal.SIGTERM):
-                undo.callback(signal.signal, number, signal.signal(number, ask))
-        yield asked
+# These settings do not affect what a run learns, so they may change when it is resumed.
+_CHANGEABLE_SETTINGS = (
+    "device", "threads", "checkpoint_seconds", "keep_every",
+    "match_seconds", "match_hands", "match_pairs", "match_against",
+)  # fmt: skip
+_SECONDS_PER_LOG_POINT = 5.0  # with a budget in minutes
+_LOG_POINTS_PER_RUN = 200  # with a budget in hands
 
 
-class _Due(NamedTuple):
+def new_run(folder: Path, config: Config) -> Checkpoint:
+    """The state before a new run's first iteration. Nothing is written yet."""
+    if (folder / CHECKPOINT_FILE).exists() or (folder / MODEL_FILE).exists():
+        raise SpadesError(f"{folder} already holds a run: add --resume, or choose another --out")
+    model = Model(config.network, {}, {}, own=config.own_module)
+    if config.start_from:
+        model = model_from_name(config.start_from)
+        if config.own_module not in (None, model.own):
+            raise SpadesError(f"{config.start_from} is not {config.module} with these arguments")
+        if own := model.own:
+            config = replace(
+                config, module=own.name, arguments=own.arguments, all_rules=own.all_rules
+            )
+        config = replace(config, network=requested_widths(model.architecture, config.network))
+    check_file_sizes(config)
+    if config.network != model.architecture:
+        model = grow_model(model, config.network, config.seed)
+    return Checkpoint(config, replace(model, coverage=rule_coverage(config, model.coverage)))
+
+
+def resumed_run(folder: Path, overrides: Overrides) -> Checkpoint:
+    """The run in `folder`. Most settings are fixed: if given again, they must be the same.
+
+    A budget on the command line in minutes is additional. One in hands is the run's total.
+    """
+    if not (folder / CHECKPOINT_FILE).exists():
+        raise SpadesError(f"{folder} holds no run to resume: it has no {CHECKPOINT_FILE}")
+    run = load_checkpoint(folder / CHECKPOINT_FILE)
+    stored, asked = run.config, overrides.applied_to(asdict(run.config))
+    asked = replace(asked, network=requested_widths(stored.network, asked.network))
+    for name, value in vars(stored).items():
+        if name not in (*BUDGET_SETTINGS, *_CHANGEABLE_SETTINGS) and value != getattr(asked, name):
+            raise SpadesError(
+                f"--resume keeps the run's own settings, and {folder} has {name} = {quote(value)}"
+            )
+    _check_user_named_all_code(folder, asked, overrides)
+
+    changes = {name: getattr(asked, name) for name in _CHANGEABLE_SETTINGS}
+    if "hands" in overrides.on_command_line() and asked.hands:
+        changes["hands"] = asked.hands
+    elif "minutes" in overrides.on_command_line():
+        changes |= {"hands": 0, "minutes": run.progress.seconds / 60 + asked.minutes}
+    # `asked` may list a pool's members in another order, which would change the seeded draws.
+    return replace(run, config=config_from(asdict(stored) | changes))
+
+
+def _check_user_named_all_code(folder: Path, config: Config, overrides: Overrides) -> None:
+    """A file must never start code, so the user has to name each module and program again."""
+    given = overrides.applied_to({})
+    trusted = {*given.names_to_load(), given.start_from.rpartition("@")[2]}
+    for name in config.names_to_load():
+        if runs_code(name) and name not in trusted:
+            raise SpadesError(
+                f"the run in {folder} loads {quote(name)}, and a checkpoint may not start "
+                "code: repeat the run's own command, with --resume added"
+            )
+
+
+def train(folder: Path, run: Checkpoint, ranks: Ranks, report: Reporter) -> Checkpoint:
+    """Train until the budget is spent or a signal asks for a stop, and return the last save."""
+    config, win_rates = run.config, dict[str, float]()
+    with cpu_settings(config.threads), _stop_on_signal() as stop, ExitStack() as stack:
+        learner = Learner(run, ranks)
+        stack.callback(learner.pool.close)
+        bot_names = config.match_against if ranks.is_leader else ()
+        bots = [stack.enter_context(load_agent(name)) for name in bot_names]
+        log = TrainingLog(folder, config, run.progress.hands)
+        began, stopped = None, False
+        while run.budget_spent < 1 and not stopped:
+            before, watch = run.progress, Stopwatch()
+            metrics = learner.iterate(run.budget_spent, watch)
+            # The first iteration may have compiled the kernels, so the clock starts after it.
+            began = began or perf_counter() - before.seconds
+            metrics |= {f"speed/{part}_share": share for part, share in watch.shares().items()}
+            metrics["speed/hands_per_second"] = (learner.hands - before.hands) / watch.elapsed
+
+            # All ranks must agree on what is due, so they follow the leader's clock.
+            status = perf_counter() - began, stop.is_set(), all(map(isfinite, metrics.values()))
+            clocks, stops, finite = zip(*ranks.gather(status), strict=True)
+            run = replace(run, progress=RunProgress(learner.iteration, learner.hands, clocks[0]))
+            stopped = any(stops)
+            due = _tasks_due(before, run, stopped)
+            uses_weights = due.save or due.matches
+            if not all(finite) or (uses_weights and not all(ranks.gather(learner.is_finite()))):
+                raise _divergence_error(folder)
+            if due.save:
+                run = learner.checkpoint(run.progress, due.snapshot)
+            if not ranks.is_leader:
+                continue
+
+            log.accumulate(metrics)
+            if due.log:
+                log.add_means(learner.hands)
+            try:
+                if due.matches:
+                    player = NetworkPlayer(learner.model())
+                    win_rates = log.play_matches(player, bots, learner.hands)
+            finally:  # save the training even if a bot fails in the matches
+                if due.save:
+                    save_run(folder, run)
+            log.flush()
+            report(run, win_rates)
+    return run
+
+
+class _TasksDue(NamedTuple):
     log: bool
     matches: bool
     snapshot: bool
     save: bool
 
 
-def _passed(period: float, before: float, now: float) -> bool:
-    """Whether a multiple of `period` lies between; never, if the period is 0."""
+def _tasks_due(before: RunProgress, run: Checkpoint, stopped: bool) -> _TasksDue:
+    """What to do after an iteration. With a budget in hands, only saves follow the clock."""
+    config, now, finished = run.config, run.progress, run.budget_spent >= 1
+    span: tuple[float, float]
+    if config.hands:
+        span, log_period = (before.hands, now.hands), config.hands / _LOG_POINTS_PER_RUN
+        match_period = float(config.match_hands if config.match_seconds else 0)
+    else:
+        span, log_period = (before.seconds, now.seconds), _SECONDS_PER_LOG_POINT
+        match_period = config.match_seconds
+    snapshot = _crossed(config.keep_every, before.hands, now.hands)
+    timed_save = _crossed(config.checkpoint_seconds, before.seconds, now.seconds)
+    return _TasksDue(
+        log=_crossed(log_period, *span) or finished or stopped,
+        # A run that had any matches also ends with some, which are its result in a sweep.
+        matches=_crossed(match_period, 0 if finished else span[0], span[1]),
+        snapshot=snapshot,
+        # The first iteration is saved at once, so that a folder with anything in it can be resumed.
+        save=now.iterations == 1 or timed_save or snapshot or finished or stopped,
+    )
+
+
+def _crossed(period: float, before: float, now: float) -> bool:
+    """Whether a multiple of `period` was passed between `before` and `now`. 0 means never."""
     return period > 0 and now // period > before // period
 
 
-def _due(before: Progress, run: Checkpoint, stopped: bool) -> _Due:
-    """The chores after an iteration. With a budget in hands, only saves follow the clock."""
-    config, now, finished = run.config, run.progress, run.share_done >= 1
-    clock: tuple[float, float]
-    if config.hands:
-        clock, logs = (before.hands, now.hands), config.hands / _LOG_POINTS
-        matches = float(config.match_hands if config.match_seconds else 0)
-    else:
-        clock, logs, matches = (before.seconds, now.seconds), _LOG_SECONDS, config.match_seconds
-    snapshot = _passed(config.keep_every, before.hands, now.hands)
-    # The first iteration is saved at once, so that a folder with anything in it can be resumed.
-    saves = _passed(config.checkpoint_seconds, before.seconds, now.seconds) or now.iterations == 1
-    return _Due(
-        log=_passed(logs, *clock) or finished or stopped,
-        # A run that had any matches ends with one, which is its result in a sweep.
-        matches=_passed(matches, 0 if finished else clock[0], clock[1]),
-        snapshot=snapshot,
-        save=saves or snapshot or finished or stopped,
-    )
-
-
-def _whole(run: Checkpoint, learner: Learner, ranks: Ranks, snapshot: bool) -> Checkpoint:
-    return replace(
-        run,
-        model=learner.model(),
-        past=learner.league.past,
-        optimizer=learner.optimizer_state(),
-        matches=ranks.gather(learner.matches.state()),
-        snapshot=snapshot,
-    )
-
-
-def _divergence(folder: Path) -> SpadesError:
-    kept = "The last save is kept" if (folder / CHECKPOINT).exists() else "Nothing was saved"
+def _divergence_error(folder: Path) -> SpadesError:
+    kept = "The last save is kept" if (folder / CHECKPOINT_FILE).exists() else "Nothing was saved"
     return SpadesError(f"training diverged: lower learning_rate, or set max_grad_norm. {kept}")
 
 
-def train(folder: Path, run: Checkpoint, ranks: Ranks, report: Reporter) -> Checkpoint:
-    """Train until the budget is spent or a stop is asked for, and return the last save."""
-    config, win_rates = run.config, dict[str, float]()
-    with limited_threads(config.threads), _stop_requests() as stop, ExitStack() as undo:
-        learner = Learner(run, ranks)
-        undo.callback(learner.league.close)
-        bots = [undo.enter_context(load_agent(n)) for n in config.match_against if ranks.leads]
-        metrics = Metrics(folder, config, run.progress.hands)
-        began, stopped = None, False
-        while run.share_done < 1 and not stopped:
-            before, watch = run.progress, Stopwatch()
-            figures = learner.iterate(run.share_done, watch)
-            # The first iteration may have compiled the kernels, so the clock starts after it.
-            began = began or perf_counter() - before.seconds
-            figures |= {f"speed/{part}_share": share for part, share in watch.shares().items()}
-            figures["speed/hands_per_second"] = (learner.hands - before.hands) / watch.elapsed
-            mine = perf_counter() - began, stop.is_set(), all(map(isfinite, figures.values()))
-            clocks, stops, finite = zip(*ranks.gather(mine), strict=True)
-            run = replace(run, progress=Progress(learner.iteration, learner.hands, clocks[0]))
-            due = _due(before, run, stopped := any(stops))
-            if not all(finite) or (
-                (due.save or due.matches) and not all(ranks.gather(learner.is_sound()))
-            ):
-                raise _divergence(folder)
-            if due.save:
-                run = _whole(run, learner, ranks, due.snapshot)
-            if not ranks.leads:
-                continue
-            metrics.note(figures)
-            if due.log:
-                metrics.average(learner.hands)
-            try:
-                if due.matches:
-                    player = NetworkPlayer(learner.model())
-                    win_rates = metrics.play_matches(player, bots, learner.hands)
-            finally:  # a bot that fails costs its matches, and not the training before them
-                if due.save:
-                    save(folder, run)
-            metrics.flush()
-            report(run, win_rates)
-    return run
+@contextmanager
+def _stop_on_signal() -> Iterator[threading.Event]:
+    """Yield an event that Ctrl-C or SIGTERM sets. A second Ctrl-C interrupts at once."""
+    stop = threading.Event()
+
+    def handle(number: int, _frame: object) -> None:
+        if stop.is_set() and number == signal.SIGINT:
+            raise KeyboardInterrupt
+        stop.set()
+
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            for number in (signal.SIGINT, signal.SIGTERM):
+                previous = signal.signal(number, handle)
+                stack.callback(signal.signal, number, previous)
+        yield stop

@@ -1,5 +1,3 @@
-"""Measuring agents: duplicate matches, ratings and their statistics."""
+"""Measuring agents: duplicate matches and hands, tournaments, and their statistics."""
 
-from spades_env.agents.arena.duplicate import Evaluation
-
-__all__ = ["Evaluation"]  # pickles of release 0.1 name it here
+from spades_env.agents.arena.duplicate import Evaluation as Evaluation  # FORWARD  # noqa

@@ -1,4 +1,4 @@
-"""The `spades` command. Each subcommand is a module whose `main` tyro reads the flags from.
+"""The `spades` command. Each subcommand is a module, whose `main` declares its flags to tyro.
 
 Those modules import Numba, torch and Textual inside `main`, so that `--help` answers at once.
 """
@@ -16,20 +16,22 @@ from threading import current_thread, main_thread
 
 from spades_env.errors import SpadesError, printable, unknown
 
+# Each command's module in this package, and its line in `spades --help`.
 _COMMANDS = {
     "play": ("play", "sit down with bots"),
     "web": ("web", "the same table in a browser, alone or with friends"),
     "advise": ("advise", "ask what to bid or play in any position"),
     "review": ("review", "go through a played match, move by move"),
+    "export": ("export", "write your stored matches as records"),
     "train": ("train", "train a bidder and a card player by self-play"),
     "eval": ("evaluate", "play duplicate matches between two agents"),
     "ladder": ("ladder", "rate many agents by a round robin"),
     "crossplay": ("crossplay", "seat every agent as every other's partner"),
-    "bench": ("bench", "measure speed"),
+    "bench": ("bench", "measure speed, or run another benchmark"),
     "serve": ("serve", "put an agent behind the line protocol"),
 }
-_OWN_COMPILING_NOTICE = ("play", "web")
-_BAD_INPUT, _FAILED, _SIGNALLED = 2, 1, 128
+_SHOW_THEIR_OWN_COMPILE_NOTICE = ("play", "web")
+_EXIT_FAILURE, _EXIT_BAD_INPUT, _EXIT_SIGNAL_BASE = 1, 2, 128
 
 
 class _Terminated(KeyboardInterrupt):
@@ -37,7 +39,7 @@ class _Terminated(KeyboardInterrupt):
 
 
 def _usage() -> str:
-    rows = [f"  {command:<11}{job}" for command, (_, job) in _COMMANDS.items()]
+    rows = [f"  {command:<11}{summary}" for command, (_, summary) in _COMMANDS.items()]
     return "\n".join(["usage: spades COMMAND [--help]", "", *rows])
 
 
@@ -56,13 +58,15 @@ def _run(arguments: list[str]) -> None:
     import tyro
     from threadpoolctl import threadpool_limits
 
-    if command not in _OWN_COMPILING_NOTICE and not {"-h", "--help"} & set(flags):
+    if command not in _SHOW_THEIR_OWN_COMPILE_NOTICE and not {"-h", "--help"} & set(flags):
         from spades_env._core.jit import on_first_compile
 
         notice = "Compiling the engine. This happens once, and takes up to a minute."
         on_first_compile(lambda: print(notice, file=sys.stderr, flush=True))
     module = import_module(f"spades_env.cli.{_COMMANDS[command][0]}")
-    # The networks' products are small: on a busy machine, BLAS's threads only wait for each other.
+    if command == "bench":
+        command, module, flags = module.select_benchmark(flags)
+    # Our matrix products are small. On a busy machine, BLAS's threads only wait for each other.
     with threadpool_limits(1, "blas"):
         tyro.cli(module.main, prog=f"spades {command}", args=flags)
 
@@ -72,34 +76,35 @@ def _signals_as_interrupts() -> Iterator[None]:
     def interrupt(number: int, _: object) -> None:
         raise _Terminated(number)
 
-    with ExitStack() as undo:
+    with ExitStack() as stack:
         for number in signal.Signals if current_thread() is main_thread() else ():
-            # One that is ignored, as under nohup, stays so.
+            # A signal that is being ignored, as under nohup, stays ignored.
             if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
-                undo.callback(signal.signal, number, signal.signal(number, interrupt))
+                stack.callback(signal.signal, number, signal.signal(number, interrupt))
         yield
 
 
-def _ending(error: BaseException) -> tuple[int, str]:
-    """The exit status, and the cause in a line."""
+def _explain(error: BaseException) -> tuple[int, str]:
+    """The exit status for an error, and its cause in one line."""
     if isinstance(error, SpadesError):
-        return _BAD_INPUT, str(error)
+        return _EXIT_BAD_INPUT, str(error)
     if isinstance(error, KeyboardInterrupt):
         number = error.args[0] if isinstance(error, _Terminated) else signal.SIGINT
-        return _SIGNALLED + number, f"interrupted by {signal.Signals(number).name}"
+        return _EXIT_SIGNAL_BASE + number, f"interrupted by {signal.Signals(number).name}"
     if isinstance(error, OSError) and error.strerror:
-        return _FAILED, f"cannot use {error.filename or 'the input or output'}: {error.strerror}"
+        target = error.filename or "the input or output"
+        return _EXIT_FAILURE, f"cannot use {target}: {error.strerror}"
     if isinstance(error, MemoryError):
-        return _FAILED, "out of memory"
-    return _FAILED, f"{type(error).__name__}: {error} (PYTHONDEVMODE=1 shows where)"
+        return _EXIT_FAILURE, "out of memory"
+    return _EXIT_FAILURE, f"{type(error).__name__}: {error} (PYTHONDEVMODE=1 shows where)"
 
 
-def _status_of(arguments: list[str]) -> int:
+def _run_for_status(arguments: list[str]) -> int:
     try:
         if sys.stdout is None:
             raise SpadesError("standard output is closed")
         if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
-            sys.stdout.reconfigure(errors="backslashreplace")  # a name need not fit the encoding
+            sys.stdout.reconfigure(errors="backslashreplace")  # for names that it cannot encode
         with _signals_as_interrupts():
             try:
                 _run(arguments)
@@ -108,23 +113,23 @@ def _status_of(arguments: list[str]) -> int:
     except (Exception, KeyboardInterrupt) as error:
         if sys.flags.dev_mode:
             raise
-        status, cause = _ending(error)
+        status, cause = _explain(error)
         with suppress(OSError):
             print(f"spades: {printable(cause)}", file=sys.stderr)
         return status
     return 0
 
 
-def _seal_output() -> None:
-    """Neither a bot's last words nor a flush that fails again may add to a finished output."""
+def _close_stdout() -> None:
+    """Discard all later output: a bot may print at exit, and a failed flush would fail again."""
     with suppress(OSError, AttributeError):
         sys.stdout.flush()
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def main(arguments: list[str] | None = None) -> int:
-    """Run a command, by default the process's own. The status is 0 only if its work was done."""
-    status = _status_of(sys.argv[1:] if arguments is None else arguments)
+    """Run a command line, by default this process's, and return the exit status."""
+    status = _run_for_status(sys.argv[1:] if arguments is None else arguments)
     if arguments is None:
-        atexit.register(_seal_output)  # the last to register is the first to run
+        atexit.register(_close_stdout)  # registered last, so it runs before any bot's handler
     return status

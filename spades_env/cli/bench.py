@@ -1,21 +1,38 @@
-"""`spades bench`."""
+"""`spades bench`: the list of benchmarks, and choosing one."""
 
-from spades_env.errors import SpadesError
+from importlib import import_module
+from types import ModuleType
 
-_LONGEST = 60
+from spades_env.errors import SpadesError, one_of
+
+# Each is a module of `spades_env.benchmarks`, named with underscores in place of the dashes.
+BENCHMARKS = {
+    "speed": "steps and training hands a second, beside other card environments (the default)",
+    "baselines": "the strength and curves of runs trained with the default settings",
+    "measures": "one gain measured by whole matches and by single hands, and what each costs",
+    "learning-curve": "draw the curves of a run, or of runs that continue each other",
+    "search-time": "the processor time that an agent takes for a move",
+    "moves": "compare two agents on just the moves where they differ",
+    "lowest-losers": "how often an agent plays its lowest card when it cannot win the trick",
+    "blind-spots": "an agent's answers to problems whose right move is known",
+    "coach": "check the coach's forecasts and statements against play",
+    "table-latency": "how quickly the browser table answers a move",
+    "table-store": "the time of a move and of the first page, with few and many stored matches",
+}
 
 
-def main(*, seconds: float = 1.0, training: bool = True) -> None:
-    """Measure speed, beside whichever of OpenSpiel, RLCard and PettingZoo's games are installed.
-
-    Args:
-        seconds: How long to time each loop. The whole run takes about 120 times as long.
-        training: Also time the training loop, if torch is installed.
-    """
-    if not 0 < seconds <= _LONGEST:
-        raise SpadesError(f"seconds must be above 0 and at most {_LONGEST}, not {seconds}")
-
-    from spades_env.bench.report import report
-
-    for line in report(seconds, training):
-        print(line, flush=True)
+def select_benchmark(arguments: list[str]) -> tuple[str, ModuleType, list[str]]:
+    """Return the command's full name, the module whose `main` it runs, and that module's flags."""
+    if arguments and not arguments[0].startswith("-"):
+        name, flags = one_of("benchmark", arguments[0], BENCHMARKS), arguments[1:]
+        command = f"bench {name}"
+    else:
+        name, flags, command = "speed", arguments, "bench"
+        if {"-h", "--help"} & set(flags):
+            rows = [f"  {each:<16}{summary}" for each, summary in BENCHMARKS.items()]
+            print("usage: spades bench [NAME] [--help]", "", *rows, "", "Without a NAME:", sep="\n")
+    try:
+        module = import_module(f"spades_env.benchmarks.{name.replace('-', '_')}")
+    except ModuleNotFoundError as error:
+        raise SpadesError(f"spades {command} needs {error.name}, which is not installed") from None
+    return command, module, flags

@@ -13,13 +13,13 @@ from spades_env.errors import printable
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
-    from spades_env.agents.arena.crossplay import Crossplay
+    from spades_env.agents.arena.tournaments import Crossplay
 
-_USUAL_AGENTS = ("champion", "standard", "noisy", "easy")
+_DEFAULT_AGENTS = ("champion", "standard", "noisy", "easy")
 
 
 def main(
-    agents: tuple[str, ...] = _USUAL_AGENTS,
+    agents: tuple[str, ...] = _DEFAULT_AGENTS,
     /,
     *,
     opponents: str = "standard-v1",
@@ -36,26 +36,26 @@ def main(
         agents: Two or more agents, named as for `spades eval`.
         opponents: The side that they all play against.
         pairs: Pairs of matches for each partnership.
-        seed: Fixes the deals, which are the same for every partnership, and the agents' luck.
+        seed: Fixes the deals, which every partnership shares, and the agents' random choices.
         rules: A preset, with any changes: jokers or classic,target=300.
         json: Print JSON instead of tables.
         plot: Also draw a heat map in this .png, .svg or .pdf file.
         workers: Threads to use; by default one for each core.
     """
-    from spades_env.agents.arena.crossplay import play_partnerships, tabulate
+    from spades_env.agents.arena import tournaments
     from spades_env.start import check_seed
 
-    house, seed = Rules.parse(rules), check_seed(seed)
+    parsed, seed = Rules.parse(rules), check_seed(seed)
     check_agents("cross-play", agents)
     check_plot(plot)
     matrix = measure(
         [*agents, opponents],
-        [house],
+        [parsed],
         pairs * comb(len(agents) + 1, 2),
-        lambda players, progress: play_partnerships(
-            players[:-1], players[-1], house, seed, pairs, workers, progress
+        lambda players, progress: tournaments.play_pairings(
+            tournaments.crossplay_pairings(players, seed), parsed, pairs, workers, progress
         ),
-        lambda players, results: tabulate([player.name for player in players[:-1]], results),
+        lambda players, results: tournaments.summarise_crossplay(players[:-1], results),
         None if json else _print_tables,
     )
     if plot:
@@ -66,15 +66,15 @@ def _print_tables(matrix: "Crossplay") -> None:
     played = f"{matrix.partnerships[0].matches} matches each, {matrix.rules}, seed {matrix.seed}"
     print(f"Partners against {printable(matrix.opponents)}: {played}")
     names = [printable(name) for name in matrix.agents]
-    for title, values, intervals, form in (
+    for title, values, intervals, spec in (
         ("lead per hand", matrix.points_per_hand, matrix.points_per_hand_ci, "+.1f"),
         ("wins", matrix.win_rate, matrix.win_rate_ci, ".0%"),
     ):
-        heads = (Column(name, justify="right", overflow="fold") for name in names)
-        table = Table(Column(title, overflow="fold"), *heads, box=box.SIMPLE_HEAD)
+        columns = (Column(name, justify="right", overflow="fold") for name in names)
+        table = Table(Column(title, overflow="fold"), *columns, box=box.SIMPLE_HEAD)
         for name, row, ends in zip(names, values, intervals, strict=True):
-            table.add_row(name, *("" if value is None else format(value, form) for value in row))
-            spans = (f"{end[0]:{form}} to {end[1]:{form}}" if end else "" for end in ends)
+            table.add_row(name, *("" if value is None else format(value, spec) for value in row))
+            spans = (f"{end[0]:{spec}} to {end[1]:{spec}}" if end else "" for end in ends)
             table.add_row("", *spans, style="dim")
         plain_console().print(table)
     print("Under each figure is its 95% interval, over pairs.")

@@ -1,18 +1,43 @@
-"""`spades eval`."""
+"""`spades eval`, and the tables that it prints."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.table import Column, Table
 
 from spades_env.cli.measuring import measure
-from spades_env.cli.reports import print_hands, print_matches
-from spades_env.errors import SpadesError
+from spades_env.cli.output import plain_console, with_interval
+from spades_env.errors import SpadesError, printable
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
-    from spades_env.agents import Agent
-    from spades_env.agents.arena.duplicate import MatchSink
+    from spades_env.agents.arena.duplicate import Evaluation, MatchCallback
+    from spades_env.agents.arena.hands import Gain, HandEvaluation
+    from spades_env.agents.arena.statistics import SequentialTest
 
-_USUAL_PAIRS, _USUAL_SPRT_PAIRS = 200, 20_000
+_DEFAULT_PAIRS, _DEFAULT_SPRT_PAIRS = 200, 20_000
+
+# Each statistic's label, and its format.
+_NIL_ROWS = {
+    "nil_rate": ("bids that are nil", ".1%"),
+    "nil_success": ("nils made", ".1%"),
+    "blind_nil_rate": ("bids that are blind nil", ".2%"),
+    "blind_nil_success": ("blind nils made", ".1%"),
+}
+_SIDE_ROWS = {
+    "points_per_hand": ("points a hand", ".1f"),
+    "mean_contract": ("mean contract", ".2f"),
+    "set_rate": ("contracts set", ".1%"),
+    "bags_per_hand": ("bags a hand", ".2f"),
+    **_NIL_ROWS,
+}
+_SEAT_ROWS = {
+    "mean_bid": ("mean bid", ".2f"),
+    "tricks_per_hand": ("tricks a hand", ".2f"),
+    "short_rate": ("short of its own bid", ".1%"),
+    **_NIL_ROWS,
+}
 
 
 def main(
@@ -38,7 +63,7 @@ def main(
             module:callable, cmd:COMMAND, bids=A,cards=B, or A+B for two different partners.
         b: Its opponent, named in the same way.
         pairs: How many pairs of matches: 200, or with --sprt at most 20,000.
-        seed: Fixes the deals and the agents' luck.
+        seed: Fixes the deals and the agents' random choices.
         rules: A preset, with any changes: jokers or classic,target=300. With --hands, also
             several to pool: classic+whiz, or all.
         json: Print JSON instead of a table.
@@ -50,85 +75,131 @@ def main(
         critic: With --hands, also give the figures with the luck taken out.
         scores: With --hands, the agent whose matches against itself give the scores; by default B.
     """
+    from spades_env.agents.arena.duplicate import play_pairs, summarise_pairs
+    from spades_env.agents.arena.hands import parse_rule_sets, play_hands, summarise_hands
+    from spades_env.agents.arena.statistics import check_hypotheses
     from spades_env.start import check_seed
 
     seed = check_seed(seed)
-    if hands is None and (scores is not None or not critic):
-        raise SpadesError("--scores and --no-critic go with --hands")
-    if hands is None:
-        _matches([a, b], Rules.parse(rules), seed, pairs, workers, records, sprt, json)
-    elif pairs is None and records is None and sprt is None:
-        _hands(
-            [a, b] if scores is None else [a, b, scores], rules, seed, hands, workers, critic, json
+    if hands is not None:
+        if pairs is not None or records is not None or sprt is not None:
+            raise SpadesError("--hands plays no matches: leave out --pairs, --records and --sprt")
+        rule_sets = parse_rule_sets(rules)
+        measure(
+            [a, b] if scores is None else [a, b, scores],
+            rule_sets,
+            hands,
+            lambda agents, progress: play_hands(
+                agents, rule_sets, seed, hands, workers, critic, progress
+            ),
+            lambda agents, chunks: summarise_hands(agents, seed, chunks),
+            None if json else _print_hands,
         )
-    else:
-        raise SpadesError("--hands plays no matches, so it takes no --pairs, --records or --sprt")
+        return
 
-
-def _matches(
-    names: list[str],
-    rules: Rules,
-    seed: int,
-    pairs: int | None,
-    workers: int | None,
-    records: Path | None,
-    sprt: tuple[float, float] | None,
-    json: bool,
-) -> None:
-    from spades_env.agents.arena.duplicate import play_pairs, summarise
-    from spades_env.agents.arena.sequential import check_hypotheses
-
-    sprt = check_hypotheses(sprt) if sprt else None
-    usual = _USUAL_SPRT_PAIRS if sprt else _USUAL_PAIRS
-    most = usual if pairs is None else pairs
+    if scores is not None or not critic:
+        raise SpadesError("--scores and --no-critic go with --hands")
+    parsed, sprt = Rules.parse(rules), check_hypotheses(sprt) if sprt else None
+    if pairs is None:
+        pairs = _DEFAULT_SPRT_PAIRS if sprt else _DEFAULT_PAIRS
+    on_match = _record_writer(records, parsed) if records else None
     measure(
-        names,
-        [rules],
-        most,
+        [a, b],
+        [parsed],
+        pairs,
         lambda agents, progress: play_pairs(
-            agents, rules, seed, most, workers, _recorder(records, rules, agents), progress, sprt
+            agents, parsed, seed, pairs, workers, on_match, progress, sprt
         ),
-        lambda agents, chunks: summarise(agents, rules, seed, chunks, sprt),
-        None if json else print_matches,
+        lambda agents, chunks: summarise_pairs(agents, parsed, seed, chunks, sprt),
+        None if json else _print_matches,
     )
 
 
-def _hands(
-    names: list[str],
-    rules: str,
-    seed: int,
-    hands: int,
-    workers: int | None,
-    critic: bool,
-    json: bool,
-) -> None:
-    from spades_env.agents.arena.hands import play_hands, pooled_rules, summarise_hands
-
-    pool = pooled_rules(rules)
-    measure(
-        names,
-        pool,
-        hands,
-        lambda agents, progress: play_hands(agents, pool, seed, hands, workers, critic, progress),
-        lambda agents, chunks: summarise_hands(agents, seed, chunks),
-        None if json else print_hands,
-    )
-
-
-def _recorder(folder: Path | None, rules: Rules, agents: list["Agent"]) -> "MatchSink | None":
+def _record_writer(folder: Path, rules: Rules) -> "MatchCallback":
     from spades_env.game import Game
     from spades_env.record import write_record
 
-    if folder is None:
-        return None
     if any(folder.glob("match-*.jsonl")):
         raise SpadesError(f"{folder} already holds records: choose another folder")
 
-    def write(number: int, seed: int, a_side: int, actions: list[int]) -> None:
+    def write(number: int, seed: int, players: list[str], actions: list[int]) -> None:
         game = Game(rules, seed)
         for action in actions:
             game.step(action)
-        players = [agents[(seat & 1) ^ a_side].name_at(seat) for seat in range(4)]
         write_record(folder / f"match-{number + 1:05}.jsonl", game, players, people=())
 
     return write
+
+
+def _print_matches(result: "Evaluation") -> None:
+    lead = with_interval(result.points_per_hand, result.points_per_hand_ci, "+.1f")
+    truncated = f", {result.truncated} truncated" if result.truncated else ""
+    scores = [pair["score"] for pair in result.pair_results]
+    won, lost = sum(score > 0.5 for score in scores), sum(score < 0.5 for score in scores)
+    _print_title(result, f"{result.matches} matches{truncated}")
+    print(f"  wins            {with_interval(result.win_rate, result.win_rate_ci, '.1%')}")
+    print(f"  pairs           {won} won, {len(scores) - won - lost} split, {lost} lost")
+    print(f"  lead per hand   {lead}")
+    print(f"  hands per match {result.hands_per_match:.1f}")
+    if result.sprt:
+        print(f"  sequential test {_verdict(result.sprt)}")
+    _print_statistics(result)
+
+
+def _verdict(test: "SequentialTest") -> str:
+    first, second = f"{test.elo0:+g}", f"{test.elo1:+g}"
+    words = {
+        "H0": f"H0: nearer {first} Elo than {second}",
+        "H1": f"H1: nearer {second} Elo than {first}",
+        None: f"undecided between {first} and {second} Elo",
+    }
+    return f"{words[test.accepted]} (LLR {test.llr:.2f}, bound {test.bound:.2f})"
+
+
+def _print_hands(result: "HandEvaluation") -> None:
+    _print_title(result, f"{result.hands} deals, of which {result.differed} went differently")
+    rows: dict[str, Gain] = {"as played": result}
+    if result.luck_adjusted:
+        rows["luck taken out"] = result.luck_adjusted
+    if len(result.by_rules) > 1:
+        rows |= result.by_rules
+    table = _table(["lead per hand", "match chance per hand", "wins that implies"])
+    for label, gain in rows.items():
+        table.add_row(
+            label,
+            with_interval(gain.points_per_hand, gain.points_per_hand_ci, "+.1f", "\n"),
+            with_interval(gain.chance_per_hand, gain.chance_per_hand_ci, "+.2%", "\n"),
+            with_interval(gain.win_rate, gain.win_rate_ci, ".1%", "\n"),
+        )
+    plain_console().print(table)
+    _print_statistics(result)
+
+
+def _print_title(result: "Evaluation | HandEvaluation", played: str) -> None:
+    a, b = printable(result.a), printable(result.b)
+    print(f"{a} against {b}: {played}, {result.rules}, seed {result.seed}")
+
+
+def _table(headers: list[str]) -> Table:
+    columns = (Column(printable(header), justify="right", overflow="fold") for header in headers)
+    return Table(Column("", overflow="fold"), *columns, box=box.SIMPLE_HEAD)
+
+
+def _rates_table(
+    headers: list[str], columns: list[dict[str, Any]], rows: dict[str, tuple[str, str]]
+) -> Table:
+    table = _table(headers)
+    for key, (label, spec) in rows.items():
+        values = (column[key] for column in columns)
+        table.add_row(label, *("-" if value is None else format(value, spec) for value in values))
+    return table
+
+
+def _print_statistics(result: "Evaluation | HandEvaluation") -> None:
+    tables = [_rates_table([result.a, result.b], list(result.sides.values()), _SIDE_ROWS)]
+    for side, seats in zip((result.a, result.b), (result.seats or {}).values(), strict=False):
+        if seats[0]["agent"] != seats[1]["agent"]:
+            tables.append(_rates_table([seat["agent"] for seat in seats], seats, _SEAT_ROWS))
+            tables[-1].columns[0].header = f"seats of {printable(side)}"
+    tables[0].caption = "Intervals are 95%."
+    plain_console().print(*tables)

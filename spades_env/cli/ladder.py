@@ -13,13 +13,13 @@ from spades_env.errors import printable
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
-    from spades_env.agents.arena.ratings import Ladder, Rating
+    from spades_env.agents.arena.tournaments import Ladder, Rating
 
-_USUAL_AGENTS = ("standard", "easy", "expert", "champion")
+_DEFAULT_AGENTS = ("standard", "easy", "expert", "champion")
 
 
 def main(
-    agents: tuple[str, ...] = _USUAL_AGENTS,
+    agents: tuple[str, ...] = _DEFAULT_AGENTS,
     /,
     *,
     pairs: int = 100,
@@ -34,24 +34,26 @@ def main(
     Args:
         agents: Two or more agents, named as for `spades eval`.
         pairs: Pairs of matches between each two agents.
-        seed: Fixes the deals and the agents' luck.
+        seed: Fixes the deals and the agents' random choices.
         rules: A preset, with any changes: jokers or classic,target=300.
         json: Print JSON instead of a table.
         plot: Also draw the ratings in this .png, .svg or .pdf file.
         workers: Threads to use; by default one for each core.
     """
-    from spades_env.agents.arena.ratings import play_pairings, rate
+    from spades_env.agents.arena.tournaments import ladder_pairings, play_pairings, summarise_ladder
     from spades_env.start import check_seed
 
-    house, seed = Rules.parse(rules), check_seed(seed)
+    parsed, seed = Rules.parse(rules), check_seed(seed)
     check_agents("a ladder", agents)
     check_plot(plot)
     ladder = measure(
         agents,
-        [house],
+        [parsed],
         pairs * comb(len(agents), 2),
-        lambda players, progress: play_pairings(players, house, seed, pairs, workers, progress),
-        lambda players, pairings: rate([player.name for player in players], pairings, seed),
+        lambda players, progress: play_pairings(
+            ladder_pairings(players, seed), parsed, pairs, workers, progress
+        ),
+        lambda players, pairings: summarise_ladder(players, pairings, seed),
         None if json else _print_table,
     )
     if plot:
@@ -59,7 +61,7 @@ def main(
 
 
 def _elo_text(rating: "Rating") -> str:
-    """After a sweep the rating itself is the prior's doing, so only its bound is shown."""
+    """After a clean sweep the rating depends only on the prior, so just its bound is shown."""
     low, high = rating.elo_ci
     if low is not None and high is not None:
         return with_interval(rating.elo, (low, high), ".0f")
@@ -103,7 +105,8 @@ def _draw(ladder: "Ladder", path: Path) -> None:
         left = (min(known) - margin, "<") if low is None else (low, "|")
         right = (max(known) + margin, ">") if high is None else (high, "|")
         axes.plot([left[0], right[0]], [row, row], color="C0")
-        for elo, marker in [left, right] + [(rating.elo, "o")] * (None not in rating.elo_ci):
+        estimate = [] if None in rating.elo_ci else [(rating.elo, "o")]
+        for elo, marker in [left, right, *estimate]:
             axes.plot(elo, row, marker, color="C0")
     names = [printable(rating.agent) for rating in ratings]
     axes.set_yticks(range(len(ratings)), names, parse_math=False)

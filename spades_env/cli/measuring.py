@@ -1,4 +1,4 @@
-"""What `eval`, `ladder` and `crossplay` share: playing behind a bar, and keeping what is done."""
+"""What `eval`, `ladder` and `crossplay` share: running a measurement, and saving its plot."""
 
 import io
 import json
@@ -9,7 +9,7 @@ from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from spades_env.cli.output import progress_bar, results_only, warn_of_caveats
+from spades_env.cli.output import progress_bar, stdout_to_stderr, warn_of_caveats
 from spades_env.errors import SpadesError
 from spades_env.files import write_atomically
 from spades_env.rules import Rules
@@ -18,28 +18,28 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from spades_env.agents import Agent
-    from spades_env.agents.arena.tables import Progress
+    from spades_env.agents.arena.runner import ProgressCallback
 
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-_MOST_AGENTS = 64
-_PICTURES = (".png", ".svg", ".pdf")
+_MAX_AGENTS = 64
+_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def measure(
     names: Sequence[str],
-    pool: Sequence[Rules],
-    total: int,
-    play: Callable[[list["Agent"], "Progress"], Iterable[Part]],
+    rule_sets: Sequence[Rules],
+    total_pairs: int,
+    play: Callable[[list["Agent"], "ProgressCallback"], Iterable[Part]],
     summarise: Callable[[list["Agent"], list[Part]], Result],
     print_table: Callable[[Result], None] | None,
 ) -> Result:
-    """Play and print, as JSON if there is no `print_table`. `total` is the work, in pairs.
+    """Load the agents, play with a progress bar, and print the result: as JSON without a table.
 
-    If an error or Ctrl-C ends the play, the finished parts are printed before it goes on its way.
+    If an error or Ctrl-C ends the play, the parts that were finished are printed first.
     """
-    from spades_env.agents.arena.duplicate import loaded
+    from spades_env.agents.arena.runner import loaded_agents
 
     parts: list[Part] = []
     pairs_done, hands_done, lock = 0.0, 0, Lock()
@@ -61,9 +61,9 @@ def measure(
             bar.show(pairs_done, f"{hands_done:,} hands")
 
     try:
-        with results_only(), loaded(names) as agents:
-            warn_of_caveats(agents, *pool)
-            with progress_bar(total) as bar:
+        with stdout_to_stderr(), loaded_agents(names) as agents:
+            warn_of_caveats(agents, *rule_sets)
+            with progress_bar(total_pairs) as bar:
                 for part in play(agents, advance):
                     parts.append(part)
     except BaseException:
@@ -74,13 +74,13 @@ def measure(
 
 
 def check_agents(what: str, names: Sequence[str]) -> None:
-    if not 2 <= len({name.strip() for name in names}) == len(names) <= _MOST_AGENTS:
-        raise SpadesError(f"{what} takes from 2 to {_MOST_AGENTS} agents, each named once")
+    if not 2 <= len({name.strip() for name in names}) == len(names) <= _MAX_AGENTS:
+        raise SpadesError(f"{what} takes from 2 to {_MAX_AGENTS} agents, each named once")
 
 
 def check_plot(path: Path | None) -> None:
-    if path and path.suffix.lower() not in _PICTURES:
-        raise SpadesError(f"--plot takes a file that ends in {', '.join(_PICTURES)}")
+    if path and path.suffix.lower() not in _PLOT_SUFFIXES:
+        raise SpadesError(f"--plot takes a file that ends in {', '.join(_PLOT_SUFFIXES)}")
     if path and not find_spec("matplotlib"):
         raise SpadesError("--plot needs matplotlib: install spades-env's plot extra")
 

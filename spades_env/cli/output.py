@@ -1,4 +1,4 @@
-"""What the commands share: a progress bar, warnings, and figures as text."""
+"""Terminal output that the commands share: a progress bar, warnings, and figures as text."""
 
 import ctypes
 import os
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from spades_env.agents import Agent
     from spades_env.rules import Rules
 
-_SECONDS_A_LINE = 60
+_SECONDS_PER_LOG_LINE = 60
 
 
-class Bar:
-    """On a terminal, a bar; in a log, a line now and then."""
+class ProgressBar:
+    """A bar on a terminal. When the output goes to a log, a line once a minute."""
 
     def __init__(self, progress: Progress, total: float, logged: bool) -> None:
         self._progress, self._total, self._logged = progress, total, logged
@@ -32,7 +32,7 @@ class Bar:
     def show(self, done: float, text: str = "") -> None:
         self._done = done
         self._progress.update(self._task, completed=done, description=text)
-        if self._logged and monotonic() - self._last_line >= _SECONDS_A_LINE:
+        if self._logged and monotonic() - self._last_line >= _SECONDS_PER_LOG_LINE:
             self._last_line = monotonic()
             print(f"{min(done / self._total, 1):.0%} {text}".rstrip(), file=sys.stderr, flush=True)
 
@@ -42,46 +42,49 @@ class Bar:
 
 
 @contextmanager
-def progress_bar(total: float, shown: bool = True) -> Iterator[Bar]:
-    """On standard error, so that standard output holds only the result."""
+def progress_bar(total: float, shown: bool = True) -> Iterator[ProgressBar]:
+    """Show a bar on standard error, so that standard output holds only the result."""
     console, live = Console(stderr=True), shown and sys.stderr.isatty()
     text = TextColumn("{task.description}", markup=False)
     columns = BarColumn(20), TaskProgressColumn(), TimeRemainingColumn(), text
     with Progress(*columns, console=console, transient=True, disable=not live) as progress:
-        yield Bar(progress, total, logged=shown and not live)
+        yield ProgressBar(progress, total, logged=shown and not live)
 
 
 @contextmanager
-def results_only() -> Iterator[None]:
-    """Send to standard error whatever users' bots print meanwhile, from Python or from C."""
+def stdout_to_stderr() -> Iterator[None]:
+    """Send whatever users' bots print, from Python or from C, to standard error."""
     sys.stdout.flush()
-    results = os.dup(1)
+    real_stdout = os.dup(1)
     os.dup2(2, 1)
     try:
         with redirect_stdout(sys.stderr):
             yield
     finally:
-        with suppress(OSError):  # it may be the bot's words that could not be written
+        with suppress(OSError):  # failing to write a bot's output is not our failure
             sys.stdout.flush()
         if sys.platform != "win32":
             ctypes.CDLL(None).fflush(None)
-        os.dup2(results, 1)
-        os.close(results)
+        os.dup2(real_stdout, 1)
+        os.close(real_stdout)
 
 
 def plain_console() -> Console:
-    """A console on which users' names are text, never markup."""
+    """A console that prints users' names as they are, and never reads them as markup."""
     return Console(markup=False, emoji=False, highlight=False)
 
 
-def warn_of_caveats(agents: Iterable["Agent"], *pool: "Rules") -> None:
-    for caveat in dict.fromkeys(agent.caveat(rules) for agent in agents for rules in pool):
+def warn_of_caveats(agents: Iterable["Agent"], *rule_sets: "Rules") -> None:
+    for caveat in dict.fromkeys(agent.caveat(rules) for agent in agents for rules in rule_sets):
         if caveat:
             print(f"warning: {printable(caveat)}", file=sys.stderr)
 
 
 def with_interval(
-    value: float, interval: tuple[float, float] | None, form: str, gap: str = " "
+    value: float, interval: tuple[float, float] | None, spec: str, gap: str = " "
 ) -> str:
-    text = format(value, form)
-    return f"{text}{gap}({interval[0]:{form}} to {interval[1]:{form}})" if interval else text
+    text = format(value, spec)
+    return f"{text}{gap}({interval[0]:{spec}} to {interval[1]:{spec}})" if interval else text
+
+
+from spades_env.cli.output import stdout_to_stderr as results_only  # FORWARD  # noqa

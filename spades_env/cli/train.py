@@ -14,7 +14,7 @@ from spades_env.errors import SpadesError, whole_number
 
 if TYPE_CHECKING:
     from spades_env.training.checkpoint import Checkpoint
-    from spades_env.training.device.ranks import Ranks
+    from spades_env.training.devices import Ranks
 
 _Assignments = Annotated[UseAppendAction[tuple[str, ...]], arg(name="set", metavar="KEY=VALUE")]
 
@@ -44,7 +44,7 @@ def main(
         minutes: Or how long to train (10 by default); with --resume, how much longer.
         out: The folder for the model, its checkpoint and its TensorBoard log (by default a new one
             in runs/).
-        resume: Go on with the run in --out.
+        resume: Continue the run in --out.
         seed: The seed of the first weights and of the deals.
         start_from: A model to start from: champion, or a path.
         learn: Train one of the two networks alone.
@@ -56,58 +56,60 @@ def main(
     """
     if not (find_spec("torch") and find_spec("tensorboard")):
         raise SpadesError("training needs torch and tensorboard: install spades-env's train extra")
-    from spades_env.training.config_file import read_table
-    from spades_env.training.device.ranks import Ranks
-    from spades_env.training.folder import occupy
-    from spades_env.training.start import Request, new_run, old_run
+    from spades_env.training.checkpoint import lock_folder
+    from spades_env.training.config import MAX_HANDS, Overrides, read_settings
+    from spades_env.training.devices import Ranks
+    from spades_env.training.run import new_run, resumed_run
 
     if resume and out is None:
         raise SpadesError("--resume needs --out, the folder of the run")
     if hands is not None:
-        whole_number("hands", hands, 1, 10**15)
+        whole_number("hands", hands, 1, MAX_HANDS)
     flags: dict[str, Any] = {"hands": hands, "minutes": minutes, "keep_every": keep_every}
     flags |= {"seed": seed, "start_from": start_from, "learn": learn}
     flags = {name: value for name, value in flags.items() if value is not None}
     flags |= {} if against is None else {"opponents": against, "partners": {}}
     flags |= {} if rules is None else {"rules": rules, "house_rules": 0, "rare_rules": 0}
-    request = Request(read_table(config) if config else {}, flags, assignments)
+    overrides = Overrides(read_settings(config) if config else {}, flags, assignments)
     folder = out or Path("runs", datetime.now().strftime("%Y%m%d-%H%M%S"))
 
     def starting_point() -> "Checkpoint":
-        return old_run(folder, request) if resume else new_run(folder, request.over({}))
+        return (
+            resumed_run(folder, overrides) if resume else new_run(folder, overrides.applied_to({}))
+        )
 
     start = starting_point()
-    with ExitStack() as undo:
-        ranks = undo.enter_context(closing(Ranks(start.config.device)))
-        if ranks.leads:
-            undo.enter_context(occupy(folder))
-            start = starting_point()  # another run may have used the folder before we held it
+    with ExitStack() as stack:
+        ranks = stack.enter_context(closing(Ranks(start.config.device)))
+        if ranks.is_leader:
+            stack.enter_context(lock_folder(folder))
+            start = starting_point()  # another run may have used the folder before we locked it
         _train(folder, start, ranks)
 
 
 def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:
-    from spades_env.training.folder import MODEL, complete
+    from spades_env.training.checkpoint import MODEL_FILE, repair_model_files
     from spades_env.training.run import train
 
-    mended = ranks.leads and run.progress.iterations and complete(folder, run)
-    if run.share_done < 1:
-        if ranks.leads:
+    repaired = ranks.is_leader and run.progress.iterations and repair_model_files(folder, run)
+    if run.budget_spent < 1:
+        if ranks.is_leader:
             watch = f"Watch with: tensorboard --logdir {folder}"
             print(f"Training in {folder}. {watch}", file=sys.stderr)
-        with progress_bar(1, shown=ranks.leads) as bar:
+        with progress_bar(1, shown=ranks.is_leader) as bar:
 
             def report(run: "Checkpoint", win_rates: dict[str, float]) -> None:
                 wins = "".join(f", {rate:.0%} v {bot}" for bot, rate in win_rates.items())
-                bar.show(run.share_done, f"{run.progress.hands:,} hands{wins}")
+                bar.show(run.budget_spent, f"{run.progress.hands:,} hands{wins}")
 
             run = train(folder, run, ranks, report)
-    elif ranks.leads and not mended:
+    elif ranks.is_leader and not repaired:
         raise SpadesError(
             f"the run in {folder} is finished, at {run.progress.hands:,} hands: "
             "give --minutes or a larger --hands to train it more"
         )
-    if ranks.leads:
+    if ranks.is_leader:
         hands, minutes = run.progress.hands, run.progress.seconds / 60
-        print(f"Saved {folder / MODEL}: {hands:,} hands in {minutes:.1f} minutes.")
-        if run.share_done < 1:
+        print(f"Saved {folder / MODEL_FILE}: {hands:,} hands in {minutes:.1f} minutes.")
+        if run.budget_spent < 1:
             print(f"Stopped early. Go on with: spades train --resume --out {folder}")

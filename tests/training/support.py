@@ -1,8 +1,8 @@
-"""Tiny runs."""
+"""Helpers for tiny training runs."""
 
 from spades_env.cli import main
-from spades_env.training.checkpoint import load_checkpoint
-from spades_env.training.folder import CHECKPOINT
+from spades_env.training.checkpoint import CHECKPOINT_FILE, load_checkpoint
+from spades_env.training.config import config_from
 
 TINY = """\
 hands_per_iteration = 64
@@ -27,12 +27,16 @@ def train(*flags):
     return main(["train", *map(str, flags)])
 
 
-def sets(**settings):
+def configured(**settings):
+    return config_from(settings)
+
+
+def set_flags(**settings):
     return [flag for key, value in settings.items() for flag in ("--set", f"{key}={value}")]
 
 
 def progress(folder):
-    return load_checkpoint(folder / CHECKPOINT).progress
+    return load_checkpoint(folder / CHECKPOINT_FILE).progress
 
 
 def weights(model):

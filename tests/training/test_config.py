@@ -9,16 +9,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spades_env import SpadesError
-from spades_env.training.config import Config
-from spades_env.training.config_file import config_from, read_config
-from spades_env.training.start import Request
+from spades_env.training.config import Config, Overrides, config_from, read_settings
 from tests.training.support import TINY
 
 ROOT = Path(__file__).parents[2]
 
 
 def after(*assignments, **file):
-    return Request(file, {}, assignments).over({})
+    return Overrides(file, {}, assignments).applied_to({})
+
+
+def read_config(path):
+    return config_from(read_settings(path))
 
 
 @pytest.mark.parametrize(
@@ -63,9 +65,10 @@ def test_set_changes_one_entry_of_a_table_and_keeps_the_rest():
         (["clip"], "KEY=VALUE"),
         (["clp=1"], "did you mean 'clip'"),
         (["clip=wide"], "clip must be a number"),
-        (["clip.low=1"], "clip is no table"),
+        (["clip.low=1"], "clip is not a table"),
         (["network.critc=1"], "did you mean 'critic'"),
         (["partners.easy=lots"], "partners.easy must be"),
+        (["partners=3", "partners.easy=0.1"], "partners must be a table"),
         (["hands=9", "minutes=9"], "one budget"),
         (["module=net.py"], "as my_net:Net"),
         (["arguments.width=3"], "name its class"),
@@ -108,7 +111,9 @@ def test_a_config_as_people_save_it(config):
         ("rules = 'jokerz'", "did you mean 'jokers'"),
         ("rules = {}", "share above 0"),
         ("[opponents]\neasy = 0.7\npast = 0.7", "more than 1"),
-        ("learn = 'bids'", "did you mean 'bidder'"),
+        ("learn = 'bids'", "learn must be one of both, bidder, player, not 'bids'"),
+        ("clip = 0.1\nClip = 0.2", "clip is set twice"),
+        ("[partners]\neasy = '0.1'", "partners.easy must be a number"),
         ("minutes = ", "line 1|end of document"),
         ("a = " + "[" * 5000, "recursion"),
         ("#" * 70_000, "larger than the limit"),
@@ -117,8 +122,9 @@ def test_a_config_as_people_save_it(config):
 )
 def test_a_bad_config_is_explained(config, text, message):
     config.write_text(text)
-    with pytest.raises(SpadesError, match=message):
+    with pytest.raises(SpadesError, match=message) as caught:
         read_config(config)
+    assert config.name in str(caught.value)
 
 
 toml_values = st.recursive(
@@ -128,13 +134,14 @@ toml_values = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(name=st.sampled_from([setting.name for setting in fields(Config)]), value=toml_values)
 def test_any_setting_is_taken_or_refused_by_name(name, value):
     try:
         assert isinstance(config_from({name: value}), Config)
     except SpadesError as error:
-        assert re.search(f"{name}|preset|rule", str(error))
+        assert re.search(f"{name}|preset|rule|unknown setting", str(error))
 
 
 def test_the_manual_lists_every_setting_with_its_default(tmp_path):

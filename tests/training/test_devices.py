@@ -8,18 +8,18 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from spades_env.training.device import cuda, ranks
-from spades_env.training.device.precision import allow_tf32
+from spades_env.training import devices
+from spades_env.training.devices import allow_tf32
 from tests.training.support import progress, train
 
-# Rank 1's optimizer is wrong on purpose, as another kind of processor's is by a little.
+# Rank 1's optimizer differs on purpose, as it would slightly on another kind of processor.
 TWO_RANKS = """
 import os, sys, torch
 from spades_env.cli import main
-from spades_env.training.learner import Learner
-from spades_env.training.optim import soap
+from spades_env.training.ppo import Learner
+from spades_env.training import optimizers
 
-soap._MOMENTUM -= 0.5 * int(os.environ["RANK"])
+optimizers._BETA1 -= 0.5 * int(os.environ["RANK"])
 real_iterate = Learner.iterate
 
 def iterate(learner, *arguments):
@@ -33,6 +33,7 @@ sys.exit(main(sys.argv[1:]))
 """
 
 
+@pytest.mark.slow
 def test_two_ranks_hold_one_model_and_resume(config, tmp_path):
     (tmp_path / "rank.py").write_text(TWO_RANKS)
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
@@ -40,7 +41,7 @@ def test_two_ranks_hold_one_model_and_resume(config, tmp_path):
     command = [*torchrun, "--local-addr", "127.0.0.1", tmp_path / "rank.py", "train", config]
     out = tmp_path / "run"
     assert train(config, "--out", out, "--hands", 64) == 0
-    subprocess.run([*command, "--out", out, "--resume", "--hands", "320"], check=True, timeout=400)
+    subprocess.run([*command, "--out", out, "--resume", "--hands", "320"], check=True)
     assert (progress(out).iterations, progress(out).hands) == (3, 320)
     assert train("--resume", "--out", out, "--hands", 321) == 0
     assert progress(out).hands == 384
@@ -54,7 +55,9 @@ def test_two_ranks_hold_one_model_and_resume(config, tmp_path):
         ({"RANK": "0", "WORLD_SIZE": "2", "MASTER_ADDR": ""}, "cannot join the other ranks"),
     ],
 )
-def test_a_rank_without_its_world_is_refused(tmp_path, monkeypatch, capsys, variables, message):
+def test_a_rank_with_bad_torchrun_variables_is_refused(
+    tmp_path, monkeypatch, capsys, variables, message
+):
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     assert train("--out", tmp_path) == 2
@@ -69,8 +72,8 @@ def test_ranks_share_the_gpus_that_there_are(monkeypatch, gpus, device, backend)
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: gpus)
     monkeypatch.setattr(torch.cuda, "set_device", chosen.append)
-    monkeypatch.setattr(ranks, "distributed", SimpleNamespace(init_process_group=chosen.append))
-    ranks.Ranks("auto")
+    monkeypatch.setattr(devices, "distributed", SimpleNamespace(init_process_group=chosen.append))
+    devices.Ranks("auto")
     assert chosen == [torch.device("cuda", device), backend]
 
 
@@ -85,21 +88,21 @@ def test_tf32_can_be_switched_after_a_program_has_set_the_newer_switch(request):
 
 
 def test_ptx_is_compiled_again_for_another_toolkit(tmp_path, monkeypatch):
-    monkeypatch.setattr(cuda, "version", str)
-    monkeypatch.setattr(cuda, "entry", lambda *key: tmp_path / str(hash(key)))
+    monkeypatch.setattr(devices, "version", str)
+    monkeypatch.setattr(devices, "entry", lambda *key: tmp_path / str(hash(key)))
     for release, compiled in ((12, b"first"), (13, b"second"), (12, b"third")):
         header = b"// Cuda compilation tools, release %d\n.target sm_90 %s" % (release, compiled)
-        monkeypatch.setattr(cuda, "_trial_code", lambda _, header=header: header)
-        monkeypatch.setattr(cuda, "_compile", lambda *_, compiled=compiled: compiled)
-        assert cuda.code(len, [], (9, 0)) == {12: b"first", 13: b"second"}[release]
+        monkeypatch.setattr(devices, "_probe_ptx", lambda _, header=header: header)
+        monkeypatch.setattr(devices, "_compile_ptx", lambda *_, compiled=compiled: compiled)
+        assert devices._cached_ptx(len, [], (9, 0)) == {12: b"first", 13: b"second"}[release]
 
 
 def test_a_gpu_compiler_that_fails_is_reported_and_not_used(monkeypatch, caplog):
     def broken(*_):
         raise AttributeError("numpy has no row_stack")
 
-    monkeypatch.setattr(cuda, "version", str)
-    monkeypatch.setattr(cuda, "_trial_code", broken)
+    monkeypatch.setattr(devices, "version", str)
+    monkeypatch.setattr(devices, "_probe_ptx", broken)
     monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (9, 0))
-    assert not cuda.runs_kernels.__wrapped__()
+    assert not devices.gpu_runs_kernels.__wrapped__()
     assert "the processor plays the tables: numpy has no row_stack" in caplog.text

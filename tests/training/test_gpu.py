@@ -6,15 +6,14 @@ import torch
 
 from spades_env._core.layout import BIDDING
 from spades_env.agents import load_agent
-from spades_env.training import features
+from spades_env.training import devices, encoding
 from spades_env.training.config import Config
-from spades_env.training.device import cuda
-from spades_env.training.device.kernel import field
-from spades_env.training.league import LEARNER
-from spades_env.training.matches import Matches
+from spades_env.training.dealing import TrainingMatches
+from spades_env.training.devices import table_field
+from spades_env.training.metrics import Stopwatch
 from spades_env.training.networks import Networks
+from spades_env.training.pool import LEARNER
 from spades_env.training.rollout import Rollout
-from spades_env.training.stopwatch import Stopwatch
 from tests.training.test_learning import CHAMPION, trained
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -24,14 +23,14 @@ TABLES = 500
 @pytest.fixture(autouse=True, params=["kernels on the GPU", "without the gpu extra"])
 def where_kernels_run(request, monkeypatch):
     if request.param == "without the gpu extra":
-        monkeypatch.setattr(cuda, "runs_kernels", lambda: False)
-    elif not cuda.runs_kernels():
+        monkeypatch.setattr(devices, "gpu_runs_kernels", lambda: False)
+    elif not devices.gpu_runs_kernels():
         pytest.skip("needs the gpu extra")
 
 
 def matches(device):
     config = Config(hands_per_iteration=TABLES, house_rules=0.8, rare_rules=0.5)
-    return Matches(config, torch.device(device))
+    return TrainingMatches(config, torch.device(device))
 
 
 def play(tables, players, seating):
@@ -58,13 +57,13 @@ def test_the_networks_get_the_same_inputs():
     )
 
     def inputs(tables):
-        seated = torch.arange(4 * len(tables), device=tables.device).view(-1, 4) % 3
-        yield features.encode_open(tables, seated, features.encode_contexts(tables))
-        yield features.encode_match(tables)
+        seat_kinds = torch.arange(4 * len(tables), device=tables.device).view(-1, 4) % 3
+        yield encoding.encode_for_critic(tables, seat_kinds, encoding.encode_contexts(tables))
+        yield encoding.encode_scores(tables)
         for bidding in (True, False):
-            rows = ((field(tables, "phase") == BIDDING) == bidding).nonzero()[:, 0]
-            views = features.views_at(tables, rows)
-            yield from features.encode(views, bidding, features.encode_contexts(views))
+            rows = ((table_field(tables, "phase") == BIDDING) == bidding).nonzero()[:, 0]
+            views = encoding.views_at(tables, rows)
+            yield from encoding.encode_decisions(views, bidding, encoding.encode_contexts(views))
 
     for ours, theirs in zip(inputs(made.positions), inputs(made.positions.cuda()), strict=True):
         torch.testing.assert_close(ours, theirs.cpu())

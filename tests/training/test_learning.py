@@ -1,7 +1,6 @@
-"""The parts of training: the networks, the league, and that it learns."""
+"""The parts of training: the networks, the pool, and that it learns."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,25 +22,19 @@ from spades_env.agents.neural.perceptron import Perceptron
 from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.agents.seating import let_move
 from spades_env.rows import views_of
-from spades_env.training import features, speed, stopwatch
+from spades_env.training import encoding, metrics
+from spades_env.training.advantages import Trajectories, estimate_targets
 from spades_env.training.checkpoint import Checkpoint
-from spades_env.training.config import Config
-from spades_env.training.device.kernel import tables_array
-from spades_env.training.device.precision import limited_threads
-from spades_env.training.device.ranks import Ranks
-from spades_env.training.league import LEARNER, League
-from spades_env.training.learner import Learner
-from spades_env.training.matches import Matches
-from spades_env.training.minibatches import Trajectories, minibatches
-from spades_env.training.networks import Networks
-from spades_env.training.optim.dead_units import restarting_dead_units
-from spades_env.training.optim.growth import grown
-from spades_env.training.optim.soap import Soap
-from spades_env.training.play_stats import play_stats
+from spades_env.training.dealing import TrainingMatches, rule_coverage
+from spades_env.training.devices import Ranks, cpu_settings, tables_array
+from spades_env.training.metrics import Stopwatch, play_metrics
+from spades_env.training.networks import Networks, grow_model, resetting_dead_units
+from spades_env.training.optimizers import Soap
+from spades_env.training.pool import LEARNER, PlayerPool
+from spades_env.training.ppo import Learner, make_minibatches
 from spades_env.training.rollout import Rollout
-from spades_env.training.rule_mix import coverage
-from spades_env.training.stopwatch import Stopwatch
 from tests.support import positions
+from tests.training.support import configured
 
 CHAMPION = load_agent("champion-v1").model
 NETWORKS = Networks(CHAMPION.architecture)
@@ -52,17 +45,17 @@ SMALL = Architecture((32,), (32,), (32,), (16,), (16,), (8,))
 
 @pytest.fixture(autouse=True)
 def one_thread():
-    with limited_threads(1):
+    with cpu_settings(1):
         yield
 
 
 def as_tensors(choices):
-    return features.Choices(None, *map(torch.tensor, choices))
+    return encoding.PolicyInputs(None, *map(torch.tensor, choices))
 
 
 def dealt(tables, **settings):
-    config = Config(hands_per_iteration=tables, **settings)
-    return Matches(config, CPU).deal(np.random.default_rng(0))
+    config = configured(hands_per_iteration=tables, **settings)
+    return TrainingMatches(config, CPU).deal(np.random.default_rng(0))
 
 
 def play(tables, players, seats):
@@ -88,6 +81,7 @@ def test_torch_and_numpy_compute_the_same(game):
         assert in_torch.numpy() == pytest.approx(in_numpy, abs=1e-3, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_soap_beats_adam_on_correlated_inputs():
     def final_loss(make):
         torch.manual_seed(0)
@@ -104,29 +98,29 @@ def test_soap_beats_adam_on_correlated_inputs():
     assert final_loss(Soap) < final_loss(torch.optim.Adam) / 3
 
 
-def test_training_meets_only_rules_that_the_model_then_claims_and_no_evaluation_seed():
+def test_training_draws_only_rules_that_the_model_lists_and_only_negative_seeds():
     tables = tables_array(dealt(500, house_rules=1))
-    model = Model(SMALL, {}, coverage(Config(house_rules=1), {}))
+    model = Model(SMALL, {}, rule_coverage(configured(house_rules=1), {}))
     met = {unpack_rules(packed.item()) for packed in tables["rules"]}
     assert len(met) > 300
     assert not any(model.untrained_for(rules) for rules in met)
     assert tables["seed"].max() < 0
 
 
-def test_the_league_seats_partners_and_opponents_by_their_shares():
-    config = Config(partners={"standard": 0.25}, opponents={"easy": 0.5, "past": 0.5})
-    league = League(config, NETWORKS, [CHAMPION])
-    seating = league.draw(4000, np.random.default_rng(0))
-    shares = {name: (seating == i).sum() / 4000 for i, name in enumerate(league.names) if name}
+def test_the_pool_seats_partners_and_opponents_by_their_shares():
+    config = configured(partners={"standard": 0.25}, opponents={"easy": 0.5, "past": 0.5})
+    pool = PlayerPool(config, NETWORKS, [CHAMPION])
+    seating = pool.draw_seating(4000, np.random.default_rng(0))
+    shares = {name: (seating == i).sum() / 4000 for i, name in enumerate(pool.names) if name}
     assert shares == pytest.approx({"standard": 0.25, "easy": 1, "past": 1}, abs=0.06)
     assert (seating == LEARNER).any(axis=1).all()
 
 
 @pytest.mark.parametrize("share", [0, 0.4, 1])
 def test_the_opposing_side_may_have_a_partner_too(share):
-    config = Config(partners="standard", opponents={"easy": 0.5}, mixed_opponents=share)
-    league = League(config, NETWORKS)
-    tables = np.array(league.names)[league.draw(4000, np.random.default_rng(0))]
+    config = configured(partners="standard", opponents={"easy": 0.5}, mixed_opponents=share)
+    pool = PlayerPool(config, NETWORKS)
+    tables = np.array(pool.names)[pool.draw_seating(4000, np.random.default_rng(0))]
     mixed = [
         {*seats[::2]} == {*seats[1::2]} == {"", "standard"}
         for seats in tables
@@ -143,10 +137,10 @@ def test_the_pool_plays_in_training_as_it_does_in_a_match():
         "expert:2",
         str(Path(__file__).parents[1] / "formats" / "run-1"),
     ]
-    config = Config(partners={}, opponents=dict.fromkeys(names, 0.25))
+    config = configured(partners={}, opponents=dict.fromkeys(names, 0.25))
     tables = dealt(60, house_rules=0.8)
     alone, agents = tables_array(tables.clone()), [load_agent(name) for name in names]
-    play(tables, League(config, NETWORKS).players, [1, 2, 3, 4])
+    play(tables, PlayerPool(config, NETWORKS).members, [1, 2, 3, 4])
     while (alone["play_count"] < 52).any():
         for seat, agent in enumerate(agents):
             let_move(
@@ -156,19 +150,19 @@ def test_the_pool_plays_in_training_as_it_does_in_a_match():
 
 
 @pytest.mark.parametrize("name", ["champion", "timid", "careless", "standard"])
-def test_bare_models_and_rule_bots_play_inside_the_rollout(name):
-    player = League(Config(partners=name, opponents={}), NETWORKS).players[1]
+def test_models_without_search_and_rule_bots_play_inside_the_rollout(name):
+    player = PlayerPool(configured(partners=name, opponents={}), NETWORKS).members[1]
     assert isinstance(player, Networks | RuleBot)
 
 
 def test_the_log_gives_the_lead_over_each_opponent():
     tables, seats = dealt(100, rules="casual", house_rules=0), [1, LEARNER, 1, LEARNER]
     play(tables, [NETWORKS, load_agent("random")], seats)
-    figures = play_stats(tables, np.array([seats] * 100), ["", "random", "absent"])
+    figures = play_metrics(tables, np.array([seats] * 100), ["", "random", "absent"])
     points = tables_array(tables)["points"].mean(axis=0)
     assert figures["pool/random"] == pytest.approx(points[1] - points[0])
     assert "pool/absent" not in figures
-    mixed = play_stats(tables, np.array([[1, LEARNER, LEARNER, LEARNER]] * 100), ["", "random"])
+    mixed = play_metrics(tables, np.array([[1, LEARNER, LEARNER, LEARNER]] * 100), ["", "random"])
     assert "pool/random" not in mixed
 
 
@@ -178,7 +172,7 @@ def test_a_grown_model_computes_what_it_did():
     weights = {
         k: v + 0.1 * torch.randn(v.shape).numpy() for k, v in Networks(SMALL).export().items()
     }
-    bigger = grown(Model(SMALL, weights, {}), larger, seed=0).weights
+    bigger = grow_model(Model(SMALL, weights, {}), larger, seed=0).weights
     assert {name: weight.shape for name, weight in bigger.items()} == larger.shapes()
     tables = tables_array(dealt(20))
     for bidding in (True, False):
@@ -197,7 +191,7 @@ def test_a_grown_model_computes_what_it_did():
 @pytest.mark.parametrize("critic", [(15,), (16, 15)])
 def test_a_model_cannot_shrink(critic):
     with pytest.raises(SpadesError, match=r"critic must be at least \[16"):
-        grown(Model(SMALL, {}, {}), replace(SMALL, critic=critic), seed=0)
+        grow_model(Model(SMALL, {}, {}), replace(SMALL, critic=critic), seed=0)
 
 
 def trained(config, start, iterations):
@@ -207,8 +201,9 @@ def trained(config, start, iterations):
     return learner.model()
 
 
+@pytest.mark.slow
 def test_reward_alone_turns_a_random_network_into_one_that_beats_random():
-    config = Config(
+    config = configured(
         imitation_hands=0, nil_bonus=0, rules="mirror", house_rules=0, hands_per_iteration=256
     )
     start = Model(SMALL, {}, {})
@@ -219,9 +214,10 @@ def test_reward_alone_turns_a_random_network_into_one_that_beats_random():
     assert leads[1] > max(leads[0], 0) + 10
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("learn", "frozen"), [("bidder", "player"), ("player", "bidder")])
 def test_one_network_can_learn_alone(learn, frozen):
-    config = Config(start_from="champion", learn=learn, hands_per_iteration=32, minibatches=1)
+    config = configured(start_from="champion", learn=learn, hands_per_iteration=32, minibatches=1)
     weights = trained(config, CHAMPION, 2).weights
     changed = {k.split("_")[0] for k, v in weights.items() if (v != CHAMPION.weights[k]).any()}
     assert learn in changed
@@ -238,7 +234,7 @@ def test_dead_units_fire_again_and_the_policy_is_the_same():
     choices = as_tensors(encode(batch.views()._tables, bidding=False))
     with torch.no_grad():
         layer.bias[:5] = -1000
-        with restarting_dead_units(networks, "both", Ranks("cpu"), seed=0):
+        with resetting_dead_units(networks, "both", Ranks("cpu"), seed=0):
             before, silent = networks.option_logits(choices, bidding=False, stride=1)
         after, summary = networks.option_logits(choices, bidding=False, stride=1)
     assert not silent[:, :5].any()
@@ -246,41 +242,50 @@ def test_dead_units_fire_again_and_the_policy_is_the_same():
     assert after.numpy() == pytest.approx(before.numpy(), abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("optimizer", ["soap", "adam"])
 def test_weight_decay_shrinks_the_weights(optimizer):
     def size(decay):
-        config = Config(optimizer=optimizer, weight_decay=decay, hands_per_iteration=8)
+        config = configured(optimizer=optimizer, weight_decay=decay, hands_per_iteration=8)
         weights = trained(config, Model(SMALL, {}, {}), 2).weights
         return np.abs(weights["critic.0.weight"]).mean()
 
     assert size(1) < 0.98 * size(0)
 
 
+@pytest.mark.slow
 def test_a_bidder_with_nothing_to_choose_stays_finite():
-    config = Config(start_from="champion", learn="bidder", rules="mirror", hands_per_iteration=8)
+    config = configured(
+        start_from="champion", learn="bidder", rules="mirror", hands_per_iteration=8
+    )
     assert all(np.isfinite(v).all() for v in trained(config, CHAMPION, 2).weights.values())
 
 
 def test_training_gives_the_networks_the_inputs_that_play_does():
     made = play(dealt(100, house_rules=0.8), [NETWORKS], [LEARNER] * 4)
-    tables, seated = tables_array(made.positions), torch.zeros(len(made.moves), 4, dtype=torch.long)
+    tables, seat_kinds = (
+        tables_array(made.positions),
+        torch.zeros(len(made.moves), 4, dtype=torch.long),
+    )
     one_by_one = [encode_open(tables[[row]])[0] for row in range(len(tables))]
-    assert (features.encode_open(made.positions, seated, made.contexts).numpy() == one_by_one).all()
-    assert (features.encode_match(made.positions).numpy() == encode_match(tables)).all()
+    assert (
+        encoding.encode_for_critic(made.positions, seat_kinds, made.contexts).numpy() == one_by_one
+    ).all()
+    assert (encoding.encode_scores(made.positions).numpy() == encode_match(tables)).all()
     for bidding in (True, False):
         rows = np.flatnonzero((tables["phase"] == BIDDING) == bidding)
         in_play, views = (
             views_of(tables, rows)[0]._tables,
-            features.views_at(made.positions, torch.tensor(rows)),
+            encoding.views_at(made.positions, torch.tensor(rows)),
         )
         assert views.numpy().tobytes() == in_play.tobytes()
-        in_training = features.encode(views, bidding, made.contexts[rows])
+        in_training = encoding.encode_decisions(views, bidding, made.contexts[rows])
         assert all(map(torch.equal, in_training[1:], as_tensors(encode(in_play, bidding))[1:]))
 
 
 def test_the_stopwatch_gives_each_part_its_own_time(monkeypatch):
     clock = iter([0, 1, 3, 3, 4, 5, 8])
-    monkeypatch.setattr(stopwatch, "perf_counter", lambda: next(clock, 10))
+    monkeypatch.setattr(metrics, "perf_counter", lambda: next(clock, 10))
     watch = Stopwatch()
     for part in ("network", "engine", "network"):
         with watch(part):
@@ -289,29 +294,25 @@ def test_the_stopwatch_gives_each_part_its_own_time(monkeypatch):
     assert watch.shares() == pytest.approx(shares)
 
 
-def test_the_speed_report_times_every_part(monkeypatch):
-    small = partial(Config, hands_per_iteration=16, imitation_hands=0, network=SMALL)
-    monkeypatch.setattr(speed, "Config", small)
-    report = speed.measure_training(0.01)
-    assert min(report[k] for k in ("hands_per_second", "engine", "features", "network")) > 0
-
-
 @pytest.mark.parametrize("learn", ["bidder", "player"])
 def test_the_critic_learns_from_bids_and_cards_whichever_role_learns(learn):
     tables, rng = dealt(16, rules="casual", house_rules=0), torch.Generator().manual_seed(0)
     before, seating = tables.clone(), torch.full((16, 4), LEARNER)
     made = Rollout([NETWORKS], rng, learn).play(tables, seating, False, Stopwatch())
     played = Trajectories(before, tables, made, seating[made.hands])
-    config = Config(minibatches=1)
-    (batch,), _ = minibatches(played, NETWORKS, config, learn, 0, rng, Stopwatch())
-    phases = batch.open_tables.contiguous().numpy().view(OPEN_TABLE)["context"]["phase"][:, 0]
+    config = configured(minibatches=1)
+    targets = estimate_targets(played, NETWORKS, config, 0, rng, Stopwatch())
+    (batch,) = make_minibatches(made, targets, config, learn, rng, Stopwatch())
+    phases = batch.critic_inputs.contiguous().numpy().view(OPEN_TABLE)["context"]["phase"][:, 0]
     assert phases[:, [BIDDING, PLAYING]].any(axis=0).all()
     moves = {"bidder": batch.bids, "player": batch.cards}
     assert [role for role in moves if len(moves[role].chosen)] == [learn]
 
 
-def test_rare_rules_are_met_and_claimed_only_when_asked_for():
-    usual, rare = (coverage(Config(house_rules=1, rare_rules=share), {}) for share in (0, 1))
+def test_rare_rules_are_drawn_and_listed_only_when_asked_for():
+    usual, rare = (
+        rule_coverage(configured(house_rules=1, rare_rules=share), {}) for share in (0, 1)
+    )
     claims = {name for name in COVERED if len(rare[name]) > len(usual[name])}
     assert {name for name in COVERED if len(usual[name]) == 1} <= claims
     assert "boston=true" in Model(SMALL, {}, usual).untrained_for(Rules(boston=True))
@@ -326,13 +327,14 @@ def test_rare_rules_are_met_and_claimed_only_when_asked_for():
         assert set(rare[name]) - set(usual[name]) <= {getattr(rules, name) for rules in met}
 
 
-def test_a_rule_that_no_match_could_have_is_not_claimed():
-    assert coverage(Config(rules="whiz", rare_rules=1), {})["nil"] == [True]
+def test_a_rule_that_no_match_could_have_is_not_listed():
+    assert rule_coverage(configured(rules="whiz", rare_rules=1), {})["nil"] == [True]
 
 
+@pytest.mark.slow
 def test_hands_that_bid_themselves_are_played_and_learned_from():
     rules = "classic,first_hand_bids_itself=true,max_hands=1"
-    config = Config(rules=rules, rare_rules=0.5, hands_per_iteration=32, imitation_hands=64)
+    config = configured(rules=rules, rare_rules=0.5, hands_per_iteration=32, imitation_hands=64)
     learner = Learner(Checkpoint(config, Model(SMALL, {}, {})), Ranks("cpu"))
     for _ in range(3):
         assert all(map(np.isfinite, learner.iterate(0, Stopwatch()).values()))

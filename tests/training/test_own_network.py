@@ -17,16 +17,16 @@ from spades_env import Game, SpadesError, observe
 from spades_env.agents import Views, evaluate, load_agent
 from spades_env.agents.neural.model import read_model
 from spades_env.agents.teacher import Teacher
-from spades_env.training.folder import CHECKPOINT, MODEL
+from spades_env.training.checkpoint import CHECKPOINT_FILE, MODEL_FILE
 from tests.support import deal, play
-from tests.training.support import TINY, progress, sets, train, weights
+from tests.training.support import TINY, progress, set_flags, train, weights
 
 HERE = "tests.training.test_own_network"
-SHORT = ["--hands", 48, *sets(hands_per_iteration=16, imitation_hands=16, match_hands=48)]
+SHORT = ["--hands", 48, *set_flags(hands_per_iteration=16, imitation_hands=16, match_hands=48)]
 
 
 class Awkward(nn.Module):
-    """With chance of its own, buffers that are no floats, and a weight that it never uses."""
+    """It has dropout, buffers that are not floats, and a weight that it never uses."""
 
     def __init__(self, rate, inputs=520):
         super().__init__()
@@ -54,7 +54,7 @@ class Faulty(nn.Module):
         return sys.exit(0) if self.fault == "exit" else self.layer(observation)
 
 
-OWN = [*SHORT, *sets(module=f"{HERE}:Awkward"), "--set", "arguments.rate=1.0"]
+OWN = [*SHORT, *set_flags(module=f"{HERE}:Awkward"), "--set", "arguments.rate=1.0"]
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +93,7 @@ def test_it_is_shown_the_observation_the_distinct_moves_and_the_history(run):
 
 def test_its_file_starts_no_code_and_says_what_to_type(run, monkeypatch, capsys):
     monkeypatch.delitem(sys.modules, HERE)
-    with pytest.raises(SpadesError, match=f"{MODEL}@{HERE}:Awkward"):
+    with pytest.raises(SpadesError, match=f"{MODEL_FILE}@{HERE}:Awkward"):
         load_agent(str(run))
     assert train("--resume", "--out", run, "--hands", 64) == 2
     assert "may not start code" in capsys.readouterr().err
@@ -101,25 +101,25 @@ def test_its_file_starts_no_code_and_says_what_to_type(run, monkeypatch, capsys)
 
 
 def test_a_checkpoint_cannot_hide_a_class_from_its_settings(run, tmp_path, capsys):
-    path = shutil.copytree(run, tmp_path / "run") / CHECKPOINT
+    path = shutil.copytree(run, tmp_path / "run") / CHECKPOINT_FILE
     with safetensors.safe_open(path, "numpy") as file:
         header = json.loads(file.metadata()["spades_env"])
     header["config"] |= {"module": "", "arguments": {}}
     tensors = safetensors.numpy.load_file(path)
     safetensors.numpy.save_file(tensors, path, {"spades_env": json.dumps(header)})
     assert train("--resume", "--out", path.parent, "--hands", 64) == 2
-    assert "unlike modules" in capsys.readouterr().err
+    assert "different modules" in capsys.readouterr().err
 
 
 def test_it_resumes_to_the_same_bits(run, config, tmp_path, monkeypatch):
     out = tmp_path / "run"
     with monkeypatch.context() as patch:
-        patch.setattr("spades_env.training.run.Metrics.flush", sys.exit)
+        patch.setattr("spades_env.training.run.TrainingLog.flush", sys.exit)
         with pytest.raises(SystemExit):
             train(config, *OWN, "--out", out)
     assert progress(out).hands == 16
     assert train(config, *OWN, "--out", out, "--resume") == 0
-    assert weights(read_model(out / MODEL)) == weights(read_model(run / MODEL))
+    assert weights(read_model(out / MODEL_FILE)) == weights(read_model(run / MODEL_FILE))
 
 
 def test_a_run_can_start_from_it_and_play_against_it(run, config, tmp_path):
@@ -127,11 +127,11 @@ def test_a_run_can_start_from_it_and_play_against_it(run, config, tmp_path):
     command = [config, "--start-from", name, "--against", name, "--out", tmp_path / "run"]
     assert train(*command, "--hands", 1) == 0
     assert train(*command, "--hands", 65, "--resume") == 0
-    assert len(read_model(tmp_path / "run" / MODEL).runs) == 2
+    assert len(read_model(tmp_path / "run" / MODEL_FILE).runs) == 2
 
 
 def test_it_can_ask_for_the_observation_with_all_the_rules(config, tmp_path):
-    flags = sets(all_rules=True, rare_rules=1, **{"arguments.inputs": 536})
+    flags = set_flags(all_rules=True, rare_rules=1, **{"arguments.inputs": 536})
     assert train(config, *OWN, *flags, "--out", tmp_path / "run") == 0
 
 
@@ -144,14 +144,14 @@ def test_the_example_trains(config, tmp_path):
     ("settings", "message"),
     [
         ({"module": "no_such_module:Net"}, "cannot load"),
-        ({"module": f"{HERE}:sets"}, "not a subclass of torch.nn.Module"),
+        ({"module": f"{HERE}:set_flags"}, "not a subclass of torch.nn.Module"),
         ({"module": f"{HERE}:Faulty"}, "missing 1 required"),
         ({"module": f"{HERE}:Faulty", "arguments.fault": "shape"}, ", 69), not shape"),
         ({"module": f"{HERE}:Faulty", "arguments.fault": "exit"}, "SystemExit"),
     ],
 )
 def test_a_faulty_module_is_explained(config, tmp_path, capsys, settings, message):
-    assert train(config, *SHORT, *sets(**settings), "--out", tmp_path / "run") == 2
+    assert train(config, *SHORT, *set_flags(**settings), "--out", tmp_path / "run") == 2
     assert message in capsys.readouterr().err
 
 

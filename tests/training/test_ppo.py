@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from spades_env._core.layout import BIDDING, PLAYING, TABLE
-from spades_env.training.advantages import explained_variance, gae, keep_probs, nil_bonuses
-from spades_env.training.device.kernel import tables_tensor
-from spades_env.training.features import Choices
-from spades_env.training.ppo import Moves, policy_terms
+from spades_env.training.advantages import explained_variance, gae, nil_bonuses
+from spades_env.training.devices import tables_tensor
+from spades_env.training.encoding import PolicyInputs
+from spades_env.training.ppo import PolicyBatch, keep_probs, policy_terms
 from spades_env.training.rollout import Decisions
 
 
@@ -40,7 +40,7 @@ def test_explained_variance_is_of_the_real_rewards(share, explained):
     assert explained_variance(made, values, rewards) == pytest.approx(explained, abs=1e-6)
 
 
-def test_doubtful_and_costly_decisions_are_the_ones_kept():
+def test_decisions_with_large_gradients_are_kept_most_often():
     rng = np.random.default_rng(0)
     advantages, probs = [2, 2, *rng.normal(size=999)], [0.3, 0.999, *rng.random(999)]
     kept = keep_probs(torch.tensor(advantages), torch.tensor(probs).log(), 0.4).numpy()
@@ -55,7 +55,7 @@ def test_the_bonus_is_for_a_bid_of_nil_and_doubles_when_the_mover_is_blind():
 
 
 @pytest.mark.parametrize(
-    ("ratio", "advantage", "gain", "pulls", "clipped"),
+    ("ratio", "advantage", "gain", "has_gradient", "clipped"),
     [
         (1.1, 1, 1.1, True, 0),
         (1.5, 1, 1.2, False, 1),
@@ -64,12 +64,12 @@ def test_the_bonus_is_for_a_bid_of_nil_and_doubles_when_the_mover_is_blind():
         (0.5, 1, 0.5, True, 1),
     ],
 )
-def test_the_clip_ends_a_gain_but_never_hides_a_loss(ratio, advantage, gain, pulls, clipped):
+def test_clipping_limits_a_gain_but_never_a_loss(ratio, advantage, gain, has_gradient, clipped):
     logits, first = torch.zeros(2, requires_grad=True), torch.tensor([0])
-    choices = Choices(*[None] * 4, owners=torch.tensor([0, 0]), starts=torch.tensor([0, 2]))
+    choices = PolicyInputs(*[None] * 4, owners=torch.tensor([0, 0]), starts=torch.tensor([0, 2]))
     old = torch.tensor([log(0.5 / ratio)])
-    moves = Moves(choices, first, old, torch.tensor([advantage]), torch.ones(1), None)
+    moves = PolicyBatch(choices, first, old, torch.tensor([advantage]), torch.ones(1), None)
     terms = policy_terms(logits, moves, clip=0.2, imitate=False)
     terms.loss.backward()
     assert (-terms.loss.item(), terms.clip_fraction.item()) == pytest.approx((gain, clipped))
-    assert bool(logits.grad.any()) == pulls
+    assert bool(logits.grad.any()) == has_gradient

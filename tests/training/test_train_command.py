@@ -1,5 +1,6 @@
 """`spades train`: its config, its folder, and stopping and going on."""
 
+import json
 import shutil
 import signal
 import subprocess
@@ -8,12 +9,12 @@ import time
 from pathlib import Path
 
 import pytest
+import safetensors.numpy
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from spades_env import Rules
 from spades_env.agents import evaluate, load_agent
-from spades_env.training.checkpoint import load_checkpoint
-from spades_env.training.folder import CHECKPOINT, occupy
+from spades_env.training.checkpoint import CHECKPOINT_FILE, load_checkpoint, lock_folder
 from tests.training.support import TINY, progress, train
 
 ROOT = Path(__file__).parents[2]
@@ -23,9 +24,13 @@ def lowest(view):
     return view.legal_actions[0]
 
 
+@pytest.mark.slow
 def test_a_run_leaves_a_model_and_a_log_and_goes_on(config, tmp_path):
     out = tmp_path / "run"
-    assert train(config, "--minutes", 0.04, "--out", out, "--rules", "jokers") == 0
+    assert (
+        train(config, "--hands", 192, "--set", "match_hands=192", "--out", out, "--rules", "jokers")
+        == 0
+    )
     assert evaluate(str(out), "random", pairs=1).matches == 2
     assert "deck=standard" in load_agent(str(out)).caveat(Rules())
     log = EventAccumulator(str(out)).Reload()
@@ -40,26 +45,13 @@ def test_a_run_leaves_a_model_and_a_log_and_goes_on(config, tmp_path):
     before = progress(out)
     assert train("--resume", "--out", out, "--minutes", 0.01) == 0
     assert progress(out).hands > before.hands
-    steps = load_checkpoint(out / CHECKPOINT).optimizer["critic.0.weight/step"]
+    steps = load_checkpoint(out / CHECKPOINT_FILE).optimizer["critic.0.weight/step"]
     assert steps == 2 * progress(out).iterations
 
 
 def test_a_run_can_start_from_a_model_against_a_fixed_opponent(tmp_path):
-    assert (
-        train(
-            "--start-from",
-            "champion",
-            "--against",
-            "easy",
-            "--hands",
-            1,
-            "--set",
-            "hands_per_iteration=16",
-            "--out",
-            tmp_path,
-        )
-        == 0
-    )
+    flags = ["--start-from", "champion", "--against", "easy", "--set", "hands_per_iteration=16"]
+    assert train(*flags, "--hands", 1, "--out", tmp_path) == 0
     runs = load_agent(str(tmp_path)).model.runs
     assert runs[:-1] == load_agent("champion").model.runs
     assert (runs[-1]["config"]["opponents"], runs[-1]["config"]["partners"]) == ({"easy": 1}, {})
@@ -73,6 +65,12 @@ def test_a_run_can_give_its_model_larger_networks(config, tmp_path, capsys):
     config.write_text(TINY.replace("[4]", "[1]"))
     assert train(config, *start, "--out", tmp_path / "shrunk") == 2
     assert "can only grow" in capsys.readouterr().err
+
+
+def test_only_the_default_widths_leave_a_start_model_as_it_is(tmp_path, capsys):
+    flags = ["--start-from", "champion", "--set", "network.player_trunk=256,160"]
+    assert train(*flags, "--out", tmp_path) == 2
+    assert "player_trunk must be at least [512, 384, 384]" in capsys.readouterr().err
 
 
 @pytest.fixture
@@ -95,11 +93,11 @@ def test_a_checkpoint_of_format_1_resumes(old_run):
         (["--resume", "--minutes", -1], "minutes must be"),
     ],
 )
-def test_a_run_is_never_overwritten_unasked(old_run, capsys, flags, message):
-    before = (old_run / CHECKPOINT).read_bytes()
+def test_a_run_is_never_overwritten_by_mistake(old_run, capsys, flags, message):
+    before = (old_run / CHECKPOINT_FILE).read_bytes()
     assert train("--out", old_run, *flags) == 2
     assert message in capsys.readouterr().err
-    assert (old_run / CHECKPOINT).read_bytes() == before
+    assert (old_run / CHECKPOINT_FILE).read_bytes() == before
 
 
 def test_a_checkpoint_alone_starts_no_code(config, tmp_path, capsys):
@@ -117,23 +115,44 @@ def test_a_checkpoint_alone_starts_no_code(config, tmp_path, capsys):
 
 
 def test_two_trainers_cannot_share_a_folder(tmp_path, capsys):
-    with occupy(tmp_path):
+    with lock_folder(tmp_path):
         assert train("--out", tmp_path) == 2
     assert "another run" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"past": -1}, "past must be a whole number from 0 to 100"),
+        ({"progress": {"hands": "many"}}, "progress.hands must be a whole number"),
+        ({"config": {"clp": 0.1}}, "did you mean 'clip'"),
+    ],
+)
+def test_a_damaged_header_is_explained(old_run, capsys, change, message):
+    path = old_run / CHECKPOINT_FILE
+    with safetensors.safe_open(path, "numpy") as file:
+        header = json.loads(file.metadata()["spades_env"]) | change
+    tensors = safetensors.numpy.load_file(path)
+    safetensors.numpy.save_file(tensors, path, {"spades_env": json.dumps(header)})
+    assert train("--resume", "--out", old_run, "--minutes", 1) == 2
+    said = capsys.readouterr().err
+    assert f"{path} is damaged" in said
+    assert message in said
+
+
 def test_a_cut_checkpoint_is_named(old_run, capsys):
-    (old_run / CHECKPOINT).write_bytes((old_run / CHECKPOINT).read_bytes()[:-9])
+    (old_run / CHECKPOINT_FILE).write_bytes((old_run / CHECKPOINT_FILE).read_bytes()[:-9])
     assert train("--resume", "--out", old_run, "--minutes", 1) == 2
     assert "damaged" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_or_killed_run_keeps_its_work(config, tmp_path, stop):
     out = tmp_path / "run"
     command = [sys.executable, "-m", "spades_env", "train", config, "--out", out]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as trainer:
-        while trainer.poll() is None and not (out / CHECKPOINT).exists():
+        while trainer.poll() is None and not (out / CHECKPOINT_FILE).exists():
             time.sleep(0.05)
         trainer.send_signal(stop)
         said = trainer.communicate()[0]

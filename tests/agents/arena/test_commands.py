@@ -39,6 +39,7 @@ def test_eval_prints_a_table_and_warns_of_untrained_rules(capsys):
     assert "champion was not trained with target=20" in output.err
 
 
+@pytest.mark.slow
 def test_the_ladder_ranks_and_draws(tmp_path, capsys):
     command = ["ladder", "easy", "random", "standard", "--pairs", "10"]
     assert main([*command, "--json", "--plot", str(tmp_path / "ladder.png")]) == 0
@@ -79,6 +80,7 @@ def test_eval_tests_sequentially_and_plays_single_hands(capsys):
     assert main([*command.split(), "--pairs", "3"]) == 2
 
 
+@pytest.mark.slow
 def test_crossplay_gives_every_partnership(tmp_path, capsys):
     command = "crossplay standard easy --opponents noisy --pairs 4 --seed 5"
     result = json.loads(printed(capsys, f"{command} --json"))

@@ -8,8 +8,8 @@ import pytest
 
 from spades_env import Rules, SpadesError
 from spades_env.agents import Agent, evaluate, evaluate_hands, load_agent
-from spades_env.agents.arena.hands import play_hands
-from spades_env.agents.arena.scores import Scores
+from spades_env.agents.arena.hands import StartingScores, play_hands
+from spades_env.agents.arena.runner import ignore_progress
 
 SHORT = "target=200"
 
@@ -35,8 +35,8 @@ def test_swapping_the_agents_mirrors_it_and_workers_change_nothing():
     assert there.luck_adjusted.win_rate == pytest.approx(1 - back.luck_adjusted.win_rate, abs=1e-4)
 
 
-class Loose(Agent):
-    """`champion-v1`, but for one move in thirty."""
+class SlightlyWorse(Agent):
+    """`champion-v1`, except that `standard-v1` makes one move in thirty."""
 
     parts = load_agent("champion-v1"), load_agent("standard-v1")
 
@@ -45,7 +45,7 @@ class Loose(Agent):
 
 
 def test_the_critic_takes_out_noise_and_leaves_the_loss():
-    result = evaluate_hands(Loose(), "champion-v1", hands=300, rules=SHORT)
+    result = evaluate_hands(SlightlyWorse(), "champion-v1", hands=300, rules=SHORT)
     plain, adjusted = result.chance_per_hand_ci, result.luck_adjusted.chance_per_hand_ci
     assert adjusted[1] - adjusted[0] < 0.9 * (plain[1] - plain[0])
     assert plain[0] < result.luck_adjusted.chance_per_hand < plain[1]
@@ -53,7 +53,7 @@ def test_the_critic_takes_out_noise_and_leaves_the_loss():
 
 def test_a_judge_that_sees_to_the_end_finds_no_luck(monkeypatch):
     """Then each move's gain is exact, and the gains add up to the result."""
-    monkeypatch.setattr("spades_env.agents.arena.luck._CARDS_AHEAD", 52)
+    monkeypatch.setattr("spades_env.agents.arena.hands._CARDS_AHEAD", 52)
     agents = [load_agent("standard-v1"), load_agent("easy")]
     (chunk,) = islice(play_hands(agents, [Rules.parse(SHORT)], 0, 4, workers=1), 1)
     assert chunk.results["points"].any()
@@ -87,7 +87,8 @@ def test_pooled_rules_share_the_deals():
 
 
 def test_scores_come_from_every_stage_of_a_match_with_new_cards():
-    scores = Scores.of_self_play(load_agent("standard-v1"), Rules(), np.arange(10), Event())
+    agent = load_agent("standard-v1")
+    scores = StartingScores(agent, Rules(), np.arange(10), Event(), ignore_progress)
     tables, sources = scores.deal(np.arange(300))
     assert set(sources) == set(range(10))
     assert 9 < scores.hands_per_match < 15

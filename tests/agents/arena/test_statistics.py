@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 
 from spades_env.agents import evaluate
-from spades_env.agents.arena.ratings import fit_elo
-from spades_env.agents.arena.sequential import sequential_test
-from spades_env.agents.arena.statistics import ratio_interval, win_interval
+from spades_env.agents.arena.statistics import (
+    fit_elo,
+    ratio_interval,
+    sequential_test,
+    student_t,
+    win_interval,
+)
 
 
 @pytest.mark.parametrize("chances", [(0.2, 0.5, 0.3), (0.002, 0.048, 0.95), (0.05, 0.9, 0.05)])
@@ -44,6 +48,11 @@ def test_the_interval_of_a_few_pairs_covers_the_truth_too(size):
         low <= 5 <= high for low, high in (ratio_interval(x, np.ones(size)) for x in samples)
     ]
     assert 0.935 < np.mean(covered) < 0.965
+
+
+@pytest.mark.parametrize(("freedom", "exact"), [(1, 12.706), (5.5, 2.502), (7, 2.365), (60, 2.0)])
+def test_students_t_is_near_its_true_value(freedom, exact):
+    assert student_t(freedom) == pytest.approx(exact, rel=0.005)
 
 
 def test_pairs_that_happen_to_agree_give_no_interval():

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from spades_env import Game, Rules, SpadesError
 from spades_env.agents import Agent, AgentError, evaluate, load_agent
-from spades_env.agents.arena.duplicate import play_pairs, summarise
+from spades_env.agents.arena.duplicate import play_pairs, summarise_pairs
 from spades_env.cli import main
 
 
@@ -18,6 +18,7 @@ def test_an_agent_draws_exactly_with_itself():
     assert result.sides["a"] == result.sides["b"]
 
 
+@pytest.mark.slow
 def test_the_result_depends_on_the_seed_and_not_on_the_workers():
     def result(**how):
         return evaluate("champion", "noisy", pairs=9, rules="target=150", **how)
@@ -33,10 +34,11 @@ def test_swapping_the_agents_mirrors_the_result():
 
 def test_the_arena_plays_the_matches_that_a_game_would():
     agents, logs = [load_agent("noisy"), load_agent("easy")], []
-    chunks = list(play_pairs(agents, Rules(), 7, 3, sink=lambda *match: logs.append(match)))
-    result = summarise(agents, Rules(), 7, chunks)
+    chunks = list(play_pairs(agents, Rules(), 7, 3, on_match=lambda *match: logs.append(match)))
+    result = summarise_pairs(agents, Rules(), 7, chunks)
     wins, lead, hands, sets, second_tricks = Counter(), Counter(), Counter(), 0, 0
-    for _, seed, a_side, actions in logs:
+    for _, seed, players, actions in logs:
+        a_side = players.index("noisy")
         game = Game(seed=seed)
         while not game.over:
             game.step(agents[game.turn % 2 != a_side].choose(game.view(), game.luck))

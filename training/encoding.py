@@ -1,4 +1,4 @@
-"""The networks' inputs as tensors, written by the kernels that `agents/neural` plays with."""
+"""Encoding tables as the networks' input tensors, with the same kernels that play uses."""
 
 from typing import Any, NamedTuple
 
@@ -21,35 +21,32 @@ from spades_env.agents.neural.features.inputs import (
     width,
 )
 from spades_env.agents.neural.features.open_table import write_matches, write_open
-from spades_env.training.device.kernel import device_kernel
+from spades_env.training.devices import device_kernel
 
 
-class Choices(NamedTuple):
-    """As in `agents/neural/features/choices.py`, with the views for a user's own module."""
+class PolicyInputs(NamedTuple):
+    """n decisions with m options in all. Those of decision i are `starts[i]:starts[i + 1]`."""
 
-    views: Tensor
-    situations: Tensor
-    options: Tensor
-    moves: Tensor
-    owners: Tensor
-    starts: Tensor
-
-
-def _blank(rows: int, record: np.dtype[Any], beside: Tensor) -> Tensor:
-    return torch.zeros(rows, width(record), device=beside.device)
+    views: Tensor  # (n, bytes in a table) what a user's own module is given its inputs from
+    situations: Tensor  # (n, width) the features that a decision's options have in common
+    options: Tensor  # (m, width)
+    moves: Tensor  # (m,) the bid or card of each option
+    owners: Tensor  # (m,) the decision of each option
+    starts: Tensor  # (n + 1,)
 
 
-def _blank_with_contexts(record: np.dtype[Any], contexts: Tensor) -> Tensor:
+def _rows_ending_in(contexts: Tensor, record: np.dtype[Any]) -> Tensor:
+    """Rows as wide as `record`, zero apart from the context block at their end."""
     return torch.nn.functional.pad(contexts, (width(record) - width(CONTEXT), 0))
 
 
 @device_kernel(tables=TABLE, views=TABLE)
-def _views(first: int, last: int, tables: Tables, rows: Ints, views: Tables, rng: Ints) -> None:
-    take_views(tables, rows[first:last], views[first:last], rng[first:last])
+def _views(first: int, last: int, tables: Tables, rows: Ints, views: Tables, seeds: Ints) -> None:
+    take_views(tables, rows[first:last], views[first:last], seeds[first:last])
 
 
 def views_at(tables: Tensor, rows: Tensor) -> Tensor:
-    """The views of the seats to move."""
+    """What the seat to move can see, at each of `rows`."""
     views = tables.new_empty(len(rows), TABLE.itemsize)
     _views(len(rows), tables, rows, views, torch.empty_like(rows))
     return views
@@ -61,7 +58,8 @@ def _contexts(first: int, last: int, views: Tables, rows: Rows) -> None:
 
 
 def encode_contexts(views: Tensor) -> Tensor:
-    contexts = _blank(len(views), CONTEXT, views)
+    """The block of features that both the policy and the critic read."""
+    contexts = torch.zeros(len(views), width(CONTEXT), device=views.device)
     _contexts(len(views), views, contexts)
     return contexts
 
@@ -87,28 +85,29 @@ def _cards(
     write_cards(views[first:last], rows[first:last], options[at:], moves[at:])
 
 
-def encode(views: Tensor, bidding: bool, contexts: Tensor) -> Choices:
-    """The choices of `views`, which are all in the bidding or all past it."""
+def encode_decisions(views: Tensor, bidding: bool, contexts: Tensor) -> PolicyInputs:
+    """The policy's inputs. The `views` are either all in the bidding or all past it."""
     sizes = torch.zeros(len(views) + 1, dtype=torch.int64, device=views.device)
     _sizes(len(views), views, sizes[1:])
     starts = sizes.cumsum(0)
     total = int(starts[-1])
-    situations = _blank_with_contexts(SITUATION, contexts)
-    options, moves = _blank(total, BID if bidding else CARD_OPTION, views), starts.new_empty(total)
+    situations = _rows_ending_in(contexts, SITUATION)
+    options = torch.zeros(total, width(BID if bidding else CARD_OPTION), device=views.device)
+    moves = starts.new_empty(total)
     (_bids if bidding else _cards)(len(views), views, starts, situations, options, moves)
     owners = torch.repeat_interleave(sizes[1:], output_size=total)
-    return Choices(views, situations, options, moves, owners, starts)
+    return PolicyInputs(views, situations, options, moves, owners, starts)
 
 
-@device_kernel(tables=TABLE, room=TABLE, rows=OPEN_TABLE)
-def _open(first: int, last: int, tables: Tables, seated: Ints, room: Tables, rows: Rows) -> None:
-    write_open(tables[first:last], seated[first:last], room[first:last], rows[first:last])
+@device_kernel(tables=TABLE, spare=TABLE, rows=OPEN_TABLE)
+def _open(first: int, last: int, tables: Tables, kinds: Ints, spare: Tables, rows: Rows) -> None:
+    write_open(tables[first:last], kinds[first:last], spare[first:last], rows[first:last])
 
 
-def encode_open(tables: Tensor, seated: Tensor, contexts: Tensor) -> Tensor:
-    """The critic's input for whole tables. `seated` has shape (n, 4)."""
-    rows = _blank_with_contexts(OPEN_TABLE, contexts)
-    _open(len(tables), tables, seated, torch.empty_like(tables), rows)
+def encode_for_critic(tables: Tensor, seat_kinds: Tensor, contexts: Tensor) -> Tensor:
+    """The critic's input, with all four hands. `seat_kinds`, shape (n, 4), says who is playing."""
+    rows = _rows_ending_in(contexts, OPEN_TABLE)
+    _open(len(tables), tables, seat_kinds, torch.empty_like(tables), rows)
     return rows
 
 
@@ -117,8 +116,8 @@ def _matches(first: int, last: int, tables: Tables, ours: Rows, theirs: Rows) ->
     write_matches(tables[first:last], ours[first:last], theirs[first:last])
 
 
-def encode_match(tables: Tensor) -> Tensor:
-    """The score between hands as each side sees it, shape (2, n, width)."""
+def encode_scores(tables: Tensor) -> Tensor:
+    """The match model's input: the score as each side sees it, shape (2, n, width)."""
     sides = torch.zeros(2, len(tables), width(MATCH), device=tables.device)
     _matches(len(tables), tables, sides[0], sides[1])
     return sides

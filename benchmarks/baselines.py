@@ -1,0 +1,30 @@
+"""`spades bench baselines`: the table and the picture in docs/baselines.md."""
+
+from math import nan
+from pathlib import Path
+
+from spades_env.agents import evaluate
+from spades_env.benchmarks.learning_curve import draw_curves, read_curves
+
+_TAGS = ("pool/standard-v1", "critic/explained_variance", "play/nil_success", "entropy/player")
+_PAIRS_BY_OPPONENT = {"standard-v1": 500, "champion-v1": 150}
+_SEED = 3026
+
+
+def main(*, runs: tuple[Path, ...], plot: Path) -> None:
+    """Draw runs' curves, and print their wins and leads against standard-v1 and champion-v1.
+
+    Args:
+        runs: The folders of runs with different seeds. Each gets a row of a Markdown table.
+        plot: The .png, .svg or .pdf file to write.
+    """
+    draw_curves(plot, [read_curves(run, _TAGS) for run in runs])
+    for number, run in enumerate(runs, 1):
+        cells = [str(number)]
+        for opponent, pairs in _PAIRS_BY_OPPONENT.items():
+            result = evaluate(str(run.resolve()), opponent, pairs=pairs, seed=_SEED, workers=1)
+            wins = result.win_rate, *result.win_rate_ci
+            lead = result.points_per_hand, *(result.points_per_hand_ci or (nan, nan))
+            cells.append("{:.1%} ({:.1%} to {:.1%})".format(*wins))
+            cells.append("{:+.1f} ({:+.1f} to {:+.1f})".format(*lead))
+        print("|", " | ".join(cells), "|", flush=True)

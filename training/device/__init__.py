@@ -1,1 +1,0 @@
-"""Where training runs: kernels on tensors, CUDA, and ranks."""

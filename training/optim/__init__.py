@@ -1,1 +1,0 @@
-"""Changing the weights: the optimizers, restarting dead units, and growing a network."""

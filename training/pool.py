@@ -1,0 +1,120 @@
+"""Who plays in training: the learner, its partners and opponents, and the bot that it imitates."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from spades_env._core.layout import BIDDING, TABLE, Ints, Tables
+from spades_env.agents.base import Agent
+from spades_env.agents.bots.counting import nil_danger
+from spades_env.agents.bots.players import RuleBot
+from spades_env.agents.bots.standard import standard_choice
+from spades_env.agents.names import load_agent
+from spades_env.agents.neural.features.inputs import Floats
+from spades_env.agents.neural.features.open_table import ITSELF, OTHER_NETWORK, RULE_BOT
+from spades_env.agents.neural.model import Model
+from spades_env.agents.neural.player import NetworkPlayer
+from spades_env.agents.options import distinct_moves, stand_in
+from spades_env.agents.search.players import ReadablePlayer
+from spades_env.training.config import PAST, Config
+from spades_env.training.devices import device_kernel
+from spades_env.training.networks import Networks
+
+# A model without search is loaded as `Networks`, so that it plays in torch on the tables' device.
+PoolMember = Agent | Networks
+
+LEARNER = 0  # the learner's index in the pool
+MAX_PAST_MODELS = 6
+
+# These agents play a model without search. They differ only in their pick among equivalent cards.
+_MODEL_PLAYERS = NetworkPlayer, ReadablePlayer
+_IMITATED_NIL_DANGER = 0.7  # the imitated bot bids nil on any hand with less danger than this
+_IMITATED_BLIND_NIL_PROB = 0.15
+
+
+class PlayerPool:
+    """The learner, and the agents that the settings `partners` and `opponents` name.
+
+    Attributes:
+        names: Each member's name in the config. The learner's is "".
+        members: The players, in the same order.
+        past: The learner's earlier models. In each iteration, one of them plays as "past".
+    """
+
+    def __init__(self, config: Config, learner: Networks, past: Sequence[Model] = ()) -> None:
+        self._config, self.past = config, list(past)
+        self.names = ["", *(config.partners | config.opponents)]
+        self.members = [learner, *(_load_member(name, learner) for name in self.names[1:])]
+
+    def add_past_model(self, model: Model, rng: np.random.Generator) -> None:
+        """Keep a model. To make room a random one is dropped, so a few old ones tend to survive."""
+        if len(self.past) >= MAX_PAST_MODELS:
+            del self.past[rng.integers(len(self.past))]
+        self.past.append(model)
+
+    def draw_seating(self, tables: int, rng: np.random.Generator) -> Ints:
+        """Who plays one hand at each table: an index into `members`, shape (tables, 4)."""
+        for name, member in zip(self.names, self.members, strict=True):
+            if name == PAST and isinstance(member, Networks):
+                member.restore(self.past[rng.integers(len(self.past))].weights)
+        rows, seat = np.arange(tables), rng.integers(4, size=tables)
+        seating = np.full((tables, 4), LEARNER)
+        seating[rows, seat ^ 2] = self._draw(self._config.partners, rng.random(tables))
+        opponents = self._draw(self._config.opponents, rng.random(tables))
+        seating[rows, seat ^ 1] = seating[rows, seat ^ 3] = opponents
+        if share := self._config.mixed_opponents:
+            mixed = np.flatnonzero((opponents == LEARNER) & (rng.random(tables) < share))
+            partners = self._draw(self._config.partners, rng.random(len(mixed)))
+            seating[mixed, seat[mixed] ^ rng.choice([1, 3], len(mixed))] = partners
+        return seating
+
+    def _draw(self, shares: dict[str, float], rolls: NDArray[np.float64]) -> Ints:
+        """A member for each uniform roll. The learner gets whatever share the others leave."""
+        indices = np.array([*(self.names.index(name, 1) for name in shares), LEARNER])
+        return indices[np.searchsorted(np.cumsum(list(shares.values())), rolls)]
+
+    def kinds(self) -> list[int]:
+        """What the critic is told about each member: ITSELF, RULE_BOT or OTHER_NETWORK."""
+        others = self.members[1:]
+        return [ITSELF, *(RULE_BOT if isinstance(m, RuleBot) else OTHER_NETWORK for m in others)]
+
+    def close(self) -> None:
+        for member in self.members:
+            if isinstance(member, Agent):
+                member.close()
+
+
+def _load_member(name: str, learner: Networks) -> PoolMember:
+    if name == PAST:
+        return Networks(learner.architecture, learner.own).to(learner.device).eval()
+    agent = load_agent(name)
+    if isinstance(agent, NetworkPlayer) and type(agent) in _MODEL_PLAYERS:
+        return Networks.from_model(agent.model, learner.device)
+    return agent
+
+
+def imitated_moves(views: Tensor, rng: torch.Generator) -> Tensor:
+    """The moves that a new model copies: `standard-v1`'s, with more nils so that it learns them."""
+    rolls = torch.rand(len(views), generator=rng, device=views.device)
+    moves = torch.empty_like(rolls, dtype=torch.int64)
+    _write_imitated_moves(len(views), views, rolls, moves)
+    return moves
+
+
+@device_kernel(views=TABLE)
+def _write_imitated_moves(first: int, last: int, views: Tables, rolls: Floats, moves: Ints) -> None:
+    for index in range(first, last):
+        view = views[index]
+        seat, distinct = view.turn, distinct_moves(view)
+        moves[index] = stand_in(distinct, standard_choice(view)[0])
+        nil_is_legal = view.phase == BIDDING and distinct & 1 != 0
+        if nil_is_legal and view.bids[seat ^ 2] != 0:
+            if view.looked[seat]:
+                bids_nil = nil_danger(view.rules.deck, view.hands[seat]) < _IMITATED_NIL_DANGER
+            else:
+                bids_nil = rolls[index] < _IMITATED_BLIND_NIL_PROB
+            if bids_nil:
+                moves[index] = 0
