@@ -10,7 +10,7 @@ from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.hand_values import write_values
 from spades_env.training.config import Config
 from spades_env.training.devices import device_kernel, table_field
-from spades_env.training.encoding import encode_for_critic, encode_scores
+from spades_env.training.input_tensors import encode_for_critic, encode_scores
 from spades_env.training.metrics import Stopwatch
 from spades_env.training.networks import Networks
 from spades_env.training.rollout import Decisions

@@ -22,7 +22,7 @@ from spades_env.agents.neural.torch_adapter import build_module, module_logits
 from spades_env.agents.user_code import users_code
 from spades_env.errors import SpadesError
 from spades_env.training.devices import Ranks, tables_array
-from spades_env.training.encoding import PolicyInputs
+from spades_env.training.input_tensors import PolicyTensors
 
 _OUTPUT_STACKS = ("head", "belief", "critic", "match")
 # A unit is dead if it fires on fewer than this share of its inputs. The rarest phase of the game
@@ -76,7 +76,7 @@ class Networks(nn.ModuleDict):
         return next(self.parameters()).device
 
     def option_logits(
-        self, inputs: PolicyInputs, bidding: bool, stride: int = 0
+        self, inputs: PolicyTensors, bidding: bool, stride: int = 0
     ) -> tuple[Tensor, Tensor]:
         """Run a policy.
 
@@ -94,7 +94,7 @@ class Networks(nn.ModuleDict):
         options += self[f"{role}_share"](hidden).index_select(0, inputs.owners)
         return self[f"{role}_head"](options.relu_())[:, 0], hidden[wanted]
 
-    def _own_logits(self, own: OwnModule, inputs: PolicyInputs) -> Tensor:
+    def _own_logits(self, own: OwnModule, inputs: PolicyTensors) -> Tensor:
         if not len(inputs.views):  # few modules are written to accept an empty batch
             return inputs.situations.new_empty(0)
         owners, moves = inputs.owners.cpu().numpy(), inputs.moves.cpu().numpy()

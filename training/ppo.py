@@ -22,7 +22,7 @@ from spades_env.training.checkpoint import Checkpoint, RunProgress
 from spades_env.training.config import Config
 from spades_env.training.dealing import TrainingMatches
 from spades_env.training.devices import Ranks, allow_tf32, device_kernel, table_field
-from spades_env.training.encoding import PolicyInputs, encode_decisions, views_at
+from spades_env.training.input_tensors import PolicyTensors, encode_decisions, views_at
 from spades_env.training.metrics import Stopwatch, play_metrics
 from spades_env.training.networks import Networks, resetting_dead_units
 from spades_env.training.optimizers import make_optimizer, optimizer_tensors
@@ -43,7 +43,7 @@ _IGNORE_INDEX = -100  # the class that torch's cross-entropy skips
 class PolicyBatch(NamedTuple):
     """The bids, or the cards, of a minibatch."""
 
-    inputs: PolicyInputs
+    inputs: PolicyTensors
     chosen: Tensor  # the index of each move among the options
     old_log_probs: Tensor
     advantages: Tensor

@@ -20,7 +20,7 @@ from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.options import distinct_moves
 from spades_env.agents.seating import let_move
 from spades_env.training.devices import device_kernel, tables_array, tables_tensor
-from spades_env.training.encoding import PolicyInputs, encode_contexts, encode_decisions
+from spades_env.training.input_tensors import PolicyTensors, encode_contexts, encode_decisions
 from spades_env.training.metrics import Stopwatch
 from spades_env.training.networks import Networks
 from spades_env.training.pool import LEARNER, PoolMember, imitated_moves
@@ -149,7 +149,7 @@ def _play_until_waiting(
 
 
 def _logits_by_member(
-    members: Sequence[PoolMember], counts: list[int], inputs: PolicyInputs, bidding: bool
+    members: Sequence[PoolMember], counts: list[int], inputs: PolicyTensors, bidding: bool
 ) -> list[Tensor]:
     """Each member's logits for its own `counts[member]` decisions in `inputs`."""
     decision_edges = [0, *accumulate(counts)]

@@ -64,7 +64,7 @@ def _run(arguments: list[str]) -> None:
         notice = "Compiling the engine. This happens once, and takes up to a minute."
         on_first_compile(lambda: print(notice, file=sys.stderr, flush=True))
     module = import_module(f"spades_env.cli.{_COMMANDS[command][0]}")
-    if command == "bench":
+    if command == "bench":  # it has no `main` of its own, and hands over to a benchmark's
         command, module, flags = module.select_benchmark(flags)
     # Our matrix products are small. On a busy machine, BLAS's threads only wait for each other.
     with threadpool_limits(1, "blas"):

@@ -6,7 +6,7 @@ import torch
 
 from spades_env._core.layout import BIDDING
 from spades_env.agents import load_agent
-from spades_env.training import devices, encoding
+from spades_env.training import devices, input_tensors
 from spades_env.training.config import Config
 from spades_env.training.dealing import TrainingMatches
 from spades_env.training.devices import table_field
@@ -58,12 +58,16 @@ def test_the_networks_get_the_same_inputs():
 
     def inputs(tables):
         seat_kinds = torch.arange(4 * len(tables), device=tables.device).view(-1, 4) % 3
-        yield encoding.encode_for_critic(tables, seat_kinds, encoding.encode_contexts(tables))
-        yield encoding.encode_scores(tables)
+        yield input_tensors.encode_for_critic(
+            tables, seat_kinds, input_tensors.encode_contexts(tables)
+        )
+        yield input_tensors.encode_scores(tables)
         for bidding in (True, False):
             rows = ((table_field(tables, "phase") == BIDDING) == bidding).nonzero()[:, 0]
-            views = encoding.views_at(tables, rows)
-            yield from encoding.encode_decisions(views, bidding, encoding.encode_contexts(views))
+            views = input_tensors.views_at(tables, rows)
+            yield from input_tensors.encode_decisions(
+                views, bidding, input_tensors.encode_contexts(views)
+            )
 
     for ours, theirs in zip(inputs(made.positions), inputs(made.positions.cuda()), strict=True):
         torch.testing.assert_close(ours, theirs.cpu())

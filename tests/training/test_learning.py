@@ -22,7 +22,7 @@ from spades_env.agents.neural.perceptron import Perceptron
 from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.agents.seating import let_move
 from spades_env.rows import views_of
-from spades_env.training import encoding, metrics
+from spades_env.training import input_tensors, metrics
 from spades_env.training.advantages import Trajectories, estimate_targets
 from spades_env.training.checkpoint import Checkpoint
 from spades_env.training.dealing import TrainingMatches, rule_coverage
@@ -50,7 +50,7 @@ def one_thread():
 
 
 def as_tensors(choices):
-    return encoding.PolicyInputs(None, *map(torch.tensor, choices))
+    return input_tensors.PolicyTensors(None, *map(torch.tensor, choices))
 
 
 def dealt(tables, **settings):
@@ -269,17 +269,18 @@ def test_training_gives_the_networks_the_inputs_that_play_does():
     )
     one_by_one = [encode_open(tables[[row]])[0] for row in range(len(tables))]
     assert (
-        encoding.encode_for_critic(made.positions, seat_kinds, made.contexts).numpy() == one_by_one
+        input_tensors.encode_for_critic(made.positions, seat_kinds, made.contexts).numpy()
+        == one_by_one
     ).all()
-    assert (encoding.encode_scores(made.positions).numpy() == encode_match(tables)).all()
+    assert (input_tensors.encode_scores(made.positions).numpy() == encode_match(tables)).all()
     for bidding in (True, False):
         rows = np.flatnonzero((tables["phase"] == BIDDING) == bidding)
         in_play, views = (
             views_of(tables, rows)[0]._tables,
-            encoding.views_at(made.positions, torch.tensor(rows)),
+            input_tensors.views_at(made.positions, torch.tensor(rows)),
         )
         assert views.numpy().tobytes() == in_play.tobytes()
-        in_training = encoding.encode_decisions(views, bidding, made.contexts[rows])
+        in_training = input_tensors.encode_decisions(views, bidding, made.contexts[rows])
         assert all(map(torch.equal, in_training[1:], as_tensors(encode(in_play, bidding))[1:]))
 
 

@@ -9,7 +9,7 @@ import torch
 from spades_env._core.layout import BIDDING, PLAYING, TABLE
 from spades_env.training.advantages import explained_variance, gae, nil_bonuses
 from spades_env.training.devices import tables_tensor
-from spades_env.training.encoding import PolicyInputs
+from spades_env.training.input_tensors import PolicyTensors
 from spades_env.training.ppo import PolicyBatch, keep_probs, policy_terms
 from spades_env.training.rollout import Decisions
 
@@ -66,7 +66,7 @@ def test_the_bonus_is_for_a_bid_of_nil_and_doubles_when_the_mover_is_blind():
 )
 def test_clipping_limits_a_gain_but_never_a_loss(ratio, advantage, gain, has_gradient, clipped):
     logits, first = torch.zeros(2, requires_grad=True), torch.tensor([0])
-    choices = PolicyInputs(*[None] * 4, owners=torch.tensor([0, 0]), starts=torch.tensor([0, 2]))
+    choices = PolicyTensors(*[None] * 4, owners=torch.tensor([0, 0]), starts=torch.tensor([0, 2]))
     old = torch.tensor([log(0.5 / ratio)])
     moves = PolicyBatch(choices, first, old, torch.tensor([advantage]), torch.ones(1), None)
     terms = policy_terms(logits, moves, clip=0.2, imitate=False)

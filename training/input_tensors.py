@@ -24,10 +24,10 @@ from spades_env.agents.neural.features.open_table import write_matches, write_op
 from spades_env.training.devices import device_kernel
 
 
-class PolicyInputs(NamedTuple):
+class PolicyTensors(NamedTuple):
     """n decisions with m options in all. Those of decision i are `starts[i]:starts[i + 1]`."""
 
-    views: Tensor  # (n, bytes in a table) what a user's own module is given its inputs from
+    views: Tensor  # (n, bytes in a table) a user's own module gets its inputs from these
     situations: Tensor  # (n, width) the features that a decision's options have in common
     options: Tensor  # (m, width)
     moves: Tensor  # (m,) the bid or card of each option
@@ -85,7 +85,7 @@ def _cards(
     write_cards(views[first:last], rows[first:last], options[at:], moves[at:])
 
 
-def encode_decisions(views: Tensor, bidding: bool, contexts: Tensor) -> PolicyInputs:
+def encode_decisions(views: Tensor, bidding: bool, contexts: Tensor) -> PolicyTensors:
     """The policy's inputs. The `views` are either all in the bidding or all past it."""
     sizes = torch.zeros(len(views) + 1, dtype=torch.int64, device=views.device)
     _sizes(len(views), views, sizes[1:])
@@ -96,7 +96,7 @@ def encode_decisions(views: Tensor, bidding: bool, contexts: Tensor) -> PolicyIn
     moves = starts.new_empty(total)
     (_bids if bidding else _cards)(len(views), views, starts, situations, options, moves)
     owners = torch.repeat_interleave(sizes[1:], output_size=total)
-    return PolicyInputs(views, situations, options, moves, owners, starts)
+    return PolicyTensors(views, situations, options, moves, owners, starts)
 
 
 @device_kernel(tables=TABLE, spare=TABLE, rows=OPEN_TABLE)
