@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 from spades_env._core.layout import BIDDING, HAND_OVER, Ints
 from spades_env.cards import ACTIONS
 from spades_env.errors import SpadesError, quote
+from spades_env.game import View
 from spades_env.rules import Rules
-from spades_env.view import View, Views
+from spades_env.views import Views
 
 MOST_DEALS = 10_000  # The most deals that a user may ask an agent to sample for one move.
 
@@ -118,7 +119,7 @@ def check_turns(views: Views | Sequence[View]) -> Views:
     return views
 
 
-def checked(views: Views | Sequence[View], luck: ArrayLike) -> tuple[Views, Ints]:
+def check_inputs(views: Views | Sequence[View], luck: ArrayLike) -> tuple[Views, Ints]:
     """Check the arguments of `act`, and return the views and seeds as kernels take them."""
     views = check_turns(views)
     try:
@@ -169,7 +170,7 @@ class Combined(Agent):
         return [(agent, rows) for agent, rows in shares if len(rows)]
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        views, seeds = checked(views, luck)
+        views, seeds = check_inputs(views, luck)
         actions = np.empty(len(views), np.int64)
         for agent, rows in self._rows_by_agent(views):
             with _reindexing_errors(rows):
@@ -178,7 +179,7 @@ class Combined(Agent):
         return actions
 
     def weigh(self, views: Views, luck: Ints) -> NDArray[np.float32]:
-        views, seeds = checked(views, luck)
+        views, seeds = check_inputs(views, luck)
         weights = np.empty((len(views), ACTIONS), np.float32)
         for agent, rows in self._rows_by_agent(views):
             with _reindexing_errors(rows):

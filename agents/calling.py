@@ -11,13 +11,11 @@ from traceback import extract_tb
 import numpy as np
 
 from spades_env._core.layout import Ints, Tables
-from spades_env._core.legal import first_illegal
-from spades_env._core.moves import step_rows
+from spades_env._core.moves import first_illegal, step_rows
 from spades_env.agents.base import Agent, AgentError, MoveError, check_actions
 from spades_env.errors import quote
-from spades_env.refusal import why_illegal
-from spades_env.rows import views_of
-from spades_env.view import View, Views
+from spades_env.game import View, illegal_reason
+from spades_env.views import Views, views_of
 
 
 def _describe_failure(error: BaseException) -> str:
@@ -58,7 +56,7 @@ def _ask(agent: Agent, views: Views, seeds: Ints) -> Ints:
 
 
 def _illegal_move(agent: Agent, view: View, action: int, index: int = 0) -> MoveError:
-    reason = why_illegal(view, action)
+    reason = illegal_reason(view, action)
     return MoveError(f"{agent.name} chose the illegal action {action}: {reason}", index)
 
 

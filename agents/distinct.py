@@ -13,7 +13,7 @@ from spades_env._core.bits import Cards, below, count, highest, lowest
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import PLAYING, Ints, Table, Tables
-from spades_env._core.legal import action_of, legal_moves
+from spades_env._core.moves import action_of, legal_moves
 
 NOT_FORCED = -1
 

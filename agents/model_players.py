@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from spades_env._core.layout import Ints
-from spades_env.agents.base import Agent, checked
+from spades_env.agents.base import Agent, check_inputs
 from spades_env.agents.distinct import NOT_FORCED, actions_of, forced_moves
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.model import Model
@@ -15,8 +15,9 @@ from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.readable import readable_actions
 from spades_env.agents.search.search import search
 from spades_env.cards import ACTIONS
+from spades_env.game import View
 from spades_env.rules import Rules
-from spades_env.view import View, Views
+from spades_env.views import Views
 
 
 class NetworkPlayer(Agent):
@@ -32,12 +33,12 @@ class NetworkPlayer(Agent):
         return self.model.network()
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        tables = checked(views, luck)[0]._tables
+        tables = check_inputs(views, luck)[0]._tables
         return actions_of(tables, best_moves(self.network, tables))
 
     def weigh(self, views: Views, luck: Ints) -> Floats:
         """The policy. The lowest of equivalent cards has the probability of them all."""
-        tables = checked(views, luck)[0]._tables
+        tables = check_inputs(views, luck)[0]._tables
         probs = self.network.probs(tables)
         rows, moves = probs.nonzero()
         weights = np.zeros((len(tables), ACTIONS), np.float32)
@@ -54,12 +55,12 @@ class ReadablePlayer(NetworkPlayer):
     """`champion`: the network adapted to the rules, playing the equivalent card a person would."""
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        tables = checked(views, luck)[0]._tables
+        tables = check_inputs(views, luck)[0]._tables
         return readable_actions(tables, best_moves(adapted(self.network), tables))
 
     def weigh(self, views: Views, luck: Ints) -> Floats:
         """The policy. Of equivalent cards, the one that it would play has all the probability."""
-        tables = checked(views, luck)[0]._tables
+        tables = check_inputs(views, luck)[0]._tables
         probs = adapted(self.network).probs(tables)
         rows, moves = probs.nonzero()
         weights = np.zeros((len(tables), ACTIONS), np.float32)
@@ -82,7 +83,7 @@ class SearchPlayer(NetworkPlayer):
         self.deals = deals or self.params.budget
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        views, seeds = checked(views, luck)
+        views, seeds = check_inputs(views, luck)
         tables, params = views._tables, replace(self.params, budget=self.deals)
         moves = forced_moves(tables)
         for row in np.flatnonzero(moves == NOT_FORCED):

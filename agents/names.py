@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 from spades_env import models
 from spades_env.agents.base import MOST_DEALS, Agent, AgentError, Combined, Partnership, Spliced
-from spades_env.agents.bots.players import BOTS, EXPERTS
-from spades_env.agents.external.function import load_callable
-from spades_env.agents.external.program import Program
+from spades_env.agents.bots.rule_bots import BOTS, EXPERTS
+from spades_env.agents.external.adapters import ProgramBot, load_callable
 from spades_env.agents.model_players import NetworkPlayer, ReadablePlayer, SearchPlayer
 from spades_env.agents.neural.model import Model, load_model
 from spades_env.errors import SpadesError, quote, unknown, whole_number
@@ -90,7 +89,7 @@ def _build(name: str) -> Agent:
             on_failure.pop_all()
         return kind(first, second)
     if program := _PROGRAM.fullmatch(name):
-        return Program(program["command"], _parse_arguments(program["arguments"]))
+        return ProgramBot(program["command"], _parse_arguments(program["arguments"]))
     expert, _, deals = name.partition(":")
     if plain_name(expert) in EXPERTS and re.fullmatch("[0-9]{1,9}", deals):
         return EXPERTS[plain_name(expert)](_parse_deals(deals))

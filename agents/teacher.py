@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spades_env._core.bits import FACE_OF, count, lowest
+from spades_env._core.bits import ACTION_OF, count, lowest
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Ints, Tables
-from spades_env._core.legal import action_of
+from spades_env._core.moves import action_of
 from spades_env.agents.base import MOST_DEALS, check_turns
 from spades_env.agents.distinct import actions_of, distinct_moves, equivalent_moves
 from spades_env.agents.names import model_from_name
@@ -18,7 +18,8 @@ from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.rollouts import move_values
 from spades_env.cards import ACTIONS, CARD_NAMES
 from spades_env.errors import whole_number
-from spades_env.view import View, Views
+from spades_env.game import View
+from spades_env.views import Views
 
 __all__ = ["Teacher"]
 
@@ -126,5 +127,7 @@ def _write_by_card(views: Tables, by_slot: Floats, by_card: Floats) -> None:
             cards = possible_cards(view, seat, (seat + other + 1) & 3)
             while cards:
                 slot = lowest(cards)
-                by_card[index, other, FACE_OF[view.rules.deck, slot]] = by_slot[index, other, slot]
+                by_card[index, other, ACTION_OF[view.rules.deck, slot]] = by_slot[
+                    index, other, slot
+                ]
                 cards &= cards - 1

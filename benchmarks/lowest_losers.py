@@ -3,10 +3,10 @@
 from threadpoolctl import threadpool_limits
 
 from spades_env._core.bits import SLOTS, beating
-from spades_env._core.legal import action_of
+from spades_env._core.moves import action_of
 from spades_env.agents import load_agent
 from spades_env.benchmarks._self_play import self_play
-from spades_env.view import View
+from spades_env.game import View
 
 
 def main(*, agent: str = "champion-search", hands: int = 300, seed: int = 4026) -> None:

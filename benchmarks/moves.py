@@ -8,13 +8,13 @@ from threadpoolctl import threadpool_limits
 
 from spades_env._core.rng import branch
 from spades_env.agents import load_agent
-from spades_env.agents.arena.statistics import ratio_interval
 from spades_env.agents.model_players import SearchPlayer
 from spades_env.agents.names import model_from_name
 from spades_env.agents.neural.network import Network
 from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.rollouts import TO_THE_END, roll_out
 from spades_env.agents.search.sampling import BeliefSampler
+from spades_env.agents.statistics import ratio_interval
 from spades_env.benchmarks._self_play import self_play
 from spades_env.errors import SpadesError, whole_number
 from spades_env.game import Game

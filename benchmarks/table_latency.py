@@ -65,7 +65,9 @@ async def _play(address: str, table: str, waits: list[float], pace: float = 1) -
     """Play as a page would. A wait runs from sending a move to its event, by when it is stored."""
     rng, ids = random.Random(table), itertools.count(1)
     await asyncio.sleep(rng.uniform(0, 10) * pace)
-    socket = await connect(address.replace("http", "ws") + "/socket", origin=Origin(address), proxy=None)
+    socket = await connect(
+        address.replace("http", "ws") + "/socket", origin=Origin(address), proxy=None
+    )
 
     async def send(command: str, **fields: object) -> None:
         await socket.send(json.dumps({"id": next(ids), "do": command, **fields}))

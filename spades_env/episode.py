@@ -105,6 +105,3 @@ def side_info(position: Position, side: int) -> dict[str, Any]:
         "opponent_bags": bags[1 - side],
         "won": int(position.winner == side),
     }
-
-
-from spades_env.episode import EpisodeSettings as Settings  # FORWARD  # noqa

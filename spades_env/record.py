@@ -16,12 +16,11 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from spades_env.cards import ACTIONS, NIL, action_name
-from spades_env.errors import SpadesError, items, quote, true_or_false, unknown, whole_number
+from spades_env.errors import SpadesError, items, quote, true_or_false, whole_number
 from spades_env.files import json_object, read_text, write_atomically
 from spades_env.game import Episode, Game
 from spades_env.game_start import FixedDeal, GameStart
-from spades_env.validation import Int, split_version, validate
-from spades_env.validation import NewerFileError as NewerFileError  # DELETE AFTER MERGE: the alias
+from spades_env.validation import Int, NewerFileError, split_version, validate
 
 __all__ = ["read_record", "write_record"]
 
@@ -353,18 +352,3 @@ def _replay_hand(game: Game, line: _HandLine, index: int) -> None:
     if line.scores is not None and not (finished and line.scores == game.scores):
         found = game.scores if finished else "an unfinished hand"
         raise SpadesError(f"scores says {quote(line.scores)}, but the actions give {found}")
-
-
-# DELETE AFTER MERGE: this function, `check_format`, and the import of `unknown`.
-def check_keys(fields: object, known: Collection[str]) -> dict[str, Any]:
-    if not isinstance(fields, dict):
-        raise SpadesError(f"expected a JSON object in braces, not {quote(fields)}")
-    for key in fields:
-        if key not in known:
-            raise unknown("key", key, known)
-    return fields
-
-
-# DELETE AFTER MERGE
-def check_format(fields: dict[str, Any], name: str, version: int, known: Collection[str]) -> None:
-    check_keys(split_version(fields, name, version)[1], known)

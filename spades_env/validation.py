@@ -38,13 +38,14 @@ class NewerFileError(SpadesError):
     """A sound file, from a later release than this one."""
 
 
-def validate(kind: type[T], data: object, *, noun: str = "key") -> T:
+def validate(kind: type[T], data: object, *, noun: str = "key", ignore_unknown: bool = False) -> T:
     """Check parsed JSON or TOML against a type, and build that type from it.
 
     Args:
         kind: A dataclass, or any other type that pydantic understands.
         data: The parsed input.
         noun: What an unknown key is called in an error, such as "setting".
+        ignore_unknown: Whether to drop unknown keys, which are otherwise refused.
 
     Returns:
         An instance of `kind`.
@@ -55,7 +56,7 @@ def validate(kind: type[T], data: object, *, noun: str = "key") -> T:
     """
     adapter = _adapter(kind)  # type: ignore[arg-type]
     try:
-        return adapter.validate_python(data, extra="forbid")
+        return adapter.validate_python(data, extra="ignore" if ignore_unknown else "forbid")
     except ValidationError as failure:
         error = min(failure.errors(), key=lambda error: error["type"] not in _UNKNOWN_KEY)
         raise _translate(error, adapter.json_schema(), noun) from None
@@ -107,6 +108,8 @@ def _translate(error: ErrorDetails, root: JsonSchema, noun: str) -> SpadesError:
     elif error["type"] == "missing":
         return SpadesError(f"{_find(root, location)[0]} is missing")
     name, schema = _find(root, location)
+    if "enum" in schema and isinstance(error["input"], str):
+        return unknown(name, error["input"], schema["enum"])
     subject = f"{name} must be" if name else "expected"
     return SpadesError(f"{subject} {_describe(schema, root)}, not {quote(error['input'])}")
 

@@ -5,10 +5,11 @@ A card is always written like `QH`. Each front end finds these and draws or spel
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from spades_env.cards import NIL, RANKS, SUIT_NAMES, SUITS, action_name, suit_of
 from spades_env.errors import printable
-from spades_env.view import Position
+from spades_env.position import Position
 
 Names = Sequence[str]  # the four players' names, by seat
 
@@ -16,8 +17,10 @@ YOU = "You"  # among `Names`, the player who is being addressed
 COMPASS = ("South", "West", "North", "East")
 # A card in a sentence, but not inside a path or a file's name.
 CARD = re.compile(r"(?<![\w/\\.-])(?:[2-9TJQKA][CDHS]|[LB]J)(?![\w/\\-]|\.\w)")
+ME, LEFT, PARTNER, RIGHT = range(4)  # places, counted from the seat to move
 HELD_ORDER = (3, 2, 0, 1)  # the suits in a hand: spades first, and colours alternating
 
+_RARE = 0.05  # a smaller chance is "almost never"
 _JOKERS = {"LJ": "little joker", "BJ": "big joker"}
 _RANK_WORDS = (*map(str, range(2, 11)), "jack", "queen", "king", "ace")
 
@@ -102,3 +105,82 @@ def spell_out_cards(text: str) -> str:
     """For a screen reader, which would read `AS` as a word and `2D` as a shape."""
     listed = re.sub(f"({CARD.pattern}) (?={CARD.pattern})", r"\1, ", text)
     return CARD.sub(lambda found: _in_words(found[0]), listed)
+
+
+@dataclass(frozen=True)
+class Seats:
+    """The players' names by place. Methods take a place, which may stand for its side."""
+
+    names: tuple[str, ...]
+
+    @classmethod
+    def around(cls, seat: int, names: Sequence[str]) -> "Seats":
+        return cls(tuple(names[(seat + place) % 4] for place in range(4)))
+
+    def name(self, place: int) -> str:
+        return "you" if self.names[place] == YOU else self.names[place]
+
+    def whose(self, place: int) -> str:
+        return whose(self.names[place])
+
+    def verb(self, place: int, with_you: str, with_name: str) -> str:
+        return with_you if self.names[place] == YOU else with_name
+
+    def pair(self, place: int) -> str:
+        both = sorted((place, place ^ 2), key=lambda each: self.names[each] != YOU)
+        return " and ".join(map(self.name, both))
+
+    def side(self, place: int) -> str:
+        return "your side" if self.names[place ^ 2] == YOU else f"{self.whose(place)} side"
+
+
+def listed(words: Sequence[str], joint: str = "and") -> str:
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} {joint} {words[-1]}"
+
+
+def _often(chance: float, out_of: int, unit: bool) -> str:
+    if chance in (0, 1):
+        return "always" if chance else "never"
+    if out_of == 10 and not _RARE <= chance < 1 - _RARE:
+        return "almost always" if chance > 0.5 else "almost never"
+    times = min(max(int(chance * out_of + 0.5), 1), out_of - 1)
+    noun = "" if not unit else "time " if times == 1 else "times "
+    return f"{times} {noun}in {out_of}"
+
+
+def often(chance: float) -> str:
+    """`7 times in 10`. Only a chance of exactly 0 or 1 is `never` or `always`."""
+    return _often(chance, 10, unit=True)
+
+
+def contrast(first: float, second: float) -> tuple[str, str] | None:
+    """Two chances in words that tell them apart, or None if even hundredths do not.
+
+    Tenths are used unless they would exaggerate a small gap.
+    """
+    for out_of in (10, 100) if abs(first - second) >= 0.07 else (100,):
+        words = _often(first, out_of, unit=True)
+        if words != _often(second, out_of, unit=True):
+            return words, _often(second, out_of, unit=not is_count(words))
+    return None
+
+
+def is_count(how_often: str) -> bool:
+    """Whether words from `often` are like `3 times in 10`, and not an adverb like `never`."""
+    return how_often[0].isdigit()
+
+
+def happens(subject: str, predicate: str, how_often: str) -> str:
+    """A clause with `how_often` in its place: `it never rains`, but `it rains 3 times in 10`."""
+    if is_count(how_often):
+        return f"{subject} {predicate} {how_often}"
+    return f"{subject} {how_often} {predicate}"
+
+
+def named_sentence(words: str) -> str:
+    """Like `sentence`, for words that may start with a player's name, which keeps its own case."""
+    return re.sub(r"^your?\b", lambda found: found[0].capitalize(), words) + "."
+
+
+def points_words(points: float) -> str:
+    return "1 point" if round(points) == 1 else f"{points:.0f} points"

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from spades_env._core.layout import BIDDING, NOBODY, TABLE, Ints, Tables
 from spades_env.agents.neural.features.inputs import Floats
-from spades_env.agents.neural.hand_values import write_values
+from spades_env.agents.neural.network import write_hand_values
 from spades_env.training.config import Config
 from spades_env.training.devices import device_kernel, table_field
 from spades_env.training.input_tensors import encode_for_critic, encode_scores
@@ -100,7 +100,7 @@ def _win_probs(networks: Networks, tables: Tensor, scores: Tensor) -> Tensor:
 def _write_rewards(
     first: int, last: int, dealt: Tables, ended: Tables, gained: Floats, out: Floats
 ) -> None:
-    write_values(dealt[first:last], ended[first:last], gained[first:last], out[first:last])
+    write_hand_values(dealt[first:last], ended[first:last], gained[first:last], out[first:last])
 
 
 def gae(decisions: Decisions, values: Tensor, rewards: Tensor, gae_lambda: float) -> Tensor:

@@ -23,7 +23,7 @@ from spades_env.agents.neural.model import (
     read_model,
     save_model,
 )
-from spades_env.agents.neural.tensor_file import Tensors, part, read_tensors, write_tensors
+from spades_env.agents.neural.tensor_file import Tensors, read_tensors, with_prefix, write_tensors
 from spades_env.agents.neural.torch_adapter import build_module
 from spades_env.errors import SpadesError, quote
 from spades_env.files import write_failure
@@ -110,7 +110,7 @@ def _parse(path: Path, version: int, fields: dict[str, Any], tensors: Tensors) -
     try:
         fields, tensors = upgrade_checkpoint(version, fields, tensors)
         header = validate(_Header, fields)
-        matches = [part(tensors, f"matches{rank}/") for rank in range(header.ranks)]
+        matches = [with_prefix(tensors, f"matches{rank}/") for rank in range(header.ranks)]
         for saved in matches:
             check_saved_matches(saved, header.config)
     except (KeyError, TypeError, ValueError, IndexError) as error:
@@ -118,14 +118,16 @@ def _parse(path: Path, version: int, fields: dict[str, Any], tensors: Tensors) -
         raise SpadesError(f"{path} is damaged: {cause}") from None
 
     prefixes = ["model/", *(f"past{index}/" for index in range(header.past))]
-    model, *past = (checked_model(path, header.model, part(tensors, key)) for key in prefixes)
+    model, *past = (
+        checked_model(path, header.model, with_prefix(tensors, key)) for key in prefixes
+    )
     # Otherwise a file could make us import a class that its settings do not show.
     if model.own != header.config.own_module:
         raise SpadesError(f"{path} is damaged: its model and its settings name different modules")
 
-    optimizer = part(tensors, "optimizer/")
+    optimizer = with_prefix(tensors, "optimizer/")
     for name, weight in model.weights.items():
-        state = part(optimizer, f"{name}/")
+        state = with_prefix(optimizer, f"{name}/")
         shapes = {key: value.shape for key, value in state.items()}
         finite = all(np.isfinite(value).all() for value in state.values())
         if state and not (finite and shapes == state_shapes(header.config.optimizer, weight.shape)):

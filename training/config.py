@@ -9,8 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from spades_env.agents.neural.architecture import Architecture
-from spades_env.agents.neural.own import OwnModule
+from spades_env.agents.neural.architecture import Architecture, UserModule
 from spades_env.errors import SpadesError, one_of, quote
 from spades_env.files import read_text
 from spades_env.rules import Rules
@@ -119,8 +118,8 @@ class Config:
             raise SpadesError('a module both bids and plays, so learn must be "both"')
 
     @property
-    def own_module(self) -> OwnModule | None:
-        return OwnModule(self.module, self.arguments, self.all_rules) if self.module else None
+    def own_module(self) -> UserModule | None:
+        return UserModule(self.module, self.arguments, self.all_rules) if self.module else None
 
     def names_to_load(self) -> list[str]:
         """The agents, and the module's class, that a run with these settings loads."""

@@ -20,7 +20,7 @@ from spades_env._core.layout import (
     unpack_rules,
 )
 from spades_env.agents.neural.model import COVERED, Coverage
-from spades_env.agents.neural.tensor_file import Tensors, part
+from spades_env.agents.neural.tensor_file import Tensors, with_prefix
 from spades_env.errors import SpadesError
 from spades_env.rules import FIELDS, Rules
 from spades_env.training.config import Config
@@ -134,7 +134,7 @@ def _restore_tables(saved: Tensors) -> Tables:
     tables["winner"] = tables["viewer"] = NOBODY
     for name in _SAVED_FIELDS:
         tables[name] = saved[name]
-    for name, values in part(saved, "rules.").items():
+    for name, values in with_prefix(saved, "rules.").items():
         tables["rules"][name] = values
     return tables
 

@@ -24,7 +24,7 @@ from threadpoolctl import threadpool_limits
 from torch import Tensor, distributed, nn
 
 from spades_env._core.jit import kernel
-from spades_env._core.kernel_cache import entry, recall, store
+from spades_env._core.kernel_cache import entry_path, read_entry, write_entry
 from spades_env._core.layout import TABLE, Ints, Tables
 from spades_env.errors import SpadesError, quote
 
@@ -236,9 +236,9 @@ def _cached_ptx(function: Any, arrays: Sequence[ArrayType], capability: tuple[in
     """A kernel's PTX, which is kept in the same cache as the CPU's compiled code."""
     # The lines above `.target` give the toolkit's release and its version of PTX.
     toolkit = _probe_ptx(capability).partition(b".target")[0]
-    path = entry(function, capability, version("numba-cuda"), toolkit)
-    if not (ptx := recall(path)):
-        store(path, ptx := _compile_ptx(function, arrays, capability))
+    path = entry_path(function, capability, version("numba-cuda"), toolkit)
+    if not (ptx := read_entry(path)):
+        write_entry(path, ptx := _compile_ptx(function, arrays, capability))
     return ptx
 
 

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from spades_env._core.knowledge import take_views
 from spades_env._core.layout import TABLE, Ints, Tables
-from spades_env.agents.neural.features.choices import count_options, write_bids, write_cards
 from spades_env.agents.neural.features.context import write_contexts
+from spades_env.agents.neural.features.critic_inputs import write_matches, write_open
 from spades_env.agents.neural.features.inputs import (
     BID,
     CARD_OPTION,
@@ -20,7 +20,7 @@ from spades_env.agents.neural.features.inputs import (
     Rows,
     width,
 )
-from spades_env.agents.neural.features.open_table import write_matches, write_open
+from spades_env.agents.neural.features.policy_inputs import count_options, write_bids, write_cards
 from spades_env.training.devices import device_kernel
 
 

@@ -13,13 +13,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spades_env.agents.neural.architecture import Architecture
+from spades_env.agents.calling import users_code
+from spades_env.agents.neural.architecture import MODULE, Architecture, UserModule
 from spades_env.agents.neural.features.inputs import BELIEF_CARDS, Floats
 from spades_env.agents.neural.model import Model
-from spades_env.agents.neural.own import MODULE, OwnModule
 from spades_env.agents.neural.perceptron import Weights
 from spades_env.agents.neural.torch_adapter import build_module, module_logits
-from spades_env.agents.user_code import users_code
 from spades_env.errors import SpadesError
 from spades_env.training.devices import Ranks, tables_array
 from spades_env.training.input_tensors import PolicyTensors
@@ -49,7 +48,7 @@ class Networks(nn.ModuleDict):
     situation, and a head that scores one option at a time. A user's `own` module replaces both.
     """
 
-    def __init__(self, architecture: Architecture, own: OwnModule | None = None) -> None:
+    def __init__(self, architecture: Architecture, own: UserModule | None = None) -> None:
         super().__init__()
         self.architecture, self.own = architecture, own
         for name, widths in architecture.stacks(policy=not own).items():
@@ -94,7 +93,7 @@ class Networks(nn.ModuleDict):
         options += self[f"{role}_share"](hidden).index_select(0, inputs.owners)
         return self[f"{role}_head"](options.relu_())[:, 0], hidden[wanted]
 
-    def _own_logits(self, own: OwnModule, inputs: PolicyTensors) -> Tensor:
+    def _own_logits(self, own: UserModule, inputs: PolicyTensors) -> Tensor:
         if not len(inputs.views):  # few modules are written to accept an empty batch
             return inputs.situations.new_empty(0)
         owners, moves = inputs.owners.cpu().numpy(), inputs.moves.cpu().numpy()

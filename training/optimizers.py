@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from spades_env.agents.neural.tensor_file import Tensors, part
+from spades_env.agents.neural.tensor_file import Tensors, with_prefix
 from spades_env.training.config import Config
 from spades_env.training.networks import Networks
 
@@ -29,7 +29,7 @@ def make_optimizer(networks: Networks, config: Config, state: Tensors) -> torch.
     kind = Soap if config.optimizer == "soap" else torch.optim.AdamW
     optimizer = kind(groups, config.learning_rate, weight_decay=config.weight_decay)
     for name, weight in networks.named_parameters():
-        for key, value in part(state, f"{name}/").items():
+        for key, value in with_prefix(state, f"{name}/").items():
             device = "cpu" if key == "step" else weight.device
             optimizer.state[weight][key] = torch.tensor(value, device=device)
     return optimizer

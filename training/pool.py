@@ -10,15 +10,14 @@ from torch import Tensor
 from spades_env._core.layout import BIDDING, TABLE, Ints, Tables
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.counting import nil_danger
-from spades_env.agents.bots.players import RuleBot
-from spades_env.agents.bots.standard import standard_choice
+from spades_env.agents.bots.rule_bots import RuleBot
+from spades_env.agents.bots.standard_v1 import v1_move
+from spades_env.agents.distinct import distinct_moves, representative
+from spades_env.agents.model_players import NetworkPlayer, ReadablePlayer
 from spades_env.agents.names import load_agent
+from spades_env.agents.neural.features.critic_inputs import ITSELF, OTHER_NETWORK, RULE_BOT
 from spades_env.agents.neural.features.inputs import Floats
-from spades_env.agents.neural.features.open_table import ITSELF, OTHER_NETWORK, RULE_BOT
 from spades_env.agents.neural.model import Model
-from spades_env.agents.neural.player import NetworkPlayer
-from spades_env.agents.options import distinct_moves, stand_in
-from spades_env.agents.search.players import ReadablePlayer
 from spades_env.training.config import PAST, Config
 from spades_env.training.devices import device_kernel
 from spades_env.training.networks import Networks
@@ -109,7 +108,7 @@ def _write_imitated_moves(first: int, last: int, views: Tables, rolls: Floats, m
     for index in range(first, last):
         view = views[index]
         seat, distinct = view.turn, distinct_moves(view)
-        moves[index] = stand_in(distinct, standard_choice(view)[0])
+        moves[index] = representative(distinct, v1_move(view))
         nil_is_legal = view.phase == BIDDING and distinct & 1 != 0
         if nil_is_legal and view.bids[seat ^ 2] != 0:
             if view.looked[seat]:

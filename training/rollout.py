@@ -15,10 +15,10 @@ from spades_env._core.knowledge import hide
 from spades_env._core.layout import BIDDING, HAND_OVER, TABLE, Ints, Tables
 from spades_env._core.moves import make_move, step
 from spades_env.agents.base import Agent
-from spades_env.agents.bots.players import RULE_BOTS, RuleBot, bot_action
+from spades_env.agents.bots.rule_bots import RULE_BOTS, RuleBot, bot_action
+from spades_env.agents.calling import let_move
+from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.neural.features.inputs import Floats
-from spades_env.agents.options import distinct_moves
-from spades_env.agents.seating import let_move
 from spades_env.training.devices import device_kernel, tables_array, tables_tensor
 from spades_env.training.input_tensors import PolicyTensors, encode_contexts, encode_decisions
 from spades_env.training.metrics import Stopwatch

@@ -10,9 +10,9 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
+from spades_env.agents.model_players import NetworkPlayer
 from spades_env.agents.names import load_agent, model_from_name, runs_code
 from spades_env.agents.neural.model import Model
-from spades_env.agents.neural.player import NetworkPlayer
 from spades_env.errors import SpadesError, quote
 from spades_env.training.checkpoint import (
     CHECKPOINT_FILE,

@@ -22,7 +22,8 @@ from spades_env.agents.arena.runner import (
     pair_seeds,
     split_into_chunks,
 )
-from spades_env.agents.arena.statistics import (
+from spades_env.agents.base import Agent
+from spades_env.agents.statistics import (
     Doubles,
     Hypotheses,
     Interval,
@@ -33,10 +34,9 @@ from spades_env.agents.arena.statistics import (
     sequential_test,
     win_interval,
 )
-from spades_env.agents.base import Agent
 from spades_env.errors import whole_number
+from spades_env.game_start import check_seed
 from spades_env.rules import Rules, as_rules
-from spades_env.start import check_seed
 
 # It is called with a finished match's number, its seed, each seat's name, and its actions.
 MatchCallback = Callable[[int, int, list[str], list[int]], object]

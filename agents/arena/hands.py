@@ -15,10 +15,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env._core.copies import copy_tables
 from spades_env._core.deal import next_hand, open_bidding, shuffle, start_matches
 from spades_env._core.jit import kernel
-from spades_env._core.layout import Ints, Tables, blank_tables
+from spades_env._core.layout import Ints, Tables, blank_tables, copy_tables
 from spades_env._core.moves import step_rows
 from spades_env._core.rng import branch, pick
 from spades_env._core.scoring import default_scoring
@@ -33,19 +32,17 @@ from spades_env.agents.arena.runner import (
     pair_seeds,
     split_into_chunks,
 )
-from spades_env.agents.arena.statistics import Doubles, Interval, ratio_interval
 from spades_env.agents.base import Agent
+from spades_env.agents.distinct import actions_of
 from spades_env.agents.match_value import stake
 from spades_env.agents.names import model_from_name
-from spades_env.agents.neural.hand_values import hand_values
-from spades_env.agents.neural.network import Network
-from spades_env.agents.neural.policy import actions_of, best_moves
-from spades_env.agents.search.judging import match_chances
-from spades_env.agents.search.playouts import move_values
+from spades_env.agents.neural.network import Network, adapted, best_moves, hand_values
+from spades_env.agents.search.rollouts import move_values
+from spades_env.agents.statistics import Doubles, Interval, ratio_interval
 from spades_env.errors import SpadesError, whole_number
-from spades_env.rows import views_of
+from spades_env.game_start import check_seed
 from spades_env.rules import PRESETS, Rules, as_rules
-from spades_env.start import check_seed
+from spades_env.views import views_of
 
 _JUDGE = "champion-v1"  # this model never changes, so neither does the measure
 _DEALS_PER_CHUNK = 200
@@ -251,7 +248,7 @@ def _judge_deals(
     In duplicate play the first part cancels, so the luck is the result less the skill.
     """
     ends, logs = played.tables, played.actions
-    gained = match_chances(network, ends) - match_chances(network, starts)
+    gained = adapted(network).match_chances(ends) - adapted(network).match_chances(starts)
     results = np.zeros(len(starts) // 2, _DEAL_RESULT)
     results["differed"] = [one != other for one, other in zip(logs[::2], logs[1::2], strict=True)]
     results["points"] = _mean_for_a(ends["points"][:, 0].astype(float) - ends["points"][:, 1])

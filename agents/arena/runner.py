@@ -17,12 +17,12 @@ from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Tables
 from spades_env._core.rng import branch
 from spades_env.agents.arena.play_counts import SEAT_COUNTS, SIDE_COUNTS, count_seat, count_side
 from spades_env.agents.base import Agent, AgentError, MoveError, useful_batch
+from spades_env.agents.calling import legal_choice, let_move
 from spades_env.agents.external.protocol import describe
 from spades_env.agents.names import load_agent
-from spades_env.agents.seating import choice_of, let_move
 from spades_env.errors import whole_number
-from spades_env.rows import views_of
 from spades_env.threads import usable_cores
+from spades_env.views import views_of
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
@@ -111,7 +111,7 @@ class DuplicateTables:
         if error.__cause__:
             for row, view, seed in zip(rows, *views_of(self.tables, rows), strict=True):
                 try:
-                    choice_of(agent, view, int(seed))
+                    legal_choice(agent, view, int(seed))
                 except AgentError as repeated:
                     return MoveError(f"{repeated}. That was {self._location(row)}")
         first = self._location(rows[0])

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from spades_env._core.rng import branch
 from spades_env.agents.arena.duplicate import Evaluation, play_pairs, summarise_pairs
 from spades_env.agents.arena.runner import ProgressCallback
-from spades_env.agents.arena.statistics import Doubles, Interval, fit_elo
 from spades_env.agents.base import Agent, Partnership
+from spades_env.agents.statistics import Doubles, Interval, fit_elo
+from spades_env.game_start import MAX_SEED
 from spades_env.rules import Rules
-from spades_env.start import MAX_SEED
 
 Pairing = tuple[Sequence[Agent], int]  # two sides, and the seed of their deals
 

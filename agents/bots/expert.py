@@ -12,12 +12,12 @@ from spades_env._core.knowledge import DealCounts, count_deals, empty_deal_count
 from spades_env._core.layout import BIDDING, MIRROR, TABLE, Ints, Table, Tables
 from spades_env._core.moves import action_of, legal_bids, make_move
 from spades_env._core.rng import branch
-from spades_env.agents.base import Agent, checked
+from spades_env.agents.base import Agent, check_inputs
 from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.standard import standard_bid, standard_move
 from spades_env.agents.bots.standard_v1 import play_out, v1_bid, v1_move
+from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.match_value import hand_value
-from spades_env.agents.options import distinct_moves, stand_in
 from spades_env.views import Views
 
 MoveValues = NDArray[np.float64]  # indexed by move
@@ -79,7 +79,7 @@ def _candidates(view: Table, default: int, v1: bool) -> int:
     """The moves to try: in the bidding, nil and the best other bid; later, each distinct card."""
     if view.phase != BIDDING:
         distinct = distinct_moves(view)
-        return distinct & ~(1 << stand_in(distinct, default)) | 1 << default
+        return distinct & ~(1 << representative(distinct, default)) | 1 << default
     if not view.looked[view.turn] or view.bids[view.turn ^ 2] == 0:
         return 1 << default
     bid = v1_bid(view, False) if v1 else standard_bid(view, False)
@@ -121,7 +121,7 @@ class Expert(Agent):
         self.deals = deals
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        views, seeds = checked(views, luck)
+        views, seeds = check_inputs(views, luck)
         actions = np.empty(len(views), np.int64)
         buffers = np.empty(2, TABLE), empty_deal_counts(), np.empty(SLOTS)
         _expert_actions(views._tables, seeds, self.deals, self._plays_like_v1, *buffers, actions)
@@ -132,6 +132,3 @@ class ExpertV1(Expert):
     """`expert-v1`, whose default move is that of `standard-v1`."""
 
     _plays_like_v1 = True
-
-
-from spades_env.agents.bots.expert import MoveValues as Totals  # FORWARD  # noqa

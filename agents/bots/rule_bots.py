@@ -15,7 +15,7 @@ from spades_env._core.layout import BIDDING, EXCHANGE, PLAYING, Ints, Table, Tab
 from spades_env._core.moves import LOOK_BID, action_of, legal_bids, legal_cards, random_action
 from spades_env._core.rng import advance, fraction
 from spades_env._core.scoring import bag_cost, bids_itself
-from spades_env.agents.base import Agent, checked
+from spades_env.agents.base import Agent, check_inputs
 from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.expert import Expert, ExpertV1
 from spades_env.agents.bots.standard import standard_move
@@ -145,7 +145,7 @@ class RuleBot(Agent):
         self.name = self.kind = kind
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        views, seeds = checked(views, luck)
+        views, seeds = check_inputs(views, luck)
         actions = np.empty(len(views), np.int64)
         _bot_actions(RULE_BOTS.index(self.kind), views._tables, seeds, actions)
         return actions

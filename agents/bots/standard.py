@@ -28,7 +28,6 @@ from spades_env.agents.bots.standard_v1 import (
     score_if_made,
     set_in_reach,
     v1_bid,
-    v1_move,
 )
 from spades_env.agents.bots.tactics import (
     card_to_pass,
@@ -253,13 +252,3 @@ def standard_move(table: Table) -> int:
     if table.phase == EXCHANGE:
         return _standard_pass(table)
     return standard_card(table, legal_cards(table))
-
-
-# DELETE AFTER MERGE, with the import of `v1_move`. Callers then write
-# `v1_move(table)` in place of `standard_choice(table)[0]`.
-@kernel
-def standard_choice(table: Table) -> tuple[int, int]:
-    return v1_move(table), 0
-
-
-from spades_env.agents.bots.standard_v1 import play_out as play_out  # FORWARD  # noqa

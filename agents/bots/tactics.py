@@ -25,7 +25,7 @@ from spades_env._core.layout import Table
 from spades_env._core.moves import exchange_of
 from spades_env._core.scoring import contract, counted_tricks
 from spades_env.agents.bots.counting import most_dangerous
-from spades_env.agents.options import distinct_moves, stand_in
+from spades_env.agents.distinct import distinct_moves, representative
 
 
 @kernel
@@ -207,7 +207,7 @@ def follow_to_win(table: Table, legal: Cards, cheapest_equivalent: bool) -> int:
     if _may_ruff(table, (seat + 1) & 3, table.led):
         return lowest(winners)
     if cheapest_equivalent:
-        return lowest(legal & -(1 << stand_in(distinct_moves(table), highest(winners))))
+        return lowest(legal & -(1 << representative(distinct_moves(table), highest(winners))))
     return highest(winners)
 
 

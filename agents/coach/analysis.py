@@ -13,7 +13,8 @@ from spades_env.agents.coach.outcomes import (
     decided,
     outcomes,
 )
-from spades_env.agents.search.result import Z_95, SearchResult
+from spades_env.agents.search.result import SearchResult
+from spades_env.agents.statistics import Z_95
 from spades_env.cards import NIL
 from spades_env.errors import IllegalActionError
 

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from itertools import product
 
 from spades_env._core.bits import SPADES, SUIT_CARDS
-from spades_env._core.knowledge import partner_cards, unseen_cards
-from spades_env._core.redeal import _share
+from spades_env._core.knowledge import partner_cards, suit_limits, unseen_cards
 from spades_env.cards import CARD_NAMES, suit_of
-from spades_env.view import View
+from spades_env.game import View
 
 Split = tuple[int, int, int]  # how many cards of one suit each of the other three seats holds
 Holding = dict[int, range]  # the lengths that one seat may have in some suits
@@ -71,7 +70,7 @@ def _splits(view: View, suit: int) -> list[Split]:
     passed = len(_slots(partner_cards(table, view.seat), suit))
     shares = []
     for offset, known in ((1, 0), (2, passed), (3, 0)):
-        fewest, most = _share(table, view.seat, (view.seat + offset) % 4, suit)
+        fewest, most = suit_limits(table, view.seat, (view.seat + offset) % 4, suit)
         shares.append(range(known + fewest, min(known + most, out) + 1))
     return [(a, b, out - a - b) for a, b in product(*shares[:2]) if out - a - b in shares[2]]
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from spades_env.agents.coach.analysis import Difference, Option
 from spades_env.agents.coach.outcomes import CardWins, Figure, NilBid, NilMade
-from spades_env.agents.coach.wording import (
+from spades_env.cards import CARD_NAMES, NIL
+from spades_env.game import View
+from spades_env.wording import (
     LEFT,
     ME,
     Seats,
@@ -15,8 +17,6 @@ from spades_env.agents.coach.wording import (
     often,
     points_words,
 )
-from spades_env.cards import CARD_NAMES, NIL
-from spades_env.view import View
 
 _BAGS = ("bags", "their_bags")
 _MANY_BAGS = 0.3

@@ -10,14 +10,13 @@ from zlib import crc32
 import numpy as np
 
 from spades_env._core.bits import SLOTS, SUIT_OF, count
-from spades_env._core.copies import copy_tables
 from spades_env._core.knowledge import unseen_cards
+from spades_env._core.layout import copy_tables
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.counting import card_danger, half_tricks, safe_for_nil, suggested_bid
 from spades_env.agents.calling import legal_choice
 from spades_env.agents.coach.analysis import BLUNDER, MISTAKE, Analysis, Option, summarise
 from spades_env.agents.coach.reasons import Reasons
-from spades_env.agents.coach.wording import COMPASS, Seats, points_words
 from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.model_players import NetworkPlayer
 from spades_env.agents.neural.network import BotNetwork, adapted
@@ -27,9 +26,9 @@ from spades_env.agents.search.sampling import BeliefSampler
 from spades_env.agents.search.search import search
 from spades_env.cards import NIL, action_name
 from spades_env.errors import IllegalActionError, SpadesError
+from spades_env.game import View, illegal_reason
 from spades_env.position import card_names
-from spades_env.refusal import why_illegal
-from spades_env.view import View
+from spades_env.wording import COMPASS, Seats, points_words
 
 Grade = Literal["forced", "best", "noise", "inaccuracy", "mistake", "blunder"]
 
@@ -57,9 +56,15 @@ class BidAdvice:
     reason: str
     count: dict[str, float]  # tricks by their source; empty before the cards are seen
     count_bid: int | None  # in tricks, with 0 for nil; None before the cards are seen
-    difference: str | None  # why the coach's bid is not the count's, if it is not
+    count_says: str | None  # the count's bid in a sentence, if it is not the coach's
+    against_count: str | None  # why the coach's bid is better than that, if it is legal
     nil_made: float | None  # None if nil may not be bid
     exposed: tuple[str, ...]  # the high cards that would endanger a nil
+
+    @property
+    def difference(self) -> str:
+        """Why the coach's bid is not the count's. It is empty if they are the same."""
+        return " ".join(filter(None, (self.count_says, self.against_count)))
 
 
 @dataclass(frozen=True)
@@ -79,19 +84,6 @@ class Verdict:
     @property
     def is_mistake(self) -> bool:
         return self.grade in ("mistake", "blunder")
-
-
-@dataclass(frozen=True)
-class Decision:
-    """A move of a match, and the verdict on it."""
-
-    hand: int
-    move: int  # its index in `Game.actions`
-    seat: int
-    stage: str  # "Bidding", "Exchange" or "Trick 3"
-    is_bid: bool
-    win_chance: float | None  # of the mover's side, after the move; None if that was forced
-    verdict: Verdict
 
 
 class Judge:
@@ -208,7 +200,7 @@ def _seed_of(view: View) -> int:
 
 def _check_legal(view: View, action: int) -> None:
     if action not in view.legal_actions:
-        raise IllegalActionError(why_illegal(view, action))
+        raise IllegalActionError(illegal_reason(view, action))
 
 
 def _grade(option: Option) -> Grade:
@@ -236,20 +228,21 @@ def _bid_advice(reasons: Reasons) -> BidAdvice:
     deck, hand = view._table["rules"]["deck"], view._table["hands"][0]
     halves = zip(_COUNT_PARTS, half_tricks(deck, hand), strict=True)
     may_nil = NIL in view.legal_actions
-    counted = difference = None
+    counted = count_says = against_count = None
     if view.hand is not None:
         counted = 0 if may_nil and safe_for_nil(hand) else int(suggested_bid(deck, hand))
         says = f"The count says {action_name(NIL + counted)}"
         if NIL + counted not in view.legal_actions:
-            difference = f"{says}, which the rules do not allow here."
+            count_says = f"{says}, which the rules do not allow here."
         elif NIL + counted != analysis.action:
-            difference = f"{says}. {reasons.against(NIL + counted)}"
+            count_says, against_count = f"{says}.", reasons.against(NIL + counted)
     return BidAdvice(
         action=analysis.action,
         reason=reasons.for_choice(analysis.action),
         count={part: number / 2 for part, number in halves if number},
         count_bid=counted,
-        difference=difference,
+        count_says=count_says,
+        against_count=against_count,
         nil_made=analysis.option(NIL).nils_made[0] if may_nil else None,
         exposed=_exposed_cards(view) if may_nil else (),
     )

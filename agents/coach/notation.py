@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from spades_env._core.bits import beating
-from spades_env.agents.coach.wording import COMPASS, YOU, Seats
 from spades_env.agents.external.protocol import read_view
 from spades_env.cards import CARD_NAMES, parse_card
 from spades_env.errors import SpadesError, quote
+from spades_env.game import View
+from spades_env.game_start import card_slot
 from spades_env.rules import Rules
-from spades_env.start import card_slot
-from spades_env.view import View
+from spades_env.wording import COMPASS, YOU, Seats
 
 LONGEST_TEXT = 2000
 BLIND_NIL = -1

@@ -9,15 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import beating
-from spades_env._core.copies import copy_tables
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import unseen_cards
-from spades_env._core.layout import BIDDING, HAND_OVER, PLAYING, Ints, Table, Tables
-from spades_env._core.legal import move_of
-from spades_env._core.moves import step_rows
+from spades_env._core.layout import BIDDING, HAND_OVER, PLAYING, Ints, Table, Tables, copy_tables
+from spades_env._core.moves import move_of, step_rows
 from spades_env._core.scoring import contract, counted_tricks, new_bags, score_hand
-from spades_env.agents.bots.outcomes import sure_trumps
-from spades_env.view import View
+from spades_env.agents.bots.standard import sure_trumps
+from spades_env.game import View
 
 SideFigure = Literal[
     "our_points",

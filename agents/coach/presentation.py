@@ -5,10 +5,10 @@ from typing import Any
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.notation import SEAT_NAMES
-from spades_env.agents.coach.wording import Seats, move_name
 from spades_env.agents.external.protocol import read_request, spell_action
 from spades_env.errors import SpadesError
-from spades_env.view import View
+from spades_env.game import View
+from spades_env.wording import Seats, choice_words
 
 _FORECASTS = {
     "contract_made": "Contract",
@@ -46,7 +46,7 @@ def reply_to(judge: Judge, line: bytes) -> dict[str, Any]:
 def as_lines(judge: Judge, view: View) -> list[str]:
     """Advice on South's view, for a person. It starts with the position as it was understood."""
     hint = judge.hint(view, SEAT_NAMES)
-    move = move_name(view, hint.action)
+    move = choice_words(view, hint.action)
     verb = {"bidding": "Bid", "exchange": "Pass", "playing": "Play"}[view.phase]
     advice = ["Look at your cards." if move == "look" else f"{verb} {move}.", hint.reason]
     if view.phase == "bidding" and view.hand is not None:
@@ -87,7 +87,7 @@ def _table(view: View, options: tuple[Option, ...]) -> list[str]:
         cost = f"{option.cost:.1%}" if option.is_worse else "unclear"
         rows.append(
             [
-                " ".join(move_name(view, action) for action in reversed(option.actions)),
+                " ".join(choice_words(view, action) for action in reversed(option.actions)),
                 _percent(option.win_chance),
                 "" if option is options[0] else cost,
                 f"{round(option.points):+}",

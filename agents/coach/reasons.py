@@ -4,25 +4,25 @@ from collections.abc import Sequence
 
 from spades_env._core.bits import FIRST_TRUMP, SUIT_OF, TRUMPS, above, beating, below, suit_cards
 from spades_env._core.knowledge import unseen_cards
-from spades_env._core.legal import legal_moves, move_of
+from spades_env._core.moves import legal_moves, move_of
 from spades_env.agents.coach.analysis import MISTAKE, Analysis, Option
 from spades_env.agents.coach.contrasts import Comparison, NamedOption, nil_chance
 from spades_env.agents.coach.outcomes import after_move, possible_winners
-from spades_env.agents.coach.wording import (
+from spades_env.cards import CARD_NAMES, LOOK, NIL, SUIT_NAMES
+from spades_env.game import View
+from spades_env.position import card_names
+from spades_env.wording import (
     LEFT,
     ME,
     PARTNER,
     RIGHT,
     Seats,
+    choice_words,
     happens,
     listed,
-    move_name,
+    named_sentence,
     often,
-    sentence,
 )
-from spades_env.cards import CARD_NAMES, LOOK, NIL, SUIT_NAMES
-from spades_env.position import card_names
-from spades_env.view import View
 
 _MOST_NAMED = 3  # options in one sentence
 _SAME_POINTS, _SAME_CHANCE = 2.0, 0.004  # A player would not care about smaller costs.
@@ -71,7 +71,7 @@ class Reasons:
         return _joined(fact, merit, f"The coach prefers {best.name}.", explanation)
 
     def _named(self, action: int) -> NamedOption:
-        name = "a look" if action == LOOK else move_name(self.view, action)
+        name = "a look" if action == LOOK else choice_words(self.view, action)
         return NamedOption(name, self.analysis.option(action))
 
     def _compare(self, best: NamedOption, other: NamedOption) -> Comparison:
@@ -180,11 +180,11 @@ class _CardFact:
 
     def sentence(self) -> str:
         if self.view.phase == "exchange":
-            return sentence(f"{self.name} {rank}") if (rank := self._rank()) else ""
+            return named_sentence(f"{self.name} {rank}") if (rank := self._rank()) else ""
         if not self.view.trick:
-            return sentence(self._as_lead())
+            return named_sentence(self._as_lead())
         wins = beating(self.table["best_card"]) >> self.slot & 1
-        return sentence(self._as_winner() if wins else self._as_loser())
+        return named_sentence(self._as_winner() if wins else self._as_loser())
 
     def _rank(self) -> str | None:
         """`is your lowest heart`. None for a middle card, or if the whole suit is equivalent."""

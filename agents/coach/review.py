@@ -8,16 +8,14 @@ from typing import Any
 import numpy as np
 
 from spades_env.agents.base import Agent
-from spades_env.agents.coach.judge import Judge
-from spades_env.agents.coach.verdict import Verdict
+from spades_env.agents.calling import legal_choice
+from spades_env.agents.coach.judge import Judge, Verdict
 from spades_env.agents.external.protocol import spell_action
-from spades_env.agents.search.judging import match_chances
-from spades_env.agents.search.playouts import play_on
-from spades_env.agents.seating import choice_of
+from spades_env.agents.search.rollouts import play_on
 from spades_env.errors import whole_number
 from spades_env.game import Game
+from spades_env.position import HandResult
 from spades_env.record import hand_starts, rewound
-from spades_env.scorecard import HandResult
 from spades_env.wording import COMPASS, Names
 
 
@@ -130,16 +128,16 @@ class Review:
         It therefore owes nothing to how anybody at the table played.
         """
         tables = self.move(hand, 0).before.copy()._tables
-        before = float(match_chances(self.judge.network, tables)[0])
+        before = float(self.judge.network.match_chances(tables)[0])
         play_on(self.judge.network, tables)
-        gain = float(match_chances(self.judge.network, tables)[0]) - before
+        gain = float(self.judge.network.match_chances(tables)[0]) - before
         return -gain if side else gain
 
     def chances_between_hands(self, side: int = 0) -> list[float]:
         """A side's chance of winning before the first hand, and after each finished one."""
         moments = (rewound(self.game, 0), *self.game.history)
         tables = np.concatenate([moment._tables for moment in moments])
-        chances = match_chances(self.judge.network, tables.astype(self.game._tables.dtype)).tolist()
+        chances = self.judge.network.match_chances(tables.astype(self.game._tables.dtype)).tolist()
         return [1 - chance for chance in chances] if side else chances
 
     def replay(self, hand: int, seat: int, agents: Sequence[Agent]) -> HandResult:
@@ -148,7 +146,7 @@ class Review:
         while result is None:
             view = game.view()
             if view.seat != seat:
-                result = game.step(choice_of(agents[view.seat], view, game.luck))
+                result = game.step(legal_choice(agents[view.seat], view, game.luck))
             elif len(view.legal_actions) == 1:
                 result = game.step(view.legal_actions[0])
             else:

@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 
 from spades_env._core.layout import Ints
-from spades_env.agents.base import Agent, AgentError, MoveError, checked
+from spades_env.agents.base import Agent, AgentError, MoveError, check_inputs
+from spades_env.agents.calling import import_object, users_code
 from spades_env.agents.external.process import TIMEOUT_VARIABLE, AlreadyFailedError, Process
 from spades_env.agents.external.protocol import describe, read_answer
-from spades_env.agents.user_code import import_object, users_code
 from spades_env.errors import SpadesError, one_of, quote, whole_number
 from spades_env.game import View, as_action, illegal_reason
 from spades_env.views import Views
@@ -46,7 +46,7 @@ class PythonBot(Agent):
         return load_callable, self._source, {"name": self.name}
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        views, _ = checked(views, luck)
+        views, _ = check_inputs(views, luck)
         actions, close_count = np.empty(len(views), np.int64), self._close_count
         for index, view in enumerate(views):
             with _naming_failure(self, index), self._lock:
@@ -128,7 +128,7 @@ class ProgramBot(Agent):
         return ProgramBot, self._source, {"name": self.name}
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        views, seeds = checked(views, luck)
+        views, seeds = check_inputs(views, luck)
         actions = np.empty(len(views), np.int64)
         try:
             asked = [self._ask(describe(*pair)) for pair in zip(views, seeds.tolist(), strict=True)]

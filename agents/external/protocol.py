@@ -1,16 +1,15 @@
 """The line protocol: a view as one JSON object, and an action as another. See docs/protocol.md."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import IO, Annotated, Any, TypeVar
 from zlib import crc32
 
 from pydantic import Field
 
 from spades_env.agents.base import Agent
+from spades_env.agents.calling import legal_choice, users_code
 from spades_env.agents.external.view_builder import build_view
-from spades_env.agents.seating import choice_of
-from spades_env.agents.user_code import users_code
 from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_action
 from spades_env.errors import SpadesError, quote
 from spades_env.files import json_object
@@ -122,7 +121,7 @@ def answer(agent: Agent, line: bytes, seed: int = 0) -> dict[str, Any]:
         view = _view_of_request(request)
         # The position is mixed in so that requests without a seed do not all make the same draws.
         seed ^= request.seed ^ crc32(view._tables.tobytes())
-        reply = {"action": spell_action(choice_of(agent, view, seed))}
+        reply = {"action": spell_action(legal_choice(agent, view, seed))}
         with users_code(f"agent {quote(agent.name)} failed"):
             caveat = agent.caveat(view.rules)
     except SpadesError as error:
@@ -147,8 +146,7 @@ def _parse_line(line: bytes) -> dict[str, Any]:
 
 def _validate_known_keys(kind: type[_Message], message: dict[str, Any]) -> _Message:
     """The protocol ignores other keys, so that either end can add some."""
-    names = (known.name for known in fields(kind))
-    return validate(kind, {name: message[name] for name in names if name in message})
+    return validate(kind, message, ignore_unknown=True)
 
 
 def _view_of_request(request: _Request) -> View:

@@ -41,16 +41,6 @@ class Architecture:
     critic: Widths = (160, 96, 48)
     match: Widths = (32, 32)
 
-    def __post_init__(self) -> None:  # TRANSITION
-        from spades_env.errors import items, whole_number  # TRANSITION
-        # TRANSITION: delete these lines once training builds this only through `validate`.
-        for name, widths in list(vars(self).items()):  # TRANSITION
-            listed = items(name, widths)  # TRANSITION
-            checked = tuple(whole_number(name, w, 1, 2048) for w in listed)  # TRANSITION
-            if not 1 <= len(checked) <= 8:  # TRANSITION
-                raise SpadesError(f"{name} must list from 1 to 8 layer widths")  # TRANSITION
-            object.__setattr__(self, name, checked)  # TRANSITION
-
     def stacks(self, policy: bool = True) -> dict[str, tuple[int, ...]]:
         """Every stack of linear layers, as the width of its input and then of each layer.
 

@@ -10,12 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import SLOTS
-from spades_env._core.copies import copy_tables
 from spades_env._core.jit import kernel
-from spades_env._core.layout import HAND_OVER, Ints, Tables
+from spades_env._core.layout import HAND_OVER, Ints, Tables, copy_tables
 from spades_env._core.moves import make_move
 from spades_env._core.scoring import bids_itself, default_scoring
-from spades_env.agents.bots.careful import careful_move
+from spades_env.agents.bots.standard import standard_move
 from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.match_value import hand_value, hand_value_given, side_chance
 from spades_env.agents.neural.features.inputs import Floats
@@ -198,15 +197,12 @@ def _write_bot_logits(views: Tables, logits: Floats) -> None:
         distinct = distinct_moves(views[index])
         for move in range(SLOTS):
             logits[index, move] = 0.0 if distinct >> move & 1 else -np.inf
-        logits[index, representative(distinct, careful_move(views[index]))] = _BOT_MOVE_LOGIT
+        logits[index, representative(distinct, standard_move(views[index]))] = _BOT_MOVE_LOGIT
 
 
 @kernel
 def _write_bot_values(deals: Tables, ends: Tables, values: Floats) -> None:
     for index in range(len(deals)):
         while ends[index].phase != HAND_OVER:
-            make_move(ends[index], careful_move(ends[index]))
+            make_move(ends[index], standard_move(ends[index]))
         values[index] = hand_value(deals[index], ends[index], deals[index].turn & 1)
-
-
-from spades_env.agents.neural.architecture import Architecture as Architecture  # FORWARD  # noqa

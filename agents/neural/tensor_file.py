@@ -28,7 +28,7 @@ def write_tensors(
     write_atomically(path, data)
 
 
-def part(tensors: Tensors, prefix: str) -> Tensors:
+def with_prefix(tensors: Tensors, prefix: str) -> Tensors:
     """The tensors whose names start with `prefix`, under their names without it."""
     return {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
 

@@ -13,11 +13,11 @@ from spades_env.agents.neural.architecture import MODULE, UserModule
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.features.policy_inputs import PolicyInputs
 from spades_env.agents.neural.perceptron import Perceptron, Weights
-from spades_env.agents.neural.tensor_file import part
+from spades_env.agents.neural.tensor_file import with_prefix
 from spades_env.cards import ACTIONS
 from spades_env.errors import SpadesError
 from spades_env.observation import observe
-from spades_env.view import Views
+from spades_env.views import Views
 
 
 def build_module(own: UserModule) -> nn.Module:
@@ -53,7 +53,9 @@ class ModuleNetwork(Perceptron):
         super().__init__(weights)
         with torch.random.fork_rng(devices=[]):  # Initial weights must not use the caller's seed.
             self._own, self._module = own, build_module(own).eval()
-        state = {name: torch.tensor(value) for name, value in part(weights, f"{MODULE}.").items()}
+        state = {
+            name: torch.tensor(value) for name, value in with_prefix(weights, f"{MODULE}.").items()
+        }
         with users_code(f"the model's weights do not fit {own.name}"):
             self._module.load_state_dict(state)
 

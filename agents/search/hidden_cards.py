@@ -3,19 +3,20 @@
 from math import exp
 
 from spades_env._core.bits import FIRST_TRUMP, SUIT_CARDS, Cards, count
-from spades_env._core.copies import empty_tables
 from spades_env._core.jit import kernel
-from spades_env._core.knowledge import bid_counts_trumps, hand_size, partner_cards
-from spades_env._core.layout import NOBODY, Ints, Table, Tables
-from spades_env._core.redeal import (
-    Ways,
-    _share,
+from spades_env._core.knowledge import (
+    DealCounts,
+    bid_counts_trumps,
     count_deals,
+    empty_deal_counts,
+    hand_size,
     hidden_cards,
     invent_passes,
+    partner_cards,
     redeal,
-    scratch,
+    suit_limits,
 )
+from spades_env._core.layout import NOBODY, Ints, Table, Tables, empty_tables
 from spades_env._core.rng import advance, branch, fraction, pick, pick_from
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.search.params import SearchParams
@@ -47,13 +48,13 @@ def likely_deals(views: Tables, beliefs: Floats, seeds: Ints, number: int, swaps
         Shape (n, number).
     """
     deals = empty_tables(len(views) * number).reshape(len(views), number)
-    _write_likely_deals(views, beliefs, seeds, swaps, scratch(), deals)
+    _write_likely_deals(views, beliefs, seeds, swaps, empty_deal_counts(), deals)
     return deals
 
 
 @kernel
 def _write_likely_deals(
-    views: Tables, beliefs: Floats, seeds: Ints, swaps: int, ways: Ways, deals: Tables
+    views: Tables, beliefs: Floats, seeds: Ints, swaps: int, ways: DealCounts, deals: Tables
 ) -> None:
     for index in range(len(views)):
         seat = views[index].viewer
@@ -97,14 +98,14 @@ def _metropolis_swaps(table: Table, seat: int, logits: Floats, swaps: int, rng: 
 def every_deal(view: Tables, params: SearchParams) -> Tables:
     """All the whole tables that fit one view, or none if there are more than `params` allow."""
     limits = params.always_listed, params.sometimes_listed, params.most_listed
-    deals = empty_tables(_number_to_list(view, *limits, scratch()))
+    deals = empty_tables(_number_to_list(view, *limits, empty_deal_counts()))
     if len(deals):
         _write_every_deal(view, deals)
     return deals
 
 
 @kernel
-def _number_to_list(views: Tables, always: int, sometimes: int, most: int, ways: Ways) -> int:
+def _number_to_list(views: Tables, always: int, sometimes: int, most: int, ways: DealCounts) -> int:
     view = views[0]
     hidden = count(hidden_cards(view, view.viewer))
     if hidden > sometimes:
@@ -119,7 +120,7 @@ def _may_hold(view: Table, other: int, cards: Cards) -> bool:
     if count(cards | _known_cards(view, view.viewer, other)) != hand_size(view, other):
         return False
     for suit in range(4):
-        fewest, most = _share(view, view.viewer, other, suit)
+        fewest, most = suit_limits(view, view.viewer, other, suit)
         if not fewest <= count(cards & SUIT_CARDS[suit]) <= most:
             return False
     return True

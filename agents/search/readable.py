@@ -9,9 +9,9 @@ import numpy as np
 from spades_env._core.bits import FIRST_TRUMP, SLOTS, Cards, beating, suit_cards
 from spades_env._core.jit import kernel
 from spades_env._core.layout import PLAYING, Ints, Table, Tables
-from spades_env._core.legal import action_of
-from spades_env.agents.bots.careful import careful_card
-from spades_env.agents.bots.reading import holds_up, live_nil, tricks_needed
+from spades_env._core.moves import action_of
+from spades_env.agents.bots.standard import standard_card
+from spades_env.agents.bots.tactics import live_nil, looks_safe, tricks_needed
 from spades_env.agents.distinct import distinct_moves, equivalent_moves
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.search.params import SearchParams
@@ -31,7 +31,7 @@ def _write_penalties(views: Tables, step: float, waste: float, penalties: Floats
         left = distinct_moves(view) if view.phase == PLAYING else 0
         preferred, penalty = 0, 0.0
         while left:
-            card = careful_card(view, left)
+            card = standard_card(view, left)
             is_wasteful = preferred & _cards_with_same_effect(view, card) != 0
             penalties[index, card] = penalty + waste * is_wasteful
             left, preferred = left & ~(1 << card), preferred | 1 << card
@@ -51,7 +51,7 @@ def _cards_with_same_effect(view: Table, card: int) -> Cards:
         return 0
     if not winners >> card & 1:
         return ~winners if card >= FIRST_TRUMP else ~winners & suit_cards(card)
-    if view.best_seat == seat ^ 2 and view.bids[seat ^ 2] != 0 and holds_up(view, view.best_card):
+    if view.best_seat == seat ^ 2 and view.bids[seat ^ 2] != 0 and looks_safe(view, view.best_card):
         return ~winners | suit_cards(card)
     return winners & suit_cards(card) if view.play_count & 3 == 3 else 0
 
@@ -68,5 +68,5 @@ def _write_readable(views: Tables, moves: Ints, actions: Ints) -> None:
     for index in range(len(views)):
         view, move = views[index], moves[index]
         if view.phase == PLAYING:
-            move = careful_card(view, equivalent_moves(view, move))
+            move = standard_card(view, equivalent_moves(view, move))
         actions[index] = action_of(view, move)

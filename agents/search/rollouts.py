@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import count, lowest
-from spades_env._core.copies import copy_tables
 from spades_env._core.jit import kernel
-from spades_env._core.layout import HAND_OVER, Ints, Tables
+from spades_env._core.layout import HAND_OVER, Ints, Tables, copy_tables
 from spades_env._core.moves import make_move, step_rows
 from spades_env.agents.distinct import actions_of, distinct_moves
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.network import Network, adapted, best_moves
-from spades_env.rows import views_of
+from spades_env.agents.statistics import Z_95, student_t
+from spades_env.views import views_of
 
 TO_THE_END = 52  # cards
 
@@ -63,8 +63,9 @@ class Rollouts:
         if self.exhaustive:
             return mean, 0.0
         freedom = max(1 / float(weights @ weights) - 1, 1e-3)  # the effective sample size, less 1
-        t_over_z = 1 + 1.3 / freedom + 1.5 / freedom**2  # roughly, at 95%
-        return mean, t_over_z * sqrt(float(weights @ (values - mean) ** 2) / freedom)
+        return mean, student_t(freedom) / Z_95 * sqrt(
+            float(weights @ (values - mean) ** 2) / freedom
+        )
 
 
 def play_on(network: Network, tables: Tables, until: Ints | int = TO_THE_END) -> None:

@@ -11,14 +11,12 @@ from dataclasses import replace
 import numpy as np
 
 from spades_env._core.bits import SLOTS
-from spades_env._core.copies import empty_tables
 from spades_env._core.jit import kernel
-from spades_env._core.layout import BIDDING, FREE, NO_BID, Ints, Tables
-from spades_env._core.redeal import Ways, scratch
+from spades_env._core.knowledge import DealCounts, empty_deal_counts
+from spades_env._core.layout import BIDDING, FREE, NO_BID, Ints, Tables, empty_tables
 from spades_env._core.rng import branch
-from spades_env.agents.bots.careful import careful_move
 from spades_env.agents.bots.expert import try_moves
-from spades_env.agents.bots.outcomes import sure_trumps
+from spades_env.agents.bots.standard import standard_move, sure_trumps
 from spades_env.agents.distinct import actions_of, distinct_moves, representative
 from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.network import Network, adapted
@@ -30,7 +28,7 @@ from spades_env.agents.search.readable import readable_actions, style_penalties
 from spades_env.agents.search.result import SearchResult
 from spades_env.agents.search.rollouts import TO_THE_END, Rollouts, roll_out
 from spades_env.agents.search.sampling import BeliefSampler, Doubles, Sample, Sampler
-from spades_env.view import View
+from spades_env.game import View
 
 _BID_TRIAL_STREAM, _SCREENING_STREAM, _REFINING_STREAM = range(3)  # of the search's seed
 
@@ -158,7 +156,7 @@ class _Search:
 
     def _bot_candidates(self) -> int:
         seed, trials = branch(self.seed, _BID_TRIAL_STREAM), self.params.bid_trials
-        buffers = empty_tables(2), scratch(), np.empty(SLOTS)
+        buffers = empty_tables(2), empty_deal_counts(), np.empty(SLOTS)
         return _candidates(self.view._tables, trials, seed, *buffers)
 
     def budget_share(self, divisor: int) -> int:
@@ -263,15 +261,15 @@ class _Search:
 
 @kernel
 def _candidates(
-    views: Tables, trials: int, rng: int, tables: Tables, ways: Ways, values: Doubles
+    views: Tables, trials: int, rng: int, tables: Tables, ways: DealCounts, values: Doubles
 ) -> int:
     """`standard`'s move and, in the bidding, the bid that does best in `trials` bots' playouts."""
     view = views[0]
     moves = distinct_moves(view)
-    candidates = 1 << representative(moves, careful_move(view))
+    candidates = 1 << representative(moves, standard_move(view))
     if view.phase == BIDDING:
         try_moves(view, moves, trials, rng, tables, ways, values)
-        best = careful_move(view)
+        best = standard_move(view)
         for bid in range(len(values)):
             if moves >> bid & 1 and values[bid] > values[best]:
                 best = bid

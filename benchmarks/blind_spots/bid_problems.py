@@ -5,9 +5,8 @@ from itertools import count
 from random import Random
 
 from spades_env.cards import CARD_NAMES, LOOK, NIL, REMOVED, parse_action
-from spades_env.game import Game
+from spades_env.game import Game, View
 from spades_env.rules import Rules
-from spades_env.view import View
 
 Problem = tuple[View, set[int]]  # a position, and the actions that are right there
 Builder = Callable[[Random], Problem]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from spades_env._core.bits import SLOTS
 from spades_env._core.layout import PLAYING, Ints, Tables, pack_rules
-from spades_env._core.legal import legal_cards
+from spades_env._core.moves import legal_cards
 from spades_env.agents import load_agent
 from spades_env.agents.search.endgame import PLANS, solve
 from spades_env.agents.search.hidden_cards import every_deal
@@ -24,8 +24,8 @@ from spades_env.benchmarks.blind_spots.card_kinds import (
     facts_of,
     holds,
 )
+from spades_env.game import View
 from spades_env.rules import Rules
-from spades_env.view import View
 
 MARGIN = 0.2  # A wrong card must be this much worse on average, in value: about 20 points.
 SCORES_TRIED = 4

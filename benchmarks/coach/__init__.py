@@ -10,14 +10,13 @@ import numpy as np
 
 from spades_env.agents import Agent, load_agent
 from spades_env.agents.coach.judge import Judge
-from spades_env.agents.coach.review import review_hand
-from spades_env.agents.coach.skill import skill_of
+from spades_env.agents.coach.review import Review
 from spades_env.agents.search.params import COACH_PARAMS
 from spades_env.benchmarks.coach.fact_checker import NAMES, Evidence, false_sentences
 from spades_env.cards import action_name
-from spades_env.game import Game
+from spades_env.game import Game, View
 from spades_env.rules import PRESETS
-from spades_env.view import View, Views
+from spades_env.views import Views
 
 _RULE_SETS = (
     *PRESETS,
@@ -133,14 +132,14 @@ def _check_forecasts(judge: Judge, seeds: range) -> None:
     for first in range(0, len(seeds), _MATCHES_AT_ONCE):
         batch = seeds[first : first + _MATCHES_AT_ONCE]
         games = [Game(presets[seed % len(presets)], seed) for seed in batch]
-        for game, views in zip(games, _play_all(games, judge.agent), strict=True):
-            for move in _sample_moves(views, random.Random(game.seed)):
+        for seed, game, views in zip(batch, games, _play_all(games, judge.agent), strict=True):
+            for move in _sample_moves(views, random.Random(seed)):
                 checked.append(check_reasons(judge, views[move]))
                 option = judge.analyse(views[move]).option(game.actions[move])
                 for name, happened in _what_happened(game, views[move]).items():
                     chance = getattr(option, name)
                     if chance not in (None, 0, 1) and not np.isnan(happened):
-                        forecasts[name].append(_Forecast(chance, happened, game.seed))
+                        forecasts[name].append(_Forecast(chance, happened, seed))
     print("By quarter: forecast / happened ± 95% interval, in 100")
     for name, found in forecasts.items():
         quarters = np.array_split(np.array(sorted(found, key=lambda each: each.chance)), 4)
@@ -192,8 +191,9 @@ def _measure_skill(judge: Judge, players: Sequence[str], seeds: range) -> None:
                 game = Game("classic", seed, episode="hand")
                 while not game.over:
                     game.step((judge.agent if game.turn else player).choose(game.view(), game.luck))
-                decisions = list(review_hand(judge, game, 0, [0]))
-                skill, marked = skill_of(decisions), sum(d.verdict.is_mistake for d in decisions)
+                review = Review(judge, game)
+                moves = review.moves(0, [0])
+                skill, marked = review.skill(moves), len(review.mistakes(moves))
                 rows.append((skill.bids, skill.bid_loss, skill.cards, skill.card_loss, marked))
         seconds = (process_time() - started) / len(seeds)
         bids, bid_loss, cards, card_loss, mistakes = np.array(rows).T
@@ -213,8 +213,9 @@ def _measure_speed(agent: Agent, playouts: int, seeds: range) -> None:
     hints, reviews = [], []
     for game in games:
         started = last = process_time()
-        for decision in review_hand(Judge(agent, playouts), game, 0, [0]):
-            if decision.verdict.grade != "forced":
+        review = Review(Judge(agent, playouts), game)
+        for move in review.moves(0, [0]):
+            if review.verdict(move).grade != "forced":
                 hints.append(process_time() - last)
             last = process_time()
         reviews.append(last - started)

@@ -16,13 +16,12 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from spades_env import observation
+from spades_env import GYMNASIUM_ID, observation
 from spades_env._core.deal import start_match
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Tables, blank_tables
 from spades_env.agents import evaluate
 from spades_env.batch import Batch
-from spades_env.registry import GYMNASIUM_ID
 from spades_env.rules import Rules
 
 Loop = Callable[[], int]  # does some work, deals included, and returns how many steps it made

@@ -14,9 +14,9 @@ from importlib.util import find_spec
 from pathlib import Path
 from statistics import median, quantiles
 
-from spades_env.aec import env
 from spades_env.benchmarks.speed import loops
 from spades_env.benchmarks.speed.loops import Loop, batch_loop
+from spades_env.pettingzoo_envs import env
 
 Cost = tuple[str, float, float | None]  # some work, its units a second, and its peak megabytes
 

@@ -102,6 +102,3 @@ def as_action_bits(deck: int, cards: Cards) -> int:
     """The same cards, with each one's bit moved from its slot to its action."""
     unmoved = cards & ((1 << _FIRST_PROMOTED) - 1)
     return unmoved | _PROMOTED_ACTIONS[deck & 3, (cards >> _FIRST_PROMOTED) & 15]
-
-
-from spades_env._core.bits import ACTION_OF as FACE_OF  # FORWARD  # noqa

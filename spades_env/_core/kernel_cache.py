@@ -58,8 +58,6 @@ def _fingerprint(module: str) -> str:
     digest = hashlib.sha256(module.encode() + source)  # an entry refers to its module by name
     digest.update(os.environ.get("NUMBA_BOUNDSCHECK", "").encode())
     for imported in map(bytes.decode, _IMPORT.findall(source)):
-        if imported == module:  # DELETE AFTER MERGE: only forwarding lines import their own module
-            continue
         if imported not in _NO_EFFECT_ON_KERNELS:
             digest.update(_fingerprint(imported).encode())
     return digest.hexdigest()[:16]
@@ -85,8 +83,3 @@ def _prune() -> None:
         for folder in _root().glob("[0-9a-f]" * 16):
             if folder.stat().st_mtime < time.time() - _KEEP_UNUSED_SECONDS:
                 shutil.rmtree(folder, ignore_errors=True)
-
-
-from spades_env._core.kernel_cache import entry_path as entry  # FORWARD  # noqa
-from spades_env._core.kernel_cache import read_entry as recall  # FORWARD  # noqa
-from spades_env._core.kernel_cache import write_entry as store  # FORWARD  # noqa

@@ -56,21 +56,21 @@ def main(
     from spades_env.agents.coach.notation import typed_view
     from spades_env.agents.coach.presentation import as_json, as_lines, reply_to
     from spades_env.agents.external.protocol import read_lines
-    from spades_env.cli.output import results_only, warn_of_caveats
+    from spades_env.cli.output import stdout_to_stderr, warn_of_caveats
 
     dealt_by = None if dealer is None else get_args(Seat).index(dealer)
     view = typed_view(" ".join(hand), dealer=dealt_by, **typed) if hand else None
-    with results_only():
+    with stdout_to_stderr():
         agent = load_agent(coach)
     with agent:
         judge = Judge(agent)
         if view is None:
             for line in read_lines(sys.stdin.buffer):
-                with results_only():
+                with stdout_to_stderr():
                     reply = reply_to(judge, line)
                 print(dumps(reply), flush=True)
             return
-        with results_only():
+        with stdout_to_stderr():
             lines = [dumps(as_json(judge, view))] if json else as_lines(judge, view)
         if not json:
             warn_of_caveats([agent], view.rules)

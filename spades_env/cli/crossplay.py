@@ -43,7 +43,7 @@ def main(
         workers: Threads to use; by default one for each core.
     """
     from spades_env.agents.arena import tournaments
-    from spades_env.start import check_seed
+    from spades_env.game_start import check_seed
 
     parsed, seed = Rules.parse(rules), check_seed(seed)
     check_agents("cross-play", agents)

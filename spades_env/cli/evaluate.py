@@ -14,7 +14,7 @@ from spades_env.rules import Rules
 if TYPE_CHECKING:
     from spades_env.agents.arena.duplicate import Evaluation, MatchCallback
     from spades_env.agents.arena.hands import Gain, HandEvaluation
-    from spades_env.agents.arena.statistics import SequentialTest
+    from spades_env.agents.statistics import SequentialTest
 
 _DEFAULT_PAIRS, _DEFAULT_SPRT_PAIRS = 200, 20_000
 
@@ -77,8 +77,8 @@ def main(
     """
     from spades_env.agents.arena.duplicate import play_pairs, summarise_pairs
     from spades_env.agents.arena.hands import parse_rule_sets, play_hands, summarise_hands
-    from spades_env.agents.arena.statistics import check_hypotheses
-    from spades_env.start import check_seed
+    from spades_env.agents.statistics import check_hypotheses
+    from spades_env.game_start import check_seed
 
     seed = check_seed(seed)
     if hands is not None:

@@ -85,6 +85,3 @@ def with_interval(
 ) -> str:
     text = format(value, spec)
     return f"{text}{gap}({interval[0]:{spec}} to {interval[1]:{spec}})" if interval else text
-
-
-from spades_env.cli.output import stdout_to_stderr as results_only  # FORWARD  # noqa

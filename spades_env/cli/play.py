@@ -51,7 +51,7 @@ def main(
     if rules and mode in ("daily", "guided"):
         raise SpadesError(f"--mode {mode} is always played under the classic rules")
 
-    from spades_env.start import check_seed
+    from spades_env.game_start import check_seed
     from spades_env.table import terminal
     from spades_env.table.lobby import Lobby
     from spades_env.table.precompile import precompile_for

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import tyro
 
-from spades_env.cli.output import progress_bar, results_only
+from spades_env.cli.output import progress_bar, stdout_to_stderr
 from spades_env.cli.play import AgentFlag, Switch, option_flags
 from spades_env.errors import whole_number
 
@@ -50,7 +50,7 @@ def main(
 
     flags = option_flags(coach=coach)
     with Profile(flags) as profile, terminal.safe_streams(profile.notices), Lobby(profile) as lobby:
-        with results_only() if json else nullcontext():
+        with stdout_to_stderr() if json else nullcontext():
             lobby.check_flags()
             review = lobby.review(record, _SEATS.index(seat) if seat else None)
         first = 0 if hand is None else whole_number("--hand", hand, 1, review.hands) - 1
@@ -72,7 +72,7 @@ def main(
 
 
 def _print_json(presenter: "ReviewPresenter", hands: Sequence[int]) -> None:
-    with results_only(), progress_bar(len(presenter.unjudged(hands))) as bar:
+    with stdout_to_stderr(), progress_bar(len(presenter.unjudged(hands))) as bar:
         for _ in presenter.judge(hands):
             bar.advance(1)
         report = presenter.review.report(hands, presenter.seats)

@@ -4,7 +4,7 @@ import json
 import sys
 from contextlib import ExitStack
 
-from spades_env.cli.output import results_only
+from spades_env.cli.output import stdout_to_stderr
 
 
 def main(agent: str, /, *, seed: int = 0) -> None:
@@ -20,10 +20,10 @@ def main(agent: str, /, *, seed: int = 0) -> None:
 
     seed = check_seed(seed)
     with ExitStack() as stack:
-        with results_only():
+        with stdout_to_stderr():
             loaded = load_agent(agent)
-        stack.callback(results_only()(loaded.close))
+        stack.callback(stdout_to_stderr()(loaded.close))
         for line in read_lines(sys.stdin.buffer):
-            with results_only():
+            with stdout_to_stderr():
                 reply = answer(loaded, line, seed)
             print(json.dumps(reply), flush=True)

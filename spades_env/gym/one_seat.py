@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from spades_env._core.layout import copy_tables
 from spades_env.agents import Agent, load_agent
-from spades_env.agents.seating import let_move
+from spades_env.agents.calling import let_move
 from spades_env.cards import ACTIONS
 from spades_env.episode import EpisodeSettings, Illegal, Options, Reward, RulesLike, side_info
 from spades_env.errors import IllegalActionError, SpadesError, quote, whole_number

@@ -17,7 +17,7 @@ from spades_env._core.episodes import mark_illegal, next_seeds, restart_rows, se
 from spades_env._core.layout import Flags, Floats, Ints, Tables, migrated
 from spades_env._core.moves import step_rows
 from spades_env.agents import Agent
-from spades_env.agents.seating import let_move
+from spades_env.agents.calling import let_move
 from spades_env.cards import ACTIONS
 from spades_env.episode import MAX_TABLES, EpisodeSettings, Illegal, Options, Reward, RulesLike
 from spades_env.errors import SpadesError, items, one_of, quote, whole_number

@@ -1,10 +1,10 @@
 """The coach's analysis in a player's words: hints, advice on a bid, the tutor, and tips."""
 
-from spades_env.agents.coach.judge import Judge
-from spades_env.agents.coach.verdict import Verdict
+from spades_env.agents.coach.judge import Judge, Verdict
 from spades_env.cards import CARD_NAMES, NIL, parse_card, suit_of
+from spades_env.game import View
+from spades_env.position import Position
 from spades_env.table.scene import Advice, Forecast, Grid, Hint, Page, Text
-from spades_env.view import Position, View
 from spades_env.wording import Names, choice_words, percent, sentence, short_name
 
 _OPTIONS_SHOWN = 4
@@ -63,9 +63,10 @@ def on_bid(judge: Judge, view: View, names: Names) -> Advice:
     if found.count_bid is not None:
         parts = ", ".join(f"{part} {tricks:g}" for part, tricks in found.count.items())
         count = f"Count {sum(found.count.values()):g}: {parts or 'no likely trick'}."
-        says, _, why = (found.difference or "It gives the same bid.").partition(". ")
-        said = why and why.lower().removeprefix("it is close, but ") in found.reason.lower()
-        lines.append(f"{count} {says}." if said else f"{count} {found.difference or says}")
+        # The reason for the coach's bid may already have made the same comparison.
+        comparison = (found.against_count or "").lower().removeprefix("it is close, but ")
+        says = found.count_says if comparison in found.reason.lower() else found.difference
+        lines.append(f"{count} {says or 'It gives the same bid.'}")
     if found.nil_made is not None:
         nil = choice_words(view, NIL).capitalize()
         lines.append(f"{nil} survives {percent(found.nil_made)} of the time.")

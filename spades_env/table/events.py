@@ -6,7 +6,7 @@ A `Game` that is passed in must not change afterwards, because the wording is do
 from collections.abc import Callable
 
 from spades_env.game import Game
-from spades_env.scorecard import HandResult
+from spades_env.position import HandResult
 from spades_env.table import narration, pages
 from spades_env.table.lessons import Lesson
 from spades_env.table.narration import SceneBuilder

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from spades_env.cards import SUIT_NAMES, suit_of
-from spades_env.game import Game
-from spades_env.scorecard import HandResult
+from spades_env.game import Game, View
+from spades_env.position import HandResult
 from spades_env.table.match import LessonName, MatchInfo
-from spades_env.view import View
 from spades_env.wording import Names, plural
 
 LESSON_AGENT = "standard"

@@ -3,12 +3,11 @@
 from dataclasses import dataclass, field, replace
 
 from spades_env.cards import LOOK, NIL, SUIT_NAMES, action_name, parse_card, suit_of
-from spades_env.game import Game
+from spades_env.game import Game, View, illegal_reason
+from spades_env.position import Position
 from spades_env.record import hand_starts, rewound
-from spades_env.refusal import why_illegal
 from spades_env.table.match import Occupant
 from spades_env.table.scene import HeldCard, LegalMove, Play, Scene, Seat, Side
-from spades_env.view import Position, View
 from spades_env.wording import (
     Names,
     bid_words,
@@ -79,7 +78,7 @@ class SceneBuilder:
         scene, legal = self.scene(view, view.hand), view.legal_actions
         if view.phase != "bidding":
             hand = [
-                replace(card, illegal_reason=sentence(why_illegal(view, card.action)))
+                replace(card, illegal_reason=sentence(illegal_reason(view, card.action)))
                 if card.action not in legal
                 else card
                 for card in scene.hand or ()

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from spades_env.cards import PROMOTED, REMOVED
 from spades_env.game import Game
+from spades_env.position import HandResult, Position
 from spades_env.rules import Rules
-from spades_env.scorecard import HandResult
 from spades_env.table.scene import Grid, Page, Text
-from spades_env.view import Position
 from spades_env.wording import (
     Names,
     bid_words,

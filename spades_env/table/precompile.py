@@ -18,18 +18,18 @@ from spades_env._core import kernel_cache
 from spades_env._core.jit import on_first_compile
 from spades_env._core.layout import Ints
 from spades_env.agents.base import Agent
+from spades_env.agents.calling import legal_choice
 from spades_env.agents.coach.claim import why_no_claim
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.review import Review
 from spades_env.agents.names import load_agent
-from spades_env.agents.seating import choice_of
 from spades_env.cards import LOOK, NIL
 from spades_env.game import Game
 from spades_env.table.match import UNNAMED, Occupant, level_of
 from spades_env.table.narration import SceneBuilder
 from spades_env.table.pages import hand_words
 from spades_env.threads import usable_cores
-from spades_env.view import Views
+from spades_env.views import Views
 from spades_env.wording import COMPASS
 
 NOTICE = "Getting the players ready. This happens once, and takes about a minute."
@@ -137,12 +137,12 @@ def wait_for(*any_of: "Future[None]") -> None:
 
 def _is_compiled(part: str) -> bool:
     """An empty cache entry marks a part as done. It expires with the kernels."""
-    return kernel_cache.recall(kernel_cache.entry(call_every_kernel, part)) is not None
+    return kernel_cache.read_entry(kernel_cache.entry_path(call_every_kernel, part)) is not None
 
 
 def _compile(part: str) -> None:
     call_every_kernel([part])
-    kernel_cache.store(kernel_cache.entry(call_every_kernel, part), b"")
+    kernel_cache.write_entry(kernel_cache.entry_path(call_every_kernel, part), b"")
 
 
 class _FirstLegalAgent(Agent):
@@ -177,7 +177,7 @@ def _ask_everyone(game: Game, agents: list[Agent], judges: list[Judge]) -> None:
     view = game.view()
     SceneBuilder(view.seat, "", "", COMPASS, [Occupant(UNNAMED)] * 4).turn_scene(view, None)
     for agent in agents:
-        choice_of(agent, view, game.luck)
+        legal_choice(agent, view, game.luck)
     for judge in judges:
         judge.win_chance(game.view(view.seat ^ 1))
         (judge.bid_advice if view.phase == "bidding" else judge.hint)(view)

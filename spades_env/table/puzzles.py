@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from spades_env.agents.coach.verdict import Verdict
+from spades_env.agents.coach.judge import Verdict
 from spades_env.errors import SpadesError
+from spades_env.game import View
 from spades_env.table import advice, events
 from spades_env.table.match import Match, MatchInfo
 from spades_env.table.narration import cards_recap
@@ -12,7 +13,6 @@ from spades_env.table.profile import AgentPool, Profile
 from spades_env.table.scene import Hint, Page, PendingEvent, Text
 from spades_env.table.session import Session
 from spades_env.table.store.database import StorageError
-from spades_env.view import View
 from spades_env.wording import choice_words, sentence
 
 

@@ -8,7 +8,7 @@ from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.review import PlayedMove, Review
 from spades_env.errors import SpadesError
 from spades_env.game import Game
-from spades_env.scorecard import HandResult
+from spades_env.position import HandResult
 from spades_env.table import advice, narration, pages
 from spades_env.table.match import Occupant
 from spades_env.table.narration import SceneBuilder

@@ -11,15 +11,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from spades_env.agents.calling import legal_choice
 from spades_env.agents.coach.claim import claim_lead, why_no_claim
-from spades_env.agents.coach.judge import Judge
-from spades_env.agents.coach.verdict import Verdict
-from spades_env.agents.seating import choice_of
+from spades_env.agents.coach.judge import Judge, Verdict
 from spades_env.cards import NIL
 from spades_env.errors import IllegalActionError, SpadesError, one_of, quote
-from spades_env.game import Game, as_action
+from spades_env.game import Game, View, as_action, illegal_reason
 from spades_env.record import hand_starts, rewound
-from spades_env.refusal import why_illegal
 from spades_env.table import advice, events, narration, pages
 from spades_env.table.lessons import lesson_of, title_of
 from spades_env.table.match import Handover, Match, Occupant, new_match_id
@@ -39,7 +37,6 @@ from spades_env.table.scene import (
 )
 from spades_env.table.store.database import StorageError
 from spades_env.table.store.matches import StaleMatchError
-from spades_env.view import View
 from spades_env.wording import Names, addressed_to
 
 _MODE_WORDS = {"daily": "the daily deal", "career": "a career", "friends": "a match with friends"}
@@ -129,7 +126,7 @@ class Session:
         name, chosen = self.match.occupants[view.seat].name, []
 
         def choose() -> None:
-            chosen.append(choice_of(self.agents.agent(name), view, seed))
+            chosen.append(legal_choice(self.agents.agent(name), view, seed))
 
         yield BackgroundJob(view.seat, choose)
         if chosen and changes == self._changes:
@@ -188,7 +185,7 @@ class Session:
         """The action for a move, if `seat` may make it now."""
         view, action = self._view_to_move(seat), as_action(move)
         if action not in view.legal_actions:
-            raise IllegalActionError(why_illegal(view, action))
+            raise IllegalActionError(illegal_reason(view, action))
         if action == NIL and "blind" in str(move).lower() and view.hand is not None:
             raise IllegalActionError(
                 "you have seen your cards, so nil cannot be blind: type nil to bid it"

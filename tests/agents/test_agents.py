@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 
 from spades_env import Game, SpadesError
-from spades_env._core.legal import action_of
+from spades_env._core.moves import action_of
 from spades_env.agents import AgentError, Views, load_agent
-from spades_env.agents.bots.careful import careful_move
-from spades_env.agents.bots.standard import standard_choice
+from spades_env.agents.bots.standard import standard_move
+from spades_env.agents.bots.standard_v1 import v1_move
 from spades_env.agents.names import model_path, runs_code
 from spades_env.cards import NIL
 from spades_env.rules import PRESETS
@@ -50,9 +50,9 @@ def test_nothing_leaks_in_the_blind_phase_or_the_exchange(name, phase):
 @settings(max_examples=200)
 @given(game=positions)
 def test_standard_plays_alike_from_a_view_and_in_a_simulated_deal(game):
-    on_the_open_table = action_of(game._table, standard_choice(game._table)[0])
+    on_the_open_table = action_of(game._table, v1_move(game._table))
     assert on_the_open_table == load_agent("standard-v1").choose(game.view())
-    on_the_open_table = action_of(game._table, careful_move(game._table))
+    on_the_open_table = action_of(game._table, standard_move(game._table))
     assert on_the_open_table == AGENTS["standard"].choose(game.view())
 
 

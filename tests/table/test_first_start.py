@@ -70,7 +70,7 @@ def test_a_first_start_waits_only_for_its_own_players_and_is_not_repeated(
     monkeypatch.setattr(precompile, "Popen", idle_process)
     monkeypatch.setattr(precompile, "usable_cores", lambda: 2)
     monkeypatch.setattr(precompile, "on_first_compile", listeners.append)
-    monkeypatch.setattr(precompile.kernel_cache, "entry", lambda _, part: tmp_path / part)
+    monkeypatch.setattr(precompile.kernel_cache, "entry_path", lambda _, part: tmp_path / part)
     ready = precompile.precompile_for(lambda: agents)
     go.set()
     ready.result()

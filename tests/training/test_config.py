@@ -111,7 +111,7 @@ def test_a_config_as_people_save_it(config):
         ("rules = 'jokerz'", "did you mean 'jokers'"),
         ("rules = {}", "share above 0"),
         ("[opponents]\neasy = 0.7\npast = 0.7", "more than 1"),
-        ("learn = 'bids'", "learn must be one of both, bidder, player, not 'bids'"),
+        ("learn = 'bids'", "unknown learn 'bids': did you mean 'bidder'"),
         ("clip = 0.1\nClip = 0.2", "clip is set twice"),
         ("[partners]\neasy = '0.1'", "partners.easy must be a number"),
         ("minutes = ", "line 1|end of document"),

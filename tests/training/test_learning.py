@@ -11,17 +11,16 @@ from hypothesis import given
 from spades_env import Batch, Rules, SpadesError
 from spades_env._core.layout import BIDDING, NO_BID, PLAYING, unpack_rules
 from spades_env.agents import evaluate, load_agent
-from spades_env.agents.bots.players import RuleBot
+from spades_env.agents.bots.rule_bots import RuleBot
+from spades_env.agents.calling import let_move
+from spades_env.agents.model_players import NetworkPlayer
 from spades_env.agents.neural import perceptron
 from spades_env.agents.neural.architecture import Architecture
-from spades_env.agents.neural.features.choices import encode
+from spades_env.agents.neural.features.critic_inputs import encode_match, encode_open
 from spades_env.agents.neural.features.inputs import OPEN_TABLE
-from spades_env.agents.neural.features.open_table import encode_match, encode_open
+from spades_env.agents.neural.features.policy_inputs import encode
 from spades_env.agents.neural.model import COVERED, Model
 from spades_env.agents.neural.perceptron import Perceptron
-from spades_env.agents.neural.player import NetworkPlayer
-from spades_env.agents.seating import let_move
-from spades_env.rows import views_of
 from spades_env.training import input_tensors, metrics
 from spades_env.training.advantages import Trajectories, estimate_targets
 from spades_env.training.checkpoint import Checkpoint
@@ -33,6 +32,7 @@ from spades_env.training.optimizers import Soap
 from spades_env.training.pool import LEARNER, PlayerPool
 from spades_env.training.ppo import Learner, make_minibatches
 from spades_env.training.rollout import Rollout
+from spades_env.views import views_of
 from tests.support import positions
 from tests.training.support import configured
 

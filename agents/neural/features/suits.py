@@ -24,7 +24,7 @@ from spades_env._core.knowledge import (
     unseen_cards,
 )
 from spades_env._core.layout import Ints, Table
-from spades_env.agents.bots.reading import live_nil
+from spades_env.agents.bots.tactics import live_nil
 from spades_env.agents.neural.features.context import write_thermometer
 from spades_env.agents.neural.features.inputs import Row, Rows
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from spades_env.scorecard import HandResult
+from spades_env.position import HandResult
 from spades_env.table.match import COUNTED_MODES, LEVELS, Match, level_of
 from spades_env.table.store.database import Database
 from spades_env.validation import Int, validate

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from spades_env.agents import evaluate
-from spades_env.agents.arena.statistics import (
+from spades_env.agents.statistics import (
     fit_elo,
     ratio_interval,
     sequential_test,

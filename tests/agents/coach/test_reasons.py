@@ -5,10 +5,10 @@ from itertools import islice
 import pytest
 
 from spades_env import action_name
-from spades_env.agents.coach.wording import contrast, often
 from spades_env.benchmarks.coach import check_reasons, sample_positions
 from spades_env.benchmarks.coach.fact_checker import NAMES, Evidence, false_sentences
 from spades_env.cards import parse_card
+from spades_env.wording import contrast, often
 from tests.agents.coach.support import judge, view_after
 
 SOUTH = "AC 9C 5C AH KH QH JH TH 9H 8H 7H 6H 5H"

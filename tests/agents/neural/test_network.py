@@ -17,7 +17,7 @@ from spades_env.agents.neural.features.policy_inputs import encode
 from spades_env.agents.neural.model import MAX_MODEL_BYTES, load_model, save_model
 from spades_env.position import card_names
 from spades_env.rules import PRESETS
-from spades_env.view import Views
+from spades_env.views import Views
 from tests.support import deal, play, positions
 
 CHAMPION = load_agent("champion")
@@ -125,7 +125,7 @@ def rewritten(path, header_changes=None, **weight_changes):
         ({"format": "checkpoint"}, {}, "not a model"),
         ({"architecture": {"critic": [10**9]}}, {}, r"damaged description.*critic\[0\] must be"),
         ({"architecture": {"critc": [8]}}, {}, "did you mean 'critic'"),
-        ({"kind": "forest"}, {}, "kind must be one of perceptron, module"),
+        ({"kind": "forest"}, {}, "unknown kind 'forest': choose from perceptron, module"),
         ({"kind": "module"}, {}, "module must be given"),
         ({"architecture": {}}, {}, "do not fit"),
         ({"rules": 3}, {}, "damaged description"),

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from spades_env import Game, action_name
-from spades_env._core.legal import move_of
+from spades_env._core.moves import move_of
 from spades_env.agents import load_agent
 from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.match_value import hand_value

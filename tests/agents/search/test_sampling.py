@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 
 from spades_env import Game, View
-from spades_env._core.copies import empty_tables, hide_all
-from spades_env._core.redeal import count_deals, scratch
+from spades_env._core.knowledge import count_deals, empty_deal_counts, hide_all
+from spades_env._core.layout import empty_tables
 from spades_env.agents import load_agent
 from spades_env.agents.search.hidden_cards import every_deal
 from spades_env.agents.search.params import SearchParams
@@ -28,7 +28,7 @@ def assert_fit(deals, game, view):
     for index, table in enumerate(deals):
         assert not (table["hands"] & table["lacks"]).any()
         assert [int(h).bit_count() for h in table["hands"]] == [len(h) for h in game.hands]
-        assert all(count_deals(table, seat, scratch()) > 0 for seat in range(4))
+        assert all(count_deals(table, seat, empty_deal_counts()) > 0 for seat in range(4))
         seen = deals.take([index])
         hide_all(seen, view.seat)
         assert View(seen) == view
@@ -59,7 +59,7 @@ def test_every_deal_lists_each_deal_once_and_the_real_one_among_them(rules, seed
     view = game.view()
     deals = every_deal(view._tables, SearchParams())
     layouts = {tuple(hands) for hands in deals["hands"]}
-    assert len(layouts) == len(deals) == count_deals(view._table, view.seat, scratch())
+    assert len(layouts) == len(deals) == count_deals(view._table, view.seat, empty_deal_counts())
     assert tuple(game._table["hands"]) in layouts
     assert_fit(deals[::9].copy(), game, view)
 

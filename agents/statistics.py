@@ -18,7 +18,7 @@ Doubles = NDArray[np.float64]
 Interval = tuple[float, float]  # always 95%
 Hypotheses = tuple[float, float]  # A's gain in Elo under H0, and under H1
 
-Z_95 = 1.96
+Z_95 = 1.96  # the standard errors in half of a 95% interval
 _T_95 = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447)  # for 1 to 6 degrees of freedom
 
 _ERROR_RATE = 0.05  # of each kind, in the sequential test

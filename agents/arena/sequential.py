@@ -1,1 +1,0 @@
-from spades_env.agents.arena.statistics import SequentialTest as SequentialTest  # FORWARD  # noqa

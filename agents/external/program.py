@@ -1,1 +1,0 @@
-from spades_env.agents.external.adapters import ProgramBot as Program  # FORWARD  # noqa

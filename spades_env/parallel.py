@@ -1,1 +1,0 @@
-from spades_env.pettingzoo_envs import ParallelSpadesEnv as ParallelSpadesEnv  # FORWARD  # noqa

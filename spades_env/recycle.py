@@ -1,1 +1,0 @@
-from spades_env.batch import BufferPool as Recycler  # FORWARD  # noqa

@@ -1,1 +1,0 @@
-from spades_env import GYMNASIUM_ID as GYMNASIUM_ID  # FORWARD  # noqa
