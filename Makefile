@@ -6,7 +6,7 @@ RUN := $(RUN)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
 
-.PHONY: play web train test lint examples oldest newest
+.PHONY: play web train test quick-test kernels table-kernels training-kernels lint examples oldest newest
 
 play: .venv/.base
 	@$(BIN)/spades play $(ARGS)
@@ -22,6 +22,20 @@ train: .venv/.train
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -q -rfEs -n auto --dist loadfile $(ARGS)
+
+quick-test: .venv/.dev
+	$(BIN)/python -m pytest -q -rfEs -n auto --dist loadfile -m 'not slow' $(ARGS)
+
+# Fills the kernel cache, so that the tests' workers do not each compile the same kernels.
+kernels: table-kernels training-kernels
+
+table-kernels: .venv/.dev
+	$(BIN)/python -m spades_env.table.precompile network search
+
+training-kernels: .venv/.dev
+	$(BIN)/python -m spades_env.table.precompile bots
+	run=$$(mktemp -d) && $(BIN)/spades train --hands 16 --set hands_per_iteration=16 --out $$run \
+		&& rm -r $$run
 
 lint: .venv/.dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -37,11 +37,13 @@ def test_help_loads_nothing_heavy(command):
     assert not modules_after(code) & {"numba", "torch", "textual"}
 
 
+@pytest.mark.slow
 def test_champion_plays_without_torch():
     code = "from spades_env.agents import evaluate; evaluate('champion', 'easy', pairs=1)"
     assert "torch" not in modules_after(code)
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_file_under_one_name(tmp_path):
     source = tmp_path / "source"
     for folder in FOLDERS:

@@ -31,8 +31,9 @@ def main(
     with Profile() as profile, safe_streams(profile.notices):
         if folder.resolve() in (profile.folder.resolve() / name for name in _OWN_FOLDERS):
             raise SpadesError(f"{folder} is one of the table's own folders: name another")
+        if not profile.database.is_complete:
+            raise SpadesError(f"nothing was exported: {profile.database.unusable_because}")
         if profile.matches.is_empty():
-            profile.database.require_file()  # an unreadable database is not an empty one
             raise SpadesError(f"there is no match to export in {profile.folder}")
         written = 0
         for match in profile.matches.newest_first():

@@ -187,4 +187,5 @@ def _ask_everyone(game: Game, agents: list[Agent], judges: list[Judge]) -> None:
 
 
 if __name__ == "__main__":
-    _compile(sys.argv[1])
+    for name in sys.argv[1:]:
+        _compile(name)

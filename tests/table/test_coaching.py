@@ -108,6 +108,7 @@ def test_a_puzzle_recalls_the_cards_gone_and_who_showed_out():
     ]
 
 
+@pytest.mark.slow
 def test_the_drawn_table_has_the_puzzles_the_tutor_and_why():
     lobby = seated(blundered())
 

@@ -19,14 +19,14 @@ from tests.table.support import open_lobby, sit
 # cache counts as well: on a first start it would have been compiled.
 WHOLE_HANDS = """
 from functools import partial
-from spades_env._core.kernel_cache import KernelCache
+from spades_env._core.jit import _MachineCodeCache as Cache
 from spades_env.table import precompile, profile
 from tests.table.support import Game, follow_hints, seated
 
 profile.Judge = partial(profile.Judge, playouts=4)
 precompile.call_every_kernel()
-load = KernelCache.load_overload
-KernelCache.load_overload = lambda cache, *rest: print(cache._function) or load(cache, *rest)
+load = Cache.load_overload
+Cache.load_overload = lambda cache, *rest: print(cache._function) or load(cache, *rest)
 for rules, coach, opponents, partner in (
     ("suicide,deck=jjdd,nil_exchange=1", "champion", "champion", "champion-search:4"),
     ("first_hand_bids_itself=on", "standard", "easy", "expert:2"),
@@ -41,6 +41,7 @@ print("done")
 """
 
 
+@pytest.mark.slow
 def test_nothing_is_left_to_compile_after_the_first_start():
     done = subprocess.run([sys.executable, "-c", WHOLE_HANDS], capture_output=True, text=True)
     assert done.stdout == "done\n", done.stderr

@@ -187,6 +187,7 @@ def with_hidden_cards(game, twin):
     return lobby
 
 
+@pytest.mark.slow
 def test_no_line_and_no_screen_depends_on_a_hidden_card():
     async def script(you):
         await you.settle()

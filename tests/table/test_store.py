@@ -22,7 +22,7 @@ from spades_env.table.match import Handover, Match, MatchInfo, occupants_of
 from spades_env.table.options import Preferences
 from spades_env.table.profile import DATABASE_NAME, Profile
 from spades_env.table.store.career import CareerStore
-from spades_env.table.store.database import StorageError
+from spades_env.table.store.database import Database, StorageError
 from spades_env.table.store.matches import StaleMatchError, decode_match, encode_match
 from tests.support import ONE_SUIT_EACH, play, random_move, random_options, rules_strategy, seeds
 from tests.table.support import (
@@ -125,6 +125,7 @@ def test_a_career_match_left_open_across_thousands_of_others_counts_once():
     assert (career.totals["hands"], career.points) == (3003, 2 * session.game.scores[0])
 
 
+@pytest.mark.slow
 def test_replaying_a_finished_match_keeps_it_and_its_record_and_counts_nothing_again():
     with open_lobby(preset="max_hands=1") as lobby:
         play_on(session := lobby.start("practice", 1))
@@ -366,6 +367,18 @@ def test_a_folder_that_cannot_be_written_still_gives_a_game(folder):
     assert "The match is not being saved: cannot write" in told
     assert "The new pace holds only until you quit" in told
     assert lobby.session.is_over
+
+
+def test_a_database_that_cannot_be_written_can_still_be_read_and_exported(
+    spades, tmp_path, monkeypatch
+):
+    def refuse(self):
+        raise sqlite3.OperationalError("attempt to write a readonly database")
+
+    career_after(one_hand_match(True))
+    monkeypatch.setattr(Database, "_prepare", refuse)
+    assert stored_career().points == 2 * 303
+    assert "Wrote 1 record to" in spades("export", tmp_path / "out")[1]
 
 
 # Bad files

@@ -41,6 +41,7 @@ async def play_match(you, move):
             await you.until(lambda: you.app.screen is you.table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("move", "rules", "size"),
     [
@@ -63,6 +64,7 @@ def test_a_whole_match_goes_as_the_referee_would_have_it(move, rules, size):
     assert read_record(match.record_path).game.actions == expected.actions
 
 
+@pytest.mark.slow
 def test_a_newcomer_is_offered_the_guided_hand_and_taught_through_it():
     async def script(you):
         await you.see("Guided first hand")
@@ -144,6 +146,7 @@ def test_blind_nil_is_chosen_with_the_cards_face_down():
     sit(lobby, script)
 
 
+@pytest.mark.slow
 def test_the_keys_show_what_they_promise():
     lobby = seated(
         played(Game("classic", 2), lambda g: g.history and len(g.plays) > 8 and g.turn == 0)
@@ -309,6 +312,7 @@ def test_a_key_hurries_the_bots(monkeypatch):
     sit(seated(Game("classic", 1, dealer=0)), script)
 
 
+@pytest.mark.slow
 def test_ascii_is_only_ascii_on_every_screen():
     lobby = seated(
         played(Game("jokers", 2), lambda g: g.history and len(g.plays) > 8 and g.turn == 0),
@@ -377,6 +381,7 @@ def test_a_review_steps_through_the_hands_and_finds_the_blunder(tmp_path):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_no_run_of_keys_and_resizes_breaks_the_table(seed):
     rng = random.Random(seed)

@@ -89,7 +89,7 @@ def test_tf32_can_be_switched_after_a_program_has_set_the_newer_switch(request):
 
 def test_ptx_is_compiled_again_for_another_toolkit(tmp_path, monkeypatch):
     monkeypatch.setattr(devices, "version", str)
-    monkeypatch.setattr(devices, "entry", lambda *key: tmp_path / str(hash(key)))
+    monkeypatch.setattr(devices, "entry_path", lambda *key: tmp_path / str(hash(key)))
     for release, compiled in ((12, b"first"), (13, b"second"), (12, b"third")):
         header = b"// Cuda compilation tools, release %d\n.target sm_90 %s" % (release, compiled)
         monkeypatch.setattr(devices, "_probe_ptx", lambda _, header=header: header)

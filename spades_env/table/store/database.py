@@ -63,6 +63,7 @@ class Database:
     ) -> None:
         self.path, self.notices, self._populate = path, notices, populate
         self.unusable_because: str | None = None  # set while the stand-in is in use
+        self.is_complete = True  # false for a stand-in that could not copy the file
         self._lock = RLock()
         self._open()
 
@@ -165,11 +166,14 @@ class Database:
         with suppress(AttributeError):  # the file was never opened
             self._connection.close()
         self.unusable_because, self._connection = reason, _connect(":memory:")
-        if copy_file:
+        self.is_complete = False
+        # An immutable connection would miss the commits that are still in a write-ahead log.
+        if copy_file and not _has_log(self.path):
             read_only = f"{self.path.absolute().as_uri()}?immutable=1"
             with suppress(sqlite3.Error), closing(sqlite3.connect(read_only, uri=True)) as file:
                 if file.execute("PRAGMA user_version").fetchone()[0] == VERSION:
                     file.backup(self._connection)
+                    self.is_complete = True
         self._create()
 
     def _replace_damaged_file(self, error: BaseException) -> None:
@@ -195,6 +199,12 @@ class Database:
 
 def _connect(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+
+
+def _has_log(path: Path) -> bool:
+    with suppress(OSError):
+        return Path(f"{path}-wal").stat().st_size > 0
+    return False
 
 
 def _code(error: BaseException) -> int:

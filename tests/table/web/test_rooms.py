@@ -271,6 +271,7 @@ def test_a_failed_bot_can_be_tried_again_and_only_the_host_learns_why(serve, mon
     assert ann.settle()["choices"]
 
 
+@pytest.mark.slow
 def test_the_command_serves_until_it_is_interrupted():
     command = [sys.executable, "-m", "spades_env", "web", "--port", "0", "--no-browser"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

@@ -58,6 +58,7 @@ def check_traffic(traffic, game, seat):
     assert now.over
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deck", ["classic", "jjdd"])
 def test_each_friend_is_sent_only_their_own_view(serve, deck):
     server = serve({"preset": f"{deck},{SWAPS}"})
@@ -78,6 +79,7 @@ def test_each_friend_is_sent_only_their_own_view(serve, deck):
         assert {message.get("news") for message in told} <= {"welcome", "friends", None}
 
 
+@pytest.mark.slow
 def test_a_match_alone_shows_no_more(serve):
     server = serve({"preset": SWAPS})
     you = server.host()
