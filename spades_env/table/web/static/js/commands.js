@@ -78,7 +78,7 @@ function showHelp() {
     ["Hurry", "Tap the table, or press any key, while the others play."],
     ...commands
       .filter(isPresent)
-      .map(({ key, label, help }) => [key.toUpperCase(), `${label}: ${help}.`]),
+      .map(({ key, help }) => [key.toUpperCase(), `${help[0].toUpperCase()}${help.slice(1)}.`]),
   ];
   new Dialog(
     "How to play",
