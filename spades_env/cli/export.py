@@ -31,12 +31,12 @@ def main(
     with Profile() as profile, safe_streams(profile.notices):
         if folder.resolve() in (profile.folder.resolve() / name for name in _OWN_FOLDERS):
             raise SpadesError(f"{folder} is one of the table's own folders: name another")
-        if not profile.database.is_complete:
-            raise SpadesError(f"nothing was exported: {profile.database.unusable_because}")
+        if not profile.database.has_read_file:
+            raise SpadesError(f"nothing was exported: {profile.database.in_memory_because}")
         if profile.matches.is_empty():
             raise SpadesError(f"there is no match to export in {profile.folder}")
         written = 0
         for match in profile.matches.newest_first():
             match.write_record(folder / match.file_name, with_seed=not no_seeds)
             written += 1
-    print(f"Wrote {plural(written, 'record')} to {printable(str(folder))}.")
+    print(f"Wrote {plural(written, 'record')} to {printable(str(folder.absolute()))}.")

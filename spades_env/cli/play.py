@@ -56,6 +56,7 @@ def main(
     from spades_env.table.lobby import Lobby
     from spades_env.table.precompile import precompile_for
     from spades_env.table.profile import Profile
+    from spades_env.wording import sentence
 
     if seed is not None:
         check_seed(seed)
@@ -84,8 +85,12 @@ def main(
                 has_quit = _play_on_screen(lobby, open_first_match, compiling, ascii_only)
         except KeyboardInterrupt:
             has_quit = True
-        if has_quit and lobby.session and not lobby.session.is_over:
-            lobby.session.require_saved()
+        try:
+            profile.matches.require_saved()
+        except SpadesError as error:
+            if has_quit:
+                raise
+            profile.notices.add(sentence(error))
 
 
 def option_flags(**given: str | None) -> dict[str, str]:

@@ -60,6 +60,7 @@ def main(
                 Thread(target=webbrowser.open, args=server.links[:1], daemon=True).start()
             with suppress(KeyboardInterrupt):
                 server.serve()
+        profile.matches.require_saved()
 
 
 def _announce(links: list[str], *, public: bool) -> None:

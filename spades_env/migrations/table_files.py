@@ -1,7 +1,8 @@
 """Importing the files in which releases 0.1 and 0.2 kept the table's state.
 
-It runs once, in the transaction that creates the database, and only reads the files. One that
-cannot be read is named in a notice, and the others are imported all the same.
+It runs in the transaction that creates a database, and only reads the files. One that cannot be
+read is named in a notice, and the others are imported all the same. It also rebuilds what a damaged
+database has lost, from those files and from the records that have been written since.
 """
 
 import sys
@@ -107,18 +108,20 @@ class _SaveHeader:
     id: MatchId
     mode: Literal["practice", "career", "daily", "guided", "friends"]
     day: str
+    replay_of: MatchId | None = None
     lesson: LessonName = "first"
     hidden: Bool = False
     handovers: list[Handover] = field(default_factory=list)
 
 
-def import_table_files(database: Database) -> None:
-    """Give the local player everything in the old files that lie beside `database`."""
+def import_table_files(database: Database, *, after_damage: bool = False) -> None:
+    """Give the local player what the files beside `database` hold, and the database lacks."""
     importer = _Importer(database)
     importer.import_settings()
     ids_by_file = importer.import_matches(importer.import_career())
     importer.import_logbook()
-    importer.import_web_files(ids_by_file)
+    if not after_damage:  # by then, a token in those files may have been revoked
+        importer.import_web_files(ids_by_file)
 
 
 class _Importer:
@@ -129,7 +132,7 @@ class _Importer:
 
     def import_settings(self) -> None:
         settings = self._read("settings.json", "spades-settings", 2, _SettingsFile)
-        if settings is None:
+        if settings is None or self._player.preferences().changes():
             return
         preferences = None
         with self._reporting(self._folder / "settings.json"):
@@ -142,7 +145,8 @@ class _Importer:
     def import_career(self) -> dict[str, int]:
         """Returns, by match, how many of its hands are already in the totals."""
         old = self._read("career.json", "spades-career", 1, _CareerFile) or _CareerFile()
-        self._careers.write(Career(**{f.name: getattr(old, f.name) for f in fields(Career)}))
+        if not self._careers.exists():
+            self._careers.write(Career(**{f.name: getattr(old, f.name) for f in fields(Career)}))
         for day, scores in old.daily.items():
             self._careers.add_daily_result(day, scores)
         for match_id, hands in old.counted.items():
@@ -155,24 +159,20 @@ class _Importer:
         paths = self._oldest_first("records/*.jsonl", "saves/*.jsonl", "tables/*.jsonl")
         if len(paths) > _MANY_FILES:
             print(f"Importing {len(paths):,} matches. This happens once.", file=sys.stderr)
+        salvaged = {match_id for (match_id,) in self._database.execute("SELECT id FROM matches")}
         ids = {}
         for path in paths:
             is_record = path.parent.name == "records"
             if (match := self._read_match(path, is_optional=is_record)) is None:
                 continue
-            origin, game = match.info.id, match.game
-            if earlier := store.load(origin):
-                if earlier.game.actions == game.actions:  # a copy of a file
-                    ids[path] = origin
-                    continue
-                # A finished match that was then replayed left two files with one id.
-                match.info = replace(match.info, id=new_match_id())
-            elif origin not in counted and (is_record or len(counted) >= _MATCHES_REMEMBERED):
-                # It was counted and since forgotten. Otherwise, storing it counts what a kill or
-                # a full disk had left uncounted, as continuing it would have done.
+            origin, game = match.info.origin, match.game
+            may_be_forgotten = is_record or len(counted) >= _MATCHES_REMEMBERED
+            if origin not in counted and may_be_forgotten and _is_from_old_release(path):
                 self._careers.mark_counted(origin, len(game.history), has_result=game.over)
-            store.add_imported(match, has_record=is_record)
-            ids[path] = match.info.id
+            # This adds only what career.json lacks, as after a kill between saving and counting.
+            self._careers.count(match)
+            if match.info.id not in salvaged:
+                ids[path] = _add_match(store, match, has_record=is_record)
         return ids
 
     def import_logbook(self) -> None:
@@ -230,6 +230,24 @@ class _Importer:
             self._database.notices.add(f"A file was not imported, and is left as it is: {cause}.")
 
 
+def _is_from_old_release(record: Path) -> bool:
+    """Records of version 3 and later were written after career.json was last updated."""
+    header = read_text(record, _SIZE_LIMIT).lstrip().partition("\n")[0]
+    return json_object(header)["version"] < 3
+
+
+def _add_match(store: MatchStore, match: Match, *, has_record: bool) -> str:
+    """Store a match, of which an older file may have had the same id. Returns its id."""
+    if older := store.load(match.info.id):
+        moves, older_moves = match.game.actions, older.game.actions
+        if moves[: len(older_moves)] == older_moves:  # the same match, perhaps played further
+            match.revision = older.revision
+        else:  # it was finished, and then replayed
+            match.info = replace(match.info, id=new_match_id())
+    store.add_imported(match, has_record=has_record)
+    return match.info.id
+
+
 def _match_of(record: Record) -> Match:
     header = validate(_SaveHeader, record.table)
     try:
@@ -239,7 +257,9 @@ def _match_of(record: Record) -> Match:
     people = record.people if header.mode == "friends" else record.people or (0,)
     if header.mode != "friends" and len(people) > 1:
         raise SpadesError(f"a {header.mode} match has one person, not {len(people)}")
-    info = MatchInfo(header.id, header.id, header.mode, day, header.lesson, header.hidden)
+    info = MatchInfo(
+        header.id, header.replay_of or header.id, header.mode, day, header.lesson, header.hidden
+    )
     return Match(info, record.game, occupants_of(record.players, people), header.handovers)
 
 

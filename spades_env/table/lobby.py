@@ -34,7 +34,7 @@ from spades_env.table.scene import Page, Progress
 from spades_env.table.session import Session, coach_of
 from spades_env.wording import COMPASS, addressed_to, short_name
 
-PAGE_KEYS = ("options", "statistics", "skill")  # the menu's entries that open no match
+KEYS_OF_PAGES = ("options", "statistics", "skill")  # the menu's entries that open no match
 
 _SOLO_MODES: tuple[Mode, ...] = ("practice", "career", "daily", "guided", "puzzle")
 _SAVED_MATCHES_SHOWN = 8
@@ -42,11 +42,11 @@ _SAVED_MATCHES_SHOWN = 8
 
 @dataclass(frozen=True)
 class MenuEntry:
-    key: str  # for `Lobby.open`, unless it is one of PAGE_KEYS
+    key: str  # for `Lobby.open`, unless it is one of KEYS_OF_PAGES
     label: str
     detail: str
     note: str
-    usual: bool = False  # the one to offer first
+    is_default: bool = False  # the one to offer first
 
 
 def daily_seed(day: str) -> int:
@@ -144,11 +144,11 @@ class Lobby:
             self.profile.matches.dismiss(self.session.match)
         saved = [_saved_entry(m) for m in islice(self.saved_matches(), _SAVED_MATCHES_SHOWN)]
         if self.is_newcomer:
-            usual = "guided"
+            default = "guided"
         else:
-            usual = saved[0].key if saved and not self.session else "practice"
+            default = saved[0].key if saved and not self.session else "practice"
         entries = [*saved, *self._match_entries(), *_lesson_entries(), *self._other_entries()]
-        return [replace(entry, usual=entry.key == usual) for entry in entries]
+        return [replace(entry, is_default=entry.key == default) for entry in entries]
 
     def _match_entries(self) -> list[MenuEntry]:
         chosen, played = self.preferences, self.profile.careers.daily_result(today())
@@ -232,7 +232,7 @@ class Lobby:
         """Open a stored match, with the players that it has."""
         self._load_agents(match)
         self.profile.matches.make_current(match)
-        return self.show(match)
+        return self.attach(match)
 
     def resume_newest(self) -> Session:
         """`--continue`: in practice, `--opponents` and `--partner` take the agents' seats.
@@ -250,10 +250,10 @@ class Lobby:
             return self.resume(match)
         self._load_agents(reseated)
         self.profile.matches.save(reseated)
-        return self.show(reseated)
+        return self.attach(reseated)
 
-    def show(self, match: Match) -> Session:
-        """Open a stored match as it is. An agent that cannot be loaded fails on its turn."""
+    def attach(self, match: Match) -> Session:
+        """Make a match the open one, with no checks. A missing agent then fails on its turn."""
         self.session = Session(self.profile, self.agents, match)
         return self.session
 
@@ -263,7 +263,7 @@ class Lobby:
 
     def _deal(self, match: Match) -> Session:
         self._load_agents(match)
-        return self.show(self.profile.matches.add(match))
+        return self.attach(self.profile.matches.add(match))
 
     def _seated_by_flags(self, match: Match) -> list[Occupant]:
         flags, names = self.profile.flags, [occupant.name for occupant in match.occupants]

@@ -139,6 +139,8 @@ class Match:
     def write_record(self, path: Path, *, with_seed: bool = True) -> None:
         info = self.info
         table: dict[str, Any] = {"id": info.id, "mode": info.mode, "day": info.day}
+        if info.origin != info.id:
+            table["replay_of"] = info.origin
         if info.mode == "guided":
             table["lesson"] = info.lesson
         if info.mode == "friends":

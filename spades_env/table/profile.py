@@ -17,10 +17,10 @@ from spades_env.migrations.table_files import import_table_files
 from spades_env.rules import FIELDS
 from spades_env.table.options import AGENT_OPTIONS, SAME, Preferences
 from spades_env.table.store.career import CareerStore
-from spades_env.table.store.database import Database, Notices
+from spades_env.table.store.database import CreatedFor, Database, Notices
 from spades_env.table.store.logbook import Logbook
 from spades_env.table.store.matches import MatchStore
-from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore, new_token
+from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore
 
 DATABASE_NAME = "spades.sqlite3"
 
@@ -93,7 +93,7 @@ class Profile:
         self.agents, self.notices = AgentPool(self.flags.values()), Notices()
         for option, value in self.flags.items():
             Preferences().changed(option, value)  # a mistyped flag is refused before any import
-        self.database = Database(self.folder / DATABASE_NAME, self.notices, _add_local_player)
+        self.database = Database(self.folder / DATABASE_NAME, self.notices, _populate)
         self.player = PlayerStore(self.database, LOCAL_PLAYER)
         self.matches = MatchStore(self.database, LOCAL_PLAYER, self.folder / "records")
         self.careers = CareerStore(self.database, LOCAL_PLAYER)
@@ -121,7 +121,7 @@ class Profile:
         try:
             preferences = self.player.preferences()
         except SpadesError as error:
-            self.notices.add(f"The usual options are in force: {error}.")
+            self.notices.add(f"The default options are in force: {error}.")
             preferences = Preferences()
         for option, value in self._overrides.copy().items():
             with suppress(SpadesError):  # a rule that no longer fits the others
@@ -151,6 +151,7 @@ class Profile:
             agents.agent(changed.value(option))
 
 
-def _add_local_player(database: Database) -> None:
-    PlayerStore(database, LOCAL_PLAYER).set_token(new_token())
-    import_table_files(database)
+def _populate(database: Database, reason: CreatedFor) -> None:
+    PlayerStore(database, LOCAL_PLAYER).create()
+    if reason != "newer file":  # beside that, the old files are long out of date
+        import_table_files(database, after_damage=reason == "damaged file")

@@ -34,9 +34,6 @@ class PuzzleSession(Session):
     def is_saved(self) -> bool:
         return True
 
-    def require_saved(self) -> None:
-        """There is nothing to lose."""
-
     def hint(self, seat: int) -> Callable[[], Hint]:
         work = super().hint(seat)
         self._is_unaided = False

@@ -250,10 +250,6 @@ class Session:
         was_saved, self._was_saved = self._was_saved, self.is_saved
         return was_saved != self._was_saved and not self.is_over
 
-    def require_saved(self) -> None:
-        """Before leaving: raise `StorageError` if the match would be lost."""
-        self.profile.matches.require_saved(self.match)
-
     def _make(self, action: int) -> None:
         before, after = self.game, self.game.copy()
         after.step(action)
@@ -273,9 +269,9 @@ class Session:
         except StaleMatchError:
             self.sync()
             raise
-        self._become(match)
+        self._set_match(match)
 
-    def _become(self, match: Match) -> None:
+    def _set_match(self, match: Match) -> None:
         self.match, self._proposed = match, None
         self._was_saved = self.is_saved
         self._changes += 1
@@ -289,10 +285,10 @@ class Session:
             for action in missed:
                 before, after = self.game, self.game.copy()
                 after.step(action)
-                self._become(replace(stored, game=after))
+                self._set_match(replace(stored, game=after))
                 self._announce_move(before, action)
         else:
-            self._become(stored)
+            self._set_match(stored)
             self._show_afresh()
 
     def _show_afresh(self) -> None:
@@ -312,6 +308,7 @@ class Session:
     # What a seat may see and ask
 
     def scene_builder(self, seat: int) -> SceneBuilder:
+        """What turns any position of this match into a `Scene` for `seat`."""
         info = self.match.info
         return SceneBuilder(
             seat=seat,
@@ -404,6 +401,7 @@ class Session:
         return self.lesson.text(view, self.names(view.seat)) if self.lesson else None
 
     def _is_asked(self, seat: int) -> bool:
+        """Whether the table is waiting for the person in `seat` to move."""
         to_move = seat == self.game.turn and seat in self.people
         return to_move and self._proposed is None and not self.is_over
 

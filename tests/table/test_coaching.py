@@ -10,7 +10,7 @@ from spades_env.cards import NIL, parse_card
 from spades_env.record import write_record
 from spades_env.table import advice
 from spades_env.table.lessons import LESSONS
-from spades_env.table.lobby import PAGE_KEYS
+from spades_env.table.lobby import KEYS_OF_PAGES
 from spades_env.table.match import LessonName
 from spades_env.table.narration import cards_recap
 from spades_env.wording import COMPASS
@@ -172,7 +172,7 @@ def test_every_entry_of_the_menu_opens_something():
         lobby.start("practice", 1)
         lobby.start("daily")
         for entry in lobby.menu():
-            assert entry.key in PAGE_KEYS or lobby.open(entry.key) is lobby.session
+            assert entry.key in KEYS_OF_PAGES or lobby.open(entry.key) is lobby.session
 
 
 def test_review_gives_json_and_nothing_else(spades, tmp_path):

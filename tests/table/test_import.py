@@ -90,6 +90,20 @@ def test_an_import_that_is_killed_half_way_is_made_again(old_home):
     assert old_files(old_home) == before
 
 
+def test_rebuilding_after_damage_brings_back_no_old_token_and_no_finished_match(folder):
+    copy_home(folder)
+    old_token = json.loads((folder / "web/host.json").read_text())["token"]
+    with open_lobby() as lobby, lobby.profile as profile:
+        play_on(lobby.start("career"))
+        career, matches = profile.careers.read(), len(stored_matches())
+    (folder / "spades.sqlite3").write_bytes(b"not a database")
+    with open_lobby() as lobby:
+        assert lobby.profile.player.token() != old_token
+        assert not lobby.profile.friends_tables.all()
+        assert (lobby.profile.careers.read(), len(stored_matches())) == (career, matches)
+        assert lobby.start("career").game.actions == []
+
+
 def test_a_daily_deal_that_was_moved_to_the_records_goes_on_at_its_second_hand(folder, monkeypatch):
     copy_home(folder)
     monkeypatch.setattr("spades_env.table.match.today", lambda: "2026-12-21")
@@ -190,7 +204,7 @@ def import_and_use(name, folder, data):
     shutil.rmtree(folder, ignore_errors=True)
     put(folder, name, data)
     with Profile({"coach": "standard"}, folder) as profile, Lobby(profile) as lobby:
-        assert not profile.database.unusable_because
+        assert not profile.database.in_memory_because
         assert all(str(folder) in notice for notice in profile.notices.take())
         lobby.menu(), lobby.statistics_page(), lobby.skill_page()
         list(profile.matches.newest_first())

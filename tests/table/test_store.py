@@ -3,6 +3,7 @@
 import os
 import random
 import resource
+import shutil
 import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -343,6 +344,23 @@ def test_a_full_disk_is_told_once_and_made_good_when_there_is_room():
     assert stored_career().totals["hands"] == 1
 
 
+def test_unsaved_moves_that_another_window_has_overtaken_are_not_dropped_in_silence():
+    lobby = seated(Game("classic", 1, dealer=3))
+    with full_disk(lobby.profile):
+        lobby.session.move(0, "3")
+        lobby.start("practice")
+    open_lobby().resume_newest().move(0, "5")
+    play_on(lobby.session, lambda game: game.actions)
+    assert any("are dropped" in notice for notice in lobby.notices.take())
+
+
+def test_a_finished_match_that_is_unsaved_is_an_error_on_exit():
+    lobby = seated(Game("max_hands=1", 1))
+    with full_disk(lobby.profile), pytest.raises(StorageError, match="could not be saved"):
+        play_on(lobby.session)
+        lobby.profile.matches.require_saved()
+
+
 def test_writes_that_the_system_refuses_are_made_good_too():
     """The size limit makes the real writes fail, wherever in a transaction they come."""
     session, limits = open_lobby().start("career"), resource.getrlimit(resource.RLIMIT_FSIZE)
@@ -351,7 +369,7 @@ def test_writes_that_the_system_refuses_are_made_good_too():
     try:
         play_on(session, lambda game: game.history)
         with pytest.raises(StorageError, match="could not be saved"):
-            session.require_saved()
+            session.profile.matches.require_saved()
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     session.sync()
@@ -397,7 +415,42 @@ def test_a_damaged_database_is_named_and_kept_and_stops_no_game(start, folder):
     assert kept.name in told
     assert kept.read_bytes() == damaged
     assert Profile().preferences.pace == "fast"
-    assert stored_matches()[-1].game.over  # imported from its record
+    assert stored_matches()[-1].game.over  # from its record, as is the career
+    assert stored_career().points == 2 * 303
+
+
+def damage_table(folder, name):
+    path = folder / DATABASE_NAME
+    with closing(sqlite3.connect(path)) as database:
+        ((page,),) = database.execute("SELECT rootpage FROM sqlite_master WHERE name = ?", [name])
+    with path.open("r+b") as file:
+        file.seek(4096 * (page - 1))
+        file.write(b"\xff" * 4096)
+
+
+@pytest.mark.parametrize("table", ["judged_hands", "careers", "counted", "players"])
+def test_damage_to_one_table_loses_nothing_else_and_counts_nothing_twice(table, folder):
+    career_after(one_hand_match(True))
+    with open_lobby(preset="max_hands=1") as lobby, lobby.profile:
+        lobby.set_option("pace", "slow")
+        play_on(lobby.start("practice", 1))
+        lobby.session.replay(0)
+        play_on(lobby.session)
+        play_on(lobby.start("daily"), lambda game: game.plays)
+    career, matches = stored_career(), [match.game.actions for match in stored_matches()]
+    damage_table(folder, table)
+    with Profile() as profile:
+        profile.database.execute(f"SELECT * FROM {table}")
+        assert "is damaged" in profile.notices.take()[0]
+        assert (profile.careers.read(), profile.preferences.pace) == (career, "slow")
+    assert [match.game.actions for match in stored_matches()] == matches
+
+
+def test_a_table_whose_database_has_been_replaced_or_deleted_saves_to_the_new_one(folder):
+    session = seated(Game("classic", 1, dealer=3)).session
+    shutil.rmtree(folder)
+    session.move(0, "3")
+    assert stored_matches()[0].game.actions == session.game.actions
 
 
 def test_a_database_from_a_newer_release_is_left_alone(folder, spades):
@@ -417,7 +470,7 @@ def test_a_damaged_row_is_named_and_hides_no_other_match():
     good, bad = (seated(Game("classic", seed)).session for seed in (1, 2))
     play_on(good, lambda game: game.plays)
     bad.profile.database.execute(
-        "UPDATE matches SET actions = x'0000', is_begun = 1 WHERE id = ?", bad.match.info.id
+        "UPDATE matches SET actions = x'0000', is_begun = 1 WHERE id = ?", [bad.match.info.id]
     )
     told = type_in(open_lobby())
     assert f"Match {bad.match.info.id} in " in told

@@ -7,9 +7,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from spades_env.errors import SpadesError
+from spades_env.files import json_object
 from spades_env.position import HandResult
 from spades_env.table.match import COUNTED_MODES, LEVELS, Match, level_of
-from spades_env.table.store.database import Database
+from spades_env.table.store.database import Database, StorageError
 from spades_env.validation import Int, validate
 
 LIVES = 3
@@ -58,33 +60,41 @@ class CareerStore:
         self._database, self._player = database, player
 
     def read(self) -> Career:
-        rows = self._database.execute("SELECT career FROM careers WHERE player = ?", self._player)
-        return validate(Career, json.loads(rows[0][0])) if rows else Career()
+        rows = self._database.execute("SELECT career FROM careers WHERE player = ?", [self._player])
+        try:
+            return validate(Career, json_object(rows[0][0])) if rows else Career()
+        except SpadesError as error:
+            raise StorageError(f"the career in {self._database.path} is damaged: {error}") from None
+
+    def exists(self) -> bool:
+        return bool(
+            self._database.execute("SELECT 1 FROM careers WHERE player = ?", [self._player])
+        )
 
     def write(self, career: Career) -> None:
         text = json.dumps(asdict(career))
-        self._database.execute("REPLACE INTO careers VALUES (?, ?)", self._player, text)
+        self._database.execute("REPLACE INTO careers VALUES (?, ?)", [self._player, text])
 
     def daily_results(self, newest: int) -> dict[str, tuple[int, int]]:
         """The first try's scores, ours and theirs, on the latest days. Oldest first."""
         rows = self._database.execute(
             "SELECT day, ours, theirs FROM daily_results WHERE player = ? "
             "ORDER BY day DESC LIMIT ?",
-            self._player,
-            newest,
+            [self._player, newest],
         )
         return {day: (ours, theirs) for day, ours, theirs in reversed(rows)}
 
     def daily_result(self, day: str) -> tuple[int, int] | None:
         rows = self._database.execute(
-            "SELECT ours, theirs FROM daily_results WHERE player = ? AND day = ?", self._player, day
+            "SELECT ours, theirs FROM daily_results WHERE player = ? AND day = ?",
+            [self._player, day],
         )
         return rows[0] if rows else None
 
     def add_daily_result(self, day: str, scores: tuple[int, int]) -> None:
         """A day that already has a result keeps it."""
         self._database.execute(
-            "INSERT OR IGNORE INTO daily_results VALUES (?, ?, ?, ?)", self._player, day, *scores
+            "INSERT OR IGNORE INTO daily_results VALUES (?, ?, ?, ?)", [self._player, day, *scores]
         )
 
     def count(self, match: Match) -> None:
@@ -97,8 +107,7 @@ class CareerStore:
             return
         rows = self._database.execute(
             "SELECT hands, has_result FROM counted WHERE player = ? AND origin = ?",
-            self._player,
-            origin,
+            [self._player, origin],
         )
         hands, has_result = rows[0] if rows else (0, False)
         if has_result or (len(game.history) <= hands and not game.over):
@@ -115,7 +124,9 @@ class CareerStore:
 
     def mark_counted(self, origin: str, hands: int, *, has_result: bool) -> None:
         self._database.execute(
-            "REPLACE INTO counted VALUES (?, ?, ?, ?)", self._player, origin, hands, has_result
+            "INSERT INTO counted VALUES (?1, ?2, ?3, ?4) ON CONFLICT (player, origin) "
+            "DO UPDATE SET hands = max(hands, ?3), has_result = max(has_result, ?4)",
+            [self._player, origin, hands, has_result],
         )
 
 
@@ -130,7 +141,7 @@ def _hand_totals(result: HandResult, you: int) -> Counter[str]:
     totals = Counter(hands=1, bags=ours.new_bags, bag_penalties=ours.bag_penalties)
     totals.update(contracts=int(ours.contract > 0), sets=int(ours.was_set))
     totals.update(their_contracts=int(theirs.contract > 0), their_sets=int(theirs.was_set))
-    if bid:
+    if bid:  # `bids_under` counts underbids, where the player took more than the bid
         outcome = "exact" if tricks == bid else "under" if bid < tricks else "over"
         totals.update(["bids", f"bids_{outcome}"])
     own_kind = "blind_nils" if result.blind[you] else "nils"

@@ -4,11 +4,13 @@ Any number of processes may have it open. Within a process, threads take turns o
 """
 
 import sqlite3
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from threading import RLock
-from typing import Any
+from typing import Any, Literal
 from uuid import uuid4
 
 from spades_env.errors import SpadesError, printable
@@ -17,13 +19,15 @@ from spades_env.validation import NewerFileError
 
 VERSION = 1
 
+CreatedFor = Literal["first start", "damaged file", "newer file"]
+
 _SCHEMA = Path(__file__).with_name("schema.sql")
 _BUSY_SECONDS = 5  # how long a write waits for another process
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class StorageError(SpadesError):
-    """The database cannot be read or written now. Nothing was changed."""
+    """The database cannot be read or written now."""
 
 
 class Notices:
@@ -50,24 +54,29 @@ class Notices:
 
 
 class Database:
-    """A connection to the file, or to a stand-in in memory if the file cannot be used.
+    """A connection to the file or, if the file cannot be written, to a database in memory.
 
     Args:
         path: The file, which is created if it is missing.
         notices: Where trouble with the file is reported.
         populate: Adds the first rows to a new database, in the transaction that creates it.
+
+    Attributes:
+        in_memory_because: Why the file is not in use, or None if it is.
+        has_read_file: False if the database in memory could not start as a copy of the file.
     """
 
     def __init__(
-        self, path: Path, notices: Notices, populate: Callable[["Database"], None]
+        self, path: Path, notices: Notices, populate: Callable[["Database", CreatedFor], None]
     ) -> None:
         self.path, self.notices, self._populate = path, notices, populate
-        self.unusable_because: str | None = None  # set while the stand-in is in use
-        self.is_complete = True  # false for a stand-in that could not copy the file
+        self.in_memory_because: str | None = None
+        self.has_read_file = True
+        self._damaged_file: Path | None = None  # the one that is being replaced
         self._lock = RLock()
         self._open()
 
-    def execute(self, sql: str, *values: object) -> list[Any]:
+    def execute(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         """Run one statement and return its rows. Outside a transaction it commits by itself."""
         with self._lock:
             in_transaction = self._connection.in_transaction
@@ -77,7 +86,7 @@ class Database:
                 if in_transaction or _code(error) not in _DAMAGE_CODES:
                     raise StorageError(f"cannot use {self.path}: {error}") from error
                 self._replace_damaged_file(error)
-                return self.execute(sql, *values)
+                return self.execute(sql, values)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -86,6 +95,9 @@ class Database:
             if self._connection.in_transaction:
                 yield
                 return
+            if not self.in_memory_because and self._file_has_moved():
+                self._connection.close()  # what we wrote to it would be lost
+                self._open()
             # IMMEDIATE takes the write lock first, so what is read inside cannot go stale.
             self.execute("BEGIN IMMEDIATE")
             try:
@@ -100,8 +112,8 @@ class Database:
 
     def require_file(self) -> None:
         """Raise `StorageError` if what is written will be gone when the process ends."""
-        if self.unusable_because:
-            raise StorageError(self.unusable_because)
+        if self.in_memory_because:
+            raise StorageError(self.in_memory_because)
 
     def close(self) -> None:
         with self._lock:
@@ -112,15 +124,15 @@ class Database:
             self._open_file()
         except NewerFileError as error:
             self.notices.add(f"{error}.")
-            self._open_stand_in(f"{self.path} is from a newer spades-env", copy_file=False)
+            self._open_in_memory(f"{self.path} is from a newer spades-env", "newer file")
         except OSError as error:
-            self._open_stand_in(f"cannot write {self.path}: {write_failure(error)}")
+            self._open_in_memory(f"cannot write {self.path}: {write_failure(error)}")
         except (sqlite3.DatabaseError, StorageError) as error:
             cause = error.__cause__ or error
             if _code(cause) in _DAMAGE_CODES:
                 self._replace_damaged_file(cause)
             else:
-                self._open_stand_in(f"cannot write {self.path}: {cause}")
+                self._open_in_memory(f"cannot write {self.path}: {cause}")
 
     def _open_file(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -128,13 +140,22 @@ class Database:
             self.path.touch(mode=0o600)  # it holds tokens and seeds
         self._file_id = self.path.stat().st_ino
         self._connection = _connect(self.path)
-        while True:
+        for attempt in count():
             try:
                 return self._prepare()
             except (sqlite3.OperationalError, StorageError) as error:
                 # Another process is creating the database, and a large import takes minutes.
                 if _code(error.__cause__ or error) != sqlite3.SQLITE_BUSY:
                     raise
+                if attempt == 0:
+                    print(f"Waiting for another process to set up {self.path}.", file=sys.stderr)
+
+    def _file_has_moved(self) -> bool:
+        """Whether the file that we have open has been deleted, or replaced as damaged."""
+        try:
+            return self.path.stat().st_ino != self._file_id
+        except OSError:
+            return True
 
     def _prepare(self) -> None:
         if (version := self._version()) > VERSION:
@@ -146,55 +167,76 @@ class Database:
         for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
             self._connection.execute(f"PRAGMA {setting}")
         if version == 0:
-            self._create()
+            self._create("damaged file" if self._damaged_file else "first start")
 
     def _version(self) -> int:
         return self._connection.execute("PRAGMA user_version").fetchone()[0]
 
-    def _create(self) -> None:
+    def _create(self, reason: CreatedFor) -> None:
         """It is all one transaction, so after a kill the next start begins again."""
         with self.transaction():
             if self._version() == 0:  # unless another process has just done it
                 # `executescript` would commit, so the statements are run one by one.
                 for statement in _SCHEMA.read_text(encoding="utf-8").split(";\n"):
                     self.execute(statement)
-                self._populate(self)
+                if damaged_file := self._damaged_file:
+                    self._damaged_file = None
+                    self._salvage(damaged_file)
+                self._populate(self, reason)
                 self.execute(f"PRAGMA user_version = {VERSION}")
 
-    def _open_stand_in(self, reason: str, *, copy_file: bool = True) -> None:
-        """Play goes on in memory, starting from whatever the file holds if that can be read."""
+    def _salvage(self, damaged_file: Path) -> None:
+        """Copy every row that can still be read."""
+        tables = self.execute("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rowid")
+        self.execute("PRAGMA defer_foreign_keys = ON")  # a lost player is created afterwards
+        lost = {name for (name,) in tables}
+        with suppress(sqlite3.Error), closing(_connect(damaged_file)) as old:
+            for (name,) in tables:
+                with suppress(sqlite3.Error):
+                    for row in old.execute(f"SELECT * FROM {name}"):
+                        marks = ", ".join("?" * len(row))
+                        self._connection.execute(f"INSERT INTO {name} VALUES ({marks})", row)
+                    lost.remove(name)
+        if lost & {"careers", "counted"}:  # one without the other would count hands twice, or never
+            self.execute("DELETE FROM careers")
+            self.execute("DELETE FROM counted")
+
+    def _open_in_memory(self, because: str, reason: CreatedFor = "first start") -> None:
+        """Play goes on in memory, from a copy of the file if that is sound and readable."""
         with suppress(AttributeError):  # the file was never opened
             self._connection.close()
-        self.unusable_because, self._connection = reason, _connect(":memory:")
-        self.is_complete = False
+        self.in_memory_because, self._connection = because, _connect(":memory:")
+        self.has_read_file = False
         # An immutable connection would miss the commits that are still in a write-ahead log.
-        if copy_file and not _has_log(self.path):
+        if reason == "first start" and not _has_log(self.path):
             read_only = f"{self.path.absolute().as_uri()}?immutable=1"
             with suppress(sqlite3.Error), closing(sqlite3.connect(read_only, uri=True)) as file:
                 if file.execute("PRAGMA user_version").fetchone()[0] == VERSION:
                     file.backup(self._connection)
-                    self.is_complete = True
-        self._create()
+                    self.has_read_file = True
+        self._create(reason)
 
     def _replace_damaged_file(self, error: BaseException) -> None:
-        if self.unusable_because:  # the damage was copied into the stand-in
-            self._open_stand_in(self.unusable_because, copy_file=False)
+        damaged = f"{self.path} is damaged: {error}"
+        if self.in_memory_because:  # the damage was copied into memory
+            self._open_in_memory(damaged, "damaged file")
             return
         self._connection.close()
-        kept = f"{self.path}.damaged-{uuid4().hex[:6]}"
-        try:
-            if self.path.stat().st_ino == self._file_id:  # or another process has replaced it
+        if not self._file_has_moved():  # or another process has replaced it
+            kept = Path(f"{self.path}.damaged-{uuid4().hex[:6]}")
+            try:
                 for suffix in ("-shm", "-wal", ""):
                     with suppress(FileNotFoundError):
                         Path(f"{self.path}{suffix}").rename(f"{kept}{suffix}")
-                self.notices.add(
-                    f"{self.path} is damaged: {error}. It is kept as {Path(kept).name}, and a new "
-                    "one has been started."
-                )
-        except OSError:
-            self._open_stand_in(f"{self.path} is damaged: {error}", copy_file=False)
-        else:
-            self._open()
+            except OSError:
+                self._open_in_memory(damaged, "damaged file")
+                return
+            self._damaged_file = kept
+            self.notices.add(
+                f"{damaged}. It is kept as {kept.name}. A new one has been made from what could be "
+                "read of it, and from your records. Options and unfinished matches may be lost."
+            )
+        self._open()
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

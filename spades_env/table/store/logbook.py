@@ -31,13 +31,13 @@ class Logbook:
         """A hand that this coach has already judged stays as it was judged first."""
         self._database.execute(
             "INSERT OR IGNORE INTO judged_hands VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            *(self._player, json.dumps(coach), origin, hand, day, *astuple(totals)[1:]),
+            [self._player, json.dumps(coach), origin, hand, day, *astuple(totals)[1:]],
         )
 
     def judged_hands(self, coach: str, origin: str) -> set[int]:
         rows = self._database.execute(
             "SELECT hand FROM judged_hands WHERE player = ? AND coach = ? AND origin = ?",
-            *(self._player, json.dumps(coach), origin),
+            [self._player, json.dumps(coach), origin],
         )
         return {hand for (hand,) in rows}
 
@@ -46,7 +46,7 @@ class Logbook:
         rows = self._database.execute(
             "SELECT day, count(*), sum(bids), sum(bid_loss), sum(cards), sum(card_loss), sum(luck) "
             "FROM judged_hands WHERE player = ? AND coach = ? GROUP BY day ORDER BY day",
-            *(self._player, json.dumps(coach)),
+            [self._player, json.dumps(coach)],
         )
         return {day: HandTotals(*sums) for day, *sums in rows}
 
@@ -54,12 +54,12 @@ class Logbook:
         self._database.execute(
             "INSERT OR IGNORE INTO puzzles (player, origin, move, details, actions, cost, shown) "
             "VALUES (?, ?, ?, ?, ?, ?, ?)",
-            *(*self._key(puzzle), *encode_match(puzzle), cost, shown),
+            [*self._key(puzzle), *encode_match(puzzle), cost, shown],
         )
 
     def puzzles_waiting(self) -> int:
         sql = "SELECT count(*) FROM puzzles WHERE player = ? AND NOT is_solved"
-        return self._database.execute(sql, self._player)[0][0]
+        return self._database.execute(sql, [self._player])[0][0]
 
     def next_puzzle(self) -> Match:
         """The costliest of the puzzles that have been shown least. It goes to the back."""
@@ -67,7 +67,7 @@ class Logbook:
             "UPDATE puzzles SET shown = shown + 1 WHERE rowid = (SELECT rowid FROM puzzles "
             "WHERE player = ? AND NOT is_solved ORDER BY shown, cost DESC LIMIT 1) "
             "RETURNING details, actions",
-            self._player,
+            [self._player],
         )
         if not rows:
             raise SpadesError(
@@ -78,7 +78,7 @@ class Logbook:
     def mark_solved(self, puzzle: Match) -> None:
         self._database.execute(
             "UPDATE puzzles SET is_solved = 1 WHERE player = ? AND origin = ? AND move = ?",
-            *self._key(puzzle),
+            self._key(puzzle),
         )
 
     def _key(self, puzzle: Match) -> tuple[int, str, int]:

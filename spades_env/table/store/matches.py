@@ -22,6 +22,10 @@ from spades_env.validation import validate
 
 _ROWS_AT_ONCE = 32
 _NEWEST = "(SELECT coalesce(max(recency), 0) FROM matches WHERE player = ?1)"
+_DROPPED_NOTICE = (
+    "Moves that could not be saved are dropped, because that match has since been played on in "
+    "another window."
+)
 
 
 class StaleMatchError(SpadesError):
@@ -75,16 +79,16 @@ class MatchStore:
     # Reading
 
     def load(self, match_id: str) -> Match | None:
-        return self._unsaved.get(match_id) or next(self._select("id = ?", match_id), None)
+        return self._unsaved.get(match_id) or next(self._select("id = ?3", match_id), None)
 
     def revision(self, match_id: str) -> int:
         """0 for a match that is not stored."""
-        rows = self._database.execute("SELECT revision FROM matches WHERE id = ?", match_id)
+        rows = self._database.execute("SELECT revision FROM matches WHERE id = ?", [match_id])
         return rows[0][0] if rows else 0
 
     def is_empty(self) -> bool:
         stored = self._database.execute(
-            "SELECT 1 FROM matches WHERE player = ? LIMIT 1", self._player
+            "SELECT 1 FROM matches WHERE player = ? LIMIT 1", [self._player]
         )
         return not stored and not self._unsaved
 
@@ -97,20 +101,16 @@ class MatchStore:
 
         A deal in which the player has made no move is left out, unless it is the newest.
         """
-        stored = self._select(
-            f"NOT is_over AND mode != 'friends' AND (is_begun OR recency = {_NEWEST})"
-        )
-        matches = self._with_unsaved(stored)
-        return (match for match in matches if not match.game.over and match.info.mode != "friends")
+        matches = self._played_alone(f"NOT is_over AND (is_begun OR recency = {_NEWEST})")
+        return (match for match in matches if not match.game.over)  # as an unsaved one may be
 
-    def current(self) -> Match | None:
-        """The match that the player last played alone, unless its result has been dismissed."""
-        stored = self._with_unsaved(self._select("mode != 'friends'"))
-        match = next((match for match in stored if match.info.mode != "friends"), None)
-        is_dismissed = match and self._database.execute(
-            "SELECT 1 FROM matches WHERE id = ? AND is_dismissed", match.info.id
-        )
-        return None if is_dismissed else match
+    def latest(self) -> Match | None:
+        """The match that the player last played alone."""
+        return next(self._played_alone("TRUE"), None)
+
+    def is_dismissed(self, match: Match) -> bool:
+        sql = "SELECT 1 FROM matches WHERE id = ? AND is_dismissed"
+        return bool(self._database.execute(sql, [match.info.id]))
 
     def running_match(self, info: MatchInfo) -> Match | None:
         """The unfinished career match, or try at the same day's deal, that rules out `info`."""
@@ -122,26 +122,24 @@ class MatchStore:
         return running if running and not running.game.over else None
 
     def is_saved(self, match: Match) -> bool:
-        return match.info.id not in self._unsaved and not self._database.unusable_because
+        return match.info.id not in self._unsaved and not self._database.in_memory_because
 
-    def require_saved(self, match: Match) -> None:
-        """Try once more, and raise `StorageError` if the match would be lost on exit."""
+    def require_saved(self) -> None:
+        """Before exiting: try once more, and raise `StorageError` if any move would be lost."""
         self.retry_unsaved()
-        if not self.is_saved(match):
+        if self._failure:
             raise StorageError(f"the match could not be saved: {self._failure}")
 
     def record_path(self, match: Match) -> Path:
         return self._records / match.file_name
 
     def _select(self, condition: str, *values: object) -> Iterator[Match]:
-        """Stored matches, newest first. In `condition`, `?1` is the player."""
+        """Stored matches, newest first. In `condition`, `?1` is the player and `?3` a value."""
         before = 2**62
         while rows := self._database.execute(
             "SELECT recency, id, details, actions, revision FROM matches WHERE player = ?1 "
             f"AND recency < ?2 AND {condition} ORDER BY recency DESC LIMIT {_ROWS_AT_ONCE}",
-            self._player,
-            before,
-            *values,
+            [self._player, before, *values],
         ):
             before = rows[-1][0]
             for _, match_id, *columns in rows:
@@ -150,6 +148,10 @@ class MatchStore:
                 except SpadesError as error:
                     where = f"Match {match_id} in {self._database.path}"
                     self._database.notices.add(f"{where} is damaged, and is left there: {error}.")
+
+    def _played_alone(self, condition: str) -> Iterator[Match]:
+        matches = self._with_unsaved(self._select(f"mode != 'friends' AND {condition}"))
+        return (match for match in matches if match.info.mode != "friends")  # nor an unsaved one
 
     def _with_unsaved(self, stored: Iterator[Match]) -> Iterator[Match]:
         unsaved = self._unsaved.copy()
@@ -185,31 +187,27 @@ class MatchStore:
         with self._lock:
             self._unsaved.pop(match.info.id, None)
             self._unsaved[match.info.id] = match
-            if match in self._write_unsaved():
+            if not self._write_unsaved(match):
                 raise StaleMatchError("this match has moved on in another window")
 
     def retry_unsaved(self) -> None:
         with self._lock:
-            if self._unsaved and self._write_unsaved():
-                self._database.notices.add(
-                    "Moves that could not be saved are dropped, because the match has since been "
-                    "played on in another window."
-                )
+            if self._unsaved:
+                self._write_unsaved()
 
     def make_current(self, match: Match) -> None:
         """Put a match that is being continued at the head of the list."""
         with suppress(StorageError):  # its next move does the same
             self._database.execute(
-                f"UPDATE matches SET recency = {_NEWEST} + 1 WHERE id = ? AND recency < {_NEWEST}",
-                self._player,
-                match.info.id,
+                f"UPDATE matches SET recency = {_NEWEST} + 1 WHERE id = ?2 AND recency < {_NEWEST}",
+                [self._player, match.info.id],
             )
 
     def dismiss(self, match: Match) -> None:
         """Note that the player has gone on from a finished match's result."""
         with suppress(StorageError):  # the result is then shown once more
             self._database.execute(
-                "UPDATE matches SET is_dismissed = 1 WHERE id = ?", match.info.id
+                "UPDATE matches SET is_dismissed = 1 WHERE id = ?", [match.info.id]
             )
 
     def add_imported(self, match: Match, *, has_record: bool) -> None:
@@ -217,13 +215,12 @@ class MatchStore:
         self._write(match)
         self._database.execute(
             "UPDATE matches SET has_record = ?, is_dismissed = is_over WHERE id = ?",
-            has_record and match.game.over,
-            match.info.id,
+            [has_record and match.game.over, match.info.id],
         )
 
-    def _write_unsaved(self) -> list[Match]:
-        """Write the waiting matches, oldest first. Returns those that were refused as stale."""
-        stale = []
+    def _write_unsaved(self, own: Match | None = None) -> bool:
+        """Write the waiting matches, oldest first. Returns False if `own` was refused as stale."""
+        is_accepted = True
         try:
             for match in list(self._unsaved.values()):
                 try:
@@ -231,7 +228,10 @@ class MatchStore:
                         revision = self._write(match)
                     match.revision = revision
                 except StaleMatchError:
-                    stale.append(match)
+                    if match is own:
+                        is_accepted = False
+                    else:
+                        self._database.notices.add(_DROPPED_NOTICE)
                 del self._unsaved[match.info.id]
             self._write_records()
             self._database.require_file()
@@ -242,7 +242,7 @@ class MatchStore:
             if self._failure:
                 notice, self._failure = _failure_notice(self._failure), None
                 self._database.notices.withdraw(notice, "The match is being saved again.")
-        return stale
+        return is_accepted
 
     def _write(self, match: Match) -> int:
         """Within a transaction: store the match, count its new hands, and return its revision."""
@@ -256,14 +256,24 @@ class MatchStore:
                 player, id, mode, day, details, actions, revision, is_begun, is_over, is_duplicate,
                 recency
             )
-            VALUES (?1, ?, ?, ?, ?, ?, ?, ?, ?, ?, {_NEWEST} + 1)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, {_NEWEST} + 1)
             ON CONFLICT (id) DO UPDATE SET
                 details = excluded.details, actions = excluded.actions,
                 revision = excluded.revision, is_begun = excluded.is_begun,
                 is_over = excluded.is_over, recency = excluded.recency
             """,
-            *(self._player, info.id, info.mode, info.day, details, actions, match.revision + 1),
-            *(match.is_begun, match.game.over, self._stored_running_match(info) is not None),
+            [
+                self._player,
+                info.id,
+                info.mode,
+                info.day,
+                details,
+                actions,
+                match.revision + 1,
+                match.is_begun,
+                match.game.over,
+                self._stored_running_match(info) is not None,
+            ],
         )
         self._careers.count(match)
         return match.revision + 1
@@ -274,7 +284,7 @@ class MatchStore:
         rows = self._database.execute(
             "SELECT id FROM matches INDEXED BY unfinished_by_mode WHERE player = ? AND mode = ? "
             "AND NOT is_over AND (mode = 'career' OR day = ?) AND id != ? ORDER BY recency DESC",
-            *(self._player, info.mode, info.day, info.id),
+            [self._player, info.mode, info.day, info.id],
         )
         return rows[0][0] if rows else None
 
@@ -283,7 +293,7 @@ class MatchStore:
         waiting = self._database.execute(
             "SELECT id FROM matches INDEXED BY awaiting_record "
             "WHERE player = ? AND is_over AND NOT has_record",
-            self._player,
+            [self._player],
         )
         for match in filter(None, (self.load(match_id) for (match_id,) in waiting)):
             try:
@@ -291,7 +301,9 @@ class MatchStore:
             except SpadesError as error:
                 self._database.notices.add(f"A finished match has no record yet: {error}.")
                 return
-            self._database.execute("UPDATE matches SET has_record = 1 WHERE id = ?", match.info.id)
+            self._database.execute(
+                "UPDATE matches SET has_record = 1 WHERE id = ?", [match.info.id]
+            )
 
 
 def _failure_notice(reason: str) -> str:

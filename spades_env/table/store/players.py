@@ -27,36 +27,45 @@ class PlayerStore:
         self._database, self._player = database, player
 
     def token(self) -> str:
-        return self._database.execute("SELECT token FROM players WHERE id = ?", self._player)[0][0]
+        return self._database.execute("SELECT token FROM players WHERE id = ?", [self._player])[0][
+            0
+        ]
+
+    def create(self) -> None:
+        """A player who exists is left as they are."""
+        self._database.execute(
+            "INSERT OR IGNORE INTO players VALUES (?, ?)", [self._player, new_token()]
+        )
 
     def replace_token(self) -> None:
         self._database.require_file()
         self.set_token(new_token())
 
     def set_token(self, token: str) -> None:
-        """This also creates the player."""
-        self._database.execute(
-            "INSERT INTO players VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET token = ?2",
-            *(self._player, token),
-        )
+        self._database.execute("UPDATE players SET token = ? WHERE id = ?", [token, self._player])
 
     def preferences(self) -> Preferences:
         sql = "SELECT name, value FROM options WHERE player = ?"
-        rows = self._database.execute(sql, self._player)
-        return Preferences.from_changes({name: json.loads(value) for name, value in rows})
+        rows = self._database.execute(sql, [self._player])
+        try:
+            return Preferences.from_changes({name: json.loads(value) for name, value in rows})
+        except ValueError as error:
+            raise StorageError(
+                f"the options in {self._database.path} are damaged: {error}"
+            ) from None
 
     def set_preferences(self, preferences: Preferences) -> None:
         with self._database.transaction():
-            self._database.execute("DELETE FROM options WHERE player = ?", self._player)
+            self._database.execute("DELETE FROM options WHERE player = ?", [self._player])
             for name, value in preferences.changes().items():
                 row = (self._player, name, json.dumps(value))
-                self._database.execute("INSERT INTO options VALUES (?, ?, ?)", *row)
+                self._database.execute("INSERT INTO options VALUES (?, ?, ?)", row)
 
     def set_option(self, option: str, value: str) -> None:
         """Change one option, and leave the others as any other table has just stored them."""
+        self._database.require_file()
         with self._database.transaction():
             self.set_preferences(self.preferences().changed(option, value))
-        self._database.require_file()
 
 
 @dataclass(frozen=True)
@@ -87,7 +96,7 @@ class FriendsTableStore:
     def all(self) -> dict[str, Seating]:
         sql = "SELECT token, seating FROM friends_tables WHERE player = ? ORDER BY rowid"
         tables = {}
-        for token, text in self._database.execute(sql, self._player):
+        for token, text in self._database.execute(sql, [self._player]):
             try:
                 tables[token] = validate(Seating, json_object(text))
             except SpadesError as error:
@@ -115,7 +124,7 @@ class FriendsTableStore:
 
     def delete(self, token: str) -> None:
         with self._lock:
-            self._database.execute("DELETE FROM friends_tables WHERE token = ?", token)
+            self._database.execute("DELETE FROM friends_tables WHERE token = ?", [token])
             self._unsaved.pop(token, None)
 
     def write(self, token: str, seating: Seating) -> None:
@@ -123,7 +132,7 @@ class FriendsTableStore:
         self._database.execute(
             "INSERT INTO friends_tables VALUES (?, ?, ?) "
             "ON CONFLICT (token) DO UPDATE SET seating = excluded.seating",
-            *(token, self._player, json.dumps(asdict(seating))),
+            [token, self._player, json.dumps(asdict(seating))],
         )
 
     def _write_unsaved(self) -> None:

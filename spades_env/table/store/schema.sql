@@ -9,7 +9,7 @@ CREATE TABLE players (
 CREATE TABLE options (
     player INTEGER NOT NULL REFERENCES players,
     name TEXT NOT NULL,
-    value TEXT NOT NULL,  -- JSON
+    value TEXT NOT NULL CHECK (json_valid(value)),
     PRIMARY KEY (player, name)
 ) WITHOUT ROWID;
 
@@ -53,7 +53,7 @@ CREATE TABLE counted (
 
 CREATE TABLE careers (
     player INTEGER PRIMARY KEY REFERENCES players,
-    career TEXT NOT NULL  -- JSON: points, lives, runs and the statistics' running totals
+    career TEXT NOT NULL CHECK (json_valid(career))  -- points, lives, runs and running totals
 );
 
 -- The first try at a day's deal.

@@ -102,7 +102,7 @@ class Menu(MatchChooser):
     def on_screen_resume(self) -> None:
         runs = groupby(self.lobby.menu(), _is_lesson)
         entries = [entry for lessons, run in runs for entry in ([_LESSONS] if lessons else run)]
-        first = next(place for place, entry in enumerate(entries) if entry.usual)
+        first = next(place for place, entry in enumerate(entries) if entry.is_default)
         if self.options.highlighted is not None and entries[first].key == "guided":
             first = 0  # back from the options, a newcomer means to play with them
         self.offer(entries, first)

@@ -25,11 +25,12 @@ ReportProgress = Callable[[Progress], None]
 
 @dataclass(frozen=True)
 class Hello:
-    """The tokens in a page's first message. Each may be empty."""
+    """A page's first message: its three tokens, and the match that it last showed, if any."""
 
     host: str
     table: str
     seat: str
+    match: str = ""
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ class Client:
         self._deliver = deliver
         self.is_host = False
         self.seat: int | None = None
+        self.seat_token = ""  # at a table of friends
         self.review: ReviewPresenter | None = None
         self._job_number = 0
 

@@ -10,11 +10,11 @@ import segno
 
 from spades_env.errors import SpadesError, one_of, quote, whole_number
 from spades_env.table.match import LEVELS, Occupant
-from spades_env.table.options import SAME
+from spades_env.table.options import SAME, Preferences
 from spades_env.table.profile import Profile
 from spades_env.table.store.players import Guest, Seating, new_token
 from spades_env.table.web.access import Limits, digest, token_matches
-from spades_env.table.web.client import Client
+from spades_env.table.web.client import Client, Hello, Request
 from spades_env.table.web.handlers import FOR_EVERYONE, FOR_THE_HOST, by_name
 from spades_env.table.web.room import CREATURES, Handler, Room
 from spades_env.validation import Bool, Int
@@ -52,15 +52,41 @@ class FriendsRoom(Room):
     def __init__(self, profile: Profile, limits: Limits, invitation: Invitation) -> None:
         super().__init__(profile, limits)
         self.invitation = invitation
+        self._shown: tuple[Seating, Preferences] | None = None  # as the pages were last told
 
     @property
     def seating(self) -> Seating:
         return self.profile.friends_tables.load(self.invitation.token)
 
-    def open_session(self) -> None:
+    def open_session(self, hello: Hello) -> None:
         """The match opens even if an agent is missing, so that its seats cannot change hands."""
         if match := self.profile.matches.load(self.seating.match):
-            self.lobby.show(match)
+            self.lobby.attach(match)
+
+    def sync(self) -> None:
+        """Also follow the options, and whatever another server on this folder does to the table."""
+        super().sync()
+        seating = self.profile.friends_tables.all().get(self.invitation.token)
+        if not self.clients or (seating, self.lobby.preferences) == self._shown:
+            return
+        if seating is None:
+            self._disconnect_everyone()
+            return
+        for client in self.clients:
+            client.seat = self.seat_for(client.seat_token)
+        open_id = self.lobby.session and self.session.match.info.id
+        if seating.match != open_id and (match := self.profile.matches.load(seating.match)):
+            self.lobby.attach(match)
+            self.start_over()
+        self.update_pages()
+
+    def answer(self, client: Client, request: Request) -> None:
+        self.sync()  # so that no seat changes hands in a match that another server has begun
+        super().answer(client, request)
+
+    def leave(self, client: Client) -> None:
+        self.sync()
+        super().leave(client)
 
     def seat_for(self, token: str) -> int | None:
         for seat, guest in enumerate(self.seating.guests):
@@ -77,11 +103,9 @@ class FriendsRoom(Room):
             return False
         return self.session.match.occupants[client.seat] == self._occupant(client.seat)
 
-    def send_status(self) -> None:
-        """A friend who has come back also takes over from the agent that sat in."""
-        if self.invitation.token not in self.profile.friends_tables.all():
-            self._disconnect_everyone()  # another server on the same folder has closed it
-            return
+    def update_pages(self) -> None:
+        """Give a friend who has come back their seat, and tell every page who sits where."""
+        self._shown = self.seating, self.lobby.preferences
         for seat, guest in enumerate(self.seating.guests):
             is_back = self.is_playing and self._is_here(seat) and seat not in self.session.people
             if guest and is_back:
@@ -103,7 +127,7 @@ class FriendsRoom(Room):
         if client.seat is not None:
             guests = _with_item(guests, client.seat, None)
             self._unseat_clients(client.seat)
-        client.seat = seat
+        client.seat, client.seat_token = seat, token
         self._change_seating(guests=_with_item(guests, seat, Guest(name, digest(token))))
         return token
 
@@ -137,7 +161,7 @@ class FriendsRoom(Room):
             raise SpadesError("that would leave no person at the table: close it instead")
         self.session.hand_over(seat, Occupant(self._agent(seat)))
         self.play_on()
-        self.send_status()
+        self.update_pages()
 
     def close_table(self, client: Client) -> None:
         """End the link. An unfinished match stays in the store, and is written as a record."""
@@ -155,7 +179,7 @@ class FriendsRoom(Room):
 
     def _change_seating(self, **changes: Any) -> None:
         self.profile.friends_tables.save(self.invitation.token, replace(self.seating, **changes))
-        self.send_status()
+        self.update_pages()
 
     def _unseat_clients(self, seat: int) -> None:
         for client in self.clients:

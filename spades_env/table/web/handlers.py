@@ -163,12 +163,10 @@ def set_option(room: Room, client: Client, *, key: str, value: str) -> None:
     if key in room.profile.flags:
         values = [*values, room.profile.flags[key]]
     room.lobby.set_option(key, one_of(f"value for {key}", value, values))
-    room.send_status()
+    room.update_pages()
 
 
-FOR_EVERYONE = by_name(
-    *(move, claim, undo, replay, retry, hint, advice, chance, last, page),
-    *(review, frames, judge, judge_all, chances, why, compare, cancel),
-    options,
-)
+_PLAYING = by_name(move, claim, undo, replay, retry, hint, advice, chance, last, page)
+_REVIEWING = by_name(review, frames, judge, judge_all, chances, why, compare, cancel)
+FOR_EVERYONE = _PLAYING | _REVIEWING | by_name(options)
 FOR_THE_HOST = FOR_EVERYONE | by_name(set_option)

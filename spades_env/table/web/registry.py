@@ -29,8 +29,12 @@ class SoloRoom(Room):
         for client in self.clients:
             client.send(news="banner", text=text)
 
-    def open_session(self) -> None:
-        if match := self.profile.matches.current():
+    def open_session(self, hello: Hello) -> None:
+        """A refreshed page returns to its own match, and a new page to the latest."""
+        matches = self.profile.matches
+        own = matches.load(hello.match) if hello.match.isalnum() else None
+        match = own if own and own.info.mode != "friends" else matches.latest()
+        if match and not matches.is_dismissed(match):
             self.lobby.resume(match)
 
     def seat_for(self, token: str) -> int:
@@ -41,10 +45,10 @@ class SoloRoom(Room):
 
     def shows_result_to(self, client: Client) -> bool:
         """Until the player has gone on to the menu."""
-        current = self.profile.matches.current()
-        return current is not None and current.info == self.session.match.info
+        match = self.session.match
+        return match.info.mode != "puzzle" and not self.profile.matches.is_dismissed(match)
 
-    def send_status(self) -> None:
+    def update_pages(self) -> None:
         if self._banner:
             self.set_banner(self._banner)
 

@@ -22,7 +22,7 @@ from spades_env.table.scene import BackgroundJob, Page, PendingEvent
 from spades_env.table.session import Session
 from spades_env.table.store.matches import StaleMatchError
 from spades_env.table.web.access import Limits
-from spades_env.table.web.client import Client, Request, SlowReply
+from spades_env.table.web.client import Client, Hello, Request, SlowReply
 from spades_env.wording import CARD, sentence
 
 Handler = Callable[..., object]  # takes the room, the client, and a request's fields by keyword
@@ -64,7 +64,7 @@ class Worker:
         return self._thread.submit(guarded)
 
     def run_aside(self, work: Callable[[], None], then: Callable[[str | None], None]) -> None:
-        """Do slow work in another thread, then run `then` with the reason for any failure."""
+        """Do `work` in another thread. `then` gets its error's words, or None if it succeeded."""
 
         def attempt() -> None:
             failure = None
@@ -97,7 +97,7 @@ class Room(ABC):
         self._slow_replies = 0
 
     @abstractmethod
-    def open_session(self) -> None:
+    def open_session(self, hello: Hello) -> None:
         """Open the match that was being played here, if there is one."""
 
     @abstractmethod
@@ -112,7 +112,7 @@ class Room(ABC):
         """Whether a page that arrives after the match has ended is shown how it ended."""
 
     @abstractmethod
-    def send_status(self) -> None:
+    def update_pages(self) -> None:
         """Called when somebody comes or goes, an option changes, or the match ends."""
 
     @property
@@ -127,9 +127,9 @@ class Room(ABC):
 
     # Pages coming and going
 
-    def enter(self, client: Client, token: str) -> None:
+    def enter(self, client: Client, hello: Hello) -> None:
         try:
-            self._admit(client, token)
+            self._admit(client, hello)
         except Exception as error:
             client.disconnect(_error_words(error))
 
@@ -138,7 +138,7 @@ class Room(ABC):
         if client in self.clients:
             self.clients.remove(client)
         if self.clients:
-            self.send_status()
+            self.update_pages()
         else:
             self.close()
 
@@ -146,11 +146,11 @@ class Room(ABC):
         self._steps = self.failure = self.lobby.session = None
         self.lobby.close()
 
-    def _admit(self, client: Client, token: str) -> None:
+    def _admit(self, client: Client, hello: Hello) -> None:
         self.sync()
         if self.lobby.session is None and not self.clients:
-            self._reopen()
-        client.seat = self.seat_for(token)
+            self._reopen(hello)
+        client.seat, client.seat_token = self.seat_for(hello.seat), hello.seat
         alike = sum((c.seat, c.is_host) == (client.seat, client.is_host) for c in self.clients)
         if alike >= self.limits.pages:
             raise SpadesError(f"{alike} pages are open here, which is the limit: close one")
@@ -165,13 +165,13 @@ class Room(ABC):
             commands=commands_for("web"),
             pacing={"seconds_a_move": SECONDS_A_MOVE, "trick_pause": TRICK_PAUSE},
         )
-        self.send_status()
+        self.update_pages()
         if has_table:
             self.show_match(client)
 
-    def _reopen(self) -> None:
+    def _reopen(self, hello: Hello) -> None:
         try:
-            self.open_session()
+            self.open_session(hello)
         except SpadesError as error:
             self.lobby.notices.add(f"The saved match cannot be continued: {error}.")
         if self.lobby.session:
@@ -223,7 +223,7 @@ class Room(ABC):
         for client in self.clients:
             client.review = None
             if client.seat is not None:
-                client.send(news="reset")
+                client.send(news="reset", match=self.session.match.info.id)
         self.play_on()
 
     def sync(self) -> None:
@@ -235,7 +235,7 @@ class Room(ABC):
         """Show one page the match as it stands."""
         if client.seat is None:
             return
-        client.send(news="reset")
+        client.send(news="reset", match=self.session.match.info.id)
         for event in self.session.summary():
             self._send_event(client, event)
         if self.failure:
@@ -258,7 +258,7 @@ class Room(ABC):
             for client in self.clients:
                 self._send_event(client, step)
             if step.kind == "end":
-                self.send_status()
+                self.update_pages()
 
     def _send_event(self, client: Client, event: PendingEvent) -> None:
         if client.seat is not None:

@@ -153,14 +153,14 @@ class Connection:
             except SpadesError as error:
                 await self.refuse(error)
             else:
-                await self._exchange_messages(room, hello.seat)
+                await self._exchange_messages(room, hello)
 
     async def refuse(self, reason: object) -> None:
         self.client.disconnect(reason)
         await self._write_messages()
 
-    async def _exchange_messages(self, room: Room, token: str) -> None:
-        ends = (self._read_messages(room, token), self._write_messages(), self._overflow.wait())
+    async def _exchange_messages(self, room: Room, hello: Hello) -> None:
+        ends = (self._read_messages(room, hello), self._write_messages(), self._overflow.wait())
         tasks = [asyncio.create_task(end) for end in ends]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -186,9 +186,9 @@ class Connection:
                 await self._socket.send_text(message)
             await self._socket.close()
 
-    async def _read_messages(self, room: Room, token: str) -> None:
+    async def _read_messages(self, room: Room, hello: Hello) -> None:
         try:
-            await asyncio.wrap_future(room.worker.run(room.enter, self.client, token))
+            await asyncio.wrap_future(room.worker.run(room.enter, self.client, hello))
             while True:
                 if request := self._accept(await self._receive()):
                     # One at a time, so that no page can pile up work in its room.

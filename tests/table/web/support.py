@@ -56,8 +56,8 @@ class Server:
         uri = f"ws://127.0.0.1:{self.port}/socket"
         return self._clients.enter_context(connect(uri, origin=origin, max_queue=None, **options))
 
-    def host(self, table="", seat=""):
-        return Client(self.socket(), self.token, table, seat)
+    def host(self, table="", seat="", match=""):
+        return Client(self.socket(), self.token, table, seat, match)
 
     def guest(self, table="", seat="", host=""):
         """Through a proxy, as anybody but the host would come."""
@@ -87,10 +87,10 @@ class Server:
 
 
 class Client:
-    def __init__(self, socket, host, table, seat):
-        self.socket, self.table, self.token = socket, table, seat
+    def __init__(self, socket, host, table, seat, match=""):
+        self.socket, self.table, self.token, self.match = socket, table, seat, match
         self.traffic, self.last_id, self.state_id, self.friends, self.event = [], 0, "", None, None
-        self.send("hello", host=host, table=table, seat=seat)
+        self.send("hello", host=host, table=table, seat=seat, match=match)
         self.welcome = self.receive()
         if self.welcome["news"] == "refused":
             raise Refused(self.welcome["text"])
@@ -114,6 +114,7 @@ class Client:
         message = json.loads(self.traffic[-1])
         self.state_id = message.get("state_id", self.state_id)
         self.friends = message.get("friends", self.friends)
+        self.match = message.get("match", self.match)
         self.event = message.get("event", self.event)
         return message
 

@@ -69,6 +69,29 @@ def test_a_result_is_shown_after_a_refresh_or_a_restart_until_the_player_goes_on
     assert not server.host().welcome["playing"]
 
 
+def test_a_refresh_returns_to_the_pages_own_match_and_not_to_a_terminals(serve):
+    server = serve()
+    with server.host() as you:
+        you.ask("open", key="career")
+        play([you], until=third_trick)
+    server.stop()
+    Lobby(Profile(QUICK)).start("practice")
+    assert serve().host(match=you.match).settle() == you.scene
+
+
+def test_a_second_server_on_the_folder_lets_nobody_into_a_running_match(serve):
+    first, second = serve(), serve()
+    host, ann = first.friends_table("Ann", begin=False)
+    eve, ann_elsewhere = second.guest(host.table), second.guest(host.table, ann.token)
+    host.ask("begin")
+    with pytest.raises(Refused, match="has begun"):
+        eve.sit(1, "Eve")
+    assert eve.event is None
+    assert ann_elsewhere.settle()["hand"] == ann.settle()["hand"]
+    host.ask("close_table")
+    assert "closed" in eve.until(lambda message: message.get("news") == "refused")["text"]
+
+
 def test_friends_see_their_result_after_a_restart_and_a_newcomer_does_not(serve):
     server = serve({"preset": "max_hands=1"})
     host, ann = server.friends_table("Ann")
@@ -102,6 +125,7 @@ def test_options_set_in_a_terminal_and_in_two_rooms_are_all_kept_and_dealt(serve
     with Lobby(Profile()) as terminal:
         terminal.set_option("nil_points", "50")
     own.ask("set_option", key="deck", value="jjdd")
+    ann.until(lambda _: ann.friends["rules"] == "jjdd,nil_points=50")
     host.ask("set_option", key="target", value="300")
     host.ask("begin")
     assert ann.settle()["rules"] == str(Profile().preferences.rules)

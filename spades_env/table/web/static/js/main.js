@@ -11,7 +11,7 @@ import { updateFriends } from "./friends.js";
 import { setUpKeys } from "./keys.js";
 import { showMenu } from "./menu.js";
 import { enqueue, reset, shown } from "./pacing.js";
-import { guestDisplay, session, setDisplay } from "./session.js";
+import { guestDisplay, keepMatch, session, setDisplay } from "./session.js";
 import { showTitlePage } from "./title.js";
 import { scene } from "./turn.js";
 
@@ -43,7 +43,10 @@ connect({
     if (session.table) showView("room");
     else showMenu();
   },
-  reset,
+  reset({ match }) {
+    if (!session.table) keepMatch(match);
+    reset();
+  },
   event: ({ event }) => enqueue(event),
   friends({ friends }) {
     updateFriends(friends);

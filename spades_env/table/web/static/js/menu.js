@@ -51,7 +51,7 @@ export async function showMenu() {
   if (session.friends) return showSeating(session.friends);
   /** @type {{entries: MenuEntry[], playing: string | null, tables: {id: string, detail: string}[]}} */
   const { entries, playing, tables } = await request("menu");
-  const first = playing ? undefined : (entries.find((entry) => entry.usual) ?? entries[0]);
+  const first = playing ? undefined : (entries.find((entry) => entry.is_default) ?? entries[0]);
   const items = (/** @type {RegExp} */ keys) =>
     entries
       .filter((entry) => entry !== first && keys.test(entry.key))

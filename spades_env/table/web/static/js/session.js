@@ -23,7 +23,13 @@ export const session = {
 
 export function credentials() {
   const host = localStorage.getItem("host") ?? "";
-  return { host, table: session.table, seat: localStorage.getItem(`seat ${session.table}`) ?? "" };
+  const seat = localStorage.getItem(`seat ${session.table}`) ?? "";
+  return { host, table: session.table, seat, match: sessionStorage.getItem("match") ?? "" };
+}
+
+/** So that a refresh of this tab comes back to it. @param {string} id */
+export function keepMatch(id) {
+  sessionStorage.setItem("match", id);
 }
 
 /** @param {string} token */

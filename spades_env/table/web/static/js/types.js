@@ -69,7 +69,7 @@
 /** @typedef {{action: number, name: string, win_chance: number, points: number}} Forecast */
 /** @typedef {{action: number, words: string, options: Forecast[]}} Hint */
 /** @typedef {{action: number, lines: string[]}} Advice */
-/** @typedef {{key: string, label: string, detail: string, usual: boolean}} MenuEntry */
+/** @typedef {{key: string, label: string, detail: string, is_default: boolean}} MenuEntry */
 /** @typedef {{key: string, label: string, help: string, values: string[], value: string}} OptionRow */
 /** @typedef {{title: string, options: OptionRow[]}} OptionGroup */
 /** @typedef {{done: number, total: number}} Progress */
