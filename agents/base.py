@@ -15,6 +15,7 @@ from spades_env._core.layout import BIDDING, HAND_OVER, Ints
 from spades_env.cards import ACTIONS
 from spades_env.errors import SpadesError, quote
 from spades_env.game import View
+from spades_env.pickling import Picklable
 from spades_env.rules import Rules
 from spades_env.views import Views
 
@@ -154,7 +155,7 @@ def _reindexing_errors(rows: Ints) -> Iterator[None]:
         raise
 
 
-class Combined(Agent):
+class Combined(Picklable, Agent):
     """Two agents that share the moves between them."""
 
     def __init__(self, first: Agent, second: Agent) -> None:

@@ -16,11 +16,12 @@ from spades_env.agents.search.readable import readable_actions
 from spades_env.agents.search.search import search
 from spades_env.cards import ACTIONS
 from spades_env.game import View
+from spades_env.pickling import Picklable
 from spades_env.rules import Rules
 from spades_env.views import Views
 
 
-class NetworkPlayer(Agent):
+class NetworkPlayer(Picklable, Agent):
     """Makes the policy's most likely move. Of equivalent cards it plays the lowest."""
 
     name = "model"

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env.errors import SpadesError, items, quote
+from spades_env.pickling import Picklable
 
 Doubles = NDArray[np.float64]
 Interval = tuple[float, float]  # always 95%
@@ -67,7 +68,7 @@ def ratio_interval(totals: Doubles, counts: Doubles) -> Interval | None:
 
 
 @dataclass(frozen=True)
-class SequentialTest:
+class SequentialTest(Picklable):
     """Where a generalised SPRT stands. H0 is that A is `elo0` stronger than B, and H1 `elo1`."""
 
     elo0: float

@@ -19,12 +19,13 @@ from spades_env.agents.search.rollouts import move_values
 from spades_env.cards import ACTIONS, CARD_NAMES
 from spades_env.errors import whole_number
 from spades_env.game import View
+from spades_env.pickling import Picklable
 from spades_env.views import Views
 
 __all__ = ["Teacher"]
 
 
-class Teacher:
+class Teacher(Picklable):
     """A model's policy, beliefs and values, without search.
 
     Each method takes n views of seats that are to move, as `Views` or as a list, and raises

@@ -13,6 +13,8 @@ import pettingzoo
 
 from spades_env.cards import action_name
 from spades_env.errors import IllegalActionError, SpadesError
+from spades_env.migrations.pickles import open_old_paths as _open_old_paths
+from spades_env.pickling import from_state
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ __all__ = [
     "action_name",
     "blocks",
     "env",
+    "from_state",
     "observe",
     "parallel_env",
     "raw_env",
@@ -54,11 +57,14 @@ _PACKAGE = Path(__file__).parent
 if not (_PACKAGE / "agents").is_dir():
     __path__.append(str(_PACKAGE.parent))
 
+_open_old_paths()
+
 # The version in these ids changes when an observation, a reward or a deal does.
 GYMNASIUM_ID = "Spades-v0"
 _PETTINGZOO_ID = "spades_v0"
 
-# The entry points are strings, so nothing is imported until an environment is made.
+# The entry points are strings, so nothing is imported until an environment is made. Gymnasium
+# copies them into each environment's `spec`, which users store, so they must keep working.
 if GYMNASIUM_ID not in gymnasium.registry:
     gymnasium.register(
         GYMNASIUM_ID,

@@ -21,13 +21,13 @@ from spades_env._core.layout import (
     Tables,
     copy_tables,
     empty_tables,
-    migrated,
 )
 from spades_env.cards import ACTIONS
 from spades_env.episode import MAX_TABLES, EpisodeSettings, Options, Reward, RulesLike, table_seeds
 from spades_env.errors import SpadesError, items, quote, true_or_false, whole_number
 from spades_env.game import Episode, Game, View, deal_unseen
 from spades_env.observation import observation_size, states
+from spades_env.pickling import Picklable, reduce_to_call
 from spades_env.threads import MAX_THREADS, in_slices
 from spades_env.views import Views, illegal_action_error, integers, views_of
 
@@ -52,21 +52,16 @@ class Step(NamedTuple):
     truncated: Flags  # (n,)
     scores: Ints  # (n, 2), by side; the final scores where an episode has ended
 
-
-def _with_seed_renamed(state: dict[str, Any]) -> dict[str, Any]:
-    """Pickles of release 0.1 call the seed `_luck`."""
-    return {"_seed" if name == "_luck" else name: value for name, value in state.items()}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_to_call(type(self), tuple(self), {})
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class Snapshot(Picklable):
     """A batch at one moment, for `Batch.restore`."""
 
     _tables: Tables
     _seed: int
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(_with_seed_renamed(state), _tables=migrated(state["_tables"]))
 
 
 class _Actor(Protocol):
@@ -75,7 +70,7 @@ class _Actor(Protocol):
     def act(self, views: Views, luck: Ints) -> Ints: ...
 
 
-class Batch:
+class Batch(Picklable):
     """Many tables, each of which starts a new episode as soon as one ends.
 
     Call a batch from one thread at a time. In the shapes below, n is `size`.
@@ -93,6 +88,8 @@ class Batch:
         SpadesError: An argument is invalid.
     """
 
+    _rebuilt_attributes = ("_buffer_pool", "_choices", "_checked")
+
     def __init__(
         self,
         size: int,
@@ -107,25 +104,25 @@ class Batch:
         self._size = whole_number("size", size, 1, MAX_TABLES)
         self._settings = EpisodeSettings.checked(rules, episode, reward, all_rules)
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
-        width = observation_size(all_rules) if true_or_false("observe", observe) else 0
-        self._observations = BufferPool((self._size, width))
-        self._started: Tables | None = None
+        self._observe = true_or_false("observe", observe)
+        self._maybe_tables: Tables | None = None
         self._seed = 0
+        self._rebuild()
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Copy the tables, so that even a shallow copy is independent, and recompute the rest."""
-        vars(self).update(_with_seed_renamed(state))
-        if self._started is not None:
-            self._adopt(copy_tables(migrated(self._started)), self._seed)
+    def _rebuild(self) -> None:
+        width = observation_size(self._settings.all_rules) if self._observe else 0
+        self._buffer_pool = BufferPool((self._size, width))
+        if self._maybe_tables is not None:  # copied, so that even a shallow copy is independent
+            self._adopt(copy_tables(self._maybe_tables), self._seed)
 
     def __len__(self) -> int:
         return self._size
 
     @property
     def _tables(self) -> Tables:
-        if self._started is None:
+        if self._maybe_tables is None:
             raise SpadesError("call reset() first")
-        return self._started
+        return self._maybe_tables
 
     def reset(self, seed: Seeds = None, options: Options = None) -> Step:
         """Start a new episode at every table.
@@ -141,8 +138,8 @@ class Batch:
         Raises:
             SpadesError: A seed or an option is invalid.
         """
-        if seed is None and self._started is not None:
-            seed = next_seed(self._started["seed"][0])
+        if seed is None and self._maybe_tables is not None:
+            seed = next_seed(self._maybe_tables["seed"][0])
         seeds = table_seeds(seed, self._size)
         return self._adopt(self._settings.new_tables(seeds, options), int(seeds[0]))
 
@@ -233,7 +230,7 @@ class Batch:
         tables = _tables_of(games, self._size)
         rows = np.flatnonzero(tables["viewer"] != NOBODY)
         if len(rows):
-            if seed is None and self._started is not None:
+            if seed is None and self._maybe_tables is not None:
                 seed = next_seed(self._seed)
             views = tables[rows]
             seats = views["viewer"].astype(np.int64)
@@ -270,13 +267,13 @@ class Batch:
         """Make `tables` the batch's own, and return the step for their positions."""
         self._choices = np.zeros(self._size, np.int64)
         self._checked = np.zeros(self._size, np.int8)
-        self._started, self._seed = tables, seed
+        self._maybe_tables, self._seed = tables, seed
         return self._advance(tables, moving=False)
 
     def _advance(self, tables: Tables, moving: bool) -> Step:
         size, settings = self._size, self._settings
         step = Step(
-            self._observations.take(),
+            self._buffer_pool.take(),
             np.empty((size, ACTIONS), np.int8),
             np.empty(size, np.int64),
             np.empty((size, 2), np.float32),

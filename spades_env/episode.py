@@ -11,6 +11,7 @@ from spades_env._core.layout import Ints, Tables, blank_tables
 from spades_env.errors import SpadesError, items, one_of, quote, true_or_false, whole_number
 from spades_env.game import Episode, Game, check_episode
 from spades_env.game_start import MAX_SEED, OPTIONS, GameStart, check_seed
+from spades_env.pickling import Picklable
 from spades_env.position import HandResult, Position
 from spades_env.rules import Rules, as_rules
 
@@ -44,7 +45,7 @@ def table_seeds(seed: object, size: int) -> Ints:
 
 
 @dataclass(frozen=True)
-class EpisodeSettings:
+class EpisodeSettings(Picklable):
     """The arguments that all the environments take. `checked` builds one from user input."""
 
     rules: Rules

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from numbers import Integral
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from spades_env.pickling import reduce_to_call
 
 Name = TypeVar("Name", bound=str)
 
@@ -12,6 +14,9 @@ _LONGEST_QUOTE = 60
 
 class SpadesError(ValueError):
     """Bad input. The message names the cause and is fit to show to a user."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_to_call(type(self), self.args, vars(self))
 
 
 class IllegalActionError(SpadesError):

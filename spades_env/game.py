@@ -111,8 +111,6 @@ class Game(Position):
         SpadesError: An argument is invalid.
     """
 
-    _redealt = False  # whether the cards no longer follow from the start and the actions
-
     def __init__(
         self,
         rules: Rules | str | None = None,
@@ -138,6 +136,7 @@ class Game(Position):
         self._start, self.episode = start, episode
         self.actions: list[int] = []
         self.history: list[HandResult] = []
+        self._redealt = False  # whether the cards no longer follow from the start and the actions
 
     @property
     def seed(self) -> int | None:

@@ -10,6 +10,7 @@ from spades_env._core.deal import next_hand, open_bidding, start_match
 from spades_env._core.layout import Table, Tables, blank_tables
 from spades_env.cards import CARD_NAMES, parse_card
 from spades_env.errors import SpadesError, items, whole_number
+from spades_env.pickling import Picklable, reduce_to_call
 from spades_env.position import card_names
 from spades_env.rules import DECKS, SCORE_LIMIT, Rules, as_rules
 
@@ -66,9 +67,12 @@ class FixedDeal(NamedTuple):
             None if dealer is None else whole_number("dealer", dealer, 0, 3),
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_to_call(FixedDeal, tuple(self), {})
+
 
 @dataclass(frozen=True)
-class GameStart:
+class GameStart(Picklable):
     """Everything that fixes a game apart from its actions. `checked` builds one from user input."""
 
     rules: Rules

@@ -22,6 +22,7 @@ from spades_env.episode import EpisodeSettings, Illegal, Options, Reward, RulesL
 from spades_env.errors import IllegalActionError, SpadesError, quote, unknown
 from spades_env.game import Episode, Game, as_action
 from spades_env.observation import Observation, observation_space, observe_seat, state_space, states
+from spades_env.pickling import Picklable
 from spades_env.render import RENDER_METADATA, Frame, check_render_mode, render
 
 ByAgent = dict[str, Any]
@@ -35,7 +36,7 @@ class _LoopError(SpadesError, AssertionError):
     """A loop over `agent_iter` did not step. PettingZoo's environments raise `AssertionError`."""
 
 
-class SpadesEnv(AECEnv):
+class SpadesEnv(Picklable, AECEnv):
     """The AEC environment: four seats, one move at a time.
 
     It checks actions and the order of calls itself, because PettingZoo's wrappers for that would
@@ -55,9 +56,6 @@ class SpadesEnv(AECEnv):
     """
 
     metadata = {"name": "spades_v0", "is_parallelizable": False, **RENDER_METADATA}  # noqa: RUF012
-    # Defaults for pickles of release 0.1, which lack these two.
-    _forfeit: float | None = None
-    _stepped = False
 
     def __init__(
         self,
@@ -71,7 +69,7 @@ class SpadesEnv(AECEnv):
     ) -> None:
         super().__init__()
         self._settings = EpisodeSettings.checked(rules, episode, reward, all_rules)
-        self._forfeit = self._settings.forfeit_reward(illegal)
+        self._forfeit_reward = self._settings.forfeit_reward(illegal)
         self.render_mode = check_render_mode(render_mode)
         self.possible_agents = list(AGENTS)
         self.observation_spaces = dict.fromkeys(AGENTS, observation_space(all_rules))
@@ -129,9 +127,9 @@ class SpadesEnv(AECEnv):
         try:
             result = game.step(action)
         except IllegalActionError:
-            if self._forfeit is None or as_action(action) < 0:
+            if self._forfeit_reward is None or as_action(action) < 0:
                 raise
-            self._forfeit_episode(game, self._forfeit)
+            self._forfeit_episode(game, self._forfeit_reward)
             return
         self._cumulative_rewards[self.agent_selection] = 0.0
         if result is None:
@@ -159,7 +157,7 @@ class SpadesEnv(AECEnv):
         self.infos[offender]["illegal_action"] = 1
 
     def _update_side_infos(self, game: Game) -> None:
-        more = {} if self._forfeit is None else {"illegal_action": 0}
+        more = {} if self._forfeit_reward is None else {"illegal_action": 0}
         self._side_infos = [side_info(game, side) | more for side in range(2)]
 
     def _select_agent(self, game: Game) -> None:
@@ -222,7 +220,7 @@ def _seat_of(agent: str) -> int:
         raise unknown("agent", agent, AGENTS) from None
 
 
-class ParallelSpadesEnv(ParallelEnv):
+class ParallelSpadesEnv(Picklable, ParallelEnv):
     """The parallel environment, for trainers that take no other. It has the arguments of `env`.
 
     Every seat observes at each step, but only the action of the seat to move is read. Each info
@@ -243,7 +241,7 @@ class ParallelSpadesEnv(ParallelEnv):
         all_rules: bool = False,
     ) -> None:
         aec = SpadesEnv(rules, episode, render_mode, reward, illegal=illegal, all_rules=all_rules)
-        self._turns, self.render_mode, self.state_space = aec, render_mode, aec.state_space
+        self._aec, self.render_mode, self.state_space = aec, render_mode, aec.state_space
         self.observation_spaces, self.action_spaces = aec.observation_spaces, aec.action_spaces
         self.possible_agents = aec.possible_agents
         self.agents: list[str] = []
@@ -251,23 +249,23 @@ class ParallelSpadesEnv(ParallelEnv):
     @property
     def game(self) -> Game:
         """The episode's `Game`, with every card in sight."""
-        return self._turns.game
+        return self._aec.game
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
-        return self._turns.observation_space(agent)
+        return self._aec.observation_space(agent)
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
-        return self._turns.action_space(agent)
+        return self._aec.action_space(agent)
 
     def reset(self, seed: int | None = None, options: Options = None) -> tuple[ByAgent, ByAgent]:
-        self._turns.reset(seed, options)
+        self._aec.reset(seed, options)
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         if not self.agents:
             raise SpadesError("no episode is in progress: call reset()")
-        aec, mover = self._turns, self._turns.agent_selection
+        aec, mover = self._aec, self._aec.agent_selection
         if not isinstance(actions, Mapping) or mover not in actions:
             raise SpadesError(f"actions must map {mover!r} to its action, not {quote(actions)}")
         aec.step(actions[mover])
@@ -277,17 +275,17 @@ class ParallelSpadesEnv(ParallelEnv):
         return self._observations(), dict(aec.rewards), *endings, self._infos()
 
     def state(self) -> Floats:
-        return self._turns.state()
+        return self._aec.state()
 
     def render(self) -> Frame:
-        return self._turns.render()
+        return self._aec.render()
 
     def _observations(self) -> dict[str, Observation]:
-        return {agent: self._turns.observe(agent) for agent in self.possible_agents}
+        return {agent: self._aec.observe(agent) for agent in self.possible_agents}
 
     def _infos(self) -> ByAgent:
-        active = {"active_agent": self._turns.agent_selection}
-        return {agent: info | active for agent, info in self._turns.infos.items()}
+        active = {"active_agent": self._aec.agent_selection}
+        return {agent: info | active for agent, info in self._aec.infos.items()}
 
 
 env = raw_env = SpadesEnv

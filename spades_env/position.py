@@ -4,7 +4,7 @@
 """
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -18,12 +18,10 @@ from spades_env._core.layout import (
     Table,
     Tables,
     copy_tables,
-    migrated,
     unpack_rules,
 )
 from spades_env._core.moves import cards_owed
 from spades_env._core.scoring import (
-    BAG_PENALTY,
     contract,
     counted_tricks,
     has_boston,
@@ -34,6 +32,7 @@ from spades_env._core.scoring import (
     trick_points,
 )
 from spades_env.cards import ACTIONS, CARD_NAMES
+from spades_env.pickling import Picklable
 from spades_env.rules import Rules
 
 Phase = Literal["bidding", "exchange", "playing", "over"]
@@ -47,7 +46,7 @@ def card_names(table: Table, cards: int) -> list[str]:
     return [CARD_NAMES[actions[slot]] for slot in range(SLOTS) if cards >> slot & 1]
 
 
-class Position:
+class Position(Picklable):
     """The public state of a table. A list of two values is by side, and a list of four by seat.
 
     Side 0 is seats 0 and 2, and side 1 is seats 1 and 3.
@@ -56,8 +55,11 @@ class Position:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables  # of length one
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _tables=migrated(state["_tables"]))
+    def __copy__(self) -> Self:
+        """A shortcut past `__reduce__`, because a user's search may copy a game at every node."""
+        duplicate = object.__new__(type(self))
+        vars(duplicate).update(vars(self))
+        return duplicate
 
     @property
     def _table(self) -> Table:
@@ -171,7 +173,7 @@ class Position:
 
 
 @dataclass(frozen=True)
-class SideScore:
+class SideScore(Picklable):
     """One side's score for a hand. `points` is the sum of the three items before it."""
 
     contract: int  # 0 in a hand that bids itself
@@ -181,20 +183,14 @@ class SideScore:
     nil_points: int  # `nil_trick_points` included
     bag_points: int  # the penalty: zero or less
     points: int
-    overtrick_points: int = 0
-    nil_trick_points: int = 0
-    bag_penalties: int = 0  # how many penalties it paid
-    boston: bool = False  # the side won the match by taking every trick
+    overtrick_points: int
+    nil_trick_points: int
+    bag_penalties: int  # how many penalties it paid
+    boston: bool  # the side won the match by taking every trick
 
     @property
     def was_set(self) -> bool:
         return self.tricks < self.contract
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """Pickles of release 0.1 lack two items, which follow from its only way of scoring."""
-        overtricks, penalties = max(state["tricks"] - state["contract"], 0), state["bag_points"]
-        vars(self).update(overtrick_points=overtricks, bag_penalties=-penalties // BAG_PENALTY)
-        vars(self).update(state)
 
 
 @kernel

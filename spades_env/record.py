@@ -20,6 +20,7 @@ from spades_env.errors import SpadesError, items, quote, true_or_false, whole_nu
 from spades_env.files import json_object, read_text, write_atomically
 from spades_env.game import Episode, Game
 from spades_env.game_start import FixedDeal, GameStart
+from spades_env.pickling import Picklable
 from spades_env.validation import Int, NewerFileError, split_version, validate
 
 __all__ = ["read_record", "write_record"]
@@ -37,7 +38,7 @@ _Pair = Annotated[list[Int], Field(min_length=2, max_length=2)]
 
 
 @dataclass(frozen=True)
-class Record:
+class Record(Picklable):
     """What `read_record` returns.
 
     Attributes:
@@ -231,8 +232,7 @@ def rewound(game: Game, moves: int) -> Game:
 def _replayable_start(game: Game) -> GameStart:
     if not isinstance(game, Game):
         raise SpadesError(f"a record holds a Game, not {quote(game)}")
-    # A pickle of release 0.1 has no `_redealt`, but a redeal changed its table's seed.
-    if game._redealt or game._table["seed"] != game._start.table_seed:
+    if game._redealt:
         raise SpadesError(
             "this game cannot be recorded: after redeal or sample_game, its actions do not lead "
             "from its seed to its cards"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args
 
 from spades_env.errors import SpadesError, one_of, quote, whole_number
+from spades_env.pickling import Picklable
 
 Deck = Literal["standard", "jokers", "jjdd"]
 Bidding = Literal["free", "whiz", "mirror", "suicide"]
@@ -39,7 +40,7 @@ _WORDS = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class Rules(Picklable):
     """One set of house rules. The defaults are the `classic` preset.
 
     Every field is a keyword argument. docs/rules.md gives the effect and the range of each.

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from spades_env._core.encoding import write_histories
 from spades_env._core.knowledge import take_views
-from spades_env._core.layout import TABLE, Ints, Tables, empty_tables, migrated
+from spades_env._core.layout import TABLE, Ints, Tables, empty_tables
 from spades_env.errors import IllegalActionError, SpadesError, quote
 from spades_env.game import View, illegal_reason, view_of
+from spades_env.pickling import Picklable
 
 _MANY = (slice, list, range, np.ndarray)  # the kinds of index that select many views
 
@@ -20,7 +21,7 @@ class _IndexingError(SpadesError, IndexError):
     """A bad index. A caller may catch it as either kind of error."""
 
 
-class Views:
+class Views(Picklable):
     """Many views in one array, each of a seat that is to move. This is what agents are given.
 
     Make them with `Views.of` or `Batch.views`.
@@ -30,9 +31,6 @@ class Views:
         if not isinstance(tables, np.ndarray):
             raise SpadesError("make Views with Views.of([view, ...]) or batch.views()")
         self._tables = tables
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self._tables = migrated(state["_tables"])
 
     @classmethod
     def of(cls, views: Iterable[View]) -> "Views":

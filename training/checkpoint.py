@@ -122,7 +122,7 @@ def _parse(path: Path, version: int, fields: dict[str, Any], tensors: Tensors) -
         checked_model(path, header.model, with_prefix(tensors, key)) for key in prefixes
     )
     # Otherwise a file could make us import a class that its settings do not show.
-    if model.own != header.config.own_module:
+    if model.user_module != header.config.user_module:
         raise SpadesError(f"{path} is damaged: its model and its settings name different modules")
 
     optimizer = with_prefix(tensors, "optimizer/")
@@ -164,10 +164,10 @@ def _is_current(path: Path, model: Model) -> bool:
 
 def check_file_sizes(config: Config) -> None:
     """Refuse, before any training, a network whose files would be too large to load."""
-    own = config.own_module
-    weights = [(shape, 4) for shape in config.network.shapes(policy=not own).values()]
-    if own:
-        tensors = build_module(own).state_dict().values()
+    user_module = config.user_module
+    weights = [(shape, 4) for shape in config.network.shapes(policy=not user_module).values()]
+    if user_module:
+        tensors = build_module(user_module).state_dict().values()
         weights += [(tuple(tensor.shape), tensor.element_size()) for tensor in tensors]
     model_bytes = sum(prod(shape) * item_bytes for shape, item_bytes in weights)
     optimizer_bytes = sum(

@@ -112,13 +112,13 @@ class Config:
             raise SpadesError("rules must give some preset a share above 0")
         for spelling in self.rules:
             Rules.parse(spelling)
-        if not self.own_module and (self.arguments or self.all_rules):
+        if not self.user_module and (self.arguments or self.all_rules):
             raise SpadesError("arguments and all_rules are for a module: name its class in module")
-        if self.own_module and self.learn != "both":
+        if self.user_module and self.learn != "both":
             raise SpadesError('a module both bids and plays, so learn must be "both"')
 
     @property
-    def own_module(self) -> UserModule | None:
+    def user_module(self) -> UserModule | None:
         return UserModule(self.module, self.arguments, self.all_rules) if self.module else None
 
     def names_to_load(self) -> list[str]:

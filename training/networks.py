@@ -45,13 +45,13 @@ class Networks(nn.ModuleDict):
     """Everything that a model learns: two policies with belief heads, a critic and a match model.
 
     The two policies, or roles, are "bidder" and "player". Each has a trunk that reads the
-    situation, and a head that scores one option at a time. A user's `own` module replaces both.
+    situation, and a head that scores one option at a time. A `user_module` replaces both.
     """
 
-    def __init__(self, architecture: Architecture, own: UserModule | None = None) -> None:
+    def __init__(self, architecture: Architecture, user_module: UserModule | None = None) -> None:
         super().__init__()
-        self.architecture, self.own = architecture, own
-        for name, widths in architecture.stacks(policy=not own).items():
+        self.architecture, self.user_module = architecture, user_module
+        for name, widths in architecture.stacks(policy=not user_module).items():
             layers = [nn.Linear(inputs, outputs) for inputs, outputs in pairwise(widths)]
             for linear in layers:
                 # Outputs start near zero: a uniform policy, and no correction to the match formula.
@@ -59,13 +59,13 @@ class Networks(nn.ModuleDict):
                 nn.init.orthogonal_(linear.weight, 0.01 if is_output else 1.4)
                 nn.init.zeros_(linear.bias)
             self[name] = Stack(layers)
-        if own:
-            self[MODULE] = build_module(own)
+        if user_module:
+            self[MODULE] = build_module(user_module)
 
     @classmethod
     def from_model(cls, model: Model, device: torch.device) -> "Networks":
         """The model's networks. If it has no weights yet, they are newly initialised."""
-        networks = cls(model.architecture, model.own).to(device).eval()
+        networks = cls(model.architecture, model.user_module).to(device).eval()
         if model.weights:
             networks.restore(model.weights)
         return networks
@@ -85,19 +85,19 @@ class Networks(nn.ModuleDict):
         """
         role = "bidder" if bidding else "player"
         wanted = slice(None, None, stride) if stride else slice(0)
-        if self.own:
+        if self.user_module:
             hidden = self[f"{role}_trunk"](inputs.situations[wanted]).relu_()
-            return self._own_logits(self.own, inputs), hidden
+            return self._module_logits(self.user_module, inputs), hidden
         hidden = self[f"{role}_trunk"](inputs.situations).relu_()
         options = self[f"{role}_option"](inputs.options)
         options += self[f"{role}_share"](hidden).index_select(0, inputs.owners)
         return self[f"{role}_head"](options.relu_())[:, 0], hidden[wanted]
 
-    def _own_logits(self, own: UserModule, inputs: PolicyTensors) -> Tensor:
+    def _module_logits(self, user_module: UserModule, inputs: PolicyTensors) -> Tensor:
         if not len(inputs.views):  # few modules are written to accept an empty batch
             return inputs.situations.new_empty(0)
         owners, moves = inputs.owners.cpu().numpy(), inputs.moves.cpu().numpy()
-        return module_logits(own, self[MODULE], tables_array(inputs.views), owners, moves)
+        return module_logits(user_module, self[MODULE], tables_array(inputs.views), owners, moves)
 
     def belief_logits(self, hidden: Tensor, role: str) -> Tensor:
         """Which of the other three seats holds each unseen card, shape (n, 3, BELIEF_CARDS)."""
@@ -137,7 +137,7 @@ def grow_model(model: Model, architecture: Architecture, seed: int) -> Model:
     A new unit has random incoming weights, and weights of zero into the old units. A new layer
     passes the old units through unchanged.
     """
-    if model.own:
+    if model.user_module:
         raise SpadesError("only the built-in network can grow: leave [network] as the model has it")
     _check_not_smaller(model.architecture, architecture)
     with torch.random.fork_rng(devices=[]):
@@ -200,7 +200,7 @@ def resetting_dead_units(networks: Networks, learn: str, ranks: Ranks, seed: int
 def _trunk_layers(networks: Networks, learn: str) -> list[_LayerAndReaders]:
     """Each trunk layer of the roles that learn, with the layers that read its output."""
     layers: list[_LayerAndReaders] = []
-    if networks.own:  # we do not know how a user's module is wired
+    if networks.user_module:  # we do not know how a user's module is wired
         return layers
     for role in ("bidder", "player") if learn == "both" else (learn,):
         trunk, share, belief = (

@@ -88,7 +88,7 @@ class PlayerPool:
 
 def _load_member(name: str, learner: Networks) -> PoolMember:
     if name == PAST:
-        return Networks(learner.architecture, learner.own).to(learner.device).eval()
+        return Networks(learner.architecture, learner.user_module).to(learner.device).eval()
     agent = load_agent(name)
     if isinstance(agent, NetworkPlayer) and type(agent) in _MODEL_PLAYERS:
         return Networks.from_model(agent.model, learner.device)

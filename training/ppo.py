@@ -72,7 +72,7 @@ class Learner:
         self._optimizer = make_optimizer(self.networks, config, start.optimizer)
         self.pool = PlayerPool(config, self.networks, start.past)
         self._loss = Loss(self.networks, config)
-        self._parallel_loss = ranks.data_parallel(self._loss, bool(start.model.own))
+        self._parallel_loss = ranks.data_parallel(self._loss, bool(start.model.user_module))
         saved = start.matches[ranks.rank] if ranks.rank < len(start.matches) else {}
         self.matches = TrainingMatches(config, ranks.device, saved)
         self._torch_rng = torch.Generator(ranks.device)

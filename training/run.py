@@ -46,14 +46,17 @@ def new_run(folder: Path, config: Config) -> Checkpoint:
     """The state before a new run's first iteration. Nothing is written yet."""
     if (folder / CHECKPOINT_FILE).exists() or (folder / MODEL_FILE).exists():
         raise SpadesError(f"{folder} already holds a run: add --resume, or choose another --out")
-    model = Model(config.network, {}, {}, own=config.own_module)
+    model = Model(config.network, {}, {}, user_module=config.user_module)
     if config.start_from:
         model = model_from_name(config.start_from)
-        if config.own_module not in (None, model.own):
+        if config.user_module not in (None, model.user_module):
             raise SpadesError(f"{config.start_from} is not {config.module} with these arguments")
-        if own := model.own:
+        if user_module := model.user_module:
             config = replace(
-                config, module=own.name, arguments=own.arguments, all_rules=own.all_rules
+                config,
+                module=user_module.name,
+                arguments=user_module.arguments,
+                all_rules=user_module.all_rules,
             )
         config = replace(config, network=requested_widths(model.architecture, config.network))
     check_file_sizes(config)

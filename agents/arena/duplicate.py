@@ -36,6 +36,7 @@ from spades_env.agents.statistics import (
 )
 from spades_env.errors import whole_number
 from spades_env.game_start import check_seed
+from spades_env.pickling import Picklable
 from spades_env.rules import Rules, as_rules
 
 # It is called with a finished match's number, its seed, each seat's name, and its actions.
@@ -46,7 +47,7 @@ _POINTS_PER_HAND = 50  # a rough figure, for the progress bar
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Picklable):
     """The result of duplicate matches, from A's side. docs/evaluation.md describes each field."""
 
     a: str
@@ -61,10 +62,9 @@ class Evaluation:
     points_per_hand_ci: Interval | None
     hands_per_match: float
     sides: dict[str, Rates]
-    # Pickles of release 0.1 lack the fields below, so those need defaults.
-    seats: dict[str, list[dict[str, Any]]] | None = None
-    sprt: SequentialTest | None = None
-    pair_results: tuple[dict[str, float], ...] = field(default=(), repr=False)
+    seats: dict[str, list[dict[str, Any]]] | None  # None only in a result that release 0.1 made
+    sprt: SequentialTest | None
+    pair_results: tuple[dict[str, float], ...] = field(repr=False)
 
 
 class PairResults(NamedTuple):

@@ -41,6 +41,7 @@ from spades_env.agents.search.rollouts import move_values
 from spades_env.agents.statistics import Doubles, Interval, ratio_interval
 from spades_env.errors import SpadesError, whole_number
 from spades_env.game_start import check_seed
+from spades_env.pickling import Picklable
 from spades_env.rules import PRESETS, Rules, as_rules
 from spades_env.views import views_of
 
@@ -64,7 +65,7 @@ _DEAL_RESULT = np.dtype(
 
 
 @dataclass(frozen=True)
-class Gain:
+class Gain(Picklable):
     """A's gain over B. The 95% intervals are None if the agents hardly ever differed."""
 
     points_per_hand: float  # A's points less B's

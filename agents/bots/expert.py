@@ -18,6 +18,7 @@ from spades_env.agents.bots.standard import standard_bid, standard_move
 from spades_env.agents.bots.standard_v1 import play_out, v1_bid, v1_move
 from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.match_value import hand_value
+from spades_env.pickling import Picklable
 from spades_env.views import Views
 
 MoveValues = NDArray[np.float64]  # indexed by move
@@ -111,7 +112,7 @@ def _expert_actions(
         actions[index] = action_of(view, best)
 
 
-class Expert(Agent):
+class Expert(Picklable, Agent):
     """`expert`. It tries each candidate move in `deals` deals."""
 
     name = "expert"

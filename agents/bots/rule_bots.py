@@ -36,13 +36,13 @@ from spades_env.agents.bots.tactics import (
     protect_own_nil,
     tricks_needed,
 )
+from spades_env.pickling import Picklable
 from spades_env.views import Views
 
 _PARTNERS = ("timid", "bold", "nil-lover", "careless", "bag-shy")
 _TIMID, _BOLD, _NIL_LOVER, _CARELESS, _BAG_SHY = range(len(_PARTNERS))
-# The values of `RuleBot.kind`. Old pickles hold them, so the kind "standard" is `standard-v1`.
-RULE_BOTS = ("random", "easy", "standard", "noisy", "standard-v2", *_PARTNERS)
-_RANDOM, _EASY, _STANDARD_V1, _NOISY, _STANDARD_V2, _FIRST_PARTNER = range(6)
+RULE_BOTS = ("random", "easy", "noisy", "standard", "standard-v1", *_PARTNERS)
+_RANDOM, _EASY, _NOISY, _STANDARD, _STANDARD_V1, _FIRST_PARTNER = range(6)
 
 _SIDE_ACES_AND_KINGS = sum(0b11 << (13 * suit + 11) for suit in range(3))
 _HIGH_TRUMPS = 4  # how many of the top trumps `easy` counts as tricks
@@ -125,7 +125,7 @@ def bot_action(bot: int, view: Table, seed: int) -> int:
         rng = advance(rng)
     if bot == _RANDOM:
         return random_action(view, rng)
-    if bot == _STANDARD_V2:
+    if bot == _STANDARD:
         return action_of(view, standard_move(view))
     if bot >= _FIRST_PARTNER:
         return action_of(view, _partner_move(bot - _FIRST_PARTNER, view, rng))
@@ -138,7 +138,7 @@ def _bot_actions(bot: int, views: Tables, seeds: Ints, actions: Ints) -> None:
         actions[index] = bot_action(bot, views[index], seeds[index])
 
 
-class RuleBot(Agent):
+class RuleBot(Picklable, Agent):
     """One of RULE_BOTS."""
 
     def __init__(self, kind: str) -> None:
@@ -154,8 +154,6 @@ class RuleBot(Agent):
 # By name. An expert takes the number of deals.
 EXPERTS: dict[str, type[Expert]] = {"expert": Expert, "expert-v1": ExpertV1}
 BOTS: dict[str, Callable[[], Agent]] = {
-    **{kind: partial(RuleBot, kind) for kind in ("random", "easy", "noisy", *_PARTNERS)},
-    "standard": partial(RuleBot, "standard-v2"),
-    "standard-v1": partial(RuleBot, "standard"),
+    **{kind: partial(RuleBot, kind) for kind in RULE_BOTS},
     **EXPERTS,
 }

@@ -21,6 +21,7 @@ from spades_env.agents.external.process import TIMEOUT_VARIABLE, AlreadyFailedEr
 from spades_env.agents.external.protocol import describe, read_answer
 from spades_env.errors import SpadesError, one_of, quote, whole_number
 from spades_env.game import View, as_action, illegal_reason
+from spades_env.pickling import reduce_to_call
 from spades_env.views import Views
 
 Arguments = dict[str, Any] | None  # None if the name has no brackets
@@ -43,7 +44,7 @@ class PythonBot(Agent):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy is loaded by name again, so even a lambda or a closure can be pickled."""
-        return load_callable, self._source, {"name": self.name}
+        return reduce_to_call(load_callable, self._source, {"name": self.name})
 
     def act(self, views: Views, luck: Ints) -> Ints:
         views, _ = check_inputs(views, luck)
@@ -125,7 +126,7 @@ class ProgramBot(Agent):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy starts processes of its own."""
-        return ProgramBot, self._source, {"name": self.name}
+        return reduce_to_call(ProgramBot, self._source, {"name": self.name})
 
     def act(self, views: Views, luck: Ints) -> Ints:
         views, seeds = check_inputs(views, luck)

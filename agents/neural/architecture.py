@@ -18,6 +18,7 @@ from spades_env.agents.neural.features.inputs import (
     width,
 )
 from spades_env.errors import SpadesError, quote
+from spades_env.pickling import Picklable
 from spades_env.validation import Bool, Int
 
 # The kind of a model whose policy is a user's module, and the prefix of that module's weights.
@@ -31,7 +32,7 @@ _CLASS_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
 @dataclass(frozen=True)
-class Architecture:
+class Architecture(Picklable):
     """The widths of the hidden layers. A trunk reads the situation; a head scores each option."""
 
     player_trunk: Widths = (192, 128)
@@ -72,7 +73,7 @@ class Architecture:
 
 
 @dataclass(frozen=True)
-class UserModule:
+class UserModule(Picklable):
     """A user's torch module, as a config or a model's header describes it.
 
     Attributes:

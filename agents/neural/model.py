@@ -13,6 +13,7 @@ from spades_env.agents.neural.perceptron import Perceptron, Weights
 from spades_env.agents.neural.tensor_file import check_version, read_tensors, write_tensors
 from spades_env.errors import SpadesError, quote
 from spades_env.migrations.models import upgrade_model_header
+from spades_env.pickling import Picklable
 from spades_env.rules import FIELDS, Rules
 from spades_env.validation import validate
 
@@ -25,7 +26,7 @@ _RANGE_RULES = ("target", "losing_score")  # Any value between two that were met
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(Picklable):
     """Weights, and what is needed to use them.
 
     Attributes:
@@ -33,23 +34,25 @@ class Model:
         weights: Every tensor, by name.
         coverage: The rules that it was trained under.
         runs: The config and the budget of each run that trained it.
-        own: The user's module that is its policy, or None for the built-in policy.
+        user_module: The user's module that is its policy, or None for the built-in policy.
     """
 
     architecture: Architecture
     weights: Weights
     coverage: Coverage
     runs: list[dict[str, Any]] = field(default_factory=list)
-    own: UserModule | None = None
+    user_module: UserModule | None = None
 
     def network(self) -> Network:
-        if not self.own:
+        if not self.user_module:
             return Perceptron(self.weights)
         try:
             from spades_env.agents.neural.torch_adapter import ModuleNetwork
         except ImportError:
-            raise SpadesError(f"{self.own.name} needs torch: install the train extra") from None
-        return ModuleNetwork(self.own, self.weights)
+            raise SpadesError(
+                f"{self.user_module.name} needs torch: install the train extra"
+            ) from None
+        return ModuleNetwork(self.user_module, self.weights)
 
     def untrained_for(self, rules: Rules) -> list[str]:
         """The settings of `rules` that training never met, each as `field=value`."""
@@ -82,15 +85,15 @@ class _Header:
 
 def model_header(model: Model) -> dict[str, Any]:
     """The model's description, ready to be written as JSON."""
-    kind: Literal["perceptron", "module"] = "module" if model.own else "perceptron"
+    kind: Literal["perceptron", "module"] = "module" if model.user_module else "perceptron"
     header = _Header(
-        kind, FEATURE_VERSION, model.architecture, model.coverage, model.runs, model.own
+        kind, FEATURE_VERSION, model.architecture, model.coverage, model.runs, model.user_module
     )
     return {key: value for key, value in asdict(header).items() if value is not None}
 
 
 def checked_model(path: Path, description: dict[str, Any], weights: Weights) -> Model:
-    """Build a model from what a file holds. Its `own` class is not imported, nor to be trusted.
+    """Build a model from what a file holds. A class that it names is not imported, nor trusted.
 
     Raises:
         SpadesError: The description or the weights are damaged. The message names `path`.
@@ -100,20 +103,20 @@ def checked_model(path: Path, description: dict[str, Any], weights: Weights) -> 
         header = validate(_Header, upgrade_model_header(description))
     except SpadesError as error:
         raise SpadesError(f"{path} has a damaged description: {error}") from None
-    own = header.module
+    user_module = header.module
     built_in = {
         name: tensor.shape
         for name, tensor in weights.items()
-        if not (own and name.startswith(f"{MODULE}."))
+        if not (user_module and name.startswith(f"{MODULE}."))
     }
-    if built_in != header.architecture.shapes(policy=not own):
+    if built_in != header.architecture.shapes(policy=not user_module):
         raise SpadesError(f"{path} holds weights that do not fit its architecture")
     for name, tensor in weights.items():
         is_finite_float = tensor.dtype == np.float32 and np.isfinite(tensor).all()
         # A module's buffers may be counts, or masks of minus infinity, so only NaN is refused.
         if not is_finite_float and (name in built_in or np.isnan(tensor).any()):
             raise SpadesError(f"{path}: the weights {quote(name)} are not finite float32 numbers")
-    return Model(header.architecture, weights, header.rules, header.runs, own)
+    return Model(header.architecture, weights, header.rules, header.runs, user_module)
 
 
 def save_model(path: Path, model: Model) -> None:
@@ -141,15 +144,15 @@ def load_model(path: Path, module: str | None = None) -> Model:
         SpadesError: The file is not a sound model, or `module` is missing, unwanted or unfit.
     """
     model = read_model(path)
-    if not model.own:
+    if not model.user_module:
         if module:
             raise SpadesError(f"{path} holds the built-in network: name it without @{module}")
         return model
     if not module:
         raise SpadesError(
             f"{path} holds the weights of a torch module, and a file may not start code: "
-            f"if you trust that class, name it, as in {path}@{model.own.name}"
+            f"if you trust that class, name it, as in {path}@{model.user_module.name}"
         )
-    model = replace(model, own=replace(model.own, name=module))
+    model = replace(model, user_module=replace(model.user_module, name=module))
     model.network()  # A class that does not fit the weights fails now, not at the first move.
     return model

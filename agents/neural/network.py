@@ -18,6 +18,7 @@ from spades_env.agents.bots.standard import standard_move
 from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.match_value import hand_value, hand_value_given, side_chance
 from spades_env.agents.neural.features.inputs import Floats
+from spades_env.pickling import Picklable
 
 _BOT_MOVE_LOGIT = 1.0  # Every other distinct move has a logit of 0.
 
@@ -72,7 +73,7 @@ def hand_values(before: Tables, after: Tables, chance_gained: Floats) -> Floats:
     return values
 
 
-class AdaptedNetwork(Network):
+class AdaptedNetwork(Picklable, Network):
     """A network, with substitutes for what it was not trained for. Get one from `adapted`.
 
     A policy knows only hands that were bid, so in a hand that bids itself it is shown invented

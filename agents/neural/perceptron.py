@@ -12,6 +12,7 @@ from spades_env.agents.neural.features.inputs import BELIEF_CARDS, Floats
 from spades_env.agents.neural.features.policy_inputs import PolicyInputs, encode
 from spades_env.agents.neural.features.suits import write_belief_cards
 from spades_env.agents.neural.network import Network
+from spades_env.pickling import Picklable
 
 Weights = Mapping[str, Floats]
 
@@ -48,7 +49,7 @@ def belief_logits(weights: Weights, situations: Floats, bidding: bool) -> Floats
     return _stack(weights, f"{role}_belief", summary).reshape(-1, 3, BELIEF_CARDS)
 
 
-class Perceptron(Network):
+class Perceptron(Picklable, Network):
     """A bidder and a card player that score each option, a critic, and a model of the match."""
 
     def __init__(self, weights: Weights) -> None:

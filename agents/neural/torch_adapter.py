@@ -1,6 +1,7 @@
 """A user's own torch module as a `Network`. It is imported only for a model that needs it."""
 
 import copy
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,31 +18,34 @@ from spades_env.agents.neural.tensor_file import with_prefix
 from spades_env.cards import ACTIONS
 from spades_env.errors import SpadesError
 from spades_env.observation import observe
+from spades_env.pickling import reduce_to_call
 from spades_env.views import Views
 
 
-def build_module(own: UserModule) -> nn.Module:
-    found = import_object(own.name)
+def build_module(user_module: UserModule) -> nn.Module:
+    found = import_object(user_module.name)
     if not (isinstance(found, type) and issubclass(found, nn.Module)):
-        raise SpadesError(f"{own.name} is not a subclass of torch.nn.Module")
-    with users_code(f"cannot build {own.name} from its arguments"):
-        return found(**copy.deepcopy(own.arguments))
+        raise SpadesError(f"{user_module.name} is not a subclass of torch.nn.Module")
+    with users_code(f"cannot build {user_module.name} from its arguments"):
+        return found(**copy.deepcopy(user_module.arguments))
 
 
 def module_logits(
-    own: UserModule, module: nn.Module, views: Tables, owners: Ints, moves: Ints
+    user_module: UserModule, module: nn.Module, views: Tables, owners: Ints, moves: Ints
 ) -> Tensor:
     """The module's logit for each option, where option i is `moves[i]` in `views[owners[i]]`."""
     actions, mask = actions_of(views, moves, owners), np.zeros((len(views), ACTIONS), bool)
     mask[owners, actions] = True
-    seen = observe(Views(views), all_rules=own.all_rules)["observation"]
+    seen = observe(Views(views), all_rules=user_module.all_rules)["observation"]
     inputs = seen, mask, Views(views).history().astype(np.int64)
     device = next(module.parameters(), torch.empty(0)).device
-    with users_code(f"{own.name} failed"):
+    with users_code(f"{user_module.name} failed"):
         logits = module(*(torch.as_tensor(array, device=device) for array in inputs))
     if not (isinstance(logits, Tensor) and logits.shape == mask.shape):
         gave = f"shape {tuple(logits.shape)}" if isinstance(logits, Tensor) else type(logits)
-        raise SpadesError(f"{own.name} must return logits of shape {mask.shape}, not {gave}")
+        raise SpadesError(
+            f"{user_module.name} must return logits of shape {mask.shape}, not {gave}"
+        )
     places = torch.as_tensor(owners * ACTIONS + actions, device=device)
     return logits.flatten().index_select(0, places).float()
 
@@ -49,19 +53,22 @@ def module_logits(
 class ModuleNetwork(Perceptron):
     """The module is the policy. Beliefs, values and the match chance are the built-in networks'."""
 
-    def __init__(self, own: UserModule, weights: Weights) -> None:
+    def __init__(self, user_module: UserModule, weights: Weights) -> None:
         super().__init__(weights)
         with torch.random.fork_rng(devices=[]):  # Initial weights must not use the caller's seed.
-            self._own, self._module = own, build_module(own).eval()
+            self._user_module, self._module = user_module, build_module(user_module).eval()
         state = {
             name: torch.tensor(value) for name, value in with_prefix(weights, f"{MODULE}.").items()
         }
-        with users_code(f"the model's weights do not fit {own.name}"):
+        with users_code(f"the model's weights do not fit {user_module.name}"):
             self._module.load_state_dict(state)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_to_call(ModuleNetwork, (self._user_module, self._weights), {})
 
     @torch.no_grad()
     def _option_logits(self, views: Tables, inputs: PolicyInputs, bidding: bool) -> Floats:
-        logits = module_logits(self._own, self._module, views, inputs.owners, inputs.moves)
+        logits = module_logits(self._user_module, self._module, views, inputs.owners, inputs.moves)
         if not logits.isfinite().all():
-            raise SpadesError(f"{self._own.name} gave a logit that is not a finite number")
+            raise SpadesError(f"{self._user_module.name} gave a logit that is not a finite number")
         return logits.numpy()

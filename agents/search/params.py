@@ -9,9 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spades_env.pickling import Picklable
+
 
 @dataclass(frozen=True)
-class Curve:
+class Curve(Picklable):
     """A setting that changes with the number of cards played, along straight lines."""
 
     cards_played: tuple[int, ...]
@@ -22,7 +24,7 @@ class Curve:
 
 
 @dataclass(frozen=True, kw_only=True)
-class SearchParams:
+class SearchParams(Picklable):
     # ---- The budget
 
     # If false, look only for the best move, and stop as soon as it is clear. If true, play every

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env.errors import SpadesError
 from spades_env.rules import CHOICES, FIELDS, Rules
 
 Table = Any  # one TABLE record
@@ -108,25 +107,3 @@ def empty_tables(size: int) -> Tables:
 
 def copy_tables(tables: Tables) -> Tables:
     return np.frombuffer(bytearray(tables.tobytes()), TABLE)
-
-
-def migrated(stored: Tables) -> Tables:
-    """Unpickled tables, converted to the current layout.
-
-    Fields are matched by name, and a rule that the stored tables lack takes its default.
-    """
-    if stored.dtype is TABLE:
-        return stored
-    tables = blank_tables(len(stored), Rules())
-    _copy_fields(stored, tables)
-    return tables
-
-
-def _copy_fields(source: NDArray[Any], target: NDArray[Any]) -> None:
-    for name in source.dtype.names or ():
-        if name not in (target.dtype.names or ()):
-            raise SpadesError(f"pickled with {name!r} by a newer spades-env: upgrade to open it")
-        if source.dtype[name].names:
-            _copy_fields(source[name], target[name])
-        else:
-            target[name] = source[name]

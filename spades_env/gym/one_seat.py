@@ -18,6 +18,7 @@ from spades_env.errors import IllegalActionError, SpadesError, quote, whole_numb
 from spades_env.game import Episode, Game, as_action
 from spades_env.game_start import MAX_SEED
 from spades_env.observation import Observation, observation_space, observe_seat
+from spades_env.pickling import Picklable
 from spades_env.render import RENDER_METADATA, check_render_mode, render
 from spades_env.rules import Rules
 
@@ -25,12 +26,12 @@ _ONLY_ROW = np.zeros(1, np.int64)
 _ASSIGNED = -1  # the value of `np_random_seed` once the user has assigned `np_random`
 
 
-class OtherSeats:
+class OtherSeats(Picklable):
     """The agents in the three seats that are not the learner's. `seat` is the learner's."""
 
     def __init__(self, seat: int, opponents: str | Agent, partner: str | Agent | None) -> None:
         self.seat = whole_number("seat", seat, 0, 3)
-        self._loaded: list[Agent] = []  # to close; an `Agent` that was passed in is not ours
+        self._owned: list[Agent] = []  # to close; an `Agent` that was passed in is not ours
         with ExitStack() as on_failure:
             on_failure.callback(self.close)
             self.opponents = self._load(opponents)
@@ -40,7 +41,7 @@ class OtherSeats:
     def _load(self, name: str | Agent) -> Agent:
         agent = load_agent(name)
         if agent is not name:
-            self._loaded.append(agent)
+            self._owned.append(agent)
         return agent
 
     def warn_about(self, rules: Rules) -> None:
@@ -51,11 +52,11 @@ class OtherSeats:
         return self.partner if seat == self.seat ^ 2 else self.opponents
 
     def close(self) -> None:
-        while self._loaded:
-            self._loaded.pop().close()
+        while self._owned:
+            self._owned.pop().close()
 
 
-class OneSeatEnv(gymnasium.Env[Observation, Any]):
+class OneSeatEnv(Picklable, gymnasium.Env[Observation, Any]):
     """One step is the learner's move, and all the agents' moves up to its next turn.
 
     `rules`, `episode`, `render_mode`, `reward` and `all_rules` are as for `spades_env.env`.
@@ -89,9 +90,9 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
     ) -> None:
         self._settings = EpisodeSettings.checked(rules, episode, reward, all_rules)
         self.render_mode = check_render_mode(render_mode)
-        self._forfeit = self._settings.forfeit_reward(illegal)
-        self._company = OtherSeats(seat, opponents, partner)
-        self._company.warn_about(self._settings.rules)
+        self._forfeit_reward = self._settings.forfeit_reward(illegal)
+        self._other_seats = OtherSeats(seat, opponents, partner)
+        self._other_seats.warn_about(self._settings.rules)
         self.observation_space = observation_space(all_rules)
         self.action_space = gymnasium.spaces.Discrete(ACTIONS)
         self._game: Game | None = None
@@ -121,11 +122,11 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
         try:
             reward = self._move(number)
         except IllegalActionError:
-            if self._forfeit is None or number < 0:
+            if self._forfeit_reward is None or number < 0:
                 raise
             self._may_step = False
             observation, info = self._report(illegal=True)
-            return observation, self._forfeit, True, False, info
+            return observation, self._forfeit_reward, True, False, info
         reward += self._let_others_move()
         observation, info = self._report(illegal=False)
         return observation, reward, *self._settings.ending(self.game), info
@@ -136,31 +137,31 @@ class OneSeatEnv(gymnasium.Env[Observation, Any]):
 
     def render(self) -> Any:
         """The table as the learner sees it."""
-        return render(self.game.view(self._company.seat), self.render_mode)
+        return render(self.game.view(self._other_seats.seat), self.render_mode)
 
     def close(self) -> None:
-        self._company.close()
+        self._other_seats.close()
 
     def _move(self, action: int) -> float:
         result = self.game.step(action)
-        return 0.0 if result is None else self._settings.rewards(result)[self._company.seat & 1]
+        return 0.0 if result is None else self._settings.rewards(result)[self._other_seats.seat & 1]
 
     def _let_others_move(self) -> float:
         game, reward = self.game, 0.0
         self._may_step = False  # it stays false if an agent raises
-        while (seat := game.turn) is not None and seat != self._company.seat:
-            agent = self._company.agent_at(seat)
+        while (seat := game.turn) is not None and seat != self._other_seats.seat:
+            agent = self._other_seats.agent_at(seat)
             reward += self._move(let_move(agent, copy_tables(game._tables), _ONLY_ROW)[0])
         self._may_step = seat is not None
         return reward
 
     def _observe(self) -> Observation:
-        return observe_seat(self.game._tables, self._company.seat, self._settings.all_rules)
+        return observe_seat(self.game._tables, self._other_seats.seat, self._settings.all_rules)
 
     def _report(self, illegal: bool) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        observation, info = self._observe(), side_info(self.game, self._company.seat & 1)
+        observation, info = self._observe(), side_info(self.game, self._other_seats.seat & 1)
         info |= {"illegal_action": int(illegal), "action_mask": observation["action_mask"].copy()}
         return observation, info
 

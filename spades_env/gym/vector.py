@@ -14,7 +14,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from spades_env._core.episodes import mark_illegal, next_seeds, restart_rows, settle_rows
-from spades_env._core.layout import Flags, Floats, Ints, Tables, migrated
+from spades_env._core.layout import Flags, Floats, Ints, Tables
 from spades_env._core.moves import step_rows
 from spades_env.agents import Agent
 from spades_env.agents.calling import let_move
@@ -25,6 +25,7 @@ from spades_env.game import Episode, view_of
 from spades_env.game_start import MAX_SEED
 from spades_env.gym.one_seat import OtherSeats, deal_seed, implicit_seed
 from spades_env.observation import Observation, observation_space, observe_seat, observe_tables
+from spades_env.pickling import Picklable
 from spades_env.render import RENDER_METADATA, check_render_mode, render
 from spades_env.views import illegal_action_error, integers
 
@@ -54,7 +55,7 @@ def _check_mode(mode: AutoresetMode | str) -> AutoresetMode:
     return AutoresetMode(one_of("autoreset_mode", mode, [known.value for known in AutoresetMode]))
 
 
-class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
+class OneSeatVectorEnv(Picklable, VectorEnv[Observation, Any, Any]):
     """The one-seat environment at many tables. Each agent is asked for all its moves at once.
 
     It takes the arguments of `OneSeatEnv`, and these.
@@ -67,9 +68,6 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
     Raises:
         SpadesError: An argument is invalid, or an agent cannot be loaded.
     """
-
-    _step_limit: int | None = None
-    _failed = False  # whether an agent raised, which leaves tables at another seat's turn
 
     def __init__(
         self,
@@ -93,34 +91,29 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         if not _collects_frames(render_mode):
             check_render_mode(render_mode)
         self.render_mode = render_mode
+        self._step_limit: int | None = None
         if max_episode_steps not in (None, -1):
             self._step_limit = whole_number("max_episode_steps", max_episode_steps, 1, MAX_SEED)
         self.autoreset_mode = _check_mode(autoreset_mode)  # where TorchRL looks for it
         self.metadata = {**RENDER_METADATA, "autoreset_mode": self.autoreset_mode}
-        self._forfeit = self._settings.forfeit_reward(illegal)
-        self._company = OtherSeats(seat, opponents, partner)
-        self._company.warn_about(self._settings.rules)
+        self._forfeit_reward = self._settings.forfeit_reward(illegal)
+        self._other_seats = OtherSeats(seat, opponents, partner)
+        self._other_seats.warn_about(self._settings.rules)
         self.single_observation_space = observation_space(all_rules)
         self.single_action_space = spaces.Discrete(ACTIONS)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._started: Tables | None = None
+        self._maybe_tables: Tables | None = None
         self._ended = np.zeros(self.num_envs, bool)
         self._steps = np.zeros(self.num_envs, np.int64)  # in each table's episode
-        self._singles = TableEnvs(self)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        if "_singles" not in state:  # a pickle of release 0.1
-            self._steps, self._singles = np.zeros(self.num_envs, np.int64), TableEnvs(self)
-        if self._started is not None:
-            self._started = migrated(self._started)
+        self._failed = False  # whether an agent raised, which leaves tables at another seat's turn
+        self._table_envs = TableEnvs(self)
 
     @property
     def _tables(self) -> Tables:
-        if self._started is None or self._failed:
+        if self._maybe_tables is None or self._failed:
             raise SpadesError("call reset() first")
-        return self._started
+        return self._maybe_tables
 
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: Options = None
@@ -133,20 +126,20 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         selected = self._selected_tables(reset_mask)
         given = np.where(selected, _given_seeds(self, seed), _NO_SEED)
         seeds, rows = given.copy(), np.flatnonzero(selected & (given == _NO_SEED))
-        seeds[rows] = self._singles.next_seeds(rows)
+        seeds[rows] = self._table_envs.next_seeds(rows)
         fresh = self._settings.new_tables(seeds, options)
         if selected.all():
-            self._started, self._failed = fresh, False
+            self._maybe_tables, self._failed = fresh, False
         else:
             self._tables[selected] = fresh[selected]
         super().reset(seed=int(seed) if isinstance(seed, Integral) else None)
-        self._singles.record_seeds(given)
+        self._table_envs.record_seeds(given)
         self._ended &= ~selected
         self._steps[selected] = 0
         outcome = _Outcome.blank(self.num_envs)
         outcome.terminated[:] = self._ended
         self._let_others_move(outcome)
-        self._singles.collect_frame(selected, restarted=selected)
+        self._table_envs.collect_frame(selected, restarted=selected)
         return self._report(np.zeros(self.num_envs, bool), selected)
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, Infos]:
@@ -159,7 +152,7 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         step_rows(self._tables, rows, actions[rows])
         self._settle(rows, outcome)
         if illegal.any():
-            outcome.rewards[illegal], outcome.terminated[illegal] = self._forfeit, True
+            outcome.rewards[illegal], outcome.terminated[illegal] = self._forfeit_reward, True
         self._steps += 1
         self._restart(self._ended)
         self._let_others_move(outcome)
@@ -173,8 +166,8 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         elif outcome.ended.any():
             observations, infos = self._restart_now(outcome.ended, observations, infos)
             restarted = outcome.ended
-        self._singles.collect_frame(np.ones(self.num_envs, bool), restarted)
-        rewards = outcome.rewards[:, self._company.seat & 1].astype(np.float64)
+        self._table_envs.collect_frame(np.ones(self.num_envs, bool), restarted)
+        rewards = outcome.rewards[:, self._other_seats.seat & 1].astype(np.float64)
         return observations, rewards, outcome.terminated, outcome.truncated, infos
 
     def action_masks(self) -> Flags:
@@ -186,7 +179,7 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
 
     def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
         """Each table's attribute or, if that is a method, its result."""
-        found = [getattr(self._singles[row], name) for row in range(self.num_envs)]
+        found = [getattr(self._table_envs[row], name) for row in range(self.num_envs)]
         return tuple(each(*args, **kwargs) if callable(each) else each for each in found)
 
     def get_attr(self, name: str) -> tuple[Any, ...]:
@@ -196,15 +189,15 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         """Set an attribute on every table. A list gives each table its own value."""
         listed = values if isinstance(values, list | tuple) else [values] * self.num_envs
         for row, value in enumerate(items("values", listed, self.num_envs)):
-            setattr(self._singles[row], name, value)
+            setattr(self._table_envs[row], name, value)
 
     def close_extras(self, **kwargs: Any) -> None:
-        if hasattr(self, "_company"):  # older Gymnasium also calls this if __init__ raised
-            self._company.close()
+        if hasattr(self, "_other_seats"):  # older Gymnasium also calls this if __init__ raised
+            self._other_seats.close()
 
     def _restart(self, ended: Flags) -> None:
         rows = np.flatnonzero(ended)
-        restart_rows(self._tables, rows, self._singles.next_seeds(rows))
+        restart_rows(self._tables, rows, self._table_envs.next_seeds(rows))
         self._steps[rows] = 0
 
     def _selected_tables(self, reset_mask: object) -> Flags:
@@ -223,7 +216,7 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         mark_illegal(self._tables, actions, illegal)
         illegal &= ~self._ended
         outside = (actions < 0) | (actions >= ACTIONS)
-        refused = np.flatnonzero(illegal if self._forfeit is None else illegal & outside)
+        refused = np.flatnonzero(illegal if self._forfeit_reward is None else illegal & outside)
         if len(refused):
             raise illegal_action_error(self._tables, refused[0], actions[refused[0]])
         return illegal
@@ -232,7 +225,7 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         settle_rows(self._tables, rows, self._settings.reward, self._settings.one_hand, *outcome)
 
     def _let_others_move(self, outcome: _Outcome) -> None:
-        others, turns = self._company, self._tables["turn"]
+        others, turns = self._other_seats, self._tables["turn"]
         try:
             while (waiting := (turns != others.seat) & ~outcome.ended).any():
                 opposing = ((turns ^ others.seat) & 1).astype(bool)
@@ -259,20 +252,20 @@ class OneSeatVectorEnv(VectorEnv[Observation, Any, Any]):
         return observations, infos | _with_presence_flags(ending, ended)
 
     def _observe(self) -> Observation:
-        return observe_tables(self._tables, self._company.seat, self._settings.all_rules)
+        return observe_tables(self._tables, self._other_seats.seat, self._settings.all_rules)
 
     def _report(self, illegal: Flags, selected: Flags | None = None) -> tuple[Observation, Infos]:
         if self.render_mode == "human":
             self.render()
         observations = self._observe()
-        infos = _side_infos(self._tables, self._company.seat & 1) | {
+        infos = _side_infos(self._tables, self._other_seats.seat & 1) | {
             "illegal_action": illegal.astype(np.int64),
             "action_mask": observations["action_mask"].copy(),
         }
         return observations, _with_presence_flags(infos, self._selected_tables(selected))
 
 
-class TableEnv(gymnasium.Env[Any, Any]):
+class TableEnv(Picklable, gymnasium.Env[Any, Any]):
     """One table as an environment: the object that `call`, `get_attr` and `set_attr` reach."""
 
     def __init__(self, vector: OneSeatVectorEnv, row: int) -> None:
@@ -290,7 +283,7 @@ class TableEnv(gymnasium.Env[Any, Any]):
         raise NotImplementedError("reset some tables with the vector's option reset_mask")
 
     def action_masks(self) -> Flags:
-        observation = observe_seat(self._table(), self._vector._company.seat, False)
+        observation = observe_seat(self._table(), self._vector._other_seats.seat, False)
         return observation["action_mask"].astype(bool)
 
     def render(self) -> Any:
@@ -307,37 +300,37 @@ class TableEnv(gymnasium.Env[Any, Any]):
         return self._vector._tables[self._row : self._row + 1]
 
     def _draw(self) -> Any:
-        view = view_of(self._table(), self._vector._company.seat)
+        view = view_of(self._table(), self._vector._other_seats.seat)
         return render(view, self.render_mode and self.render_mode.removesuffix(_LIST))
 
 
-class TableEnvs:
+class TableEnvs(Picklable):
     """Each table's `TableEnv`, made on first use, and its seed, as `SyncVectorEnv` would keep."""
 
     def __init__(self, vector: OneSeatVectorEnv) -> None:
         self._vector = vector
-        self._seeded = np.full(vector.num_envs, _NO_SEED)  # the last seed that each was given
-        self._made: dict[int, TableEnv] = {}
+        self._seeds = np.full(vector.num_envs, _NO_SEED)  # the last seed that each was given
+        self._envs: dict[int, TableEnv] = {}
 
     def __getitem__(self, row: int) -> TableEnv:
-        if row not in self._made:
-            self._made[row] = TableEnv(self._vector, row)
-            self._made[row].seed_with(self._seeded[row])
-        return self._made[row]
+        if row not in self._envs:
+            self._envs[row] = TableEnv(self._vector, row)
+            self._envs[row].seed_with(self._seeds[row])
+        return self._envs[row]
 
     def record_seeds(self, given: Ints) -> None:
-        self._seeded = np.where(given == _NO_SEED, self._seeded, given)
-        for row, env in self._made.items():
+        self._seeds = np.where(given == _NO_SEED, self._seeds, given)
+        for row, env in self._envs.items():
             env.seed_with(given[row])
 
     def next_seeds(self, rows: Ints) -> Ints:
         """The seeds for tables that restart without being given one."""
-        vector, started = self._vector, self._vector._started
+        vector, started = self._vector, self._vector._maybe_tables
         if started is None:
-            seeds = self._seeded[rows] = _consecutive_seeds(vector.np_random_seed, vector)[rows]
+            seeds = self._seeds[rows] = _consecutive_seeds(vector.np_random_seed, vector)[rows]
         else:
             next_seeds(started, rows, seeds := np.empty(len(rows), np.int64))
-        for place, row in enumerate(rows.tolist() if self._made else ()):
+        for place, row in enumerate(rows.tolist() if self._envs else ()):
             if (seed := implicit_seed(self[row], first=started is None)) is not None:
                 seeds[place] = seed
         return seeds

@@ -146,16 +146,6 @@ def test_a_snapshot_or_a_copy_plays_on_as_the_original(clone):
         assert same(run(target, 60), future)
 
 
-def test_a_stored_batch_needs_none_of_its_working_arrays():
-    """Their layout differs between releases."""
-    batch = Batch(5)
-    batch.reset(2)
-    run(batch, 9)
-    stored = copy.deepcopy(batch)
-    del stored._choices, stored._checked
-    assert same(run(pickle.loads(pickle.dumps(stored)), 60), run(batch, 60))
-
-
 def test_a_redeal_changes_the_hidden_cards_and_nothing_that_the_mover_sees():
     batch = Batch(20, "whiz,nil_exchange=2")
     batch.reset(3)

@@ -13,9 +13,8 @@ LINKED = ("agents", "models", "training")
 
 @pytest.mark.parametrize("as_text", [True, False], ids=["links as text files", "links left out"])
 def test_the_folders_beside_the_package_are_found(tmp_path, as_text):
-    (tmp_path / "spades_env").mkdir()
-    for source in (ROOT / "spades_env").glob("*.py"):
-        shutil.copy(source, tmp_path / "spades_env")
+    skipped = shutil.ignore_patterns(*LINKED, "benchmarks", "table", "__pycache__")
+    shutil.copytree(ROOT / "spades_env", tmp_path / "spades_env", ignore=skipped)
     for name in LINKED:
         (tmp_path / name).mkdir()
         (tmp_path / name / "__init__.py").touch()

@@ -1,6 +1,5 @@
 """What a researcher builds on views: observations and histories in bulk, and sampled games."""
 
-import pickle
 import random
 
 import numpy as np
@@ -105,10 +104,3 @@ def test_any_other_index_is_refused(index):
 def test_views_are_made_of_views(wrong):
     with pytest.raises(SpadesError, match="a list of View"):
         Views.of(wrong)
-
-
-def test_a_pickle_with_a_field_that_is_unknown_asks_for_an_upgrade():
-    view = Game(seed=1).view()
-    view._tables = np.zeros(1, [("seed", np.int64), ("rules", [("no_trumps", np.int8)])])
-    with pytest.raises(SpadesError, match=r"no_trumps.*upgrade"):
-        pickle.loads(pickle.dumps(view))
