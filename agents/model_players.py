@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from spades_env._core.layout import Ints
+from spades_env._core.layout import Floats, Ints
 from spades_env.agents.base import Agent, check_inputs
 from spades_env.agents.distinct import NOT_FORCED, actions_of, forced_moves
-from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.network import Network, adapted, best_moves
 from spades_env.agents.search.params import SearchParams

@@ -6,12 +6,11 @@ import numpy as np
 
 from spades_env._core.bits import ACTION_OF, count, lowest
 from spades_env._core.jit import kernel
-from spades_env._core.layout import Ints, Tables
+from spades_env._core.layout import Floats, Ints, Tables
 from spades_env._core.moves import action_of
 from spades_env.agents.base import MOST_DEALS, check_turns
 from spades_env.agents.distinct import actions_of, distinct_moves, equivalent_moves
 from spades_env.agents.names import model_from_name
-from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.network import adapted, best_moves
 from spades_env.agents.search.hidden_cards import likely_deals, possible_cards
 from spades_env.agents.search.params import SearchParams

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from spades_env._core.layout import BIDDING, NOBODY, TABLE, Ints, Tables
-from spades_env.agents.neural.features.inputs import Floats
+from spades_env._core.layout import BIDDING, NOBODY, TABLE, Floats, Ints, Tables
 from spades_env.agents.neural.network import write_hand_values
 from spades_env.training.config import Config
 from spades_env.training.devices import device_kernel, table_field

@@ -13,9 +13,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from spades_env._core.layout import Floats
 from spades_env.agents.calling import users_code
 from spades_env.agents.neural.architecture import MODULE, Architecture, UserModule
-from spades_env.agents.neural.features.inputs import BELIEF_CARDS, Floats
+from spades_env.agents.neural.features.inputs import BELIEF_CARDS
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.perceptron import Weights
 from spades_env.agents.neural.torch_adapter import build_module, module_logits

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from spades_env._core.layout import BIDDING, TABLE, Ints, Tables
+from spades_env._core.layout import BIDDING, TABLE, Floats, Ints, Tables
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.rule_bots import RuleBot
@@ -16,7 +16,6 @@ from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.model_players import NetworkPlayer, ReadablePlayer
 from spades_env.agents.names import load_agent
 from spades_env.agents.neural.features.critic_inputs import ITSELF, OTHER_NETWORK, RULE_BOT
-from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.model import Model
 from spades_env.training.config import PAST, Config
 from spades_env.training.devices import device_kernel

@@ -12,13 +12,12 @@ from torch import Tensor
 from spades_env._core.bits import count, lowest
 from spades_env._core.deal import move_seed
 from spades_env._core.knowledge import hide
-from spades_env._core.layout import BIDDING, HAND_OVER, TABLE, Ints, Tables
+from spades_env._core.layout import BIDDING, HAND_OVER, TABLE, Floats, Ints, Tables
 from spades_env._core.moves import make_move, step
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.rule_bots import RULE_BOTS, RuleBot, bot_action
 from spades_env.agents.calling import let_move
 from spades_env.agents.distinct import distinct_moves
-from spades_env.agents.neural.features.inputs import Floats
 from spades_env.training.devices import device_kernel, tables_array, tables_tensor
 from spades_env.training.input_tensors import PolicyTensors, encode_contexts, encode_decisions
 from spades_env.training.metrics import Stopwatch
@@ -55,7 +54,7 @@ class _Waiting(NamedTuple):
 class Rollout:
     """Plays hands in lockstep, so that each network is called once for all tables that wait for it.
 
-    The learner samples its moves in the roles that `learn` names. All other moves are the best.
+    The learner samples its moves in the roles that `learn` names. Every other move is greedy.
     """
 
     def __init__(self, members: Sequence[PoolMember], rng: torch.Generator, learn: str) -> None:

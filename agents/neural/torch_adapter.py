@@ -7,11 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from spades_env._core.layout import Ints, Tables
+from spades_env._core.layout import Floats, Ints, Tables
 from spades_env.agents.calling import import_object, users_code
 from spades_env.agents.distinct import actions_of
 from spades_env.agents.neural.architecture import MODULE, UserModule
-from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.features.policy_inputs import PolicyInputs
 from spades_env.agents.neural.perceptron import Perceptron, Weights
 from spades_env.agents.neural.tensor_file import with_prefix

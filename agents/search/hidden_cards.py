@@ -16,9 +16,8 @@ from spades_env._core.knowledge import (
     redeal,
     suit_limits,
 )
-from spades_env._core.layout import NOBODY, Ints, Table, Tables, empty_tables
+from spades_env._core.layout import NOBODY, Floats, Ints, Table, Tables, empty_tables
 from spades_env._core.rng import advance, branch, fraction, pick, pick_from
-from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.search.params import SearchParams
 
 

@@ -7,10 +7,10 @@ less.
 
 import numpy as np
 
-from spades_env._core.layout import Ints
-from spades_env.agents.neural.features.inputs import Floats
+from spades_env._core.layout import Floats, Ints
 from spades_env.agents.search.params import SearchParams
-from spades_env.agents.search.sampling import Doubles, Sample
+from spades_env.agents.search.sampling import Sample
+from spades_env.agents.statistics import Doubles
 
 SCREENING, REFINING = range(2)  # the two sources of evidence
 

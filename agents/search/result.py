@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spades_env._core.layout import Ints
+from spades_env._core.layout import Floats, Ints
 from spades_env._core.moves import move_of
-from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.rollouts import Figures, Rollouts
-from spades_env.agents.search.sampling import Doubles
-from spades_env.agents.statistics import Z_95
+from spades_env.agents.statistics import Z_95, Doubles
 from spades_env.game import View
 
 

@@ -13,12 +13,11 @@ import numpy as np
 from spades_env._core.bits import SLOTS
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import DealCounts, empty_deal_counts
-from spades_env._core.layout import BIDDING, FREE, NO_BID, Ints, Tables, empty_tables
+from spades_env._core.layout import BIDDING, FREE, NO_BID, Floats, Ints, Tables, empty_tables
 from spades_env._core.rng import branch
 from spades_env.agents.bots.expert import try_moves
 from spades_env.agents.bots.standard import standard_move, sure_trumps
 from spades_env.agents.distinct import actions_of, distinct_moves, representative
-from spades_env.agents.neural.features.inputs import Floats
 from spades_env.agents.neural.network import Network, adapted
 from spades_env.agents.search.endgame import dominance_penalties
 from spades_env.agents.search.hidden_cards import every_deal
@@ -27,7 +26,8 @@ from spades_env.agents.search.posterior import REFINING, SCREENING, Posterior, e
 from spades_env.agents.search.readable import readable_actions, style_penalties
 from spades_env.agents.search.result import SearchResult
 from spades_env.agents.search.rollouts import TO_THE_END, Rollouts, roll_out
-from spades_env.agents.search.sampling import BeliefSampler, Doubles, Sample, Sampler
+from spades_env.agents.search.sampling import BeliefSampler, Sample, Sampler
+from spades_env.agents.statistics import Doubles
 from spades_env.game import View
 
 _BID_TRIAL_STREAM, _SCREENING_STREAM, _REFINING_STREAM = range(3)  # of the search's seed

@@ -19,7 +19,7 @@ from spades_env.errors import SpadesError
 from spades_env.files import write_atomically
 
 _IMPORT = re.compile(rb"^from (spades_env[\w.]+) import", re.MULTILINE)
-_NO_EFFECT_ON_KERNELS = {__name__, "spades_env.errors"}
+_NO_EFFECT_ON_KERNELS = {__name__, "spades_env.errors", "spades_env.pickling"}
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _KEEP_UNUSED_SECONDS = 30 * 86_400
 

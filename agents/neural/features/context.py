@@ -8,7 +8,7 @@ from math import tanh
 from spades_env._core.bits import FIRST_TRUMP, TRUMPS, above, count
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.knowledge import unseen_cards
-from spades_env._core.layout import BIDDING, FREE, NO_BID, HouseRules, Table, Tables
+from spades_env._core.layout import BIDDING, FREE, NO_BID, Floats, HouseRules, Table, Tables
 from spades_env._core.scoring import (
     BAG_LIMIT,
     bag_cost,
@@ -31,7 +31,7 @@ from spades_env.agents.match_value import (
     stake,
     win_chance,
 )
-from spades_env.agents.neural.features.inputs import Floats, Row, Rows, flat
+from spades_env.agents.neural.features.inputs import Row, Rows, flat
 
 SideResult = tuple[int, int, int]  # a side's contract, its tricks that count, and its nils' points
 Baseline = tuple[float, float]  # the mover's side's chance as the hand began, and the stake

@@ -7,12 +7,12 @@ import numpy as np
 from spades_env._core.bits import DECK_CARDS, SPADES, SUIT_CARDS, count, highest
 from spades_env._core.deal import moves_made
 from spades_env._core.jit import kernel
-from spades_env._core.layout import FREE, HAND_OVER, NO_BID, TABLE, Ints, Table, Tables
+from spades_env._core.layout import FREE, HAND_OVER, NO_BID, TABLE, Floats, Ints, Table, Tables
 from spades_env._core.scoring import contract, counted_tricks
 from spades_env.agents.bots.standard_v1 import play_out
 from spades_env.agents.match_value import hand_value, hands_left, lead_logit
 from spades_env.agents.neural.features.context import nearness, with_contexts
-from spades_env.agents.neural.features.inputs import MATCH, OPEN_TABLE, Floats, Row, Rows, flat
+from spades_env.agents.neural.features.inputs import MATCH, OPEN_TABLE, Row, Rows, flat
 from spades_env.agents.neural.features.suits import place_of, suit_places
 
 ITSELF, RULE_BOT, OTHER_NETWORK = range(3)  # who sits in a seat

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from spades_env._core.layout import Floats
+
 FEATURE_VERSION = 1
 
-Floats = NDArray[np.float32]
 Rows = NDArray[Any]  # an array of one of the records below
 Row = Any
 

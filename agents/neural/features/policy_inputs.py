@@ -20,7 +20,7 @@ from spades_env._core.bits import (
 )
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.knowledge import unseen_cards
-from spades_env._core.layout import PLAYING, Ints, Table, Tables
+from spades_env._core.layout import PLAYING, Floats, Ints, Table, Tables
 from spades_env._core.moves import LOOK_BID
 from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.neural.features.context import (
@@ -32,15 +32,7 @@ from spades_env.agents.neural.features.context import (
     write_bid_stakes,
     write_thermometer,
 )
-from spades_env.agents.neural.features.inputs import (
-    BID,
-    CARD_OPTION,
-    SITUATION,
-    Floats,
-    Row,
-    Rows,
-    flat,
-)
+from spades_env.agents.neural.features.inputs import BID, CARD_OPTION, SITUATION, Row, Rows, flat
 from spades_env.agents.neural.features.suits import (
     NilCards,
     Places,
