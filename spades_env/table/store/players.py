@@ -27,9 +27,8 @@ class PlayerStore:
         self._database, self._player = database, player
 
     def token(self) -> str:
-        return self._database.execute("SELECT token FROM players WHERE id = ?", [self._player])[0][
-            0
-        ]
+        sql = "SELECT token FROM players WHERE id = ?"
+        return self._database.execute(sql, [self._player])[0][0]
 
     def create(self) -> None:
         """A player who exists is left as they are."""

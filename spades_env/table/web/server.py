@@ -44,7 +44,7 @@ mimetypes.add_type("text/javascript", ".js")
 def _listen(host: str, port: int) -> socket.socket:
     whole_number("--port", port, 0, 65535)
     try:
-        return socket.create_server(
+        listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
         )
     except (OSError, UnicodeError, TypeError) as error:
@@ -52,6 +52,10 @@ def _listen(host: str, port: int) -> socket.socket:
         raise SpadesError(
             f"cannot listen on {quote(host)}, port {port}: {cause.partition(' (while')[0]}"
         ) from None
+    # Connections inherit this. Without it, the second of two short messages waits 40 ms for the
+    # first to be acknowledged, and asyncio sets it only on sockets that it has made itself.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 class WebServer:
