@@ -17,6 +17,7 @@ from spades_env.table.profile import Profile
 from spades_env.table.scene import BackgroundJob, Event, Page
 from spades_env.table.terminal import page_lines
 from spades_env.table.tui.app import SpadesApp
+from tests.support import ONE_SUIT_EACH, play
 
 FILES = Path(__file__).with_name("files")
 SPADES = [sys.executable, "-m", "spades_env"]
@@ -188,3 +189,25 @@ def full_disk(profile: Profile):
     finally:
         for table, change in triggers:
             profile.database.execute(f"DROP TRIGGER {table}_{change}")
+
+
+def one_hand_match(won, level="standard", mode="career"):
+    """Worth 103 points to you if won, and -20 if lost."""
+    hands = ONE_SUIT_EACH[::-1] if won else [ONE_SUIT_EACH[suit] for suit in (0, 3, 1, 2)]
+    game = play(Game("target=100", 0, hands=hands, dealer=3), "9 1 1 1" if won else "1 9 1 1")
+    return new_match(played(game), mode, agent=level)
+
+
+def career_after(match):
+    with Profile() as profile:
+        profile.matches.save(match)
+        return profile.careers.read()
+
+
+def stored_career():
+    with Profile() as profile:
+        return profile.careers.read()
+
+
+def your_turn(game):
+    return game.turn == 0

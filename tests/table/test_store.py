@@ -1,6 +1,5 @@
 """Nothing is lost or counted twice: several tables at once, kills, bad disks and bad files."""
 
-import os
 import random
 import resource
 import shutil
@@ -8,195 +7,39 @@ import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
-from dataclasses import replace
 from threading import Barrier
 
-import pexpect
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spades_env import Game, SpadesError
+from spades_env import Game
 from spades_env.record import read_record, rewound
 from spades_env.table.lessons import LESSONS
 from spades_env.table.match import Handover, Match, MatchInfo, occupants_of
-from spades_env.table.options import Preferences
 from spades_env.table.profile import DATABASE_NAME, Profile
 from spades_env.table.store.career import CareerStore
 from spades_env.table.store.database import Database, StorageError
 from spades_env.table.store.matches import StaleMatchError, decode_match, encode_match
-from tests.support import ONE_SUIT_EACH, play, random_move, random_options, rules_strategy, seeds
+from tests.support import random_move, random_options, rules_strategy, seeds
 from tests.table.support import (
     BOTS,
     SPADES,
+    career_after,
     full_disk,
-    new_match,
+    one_hand_match,
     open_lobby,
     play_on,
     played,
     run_loop,
     seated,
     sound_move,
+    stored_career,
     stored_matches,
     type_in,
-    words_of,
     your_moves,
+    your_turn,
 )
-
-
-def one_hand_match(won, level="standard", mode="career"):
-    """Worth 103 points to you if won, and -20 if lost."""
-    hands = ONE_SUIT_EACH[::-1] if won else [ONE_SUIT_EACH[suit] for suit in (0, 3, 1, 2)]
-    game = play(Game("target=100", 0, hands=hands, dealer=3), "9 1 1 1" if won else "1 9 1 1")
-    return new_match(played(game), mode, agent=level)
-
-
-def career_after(match):
-    with Profile() as profile:
-        profile.matches.save(match)
-        return profile.careers.read()
-
-
-def stored_career():
-    with Profile() as profile:
-        return profile.careers.read()
-
-
-def your_turn(game):
-    return game.turn == 0
-
-
-# The career
-
-
-@pytest.mark.parametrize(
-    ("level", "factor"), [("easy", 1), ("Medium", 2), ("expert", 3), ("champion", 4)]
-)
-def test_a_career_multiplies_hands_and_wins_by_the_level(level, factor):
-    career = career_after(one_hand_match(True, level))
-    assert (career.points, career.lives) == (factor * (103 + 200), 3)
-
-
-def test_lives_come_and_go_and_the_best_run_is_kept():
-    results = (False, False, True, False, False, False, False, False)
-    careers = [career_after(one_hand_match(won)) for won in results]
-    assert [career.lives for career in careers] == [2, 1, 2, 1, 3, 2, 1, 3]
-    last = careers[-1]
-    assert (last.best_run, last.last_run, last.points) == (2 * (303 - 80), -120, 0)
-
-
-def test_practice_feeds_the_statistics_but_not_the_career():
-    for won in (True, False, False):
-        career = career_after(one_hand_match(won, mode="practice"))
-    assert (career.points, career.lives) == (0, 3)
-    page = words_of(open_lobby().statistics_page())
-    for row in ("You took more 1 of 3", "was set 2 of 3", "Bags a hand 3 in 3", "standard 1 of 3"):
-        assert row in page
-
-
-def test_the_first_try_at_a_daily_deal_stands():
-    for won in (False, True):
-        career_after(match := one_hand_match(won, mode="daily"))
-    assert Profile().careers.daily_result(match.info.day)[0] == -20
-
-
-@pytest.mark.parametrize("mode", ["career", "daily"])
-def test_an_unfinished_match_that_counts_comes_back_after_any_number_of_others(mode):
-    with open_lobby() as lobby:
-        first = lobby.start(mode)
-        play_on(first, lambda game: game.history)
-        for _ in range(12):
-            play_on(lobby.start("practice"), lambda game: game.plays)
-        again = lobby.start(mode)
-    assert (again.match.info, again.game.hand_number) == (first.match.info, 1)
-    assert stored_career().totals["hands"] == 1
-
-
-@pytest.mark.slow
-def test_a_career_match_left_open_across_thousands_of_others_counts_once():
-    with open_lobby() as lobby:
-        play_on(session := lobby.start("career"), lambda game: game.history)
-        other = one_hand_match(True, mode="practice")
-        with lobby.profile.database.transaction():
-            for _ in range(3001):
-                match = replace(other, info=MatchInfo.new("practice"))
-                lobby.profile.matches.add_imported(match, has_record=True)
-        play_on(session := lobby.start("career"), lambda game: len(game.history) == 2)
-    career = stored_career()
-    assert (career.totals["hands"], career.points) == (3003, 2 * session.game.scores[0])
-
-
-@pytest.mark.slow
-def test_replaying_a_finished_match_keeps_it_and_its_record_and_counts_nothing_again():
-    with open_lobby(preset="max_hands=1") as lobby:
-        play_on(session := lobby.start("practice", 1))
-        finished, path, before = session.match, session.record_path, stored_career()
-        list(lobby.judge_past_hands())
-        session.replay(0)
-        play_on(session, your_turn)
-        session.move(0, "13")
-        play_on(session)
-        assert not list(lobby.judge_past_hands())
-    replayed, first = stored_matches()
-    assert first.game.actions == read_record(path).game.actions == finished.game.actions
-    assert replayed.game.history[0].bids[0] == 13
-    assert stored_career() == before
-
-
-def test_no_match_is_dropped_and_the_menu_leaves_out_deals_that_were_never_played():
-    with open_lobby() as lobby:
-        for number in range(24):
-            session = lobby.start("practice")
-            if number % 2 == 0:
-                play_on(session, lambda game: game.plays)
-    assert len(stored_matches()) == 24
-    assert len(list(open_lobby().saved_matches())) == 13  # the newest deal is offered all the same
-    assert "Practice (classic)" in type_in(open_lobby(), "continue 13")
-
-
-# Options
-
-
-def test_two_tables_each_change_an_option_and_both_are_kept():
-    with open_lobby() as first, open_lobby() as second:
-        first.set_option("deck", "jjdd")
-        second.set_option("target", "300")
-        assert str(first.start("practice").game.rules) == "jjdd,target=300"
-    assert str(Profile().preferences.rules) == "jjdd,target=300"
-
-
-def test_a_rule_set_under_a_flag_is_stored_without_the_flag():
-    with open_lobby(preset="whiz,target=300") as lobby:
-        lobby.set_option("nil_points", "50")
-        assert str(lobby.preferences.rules) == "whiz,target=300,nil_points=50"
-        assert Profile().preferences == Preferences().changed("nil_points", "50")
-        lobby.set_option("preset", "jokers")
-        assert str(lobby.preferences.rules) == str(Profile().preferences.rules) == "jokers"
-
-
-def test_only_the_continue_flag_reseats_a_saved_match():
-    seated(Game("classic", 1)).close()
-    assert "West and East (standard)" in type_in(open_lobby(opponents="easy"), "continue")
-    assert open_lobby(opponents="easy").resume_newest().match.opponent == "easy"
-    assert stored_matches()[0].opponent == "easy"
-
-
-@given(rules_strategy)
-def test_any_options_survive_being_stored(rules):
-    preferences = Preferences(tutor="on", rules=rules)
-    assert Preferences.from_changes(preferences.changes()) == preferences
-
-
-def test_a_program_in_a_stored_match_runs_only_if_it_is_named_again(tmp_path, monkeypatch):
-    (tmp_path / "planted.py").write_text("open(__file__ + '.ran', 'w').close()\nact = print\n")
-    monkeypatch.syspath_prepend(tmp_path)
-    Profile().matches.save(new_match(Game("classic", 1), agent="planted:act"))
-    with pytest.raises(SpadesError, match=r"--opponents.*only if you name it on the command line"):
-        open_lobby().resume(stored_matches()[0])
-    assert not (tmp_path / "planted.py.ran").exists()
-    with open_lobby(opponents="planted:act") as lobby:
-        assert lobby.resume_newest().match.opponent == "planted:act"
-
 
 # Several tables at once
 
@@ -305,23 +148,6 @@ def test_a_killed_process_has_lost_no_move_that_it_told():
         type_in(lobby, *moves[len(your_moves(session.game)) :])
     assert session.game.actions == expected.actions
     assert stored_career().totals["hands"] == len(expected.history)
-
-
-@pytest.mark.slow
-def test_a_real_terminal_gets_the_drawn_table_and_is_handed_back():
-    arguments = [*SPADES[1:], "play", *BOTS, "--seed", "1"]
-    environment = os.environ | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}
-    table = pexpect.spawn(SPADES[0], arguments, env=environment, dimensions=(24, 80), timeout=300)
-    table.expect_exact("\x1b[?1049h")  # the alternate screen
-    table.expect("Suggested")
-    table.send("5\r")
-    table.expect("0 of 5")
-    table.send("q")
-    table.expect_exact("\x1b[?1049l")
-    table.expect(pexpect.EOF)
-    table.close()
-    assert table.exitstatus == 0
-    assert stored_matches()[0].game.bids[0] == 5
 
 
 # Bad disks
@@ -495,28 +321,3 @@ def test_any_state_that_play_reaches_survives_being_stored(rules, seed, moves):
     assert vars(again) | {"game": game} == vars(match)
     assert (again.game.hands, again.game.actions) == (game.hands, game.actions)
     assert all(again.game.view(seat) == game.view(seat) for seat in range(4))
-
-
-# Exporting
-
-
-@pytest.mark.parametrize("flags", [[], ["--no-seeds"]])
-def test_export_writes_every_match_as_a_record(flags, spades, tmp_path):
-    for until in (lambda game: False, lambda game: game.history and game.plays):
-        seated(played(Game("max_hands=2", 5), until)).close()
-    assert spades("export", tmp_path / "out", *flags) == (
-        0,
-        f"Wrote 2 records to {tmp_path}/out.\n",
-    )
-    for match in stored_matches():
-        record = read_record(tmp_path / "out" / match.file_name)
-        assert (record.game.actions, record.game.hands) == (match.game.actions, match.game.hands)
-        assert (record.game.seed, record.people) == (None if flags else 5, (0,))
-
-
-def test_export_names_what_stops_it(spades, folder, tmp_path):
-    assert "no match to export" in spades("export", tmp_path / "out")[1]
-    seated(Game("classic", 1)).close()
-    (tmp_path / "file").touch()
-    assert "is a file, not a folder" in spades("export", tmp_path / "file")[1]
-    assert "the table's own folders" in spades("export", folder / "saves")[1]

@@ -1,10 +1,12 @@
 """The drawn table, played by keys and clicks."""
 
 import asyncio
+import os
 import random
 import sys
 import threading
 
+import pexpect
 import pytest
 
 from spades_env import Game
@@ -15,7 +17,17 @@ from spades_env.table.commands import SECONDS_A_MOVE
 from spades_env.table.tui.app import ReviewApp
 from spades_env.table.tui.menus import Menu
 from tests.support import ONE_SUIT_EACH, deal, play
-from tests.table.support import PLAYERS, open_lobby, played, seated, sit, sound_move
+from tests.table.support import (
+    BOTS,
+    PLAYERS,
+    SPADES,
+    open_lobby,
+    played,
+    seated,
+    sit,
+    sound_move,
+    stored_matches,
+)
 
 
 async def by_keys(you, action):
@@ -418,3 +430,20 @@ def test_the_table_follows_a_match_that_another_window_plays_on():
         await you.see("0 of 7")
 
     sit(lobby, script)
+
+
+@pytest.mark.slow
+def test_a_real_terminal_gets_the_drawn_table_and_is_handed_back():
+    arguments = [*SPADES[1:], "play", *BOTS, "--seed", "1"]
+    environment = os.environ | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}
+    table = pexpect.spawn(SPADES[0], arguments, env=environment, dimensions=(24, 80), timeout=300)
+    table.expect_exact("\x1b[?1049h")  # the alternate screen
+    table.expect("Suggested")
+    table.send("5\r")
+    table.expect("0 of 5")
+    table.send("q")
+    table.expect_exact("\x1b[?1049l")
+    table.expect(pexpect.EOF)
+    table.close()
+    assert table.exitstatus == 0
+    assert stored_matches()[0].game.bids[0] == 5
