@@ -20,6 +20,7 @@ from spades_env.agents import Views, load_agent
 from spades_env.cli import main
 from spades_env.record import read_record
 from tests.compat import pinned
+from tests.compat.support import words_of_help
 
 RELEASE = Path(__file__).parent / "release-1"
 MOVES = json.loads((RELEASE / "moves.json").read_text())
@@ -76,10 +77,7 @@ def test_the_documented_names_keep_their_arguments_in_order(module):
 
 @pytest.mark.parametrize("command", FLAGS)
 def test_the_documented_flags_are_still_offered(command, capsys):
-    with pytest.raises(SystemExit):
-        main([command, "--help"])
-    offered = capsys.readouterr().out.replace(",", " ").split()
-    assert {f"--{flag}" for flag in FLAGS[command].split()} <= set(offered)
+    assert {f"--{flag}" for flag in FLAGS[command].split()} <= words_of_help(command, capsys)
 
 
 @pytest.mark.parametrize("name", ["random", "easy", "standard-v1", "expert-v1", "champion-v1"])

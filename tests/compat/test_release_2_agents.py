@@ -15,6 +15,7 @@ from spades_env.agents import Agent, load_agent
 from spades_env.agents.teacher import Teacher
 from spades_env.cli import main
 from tests.compat import pinned
+from tests.compat.support import words_of_help
 
 MODULE_MODEL = Path(__file__).parent / "release-2" / "module-model"
 MODULE_CLASS = "tests.compat.tanh_policy:TinyPolicy"
@@ -97,10 +98,7 @@ def test_the_spellings_of_a_program_are_read_as_one(prefix):
 
 
 def test_advise_keeps_its_flags(capsys):
-    with pytest.raises(SystemExit):
-        main(["advise", "--help"])
-    offered = capsys.readouterr().out.replace(",", " ").split()
-    assert {f"--{flag}" for flag in ADVISE_FLAGS.split()} <= set(offered)
+    assert {f"--{flag}" for flag in ADVISE_FLAGS.split()} <= words_of_help("advise", capsys)
 
 
 def test_advise_keeps_its_json_keys(capsys):

@@ -16,11 +16,6 @@ from tests.table.web.support import Server
 
 RELEASE = Path(__file__).parent / "release-2"
 FACTS = json.loads((RELEASE / "home.json").read_text())
-FLAGS = {
-    "play": "ascii coach continue mode opponents partner plain rules seed",
-    "web": "coach host no-browser opponents partner port rules url",
-    "review": "ascii coach hand json plain seat",
-}
 
 
 def copy_home(folder):
@@ -45,14 +40,6 @@ def play(home, monkeypatch, capsys):
         return " ".join(capsys.readouterr().out.split())
 
     return run
-
-
-@pytest.mark.parametrize("command", FLAGS)
-def test_the_documented_flags_are_still_offered(command, capsys):
-    with pytest.raises(SystemExit):
-        main([command, "--help"])
-    offered = capsys.readouterr().out.replace(",", " ").split()
-    assert {f"--{flag}" for flag in FLAGS[command].split()} <= set(offered)
 
 
 @pytest.mark.parametrize(

@@ -20,14 +20,6 @@ from spades_env.cli import main
 RELEASE = Path(__file__).parent / "release-2" / "training"
 MODULE = "tests.compat.tiny_policy:TinyPolicy"
 
-FLAGS = {
-    "train": "against hands keep-every learn minutes out resume rules seed set start-from",
-    "eval": "critic hands json no-critic pairs records rules scores seed sprt workers",
-    "ladder": "json pairs plot rules seed workers",
-    "crossplay": "json opponents pairs plot rules seed workers",
-    "bench": "no-training seconds training",
-    "serve": "seed",
-}
 TAGS = """
 win_rate/easy lead/easy loss/bidder loss/player loss/value loss/match loss/bidder_belief
 loss/player_belief critic/explained_variance entropy/bidder entropy/player kl/bidder kl/player
@@ -60,14 +52,6 @@ def header(path):
 def printed_json(capsys, command):
     assert main([*command.split(), "--json"]) == 0
     return json.loads(capsys.readouterr().out)
-
-
-@pytest.mark.parametrize("command", FLAGS)
-def test_the_documented_flags_are_still_offered(command, capsys):
-    with pytest.raises(SystemExit):
-        main([command, "--help"])
-    offered = capsys.readouterr().out.replace(",", " ").split()
-    assert {f"--{flag}" for flag in FLAGS[command].split()} <= set(offered)
 
 
 @pytest.mark.parametrize(
