@@ -1,12 +1,13 @@
 """Importing the files in which releases 0.1 and 0.2 kept the table's state.
 
 It runs in the transaction that creates a database, and only reads the files. One that cannot be
-read is named in a notice, and the others are imported all the same. It also rebuilds what a damaged
-database has lost, from those files and from the records that have been written since.
+read is named in a notice, and is tried again once it has changed. The same code rebuilds a lost
+database, from those files and from the records that have been written since.
 """
 
+import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
@@ -31,7 +32,7 @@ from spades_env.table.match import (
 )
 from spades_env.table.options import Preferences
 from spades_env.table.store.career import Career, CareerStore, Points
-from spades_env.table.store.database import Database
+from spades_env.table.store.database import Database, StorageError
 from spades_env.table.store.logbook import HandTotals, Logbook
 from spades_env.table.store.matches import MatchStore
 from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore, Seating
@@ -49,6 +50,7 @@ _SIZE_LIMIT = 64 << 20
 _ALL_COUNTED = -1  # in career.json's `counted`: every hand of the match, and its result
 _MATCHES_REMEMBERED = 3000  # `counted` forgot the matches before these
 _MANY_FILES = 500  # enough to take some seconds
+_TABLE_FILES = f"web/{'[0-9a-f]' * 32}.json"
 
 
 @dataclass(frozen=True)
@@ -114,37 +116,81 @@ class _SaveHeader:
     handovers: list[Handover] = field(default_factory=list)
 
 
-def import_table_files(database: Database, *, after_damage: bool = False) -> None:
-    """Give the local player what the files beside `database` hold, and the database lacks."""
+def import_table_files(database: Database, *, is_first_start: bool) -> None:
+    """Give the local player what the files beside a new `database` hold, and it lacks."""
     importer = _Importer(database)
-    importer.import_settings()
-    ids_by_file = importer.import_matches(importer.import_career())
-    importer.import_logbook()
-    if not after_damage:  # by then, a token in those files may have been revoked
-        importer.import_web_files(ids_by_file)
+    if not importer.player.preferences().changes():  # or they were saved from a damaged database
+        importer.import_settings()
+    importer.import_play()
+    if is_first_start:  # by any later time, a token in these files may have been revoked
+        importer.import_host_token()
+        importer.import_friends_tables(importer.oldest_first(_TABLE_FILES))
+
+
+def import_mended_files(database: Database) -> None:
+    """If a file that could not be imported has changed, import what the database still lacks."""
+    with suppress(StorageError):  # as on a full disk: the next start tries again
+        if all(_stamp(path) == stamp for path, stamp in _failed_files(database).items()):
+            return
+        with database.transaction():
+            failed = _failed_files(database)  # another process may have just imported them
+            database.execute("DROP TABLE IF EXISTS failed_imports")
+            importer = _Importer(database, failed)
+            if importer.folder / "settings.json" in failed:
+                importer.import_settings()
+            importer.import_play()
+            importer.import_friends_tables([path for path in failed if path.match(_TABLE_FILES)])
+
+
+def _failed_files(database: Database) -> dict[Path, str]:
+    """Each file that could not be imported, and its stamp then. Few databases have this table."""
+    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'failed_imports'"):
+        return {}
+    rows = database.execute("SELECT name, stamp FROM failed_imports")
+    return {database.path.parent / os.fsdecode(name): stamp for name, stamp in rows}
+
+
+def _stamp(path: Path) -> str:
+    """Text that changes when the file is edited, replaced, deleted or made readable."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ""
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
 
 
 class _Importer:
-    def __init__(self, database: Database) -> None:
-        self._database, self._folder = database, database.path.parent
-        self._player = PlayerStore(database, LOCAL_PLAYER)
+    """`failed` are the files that an earlier import into this database could not read."""
+
+    def __init__(self, database: Database, failed: Collection[Path] = ()) -> None:
+        self.folder, self.player = database.path.parent, PlayerStore(database, LOCAL_PLAYER)
+        self._database, self._failed = database, failed
         self._careers = CareerStore(database, LOCAL_PLAYER)
+        self._match_ids: dict[Path, str] = {}  # the id under which each file's match is stored
 
     def import_settings(self) -> None:
+        """An option that the player has set in the database keeps its value."""
         settings = self._read("settings.json", "spades-settings", 2, _SettingsFile)
-        if settings is None or self._player.preferences().changes():
+        if settings is None:
             return
-        preferences = None
-        with self._reporting(self._folder / "settings.json"):
+        with self._reporting(self.folder / "settings.json"):
             given = {name: value for name, value in vars(settings).items() if value is not None}
             rules = as_rules(given.pop("rules", None)).changes()
-            preferences = Preferences.from_changes(rules | given)
-        if preferences:
-            self._player.set_preferences(preferences)
+            newer = self.player.preferences().changes()
+            self.player.set_preferences(Preferences.from_changes(rules | given | newer))
 
-    def import_career(self) -> dict[str, int]:
+    def import_play(self) -> None:
+        """The career, the matches and the logbook. Doing it twice adds nothing."""
+        self._import_matches(self._import_career())
+        self._import_logbook()
+
+    def _import_career(self) -> dict[str, int]:
         """Returns, by match, how many of its hands are already in the totals."""
-        old = self._read("career.json", "spades-career", 1, _CareerFile) or _CareerFile()
+        old = self._read("career.json", "spades-career", 1, _CareerFile)
+        if old is None:
+            return {}
+        if self.folder / "career.json" in self._failed:
+            self._careers.forget()  # what was played meanwhile is counted again, on top of this
         if not self._careers.exists():
             self._careers.write(Career(**{f.name: getattr(old, f.name) for f in fields(Career)}))
         for day, scores in old.daily.items():
@@ -153,14 +199,12 @@ class _Importer:
             self._careers.mark_counted(match_id, max(hands, 0), has_result=hands == _ALL_COUNTED)
         return old.counted
 
-    def import_matches(self, counted: dict[str, int]) -> dict[Path, str]:
-        """Returns the id under which each file's match is stored."""
-        store = MatchStore(self._database, LOCAL_PLAYER, self._folder / "records")
-        paths = self._oldest_first("records/*.jsonl", "saves/*.jsonl", "tables/*.jsonl")
+    def _import_matches(self, counted: dict[str, int]) -> None:
+        store = MatchStore(self._database, LOCAL_PLAYER, self.folder / "records")
+        paths = self.oldest_first("records/*.jsonl", "saves/*.jsonl", "tables/*.jsonl")
         if len(paths) > _MANY_FILES:
             print(f"Importing {len(paths):,} matches. This happens once.", file=sys.stderr)
-        salvaged = {match_id for (match_id,) in self._database.execute("SELECT id FROM matches")}
-        ids = {}
+        stored = dict(self._database.execute("SELECT id, recency FROM matches ORDER BY recency"))
         for path in paths:
             is_record = path.parent.name == "records"
             if (match := self._read_match(path, is_optional=is_record)) is None:
@@ -171,11 +215,13 @@ class _Importer:
                 self._careers.mark_counted(origin, len(game.history), has_result=game.over)
             # This adds only what career.json lacks, as after a kill between saving and counting.
             self._careers.count(match)
-            if match.info.id not in salvaged:
-                ids[path] = _add_match(store, match, has_record=is_record)
-        return ids
+            if match.info.id not in stored or path in self._failed:
+                _add_match(store, match, has_record=is_record)
+            self._match_ids[path] = match.info.id
+        for match in filter(None, map(store.load, stored)):  # some have no file
+            self._careers.count(match)
 
-    def import_logbook(self) -> None:
+    def _import_logbook(self) -> None:
         old = self._read("logbook.json", "spades-logbook", 1, _LogbookFile) or _LogbookFile()
         logbook = Logbook(self._database, LOCAL_PLAYER)
         for key, hand in old.hands.items():
@@ -183,30 +229,37 @@ class _Importer:
             totals = HandTotals(1, hand.bids, hand.bid_loss, hand.cards, hand.card_loss, hand.luck)
             logbook.add_hand(hand.coach, origin, int(number) - 1, hand.day, totals)
         for key, puzzle in old.puzzles.items():
-            match = self._read_match(self._folder / "puzzles" / f"{key}.jsonl")
+            match = self._read_match(self.folder / "puzzles" / f"{key}.jsonl")
             if match and _ends_in_a_choice(match):
                 logbook.add_puzzle(match, puzzle.cost, puzzle.shown)
 
-    def import_web_files(self, ids_by_file: dict[Path, str]) -> None:
+    def import_host_token(self) -> None:
         if host := self._read("web/host.json", "spades-web-host", 1, _HostFile):
-            self._player.set_token(host.token)
+            self.player.set_token(host.token)
+
+    def import_friends_tables(self, paths: list[Path]) -> None:
         tables = FriendsTableStore(self._database, LOCAL_PLAYER)
-        for path in self._oldest_first(f"web/{'[0-9a-f]' * 32}.json"):
-            if old := self._read(f"web/{path.name}", "spades-web-table", 1, _TableFile):
-                match_id = ids_by_file.get(self._folder / "tables" / old.save, "")
+        for path in paths:
+            if (old := self._read(f"web/{path.name}", "spades-web-table", 1, _TableFile)) is None:
+                continue
+            save = self.folder / "tables" / old.save
+            if save in _failed_files(self._database):
+                self._note_failure(path)  # without its match, its seats could change hands
+            else:
+                match_id = self._match_ids.get(save, "")
                 tables.write(path.stem, Seating(old.guests, old.agents, old.hidden, match_id))
 
-    def _oldest_first(self, *patterns: str) -> list[Path]:
+    def oldest_first(self, *patterns: str) -> list[Path]:
         modified = {}
         for pattern in patterns:
             with suppress(OSError):  # a folder that cannot be listed
-                for path in self._folder.glob(pattern):
+                for path in self.folder.glob(pattern):
                     modified[path] = path.lstat().st_mtime_ns
         return sorted(modified, key=lambda path: (modified[path], path))
 
     def _read(self, name: str, format_name: str, version: int, kind: Callable[..., T]) -> T | None:
         """A file that is one versioned JSON object, or None if it is missing or unreadable."""
-        path = self._folder / name
+        path = self.folder / name
         with self._reporting(path):
             if path.exists():
                 document = json_object(read_text(path, _SIZE_LIMIT))
@@ -225,9 +278,20 @@ class _Importer:
     def _reporting(self, path: Path) -> Iterator[None]:
         try:
             yield
+        except StorageError:
+            raise  # the database is at fault, and not the file
         except (SpadesError, OSError) as error:
             cause = str(error) if str(path) in str(error) else f"{path}: {error}"
-            self._database.notices.add(f"A file was not imported, and is left as it is: {cause}.")
+            self._database.notices.add(
+                f"A file was not imported, and is left as it is: {cause}. It is tried again when "
+                "it has changed."
+            )
+            self._note_failure(path)
+
+    def _note_failure(self, path: Path) -> None:
+        self._database.execute("CREATE TABLE IF NOT EXISTS failed_imports (name BLOB, stamp TEXT)")
+        name = os.fsencode(path.relative_to(self.folder))
+        self._database.execute("INSERT INTO failed_imports VALUES (?, ?)", [name, _stamp(path)])
 
 
 def _is_from_old_release(record: Path) -> bool:
@@ -236,8 +300,8 @@ def _is_from_old_release(record: Path) -> bool:
     return json_object(header)["version"] < 3
 
 
-def _add_match(store: MatchStore, match: Match, *, has_record: bool) -> str:
-    """Store a match, of which an older file may have had the same id. Returns its id."""
+def _add_match(store: MatchStore, match: Match, *, has_record: bool) -> None:
+    """Store a match, of which an older file may have had the same id."""
     if older := store.load(match.info.id):
         moves, older_moves = match.game.actions, older.game.actions
         if moves[: len(older_moves)] == older_moves:  # the same match, perhaps played further
@@ -245,7 +309,6 @@ def _add_match(store: MatchStore, match: Match, *, has_record: bool) -> str:
         else:  # it was finished, and then replayed
             match.info = replace(match.info, id=new_match_id())
     store.add_imported(match, has_record=has_record)
-    return match.info.id
 
 
 def _match_of(record: Record) -> Match:

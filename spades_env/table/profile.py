@@ -13,7 +13,7 @@ from spades_env.agents.base import Agent
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.names import load_agent, runs_code
 from spades_env.errors import SpadesError, quote
-from spades_env.migrations.table_files import import_table_files
+from spades_env.migrations.table_files import import_mended_files, import_table_files
 from spades_env.rules import FIELDS
 from spades_env.table.options import AGENT_OPTIONS, SAME, Preferences
 from spades_env.table.store.career import CareerStore
@@ -94,6 +94,7 @@ class Profile:
         for option, value in self.flags.items():
             Preferences().changed(option, value)  # a mistyped flag is refused before any import
         self.database = Database(self.folder / DATABASE_NAME, self.notices, _populate)
+        import_mended_files(self.database)
         self.player = PlayerStore(self.database, LOCAL_PLAYER)
         self.matches = MatchStore(self.database, LOCAL_PLAYER, self.folder / "records")
         self.careers = CareerStore(self.database, LOCAL_PLAYER)
@@ -154,4 +155,4 @@ class Profile:
 def _populate(database: Database, reason: CreatedFor) -> None:
     PlayerStore(database, LOCAL_PLAYER).create()
     if reason != "newer file":  # beside that, the old files are long out of date
-        import_table_files(database, after_damage=reason == "damaged file")
+        import_table_files(database, is_first_start=reason == "first start")

@@ -16,7 +16,7 @@ from spades_env.table.match import Handover
 from spades_env.table.profile import Profile
 from tests.compat.test_release_2_table import RELEASE, copy_home
 from tests.engine.test_record import spoilt
-from tests.table.support import FILES, open_lobby, play_on, stored_matches, type_in
+from tests.table.support import FILES, one_hand_match, open_lobby, play_on, stored_matches, type_in
 
 PLACES = {
     "save-v1.jsonl": "saves/old.jsonl",
@@ -90,14 +90,17 @@ def test_an_import_that_is_killed_half_way_is_made_again(old_home):
     assert old_files(old_home) == before
 
 
-def test_rebuilding_after_damage_brings_back_no_old_token_and_no_finished_match(folder):
+@pytest.mark.parametrize("left", [b"not a database", b"", None])
+def test_a_lost_database_is_named_and_brings_back_no_old_token_or_finished_match(left, folder):
     copy_home(folder)
     old_token = json.loads((folder / "web/host.json").read_text())["token"]
     with open_lobby() as lobby, lobby.profile as profile:
         play_on(lobby.start("career"))
         career, matches = profile.careers.read(), len(stored_matches())
-    (folder / "spades.sqlite3").write_bytes(b"not a database")
+    path = folder / "spades.sqlite3"
+    path.unlink() if left is None else path.write_bytes(left)
     with open_lobby() as lobby:
+        assert str(path) in lobby.notices.take()[0]
         assert lobby.profile.player.token() != old_token
         assert not lobby.profile.friends_tables.all()
         assert (lobby.profile.careers.read(), len(stored_matches())) == (career, matches)
@@ -189,6 +192,41 @@ def test_a_bad_file_is_named_and_left_and_stops_no_game(name, harm, folder):
     assert ("newer" in told.replace(str(path), "")) == (harm == "newer")
     assert "Hand 1." in told
     assert path.read_bytes() == data
+
+
+def everything_stored(profile):
+    matches = {match.info.id: match.game.actions for match in profile.matches.newest_first()}
+    tables = {
+        token: (seating.guests, matches.get(seating.match))
+        for token, seating in profile.friends_tables.all().items()
+    }
+    logbook = profile.logbook.puzzles_waiting(), profile.logbook.totals_by_day("champion")
+    return sorted(matches.values()), tables, logbook, profile.careers.read(), profile.preferences
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    ["settings*", "career*", "logbook*", "saves/*l", "tables/*l", "puzzles/*l", "web/[0-9a-f]*n"],
+)
+def test_a_file_that_is_mended_later_gives_what_a_sound_one_would_have(pattern, folder, tmp_path):
+    def play_a_little(home):
+        with Profile(folder=home) as profile:
+            profile.player.set_option("boston", "on")
+            profile.matches.save(one_hand_match(won=True))
+
+    play_a_little(sound := copy_home(tmp_path / "sound"))
+    originals = {path: path.read_bytes() for path in copy_home(folder).glob(pattern)}
+    for path, data in originals.items():
+        path.write_bytes(data[:70])
+    play_a_little(folder)
+    with Profile(folder=sound) as expected, Profile() as profile:
+        assert not profile.notices.take()  # a bad file is named only once
+        assert everything_stored(profile) != everything_stored(expected)
+    for path, data in originals.items():
+        path.write_bytes(data)
+    with Profile(folder=sound) as expected, Profile() as profile:
+        assert not profile.notices.take()
+        assert everything_stored(profile) == everything_stored(expected)
 
 
 def test_old_settings_cannot_name_a_program(folder):

@@ -75,6 +75,11 @@ class CareerStore:
         text = json.dumps(asdict(career))
         self._database.execute("REPLACE INTO careers VALUES (?, ?)", [self._player, text])
 
+    def forget(self) -> None:
+        """Delete the career and the list of what it has counted, so that it can be rebuilt."""
+        for table in ("careers", "counted"):
+            self._database.execute(f"DELETE FROM {table} WHERE player = ?", [self._player])
+
     def daily_results(self, newest: int) -> dict[str, tuple[int, int]]:
         """The first try's scores, ours and theirs, on the latest days. Oldest first."""
         rows = self._database.execute(

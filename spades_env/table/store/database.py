@@ -19,7 +19,7 @@ from spades_env.validation import NewerFileError
 
 VERSION = 1
 
-CreatedFor = Literal["first start", "damaged file", "newer file"]
+CreatedFor = Literal["first start", "lost file", "newer file"]  # lost: damaged, emptied or deleted
 
 _SCHEMA = Path(__file__).with_name("schema.sql")
 _BUSY_SECONDS = 5  # how long a write waits for another process
@@ -73,6 +73,8 @@ class Database:
         self.in_memory_because: str | None = None
         self.has_read_file = True
         self._damaged_file: Path | None = None  # the one that is being replaced
+        # An emptied or deleted database looks like a new one, except that this file is beside it.
+        self._marker = path.with_name(f".{path.name}.created")
         self._lock = RLock()
         self._open()
 
@@ -167,7 +169,9 @@ class Database:
         for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
             self._connection.execute(f"PRAGMA {setting}")
         if version == 0:
-            self._create("damaged file" if self._damaged_file else "first start")
+            self._create("lost file" if self._damaged_file else "first start")
+        with suppress(OSError):  # the disk may be full, and the next start tries again
+            self._marker.touch(mode=0o600)
 
     def _version(self) -> int:
         return self._connection.execute("PRAGMA user_version").fetchone()[0]
@@ -182,6 +186,13 @@ class Database:
                 if damaged_file := self._damaged_file:
                     self._damaged_file = None
                     self._salvage(damaged_file)
+                elif reason == "first start" and self._marker.exists():
+                    reason = "lost file"
+                    if not self.in_memory_because:
+                        self.notices.add(
+                            f"{self.path} had been emptied or deleted. A new one has been made "
+                            "from your records. Options and unfinished matches are lost."
+                        )
                 self._populate(self, reason)
                 self.execute(f"PRAGMA user_version = {VERSION}")
 
@@ -219,7 +230,7 @@ class Database:
     def _replace_damaged_file(self, error: BaseException) -> None:
         damaged = f"{self.path} is damaged: {error}"
         if self.in_memory_because:  # the damage was copied into memory
-            self._open_in_memory(damaged, "damaged file")
+            self._open_in_memory(damaged, "lost file")
             return
         self._connection.close()
         if not self._file_has_moved():  # or another process has replaced it
@@ -229,7 +240,7 @@ class Database:
                     with suppress(FileNotFoundError):
                         Path(f"{self.path}{suffix}").rename(f"{kept}{suffix}")
             except OSError:
-                self._open_in_memory(damaged, "damaged file")
+                self._open_in_memory(damaged, "lost file")
                 return
             self._damaged_file = kept
             self.notices.add(
