@@ -19,6 +19,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from websockets.asyncio.client import connect
 from websockets.typing import Origin
@@ -36,15 +37,22 @@ _PLAYERS = ("Bench", "champion", "champion-search", "champion")
 _SEAT_TOKEN = new_token()
 
 
+class RunningServer(NamedTuple):
+    address: str
+    host_token: str
+    process_id: int
+
+
 @contextmanager
-def running_server(folder: Path, *flags: str) -> Iterator[tuple[str, int]]:
-    """Run `spades web` on loopback in another process. Gives its URL and its process id."""
+def running_server(folder: Path, *flags: str) -> Iterator[RunningServer]:
+    """Run `spades web` on loopback in another process."""
     command = [sys.executable, "-m", "spades_env", "web", "--port", "0", "--no-browser", *flags]
     environment = os.environ | {"SPADES_HOME": str(folder)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout is not None
-            yield server.stdout.readline().split()[-1].rstrip("/"), server.pid
+            address, _, token = server.stdout.readline().split()[-1].partition("/#host=")
+            yield RunningServer(address, token, server.pid)
         finally:
             server.terminate()
 
@@ -124,8 +132,8 @@ def main(*, tables: int = 20, seconds: float = 40) -> None:
     with tempfile.TemporaryDirectory() as folder:
         with Profile(folder=Path(folder)) as profile:
             tokens = [_add_table(profile, 600 * n // tables) for n in range(tables + 1)]
-        with running_server(Path(folder)) as (address, _):
-            waits = asyncio.run(_measure(address, tokens, seconds))
+        with running_server(Path(folder)) as server:
+            waits = asyncio.run(_measure(server.address, tokens, seconds))
     cuts = [1000 * cut for cut in statistics.quantiles(waits, n=20, method="inclusive")]
     prompt = sum(wait <= 0.1 for wait in waits) / len(waits)
     print(f"{tables} tables, {len(waits)} moves, {prompt:.1%} acknowledged within 100 ms")

@@ -19,7 +19,7 @@ from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Origin
 
 from spades_env.agents import load_agent
-from spades_env.benchmarks.table_latency import running_server
+from spades_env.benchmarks.table_latency import RunningServer, running_server
 from spades_env.game import Game
 from spades_env.table.match import UNNAMED, Match, MatchInfo, occupants_of
 from spades_env.table.profile import Profile
@@ -32,10 +32,10 @@ _BOTS = ("--opponents", "standard", "--coach", "standard")
 class _Page:
     """A connection that asks what the host's page asks."""
 
-    def __init__(self, socket: ClientConnection) -> None:
+    def __init__(self, socket: ClientConnection, host_token: str) -> None:
         self._socket, self._ids = socket, itertools.count(1)
         self._latest: dict[str, Any] = {}  # the last message that held an event
-        self._send("hello", host="", table="", seat="")
+        self._send("hello", host=host_token, table="", seat="")
 
     def ask(self, command: str, **fields: object) -> None:
         self._send(command, **fields)
@@ -71,16 +71,16 @@ class _Page:
 
 
 @contextmanager
-def _open_page(address: str) -> Iterator[_Page]:
-    uri = address.replace("http", "ws") + "/socket"
-    with connect(uri, origin=Origin(address), proxy=None) as socket:
-        yield _Page(socket)
+def _open_page(server: RunningServer) -> Iterator[_Page]:
+    uri = server.address.replace("http", "ws") + "/socket"
+    with connect(uri, origin=Origin(server.address), proxy=None) as socket:
+        yield _Page(socket, server.host_token)
 
 
-def _timed_page_load(address: str) -> float:
+def _timed_page_load(server: RunningServer) -> float:
     """Seconds to connect, be shown the current match, and get the menu."""
     start = time.perf_counter()
-    with _open_page(address) as page:
+    with _open_page(server) as page:
         page.ask("menu")
         return time.perf_counter() - start
 
@@ -119,19 +119,19 @@ def main(*, matches: int = 30_000, samples: int = 100, page_loads: int = 1000) -
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             _fill(folder, size)
             servers.append(stack.enter_context(running_server(folder, *_BOTS)))
-        addresses = [address for address, _ in servers]
-        with _open_page(addresses[0]) as few, _open_page(addresses[1]) as many:
+        with _open_page(servers[0]) as few, _open_page(servers[1]) as many:
             for page in (few, many):
                 page.ask("open", key="practice")
                 page.ask("chance")  # by its answer, the kernels are loaded
             moves = [(few.timed_move(), many.timed_move()) for _ in range(samples)]
-        loads = [tuple(map(_timed_page_load, addresses)) for _ in range(samples)]
+        loads = [tuple(map(_timed_page_load, servers)) for _ in range(samples)]
         print(f"{'stored matches':>14}{'a move':>12}{'first page':>14}   (medians of {samples})")
         for column, size in enumerate(sizes):
             move, load = (statistics.median(row[column] for row in rows) for rows in (moves, loads))
             print(f"{size:>14,}{1000 * move:>9.1f} ms{1000 * load:>11.1f} ms")
-        address, process_id = servers[1]
         for done in range(page_loads + 1):
             if done % max(page_loads // 4, 1) == 0:
-                print(f"after {done:>5,} more page loads: {_megabytes(process_id):.0f} MB")
-            _timed_page_load(address)
+                print(
+                    f"after {done:>5,} more page loads: {_megabytes(servers[1].process_id):.0f} MB"
+                )
+            _timed_page_load(servers[1])

@@ -44,11 +44,11 @@ def main(
         plain: Lines of text instead of the drawn table. Chosen by itself without a terminal.
         ascii: Draw with ASCII characters only.
     """
-    if resume and (mode or rules or seed is not None):
+    if resume and (mode, rules, seed) != (None, None, None):
         raise SpadesError("--continue takes its mode, rules and seed from the save: leave them out")
     if seed is not None and mode not in (None, "practice"):
         raise SpadesError(f"--seed is for practice: --mode {mode} deals its own cards")
-    if rules and mode in ("daily", "guided"):
+    if rules is not None and mode in ("daily", "guided"):
         raise SpadesError(f"--mode {mode} is always played under the classic rules")
 
     from spades_env.game_start import check_seed
@@ -68,7 +68,7 @@ def main(
             if lobby.session is None and resume:
                 lobby.resume_newest()
             elif lobby.session is None and (mode or seed is not None):
-                lobby.start(mode or "practice", seed)
+                lobby.start_as_flagged(mode or "practice", seed)
 
         def agents_wanted() -> list[str]:
             """A lesson has its own players, and a saved match's are unknown until it is read."""

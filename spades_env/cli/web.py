@@ -2,14 +2,25 @@
 
 import sys
 import webbrowser
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Annotated
 
 import tyro
 
 from spades_env.cli.play import AgentFlag, Switch, option_flags
-from spades_env.errors import SpadesError
+from spades_env.errors import SpadesError, printable
+
+_REDIRECT = """<!doctype html>
+<meta charset="utf-8">
+<meta http-equiv="refresh" content="0; url={link}">
+<title>Spades</title>
+<a href="{link}">Open the table</a>
+"""
 
 
 def main(
@@ -46,7 +57,7 @@ def main(
         ) from None
     from spades_env.table.profile import Profile
 
-    access = AccessPolicy(host.strip(), url)
+    access = AccessPolicy(host.strip().strip("[]"), url)
     flags = option_flags(opponents=opponents, partner=partner, coach=coach, preset=rules)
     with Profile(flags) as profile:
         if new_token:
@@ -56,11 +67,22 @@ def main(
                 print(notice, file=sys.stderr)
             _announce(server.links, public=access.is_public)
             server.precompile()
-            if browser:  # some browsers do not return until they are closed
-                Thread(target=webbrowser.open, args=server.links[:1], daemon=True).start()
-            with suppress(KeyboardInterrupt):
+            opening = _opened_in_browser(server.links[0]) if browser else nullcontext()
+            with opening, suppress(KeyboardInterrupt):
                 server.serve()
         profile.matches.require_saved()
+
+
+@contextmanager
+def _opened_in_browser(link: str) -> Iterator[None]:
+    """Open the link through a private file, because other users can read a command's arguments."""
+    with TemporaryDirectory(prefix="spades-") as folder:
+        page = Path(folder, "open.html")
+        page.touch(mode=0o600)
+        page.write_text(_REDIRECT.format(link=escape(link)), encoding="utf-8")
+        # Some browsers do not return until they are closed.
+        Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
+        yield
 
 
 def _announce(links: list[str], *, public: bool) -> None:
@@ -69,7 +91,8 @@ def _announce(links: list[str], *, public: bool) -> None:
 
         with suppress(UnicodeEncodeError):
             segno.make_qr(links[0]).terminal(compact=True)
-    print("The table is at", "\n             or ".join(links))
-    if public:
-        print("That link opens your saves and career, so keep it. Invite friends from the page.")
+    print("The table is at", "\n             or ".join(map(printable, links)))
+    print(
+        "That link opens your saves and career, so keep it private. Invite friends from the page."
+    )
     print("Ctrl-C stops it.", flush=True)

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Self
 
 from spades_env.agents.coach.judge import Judge
-from spades_env.errors import SpadesError, one_of
+from spades_env.agents.names import plain_name
+from spades_env.errors import SpadesError, one_of, quote
 from spades_env.game import Game
 from spades_env.record import read_record
 from spades_env.table import progress
@@ -223,6 +224,14 @@ class Lobby:
         names = (UNNAMED, chosen.opponents, chosen.partner_agent, chosen.opponents)
         return self._deal(Match(info, game, occupants_of(names, [0])))
 
+    def start_as_flagged(self, mode: Mode, seed: int | None) -> Session:
+        """`--mode`: like `start`, but a flag that this match would not follow is refused."""
+        if mode == "guided":
+            self._require_flags_hold(_lesson_match("first"))
+        elif running := self.profile.matches.running_match(MatchInfo.new(mode)):
+            self._require_flags_hold(running)
+        return self.start(mode, seed)
+
     def start_with_friends(self, occupants: Sequence[Occupant], *, hidden: bool = False) -> Session:
         """Deal a match for any people and agents. It counts towards nobody's career."""
         info = MatchInfo.new("friends", hidden=hidden)
@@ -242,11 +251,11 @@ class Lobby:
         match = next(self.saved_matches(), None)
         if match is None:
             raise SpadesError("there is no saved match to continue")
+        if match.info.mode != "practice":
+            self._require_flags_hold(match)
+            return self.resume(match)
         reseated = replace(match, occupants=self._seated_by_flags(match))
         if reseated.occupants == match.occupants:
-            return self.resume(match)
-        if match.info.mode != "practice":
-            self.notices.add(f"A {match.info.mode} match keeps the players that it began with.")
             return self.resume(match)
         self._load_agents(reseated)
         self.profile.matches.save(reseated)
@@ -258,12 +267,27 @@ class Lobby:
         return self.session
 
     def _start_lesson(self, name: LessonName) -> Session:
-        occupants = occupants_of([UNNAMED, *[LESSON_AGENT] * 3], [0])
-        return self._deal(Match(MatchInfo.new("guided", name), LESSONS[name].game(), occupants))
+        return self._deal(_lesson_match(name))
 
     def _deal(self, match: Match) -> Session:
         self._load_agents(match)
         return self.attach(self.profile.matches.add(match))
+
+    def _require_flags_hold(self, match: Match) -> None:
+        """For a match whose players and rules are already settled."""
+        chosen, partner = self.preferences, match.occupants[match.seat ^ 2].name
+        by_option = {  # the flag, the value that it asks for, and the match's own
+            "opponents": ("--opponents", chosen.opponents, match.opponent),
+            "partner": ("--partner", partner_beside(match.opponent, chosen.partner), partner),
+            "preset": ("--rules", str(chosen.rules), str(match.game.rules)),
+        }
+        for option, (flag, asked, actual) in by_option.items():
+            if option in self.profile.flags and plain_name(asked) != plain_name(actual):
+                state = "" if match.info.mode == "guided" else "unfinished "
+                raise SpadesError(
+                    f"{flag} cannot change the {state}{match.info.mode} match, which has "
+                    f"{quote(actual)}: leave it out"
+                )
 
     def _seated_by_flags(self, match: Match) -> list[Occupant]:
         flags, names = self.profile.flags, [occupant.name for occupant in match.occupants]
@@ -274,9 +298,7 @@ class Lobby:
         if "partner" in flags:
             names[partner_seat] = partner_beside(new, self.preferences.partner)
         elif new != old and names[partner_seat] in (old, partner_beside(old)):
-            names[partner_seat] = partner_beside(
-                new
-            )  # it was at the opponents' level, and stays so
+            names[partner_seat] = partner_beside(new)  # it stays at the opponents' level
         return occupants_of(names, match.people)
 
     def _load_agents(self, match: Match) -> None:
@@ -293,6 +315,11 @@ class Lobby:
         for agent in agents:
             if (caveat := agent.caveat(match.game.rules)) and not match.info.hidden:
                 self.notices.add(caveat)
+
+
+def _lesson_match(name: LessonName) -> Match:
+    occupants = occupants_of([UNNAMED, *[LESSON_AGENT] * 3], [0])
+    return Match(MatchInfo.new("guided", name), LESSONS[name].game(), occupants)
 
 
 def _saved_entry(match: Match) -> MenuEntry:

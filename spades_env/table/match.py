@@ -1,5 +1,6 @@
 """A match at the table: the game, its kind, and who sits where."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
@@ -9,7 +10,7 @@ from uuid import uuid4
 
 from pydantic import Field
 
-from spades_env.agents.names import plain_name
+from spades_env.agents.names import NAMES, plain_name
 from spades_env.game import Game
 from spades_env.record import rewound, write_record
 from spades_env.validation import Bool, Int
@@ -31,6 +32,12 @@ def level_of(agent: str) -> str | None:
     """The one of LEVELS that an agent's name spells, if any."""
     name = plain_name(agent)
     return name if name in LEVELS else None
+
+
+def public_name(agent: str, otherwise: str = "custom bot") -> str:
+    """An agent's name if it is built in. Any other holds a path or a command of the host's."""
+    name = plain_name(agent)
+    return name if re.sub(":[0-9]+$", "", name) in NAMES else otherwise
 
 
 def today() -> str:

@@ -6,7 +6,7 @@ from spades_env.cards import LOOK, NIL, SUIT_NAMES, action_name, parse_card, sui
 from spades_env.game import Game, View, illegal_reason
 from spades_env.position import Position
 from spades_env.record import hand_starts, rewound
-from spades_env.table.match import Occupant
+from spades_env.table.match import Occupant, public_name
 from spades_env.table.scene import HeldCard, LegalMove, Play, Scene, Seat, Side
 from spades_env.wording import (
     Names,
@@ -99,7 +99,7 @@ class SceneBuilder:
         occupant = self.occupants[seat]
         return Seat(
             name=self.names[seat],
-            agent="" if occupant.is_person or self.hidden else short_name(occupant.name),
+            agent="" if occupant.is_person or self.hidden else self._agent_name(occupant.name),
             is_person=occupant.is_person,
             bid=position.bids[seat],
             blind=position.blind[seat],
@@ -107,6 +107,9 @@ class SceneBuilder:
             held=position.cards_held[seat],
             standing=seat_standing(position, seat),
         )
+
+    def _agent_name(self, name: str) -> str:
+        return public_name(name) if self.mode == "friends" else short_name(name)
 
     def _side(self, position: Position, side: int) -> Side:
         rules, bags = position.rules, position.bags[side]

@@ -9,7 +9,7 @@ from typing import Self
 
 import platformdirs
 
-from spades_env.agents.base import Agent
+from spades_env.agents.base import Agent, AgentError
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.names import load_agent, runs_code
 from spades_env.errors import SpadesError, quote
@@ -17,12 +17,13 @@ from spades_env.migrations.table_files import import_mended_files, import_table_
 from spades_env.rules import FIELDS
 from spades_env.table.options import AGENT_OPTIONS, SAME, Preferences
 from spades_env.table.store.career import CareerStore
-from spades_env.table.store.database import CreatedFor, Database, Notices
+from spades_env.table.store.database import CreatedFor, Database, Notices, StorageError
 from spades_env.table.store.logbook import Logbook
 from spades_env.table.store.matches import MatchStore
 from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore
 
 DATABASE_NAME = "spades.sqlite3"
+PRIVATE_ERRORS = (AgentError, StorageError)  # their words may hold the player's paths and commands
 
 
 def home_folder() -> Path:
@@ -54,7 +55,7 @@ class AgentPool:
         with self._lock:
             if name not in self._agents:
                 if runs_code(name) and name not in self._trusted:
-                    raise SpadesError(
+                    raise AgentError(
                         f"{quote(name)} is a program, and runs only if you name it on the "
                         "command line"
                     )
@@ -149,7 +150,9 @@ class Profile:
         """Raise `SpadesError` unless the value fits the other options, and an agent loads."""
         changed = self.preferences.changed(option, value)
         if option in AGENT_OPTIONS and (option, changed.value(option)) != ("partner", SAME):
-            agents.agent(changed.value(option))
+            agent = agents.agent(changed.value(option))
+            if option == "partner" and agent.name_at(0) != agent.name_at(2):
+                raise SpadesError(f"the partner is one player, and {quote(value)} names two")
 
 
 def _populate(database: Database, reason: CreatedFor) -> None:

@@ -7,6 +7,7 @@ session never sleeps, draws or starts a thread: pacing and threads are left to t
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from spades_env.game import Game, View, as_action, illegal_reason
 from spades_env.record import hand_starts, rewound
 from spades_env.table import advice, events, narration, pages
 from spades_env.table.lessons import lesson_of, title_of
-from spades_env.table.match import Handover, Match, Occupant, new_match_id
+from spades_env.table.match import Handover, Match, Occupant, new_match_id, public_name
 from spades_env.table.narration import SceneBuilder
 from spades_env.table.profile import AgentPool, Profile
 from spades_env.table.progress import career_news
@@ -97,7 +98,16 @@ class Session:
 
     @property
     def coach(self) -> Judge:
-        return coach_of(self.profile, self.agents)
+        coach = coach_of(self.profile, self.agents)
+        if self.match.info.mode == "friends":  # its name is shown with what it says
+            coach = copy(coach)
+            coach.name = public_name(coach.name, "Coach")
+        return coach
+
+    @property
+    def is_coached(self) -> bool:
+        """Whether the coach may help during a hand. That would spoil a match or a study."""
+        return len(self.people) <= 1 and not self.match.info.hidden
 
     def names(self, viewer: int | None = None) -> Names:
         labels = [self.label(occupant, seat) for seat, occupant in enumerate(self.match.occupants)]
@@ -151,7 +161,7 @@ class Session:
 
     def _is_tutored(self, action: int) -> bool:
         wanted = self.profile.preferences.tutor == "on" or self.lesson is not None
-        return wanted and len(self.people) == 1 and action not in self._questioned
+        return wanted and self.is_coached and action not in self._questioned
 
     def _after_tutor(self, view: View, action: int, verdict: Verdict | None) -> None:
         if verdict and verdict.is_mistake:
@@ -357,11 +367,11 @@ class Session:
         return Trick(plays, narration.trick_taker(position), words)
 
     def hint(self, seat: int) -> Callable[[], Hint]:
-        self._require_alone("hints are")
+        self._require_coached("hints are")
         return partial(advice.hint, self.coach, self._view_to_move(seat), self.names(seat))
 
     def advice(self, seat: int) -> Callable[[], Advice]:
-        self._require_alone("advice is")
+        self._require_coached("advice is")
         view = self._view_to_move(seat)
         if "advice" not in self._allowed_requests(seat):
             raise SpadesError("advice comes unasked on a bid: ask for a hint instead")
@@ -375,24 +385,24 @@ class Session:
         return partial(self.coach.win_chance, self.game.view(seat))
 
     def review(self, seat: int) -> ReviewPresenter:
-        if len(self.people) > 1 and self.game.plays and not self.is_over:
-            raise SpadesError(
-                "with several people at the table, a review waits for the hand to end"
-            )
+        if not self.is_coached and self.game.plays and not self.is_over:
+            raise SpadesError("at this table, a review waits for the hand to end")
         builder = self.scene_builder(seat)
         return ReviewPresenter(self.coach, self.agents, self.game, builder, [seat])
 
     def _allowed_requests(self, seat: int) -> list[str]:
         game, asked = self.game, self._is_asked(seat)
-        alone, teaching = len(self.people) <= 1, self.lesson is not None
+        coached, teaching = self.is_coached, self.lesson is not None
+        can_review = bool(game.history) and (coached or self.is_over or not game.plays)
         allowed = {
-            "hint": alone and asked,
-            "advice": alone and asked and (game.phase == "bidding" or teaching),
-            "chance": alone and not self.is_over and not teaching,
+            "hint": coached and asked,
+            "advice": coached and asked and (game.phase == "bidding" or teaching),
+            "chance": coached and not self.is_over and not teaching,
             "claim": asked and not why_no_claim(game.view(seat)),
             "undo": self.match.is_practice,
             "replay": self.match.is_practice,
-            "review": bool(game.history) and (alone or self.is_over or not game.plays),
+            "review": can_review,
+            "compare": can_review and not self.match.info.hidden,  # it shows how the agents play
             "last": bool(game.history) or len(game.plays) >= 4,
         }
         return [name for name in allowed if allowed[name]]
@@ -424,6 +434,9 @@ class Session:
             mode = _MODE_WORDS.get(self.match.info.mode, "a puzzle")
             raise SpadesError(f"{command} is for practice: in {mode} every move stands")
 
-    def _require_alone(self, what: str) -> None:
-        if len(self.people) > 1:
-            raise SpadesError(f"{what} off while more than one person plays")
+    def _require_coached(self, what: str) -> None:
+        if not self.is_coached:
+            when = (
+                "the agents are hidden" if self.match.info.hidden else "more than one person plays"
+            )
+            raise SpadesError(f"{what} off while {when}")

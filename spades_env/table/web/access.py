@@ -13,7 +13,7 @@ from starlette.requests import HTTPConnection
 
 from spades_env.errors import SpadesError, quote
 
-_PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
+_URL_ADVICE = "Behind a proxy or a tunnel, start spades web with --url and this page's address."
 
 
 def digest(token: str) -> str:
@@ -37,6 +37,16 @@ def is_loopback(name: str) -> bool:
     return address.is_loopback if address else name.lower() == "localhost"
 
 
+def _own_addresses(*, with_ipv6: bool) -> list[IPv4Address | IPv6Address]:
+    """This machine's addresses on its networks, the likeliest first, or else one of loopback."""
+    ips = (ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips)
+    found = [ip_address(ip if isinstance(ip, str) else ip[0]) for ip in ips]
+    found = [ip for ip in found if not ip.is_link_local and (with_ipv6 or ip.version == 4)]
+    # Home networks mostly use 192.168, and containers' bridges the other private ranges.
+    found.sort(key=lambda ip: (ip.version, ip.packed[0] != 192))
+    return [ip for ip in found if not ip.is_loopback] or found[:1]
+
+
 def _hostname(authority: str) -> str:
     try:
         return urlsplit(f"//{authority}").hostname or ""
@@ -53,7 +63,7 @@ def _public_url(url: str) -> str:
 
 
 class AccessPolicy:
-    """Which requests are meant for this server, and which come from its own machine.
+    """Which requests are meant for this server. Who sent one is known only from its tokens.
 
     Args:
         host: The address on which the server listens.
@@ -61,7 +71,9 @@ class AccessPolicy:
     """
 
     def __init__(self, host: str, url: str | None = None) -> None:
-        self.host, self._url = host, url and _public_url(url)
+        if not host:
+            raise SpadesError("--host is empty: 0.0.0.0 lets your network in")
+        self.host, self._url = host, None if url is None else _public_url(url)
         self._on_network = not is_loopback(host)
         self.is_public = self._on_network or bool(url)
         self._names = {host.lower(), _hostname(self._url.partition("//")[2]) if self._url else host}
@@ -75,12 +87,7 @@ class AccessPolicy:
             return [self._url]
         names, listening = [self.host], _address(self.host)
         if listening and listening.is_unspecified:
-            own = (ip.ip for adapter in ifaddr.get_adapters() for ip in adapter.ips)
-            found = [IPv4Address(ip) for ip in own if isinstance(ip, str)]
-            found = [ip for ip in found if not ip.is_link_local]
-            # Home networks mostly use 192.168, and containers' bridges the other private ranges.
-            found.sort(key=lambda ip: (ip.is_loopback, ip.packed[0] != 192))
-            names = [str(ip) for ip in found if ip == found[0] or not ip.is_loopback] or names
+            names = [str(ip) for ip in _own_addresses(with_ipv6=listening.version == 6)] or names
         return [
             f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}" for name in names
         ]
@@ -93,18 +100,14 @@ class AccessPolicy:
         authority = request.headers.get("host", "").lower()
         name, origin = _hostname(authority), request.headers.get("origin")
         if not (is_loopback(name) or name in self._names or (self._on_network and _address(name))):
-            return "This table does not answer to that name. Behind a proxy, start it with --url."
-        if origin is None and request.scope["type"] == "http":
+            return f"This table does not answer to that name. {_URL_ADVICE}"
+        # A page at the wrong address still gets its scripts, so that it can say what is wrong.
+        is_script = request.scope["path"].startswith("/js/")
+        if request.scope["type"] == "http" and (origin is None or is_script):
             return None
         if origin and origin.lower() in (f"http://{authority}", f"https://{authority}", self._url):
             return None
-        return "This table answers only to its own page. Behind a proxy, start it with --url."
-
-    def is_own_machine(self, request: HTTPConnection) -> bool:
-        """Whether a request may act as the host without the host's token."""
-        forwarded = any(name.startswith(_PROXY_HEADERS) for name in request.headers)
-        local = request.client is not None and is_loopback(request.client.host)
-        return local and not forwarded and not self.is_public
+        return f"This table answers only to its own page. {_URL_ADVICE}"
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,10 @@ ReportProgress = Callable[[Progress], None]
 
 @dataclass(frozen=True)
 class Hello:
-    """A page's first message: its three tokens, and the match that it last showed, if any."""
+    """A page's first message: its three tokens, and the match that it last showed, if any.
+
+    The browser makes up its own `seat` token, so a reply that is lost cannot cost it a seat.
+    """
 
     host: str
     table: str
@@ -87,7 +90,7 @@ class Client:
         self._deliver = deliver
         self.is_host = False
         self.seat: int | None = None
-        self.seat_token = ""  # at a table of friends
+        self.host_token = self.seat_token = ""  # as its hello gave them
         self.review: ReviewPresenter | None = None
         self._job_number = 0
 

@@ -9,18 +9,20 @@ from typing import Any, TypeVar
 import segno
 
 from spades_env.errors import SpadesError, one_of, quote, whole_number
-from spades_env.table.match import LEVELS, Occupant
+from spades_env.table.match import LEVELS, Occupant, public_name
 from spades_env.table.options import SAME, Preferences
 from spades_env.table.profile import Profile
-from spades_env.table.store.players import Guest, Seating, new_token
+from spades_env.table.store.players import Guest, Seating
 from spades_env.table.web.access import Limits, digest, token_matches
-from spades_env.table.web.client import Client, Hello, Request
+from spades_env.table.web.client import Client, Hello
 from spades_env.table.web.handlers import FOR_EVERYONE, FOR_THE_HOST, by_name
 from spades_env.table.web.room import CREATURES, Handler, Room
 from spades_env.validation import Bool, Int
-from spades_env.wording import YOU, short_name
+from spades_env.wording import YOU
 
 T = TypeVar("T")
+
+_SEAT_TOKEN_LENGTH = 32  # hex digits
 
 
 @dataclass
@@ -72,17 +74,12 @@ class FriendsRoom(Room):
         if seating is None:
             self._disconnect_everyone()
             return
-        for client in self.clients:
-            client.seat = self.seat_for(client.seat_token)
+        self._seat_clients()
         open_id = self.lobby.session and self.session.match.info.id
         if seating.match != open_id and (match := self.profile.matches.load(seating.match)):
             self.lobby.attach(match)
             self.start_over()
         self.update_pages()
-
-    def answer(self, client: Client, request: Request) -> None:
-        self.sync()  # so that no seat changes hands in a match that another server has begun
-        super().answer(client, request)
 
     def leave(self, client: Client) -> None:
         self.sync()
@@ -116,20 +113,21 @@ class FriendsRoom(Room):
 
     # Handlers
 
-    def sit(self, client: Client, *, seat: Int, name: str) -> str:
-        """Returns the seat's token, which is never sent again."""
+    def sit(self, client: Client, *, seat: Int, name: str) -> None:
+        """Take a seat, or move to another. The pages of one browser share one seat."""
         self._require_between_matches()
+        if len(client.seat_token) < _SEAT_TOKEN_LENGTH:
+            raise SpadesError("this page has no token for a seat: load it again")
         guests = self.seating.guests
         if guests[whole_number("the seat", seat, 0, 3)]:
             raise SpadesError("that seat is taken")
         others = [guest.name for s, guest in enumerate(guests) if guest and s != client.seat]
-        name, token = _checked_name(name, others, self.limits.name_length), new_token()
+        name = _checked_name(name, others, self.limits.name_length)
         if client.seat is not None:
+            self._require_same_person(client.seat, name)
             guests = _with_item(guests, client.seat, None)
-            self._unseat_clients(client.seat)
-        client.seat, client.seat_token = seat, token
-        self._change_seating(guests=_with_item(guests, seat, Guest(name, digest(token))))
-        return token
+        guest = Guest(name, digest(client.seat_token))
+        self._change_seating(guests=_with_item(guests, seat, guest))
 
     def choose_agent(self, client: Client, *, seat: Int, agent: str) -> None:
         self._require_between_matches()
@@ -179,12 +177,21 @@ class FriendsRoom(Room):
 
     def _change_seating(self, **changes: Any) -> None:
         self.profile.friends_tables.save(self.invitation.token, replace(self.seating, **changes))
+        self._seat_clients()
         self.update_pages()
 
-    def _unseat_clients(self, seat: int) -> None:
+    def _seat_clients(self) -> None:
         for client in self.clients:
-            if client.seat == seat:
-                client.seat = None
+            client.seat = self.seat_for(client.seat_token)
+
+    def _require_same_person(self, seat: int, name: str) -> None:
+        """A new name from a second window is somebody else, who would take the first one's seat."""
+        seated = self._occupant(seat).name
+        if name != seated and sum(client.seat == seat for client in self.clients) > 1:
+            raise SpadesError(
+                f"this browser already has a seat, as {seated}: another player needs another "
+                "browser, or a private window"
+            )
 
     def _is_here(self, seat: int) -> bool:
         return any(client.seat == seat for client in self.clients)
@@ -208,17 +215,22 @@ class FriendsRoom(Room):
         return Occupant(guest.name, is_person=True) if guest else Occupant(self._agent(seat))
 
     def _require_between_matches(self) -> None:
-        if self.is_playing:
+        """The store is asked, so that a match which could not be opened keeps its seats too."""
+        match = self.profile.matches.load(self.seating.match)
+        if self.is_playing or (match and not match.game.over):
             raise SpadesError("the match has begun")
 
     def _place(self, seat: int, client: Client) -> Place:
         occupant = self._occupant(seat)
         if occupant.is_person:
             return Place(occupant.name, "", is_person=True, away=not self._is_here(seat))
-        # Between matches the host sees hidden agents too, in order to choose them.
-        is_hidden = self.seating.hidden and (self.is_playing or not client.is_host)
-        name = occupant.name if client.is_host else short_name(occupant.name)
-        return Place(CREATURES[seat], "" if is_hidden else name, is_person=False, away=False)
+        if self.is_playing and self.session.match.info.hidden:
+            name = ""
+        elif client.is_host:
+            name = occupant.name
+        else:  # before the start, the host may yet choose to hide the agents
+            name = public_name(occupant.name) if self.is_playing else ""
+        return Place(CREATURES[seat], name, is_person=False, away=False)
 
     def _status_for(self, client: Client) -> dict[str, object]:
         return {

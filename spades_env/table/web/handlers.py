@@ -127,7 +127,10 @@ def why(room: Room, client: Client, *, hand: Int, place: Int) -> SlowReply:
 
 
 def compare(room: Room, client: Client, *, hand: Int) -> SlowReply:
-    return SlowReply.of(partial(_open_review(client).comparison, hand))
+    review = _open_review(client)
+    if review.builder.hidden:
+        raise SpadesError("a hand cannot be played again while the agents are hidden")
+    return SlowReply.of(partial(review.comparison, hand))
 
 
 def cancel(room: Room, client: Client) -> None:

@@ -8,11 +8,11 @@ from spades_env.table.lessons import title_of
 from spades_env.table.profile import Profile
 from spades_env.table.scene import Page
 from spades_env.table.store.players import Seating, new_token
-from spades_env.table.web.access import Limits, digest, token_matches
+from spades_env.table.web.access import Limits
 from spades_env.table.web.client import Client, Hello, SlowReply
 from spades_env.table.web.friends import FriendsRoom, Invitation
 from spades_env.table.web.handlers import FOR_THE_HOST, by_name
-from spades_env.table.web.room import Handler, Room
+from spades_env.table.web.room import Handler, Room, is_host
 
 _SYNC_SECONDS = 1  # how often the store is checked for moves made in a terminal
 
@@ -117,13 +117,14 @@ class RoomRegistry:
 
     def admit(self, client: Client, hello: Hello) -> Room:
         """The room that a page's tokens open. Raises `SpadesError` if they open none."""
-        client.is_host |= token_matches(hello.host, digest(self._profile.player.token()))
+        client.host_token, client.seat_token = hello.host, hello.seat
+        client.is_host = is_host(self._profile, client)
         if hello.table:
             return self._friends_room(hello.table)
         if not client.is_host:
             raise SpadesError(
-                "this table is private. Its host has a link for you; or, if you are the host, "
-                "open the link that was printed when it started"
+                "this table is private. If it is yours, open the whole link that spades web "
+                "printed when it started. Otherwise, ask its host for an invitation"
             )
         return self._solo
 

@@ -17,17 +17,19 @@ from spades_env.errors import SpadesError, quote
 from spades_env.table.commands import SECONDS_A_MOVE, TRICK_PAUSE, commands_for
 from spades_env.table.lobby import Lobby
 from spades_env.table.match import Occupant
-from spades_env.table.profile import Profile
+from spades_env.table.profile import PRIVATE_ERRORS, Profile
 from spades_env.table.scene import BackgroundJob, Page, PendingEvent
 from spades_env.table.session import Session
 from spades_env.table.store.matches import StaleMatchError
-from spades_env.table.web.access import Limits
+from spades_env.table.web.access import Limits, digest, token_matches
 from spades_env.table.web.client import Client, Hello, Request, SlowReply
 from spades_env.wording import CARD, sentence
 
 Handler = Callable[..., object]  # takes the room, the client, and a request's fields by keyword
 
 CREATURES = ("Moss", "Ember", "Hazel", "Bramble")  # by seat: the name of whichever agent sits there
+
+_SOMETHING_FAILED = "something has gone wrong on the host's computer. The host's page says what"
 
 _log = logging.getLogger(__name__)
 
@@ -39,8 +41,12 @@ def _seat_label(occupant: Occupant, seat: int) -> str:
     return CARD.sub(lambda card: "\N{WORD JOINER}".join(card[0]), occupant.label(seat))
 
 
+def is_host(profile: Profile, client: Client) -> bool:
+    return token_matches(client.host_token, digest(profile.player.token()))
+
+
 def _error_words(error: Exception) -> str:
-    """What a page is told about an error. A bug is logged, and the page gets no detail."""
+    """What the host is told about an error. A bug is logged, and the page gets no detail."""
     if isinstance(error, SpadesError):
         return str(error)
     _log.error("a table failed", exc_info=error)
@@ -63,15 +69,15 @@ class Worker:
 
         return self._thread.submit(guarded)
 
-    def run_aside(self, work: Callable[[], None], then: Callable[[str | None], None]) -> None:
-        """Do `work` in another thread. `then` gets its error's words, or None if it succeeded."""
+    def run_aside(self, work: Callable[[], None], then: Callable[[Exception | None], None]) -> None:
+        """Do `work` in another thread. `then` gets its error, or None if it succeeded."""
 
         def attempt() -> None:
             failure = None
             try:
                 work()
             except Exception as error:
-                failure = _error_words(error)
+                failure = error
             with suppress(RuntimeError):  # Python is exiting
                 self.run(then, failure)
 
@@ -131,7 +137,7 @@ class Room(ABC):
         try:
             self._admit(client, hello)
         except Exception as error:
-            client.disconnect(_error_words(error))
+            client.disconnect(self._words_for(client, error))
 
     def leave(self, client: Client) -> None:
         client.cancel_long_job()
@@ -150,7 +156,7 @@ class Room(ABC):
         self.sync()
         if self.lobby.session is None and not self.clients:
             self._reopen(hello)
-        client.seat, client.seat_token = self.seat_for(hello.seat), hello.seat
+        client.seat = self.seat_for(client.seat_token)
         alike = sum((c.seat, c.is_host) == (client.seat, client.is_host) for c in self.clients)
         if alike >= self.limits.pages:
             raise SpadesError(f"{alike} pages are open here, which is the limit: close one")
@@ -181,6 +187,7 @@ class Room(ABC):
 
     def answer(self, client: Client, request: Request) -> None:
         try:
+            self.sync()  # so that, say, no seat changes in a match that another server has begun
             handler = client in self.clients and self.handlers(client).get(request.command)
             if not handler:
                 raise SpadesError(f"{quote(request.command)} is not something that you can do here")
@@ -190,7 +197,7 @@ class Room(ABC):
             else:
                 client.send(re=request.id, result=result)
         except Exception as error:
-            client.send_error(request.id, _error_words(error))
+            client.send_error(request.id, self._words_for(client, error))
             if isinstance(error, StaleMatchError):
                 self.play_on()
 
@@ -203,12 +210,23 @@ class Room(ABC):
             result = reply.work(lambda progress: client.send(re=request_id, progress=progress))
             client.send(re=request_id, result=result)
 
-        def finish(failure: str | None) -> None:
+        def finish(failure: Exception | None) -> None:
             self._slow_replies -= 1
             if failure:
-                client.send_error(request_id, failure)
+                client.send_error(request_id, self._words_for(client, failure))
 
         self.worker.run_aside(work, finish)
+
+    def _words_for(self, client: Client, error: Exception) -> str:
+        words = _error_words(error)
+        return self._private_words(client, words) if isinstance(error, PRIVATE_ERRORS) else words
+
+    def _private_words(self, client: Client, cause: str) -> str:
+        """Only the host learns a cause that may name their files, a command or a hidden agent."""
+        if client.is_host:
+            return cause
+        self.lobby.notices.add(f"A guest met an error: {cause}.")
+        return _SOMETHING_FAILED
 
     # The turn loop
 
@@ -227,7 +245,12 @@ class Room(ABC):
         self.play_on()
 
     def sync(self) -> None:
-        """Show what a terminal has played meanwhile, or that the match is being saved again."""
+        """Follow what other processes have stored: a terminal's moves, or a new host's token."""
+        for client in [c for c in self.clients if c.is_host and not is_host(self.profile, c)]:
+            self.clients.remove(client)
+            client.disconnect(
+                "the host's token has been replaced: open the link that spades web now prints"
+            )
         if self.lobby.session and self.lobby.session.sync():
             self.play_on()
 
@@ -242,12 +265,12 @@ class Room(ABC):
             self._send_failure(client)
 
     def _advance(
-        self, steps: Iterator[BackgroundJob | PendingEvent], failure: str | None = None
+        self, steps: Iterator[BackgroundJob | PendingEvent], failure: Exception | None = None
     ) -> None:
         if steps is not self._steps:  # the loop has been started again, or the room is closed
             return
         if failure:
-            self.failure = failure
+            self.failure = _error_words(failure)
             for client in self.clients:
                 self._send_failure(client)
             return
@@ -265,8 +288,7 @@ class Room(ABC):
             client.send(news="event", event=event.seen_by(client.seat), state_id=self.state_id)
 
     def _send_failure(self, client: Client) -> None:
-        """Only the host gets the cause, which may name the host's files or a hidden agent."""
-        words = sentence(self.failure) if client.is_host else "The host has been told why."
+        words = sentence(self._private_words(client, self.failure or ""))
         client.send(news="failure", page=Page.of("A player has failed", words))
 
     def _send_notices(self) -> None:

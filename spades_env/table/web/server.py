@@ -12,7 +12,7 @@ from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
-from starlette.routing import Mount, WebSocketRoute
+from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 from starlette.types import Message, Receive, Scope, Send
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -36,16 +36,28 @@ _HEADERS = {
     "Cache-Control": "no-cache",  # so that an upgrade never mixes old modules with new
 }
 _PING_SECONDS = 10  # a friend whose phone has lost its signal shows as away within two of these
+# A page cannot see those pings, so it gets a message when nothing else has been sent for this long.
+_HEARTBEAT_SECONDS = 3
+_HEARTBEAT = '{"news":"heartbeat"}'
+_NO_WEBSOCKET = (
+    "The table is running, but a proxy on the way does not pass WebSockets. It must forward the "
+    "Upgrade and Connection headers, over HTTP/1.1."
+)
 
-# Windows' registry may give another type, and a browser refuses a module of any other type.
+# Python takes these from Windows' registry, which is often wrong. A browser then refuses the file.
+mimetypes.add_type("text/html", ".html")
+mimetypes.add_type("text/css", ".css")
 mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("image/svg+xml", ".svg")
 
 
 def _listen(host: str, port: int) -> socket.socket:
     whole_number("--port", port, 0, 65535)
     try:
         listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            (host, port),
+            family=socket.AF_INET6 if ":" in host else socket.AF_INET,
+            dualstack_ipv6=":" in host and socket.has_dualstack_ipv6(),  # so `::` takes IPv4 too
         )
     except (OSError, UnicodeError, TypeError) as error:
         cause = getattr(error, "strerror", None) or str(error)
@@ -71,10 +83,14 @@ class WebServer:
         self.port: int = self._socket.getsockname()[1]
         addresses = access.addresses(self.port)
         self.rooms = RoomRegistry(profile, self._limits, addresses[0], reachable=access.is_public)
-        fragment = f"#host={profile.player.token()}" if access.is_public else ""
-        self.links = [f"{address}/{fragment}" for address in addresses]
-        files = Mount("/", StaticFiles(directory=_STATIC, html=True))
-        self._routes = Starlette(routes=[WebSocketRoute("/socket", self._connect), files])
+        self.links = [f"{address}/#host={profile.player.token()}" for address in addresses]
+        routes = [
+            WebSocketRoute("/socket", self._connect),
+            # A page whose WebSocket fails is not told why, so it asks here.
+            Route("/socket", lambda _: PlainTextResponse(_NO_WEBSOCKET, 426), methods=["POST"]),
+            Mount("/", StaticFiles(directory=_STATIC, html=True)),
+        ]
+        self._routes = Starlette(routes=routes)
         config = uvicorn.Config(
             self._checked_app,
             interface="asgi3",
@@ -82,7 +98,7 @@ class WebServer:
             ws_max_size=self._limits.message_bytes,
             ws_ping_interval=_PING_SECONDS,
             ws_ping_timeout=_PING_SECONDS,
-            proxy_headers=False,  # `AccessPolicy` takes them as a sign of a proxy, and trusts none
+            proxy_headers=False,  # nothing depends on a visitor's address
             lifespan="off",
             log_level="error",
             timeout_graceful_shutdown=2,
@@ -124,7 +140,7 @@ class WebServer:
 
     async def _connect(self, socket: WebSocket) -> None:
         await socket.accept()
-        connection = Connection(socket, self.rooms, is_host=self._access.is_own_machine(socket))
+        connection = Connection(socket, self.rooms)
         if self._connections >= self._limits.connections:
             await connection.refuse(
                 f"{self._connections} pages are open, which is the limit: try again later"
@@ -140,14 +156,13 @@ class WebServer:
 class Connection:
     """One WebSocket, from its hello to its end."""
 
-    def __init__(self, socket: WebSocket, rooms: RoomRegistry, *, is_host: bool) -> None:
+    def __init__(self, socket: WebSocket, rooms: RoomRegistry) -> None:
         self._socket, self._rooms, self._limits = socket, rooms, rooms.limits
         self._loop = asyncio.get_running_loop()
         self._outbox: asyncio.Queue[str | None] = asyncio.Queue()
         self._bucket, self._last_id = TokenBucket(rooms.limits), 0
         self._overflow = asyncio.Event()
         self.client = Client(self._deliver)
-        self.client.is_host = is_host
 
     async def serve(self) -> None:
         with suppress(WebSocketDisconnect):
@@ -186,9 +201,16 @@ class Connection:
 
     async def _write_messages(self) -> None:
         with suppress(RuntimeError, WebSocketDisconnect):  # the page hung up first
-            while (message := await self._outbox.get()) is not None:
+            while (message := await self._next_message()) is not None:
                 await self._socket.send_text(message)
             await self._socket.close()
+
+    async def _next_message(self) -> str | None:
+        try:
+            async with asyncio.timeout(_HEARTBEAT_SECONDS):
+                return await self._outbox.get()
+        except TimeoutError:
+            return _HEARTBEAT
 
     async def _read_messages(self, room: Room, hello: Hello) -> None:
         try:

@@ -1,17 +1,16 @@
 import logging
 import os
-import shutil
 
 import pytest
 
-from tests.table.web.support import TIMEOUT, Server
+from tests.table.web.support import TIMEOUT, Server, program
 
 # The pauses between cards are the page's only short timers.
 QUICK_TIMERS = """{
     const later = setTimeout;
     window.setTimeout = (run, wait) => {
-        if (wait >= 2500) later(run, wait);
-        else if (!window.onlyWhenHurried) later(run, wait / 50);
+        if (wait >= 2500) return later(run, wait);
+        if (!window.onlyWhenHurried) return later(run, wait / 50);
     };
 }"""
 
@@ -33,11 +32,9 @@ def serve(folder, caplog):
 
 @pytest.fixture(scope="module")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    path = os.environ.get("SPADES_CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        stop = pytest.fail if os.environ.get("SPADES_REQUIRE_BROWSER") else pytest.skip
-        stop("the browser tests need Chromium: put it on PATH, or its path in SPADES_CHROMIUM")
+    path = os.environ.get("SPADES_CHROMIUM") or program(
+        "chromium", "chromium-browser", "google-chrome"
+    )
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

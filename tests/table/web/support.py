@@ -1,15 +1,19 @@
 """A real server on loopback, and a client that speaks to it as the page does."""
 
 import json
+import os
+import shutil
 import sqlite3
 import time
 from contextlib import ExitStack, closing
 from threading import Thread
 
+import pytest
 from websockets.sync.client import connect
 
 from spades_env.record import read_record
 from spades_env.table.profile import Profile
+from spades_env.table.store.players import new_token
 from spades_env.table.web.access import AccessPolicy, Limits
 from spades_env.table.web.server import WebServer
 
@@ -18,13 +22,22 @@ QUICK = {"opponents": "easy", "coach": "standard"}
 UNHURRIED = {"burst": 100_000}  # a test asks faster than a person
 
 
-def polling():
+def polling(pause=0.05):
     """The turns of a loop that waits for some state."""
     deadline = time.monotonic() + TIMEOUT
     while time.monotonic() < deadline:
         yield
-        time.sleep(0.05)
+        time.sleep(pause)
     raise TimeoutError
+
+
+def program(*names):
+    """The path of a program that a test needs. Without it, the test is skipped, except in CI."""
+    places = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"])
+    if path := next(filter(None, (shutil.which(name, path=places) for name in names)), None):
+        return path
+    stop = pytest.fail if os.environ.get("SPADES_REQUIRE_BROWSER") else pytest.skip
+    return stop(f"this test needs {names[0]} on PATH")
 
 
 class Refused(Exception):
@@ -39,6 +52,7 @@ class Server:
         self.web = WebServer(self.profile, access, port, limits)
         self.port, self.token = self.web.port, self.profile.player.token()
         self.address = f"http://127.0.0.1:{self.port}"
+        self.link = f"{self.address}/#host={self.token}"
         self._thread = Thread(target=self.web.serve, daemon=True)
         self._thread.start()
 
@@ -60,8 +74,7 @@ class Server:
         return Client(self.socket(), self.token, table, seat, match)
 
     def guest(self, table="", seat="", host=""):
-        """Through a proxy, as anybody but the host would come."""
-        return Client(self.socket(headers={"X-Forwarded-For": "192.0.2.7"}), host, table, seat)
+        return Client(self.socket(), host, table, seat)
 
     def friends_table(self, *names, begin=True):
         """The host, who has no seat, and a guest for each name that is not None, by seat."""
@@ -88,9 +101,9 @@ class Server:
 
 class Client:
     def __init__(self, socket, host, table, seat, match=""):
-        self.socket, self.table, self.token, self.match = socket, table, seat, match
+        self.socket, self.table, self.token, self.match = socket, table, seat or new_token(), match
         self.traffic, self.last_id, self.state_id, self.friends, self.event = [], 0, "", None, None
-        self.send("hello", host=host, table=table, seat=seat, match=match)
+        self.send("hello", host=host, table=table, seat=self.token, match=match)
         self.welcome = self.receive()
         if self.welcome["news"] == "refused":
             raise Refused(self.welcome["text"])
@@ -110,7 +123,8 @@ class Client:
         self.socket.send(json.dumps({"id": self.last_id, "do": command, **fields}))
 
     def receive(self):
-        self.traffic.append(self.socket.recv(TIMEOUT))
+        texts = (self.socket.recv(TIMEOUT) for _ in polling(pause=0))
+        self.traffic.append(next(text for text in texts if text != '{"news":"heartbeat"}'))
         message = json.loads(self.traffic[-1])
         self.state_id = message.get("state_id", self.state_id)
         self.friends = message.get("friends", self.friends)
@@ -137,7 +151,7 @@ class Client:
         return self.ask(command, state_id=self.state_id, **fields)
 
     def sit(self, seat, name):
-        self.token = self.ask("sit", seat=seat, name=name)
+        self.ask("sit", seat=seat, name=name)
 
     def settle(self):
         """Read on until a person is to move or the match is over, as the server now has it."""

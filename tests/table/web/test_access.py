@@ -1,9 +1,13 @@
 """Who is let in. Every server here listens on loopback; the headers play the outside world."""
 
 import re
+import socket
+import subprocess
+import sys
 from http.client import HTTPConnection
 from pathlib import Path
 
+import ifaddr
 import pytest
 from starlette.requests import HTTPConnection as Visit
 from websockets.exceptions import InvalidStatus
@@ -14,6 +18,7 @@ from spades_env.table import web
 from spades_env.table.profile import Profile
 from spades_env.table.store.players import Seating
 from spades_env.table.web.access import AccessPolicy
+from spades_env.table.web.server import _listen
 from tests.table.web.support import TIMEOUT, Client, Refused
 
 PUBLIC = "https://spades.example.org"
@@ -26,18 +31,16 @@ def get(server, path="/", **headers):
     return response.status, response.read().decode(), response.headers
 
 
-def visit(host, origin=None, client="127.0.0.1"):
+def visit(host, origin=None):
     headers = [(b"host", host.encode()), (b"origin", (origin or f"http://{host}").encode())]
-    return Visit({"type": "websocket", "headers": headers, "client": (client, 1)})
+    return Visit({"type": "websocket", "path": "/socket", "headers": headers})
 
 
-def test_on_loopback_the_table_opens_with_no_token(serve):
+def test_anybody_gets_the_page_and_no_other_file(serve):
     server = serve()
     status, page, headers = get(server)
     assert (status, "<title>Spades</title>" in page) == (200, True)
     assert "default-src 'self'" in headers["Content-Security-Policy"]
-    assert server.web.links == [f"{server.address}/"]
-    assert Client(server.socket(), "", "", "").ask("statistics")["title"]
     assert get(server, "/../server.py")[0] == get(server, "/%2e%2e/server.py")[0] == 404
 
 
@@ -50,24 +53,24 @@ def test_another_sites_name_or_page_is_refused(serve):
     server = serve()
     for host in ("evil.example", "127.0.0.1.evil.example", "192.0.2.7", "[", ""):
         assert get(server, Host=host)[0] == 403
+    assert get(server, Origin="http://evil.example")[0] == 403
     assert get(server, Host=f"LOCALHOST:{server.port}")[0] == 200
     for origin in ("http://evil.example", "http://127.0.0.1:1", "null", None):
         with pytest.raises(InvalidStatus, match="403"):
             server.socket(origin)
 
 
-@pytest.mark.parametrize("header", ["X-Forwarded-For", "Forwarded", "X-Real-IP", "Via"])
-def test_through_a_proxy_only_the_token_makes_the_host(serve, header):
+@pytest.mark.parametrize("headers", [None, {"X-Forwarded-For": "127.0.0.1"}])
+def test_only_the_token_makes_the_host_even_on_loopback(serve, headers):
     server = serve()
+    assert server.web.links == [f"{server.address}/#host={server.token}"]
     for token in ("", "0" * 32, server.token[:-1], "é\ud800"):
         with pytest.raises(Refused, match="private"):
-            Client(server.socket(headers={header: "127.0.0.1"}), token, "", "")
-    assert Client(server.socket(headers={header: "127.0.0.1"}), server.token, "", "").welcome[
-        "host"
-    ]
+            Client(server.socket(headers=headers), token, "", "")
+    assert Client(server.socket(headers=headers), server.token, "", "").welcome["host"]
 
 
-def test_behind_a_declared_proxy_even_loopback_needs_the_token(serve):
+def test_behind_a_declared_proxy_the_links_have_its_address(serve):
     server = serve(url=f"{PUBLIC.upper()}:443/")
     assert server.web.links == [f"{PUBLIC}/#host={server.token}"]
     assert get(server, Host="spades.example.org")[0] == 200
@@ -82,24 +85,54 @@ def test_behind_a_declared_proxy_even_loopback_needs_the_token(serve):
 
 def test_a_new_token_shuts_the_old_link_out(serve):
     server = serve(url=PUBLIC)
+    already_open = server.host()
     with Profile() as other_process:
         other_process.player.replace_token()
         assert server.guest(host=other_process.player.token()).welcome["host"]
     with pytest.raises(Refused, match="private"):
         server.host()
+    assert "replaced" in already_open.until(lambda m: m.get("news") == "refused")["text"]
 
 
-def test_on_a_network_addresses_are_let_in_but_nobody_is_the_host():
+def test_on_a_network_any_address_is_let_in():
     access = AccessPolicy("0.0.0.0")
     assert access.rejection(visit("192.0.2.7:7529")) is None
     assert access.rejection(visit("[2001:db8::1]:7529")) is None
     assert access.rejection(visit("evil.example:7529"))
     assert access.rejection(visit("192.0.2.7:7529", "http://192.0.2.8:7529"))
-    assert not access.is_own_machine(visit("localhost"))
     assert "0.0.0.0" not in access.addresses(7529)[0]
     assert AccessPolicy("::1").addresses(7529) == ["http://[::1]:7529"]
-    assert AccessPolicy("localhost").is_own_machine(visit("localhost"))
-    assert not AccessPolicy("localhost").is_own_machine(visit("localhost", client="192.0.2.7"))
+
+
+def test_the_ipv6_wildcard_has_links_of_both_kinds(monkeypatch):
+    ips = ["127.0.0.1", ("2001:db8::1", 0, 0), ("fe80::1", 0, 2), "10.0.0.2", "192.168.1.5"]
+    adapter = ifaddr.Adapter("lan", "lan", [ifaddr.IP(ip, 24, "lan") for ip in ips])
+    monkeypatch.setattr(ifaddr, "get_adapters", lambda: [adapter])
+    ipv4 = ["http://192.168.1.5:80", "http://10.0.0.2:80"]
+    assert AccessPolicy("0.0.0.0").addresses(80) == ipv4
+    assert AccessPolicy("::").addresses(80) == [*ipv4, "http://[2001:db8::1]:80"]
+
+
+@pytest.mark.skipif(not socket.has_dualstack_ipv6(), reason="this machine has no IPv6")
+def test_the_ipv6_wildcard_takes_ipv4_too():
+    with _listen("::", 0) as listener:
+        socket.create_connection(("127.0.0.1", listener.getsockname()[1]), TIMEOUT).close()
+        with listener.accept()[0] as connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+@pytest.mark.slow
+def test_files_have_the_right_types_whatever_the_system_says():
+    script = """
+import mimetypes
+suffixes = (".html", ".css", ".js", ".svg")
+for suffix in suffixes:
+    mimetypes.add_type("text/plain", suffix)
+import spades_env.table.web.server
+print(*(mimetypes.guess_type("a" + suffix)[0] for suffix in suffixes))
+"""
+    types = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert types == ["text/html", "text/css", "text/javascript", "image/svg+xml"]
 
 
 def test_a_guest_reaches_nothing_of_the_hosts(serve):
@@ -150,6 +183,9 @@ def test_a_bad_flag_gets_one_line(serve, capsys):
         (["--port", str(taken)], f"port {taken}: Address already in use"),
         (["--port", "70000"], "--port must be"),
         (["--opponents", "champoin"], "did you mean 'champion'"),
+        (["--host", ""], "--host is empty"),
+        (["--url", ""], "--url is written like"),
+        (["--partner", "easy+standard"], "the partner is one player"),
         (["--url", "spades.example.org"], "--url is written like"),
     ):
         assert main(["web", "--no-browser", *flags]) == 2

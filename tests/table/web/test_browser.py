@@ -70,7 +70,7 @@ def by_mouse(page, phase):
 
 def test_one_tap_to_a_first_hand_and_the_same_move_after_a_restart(serve, open_page):
     server = serve()
-    page = open_page(server.address)
+    page = open_page(server.link)
     page.click(".entry.primary")
     assert state(page) == "bidding"
     page.wait_for_selector("#coach >> text=partners")
@@ -91,7 +91,7 @@ def test_one_tap_to_a_first_hand_and_the_same_move_after_a_restart(serve, open_p
 
 def test_a_match_by_mouse_and_its_review(serve, open_page):
     server = dealt(serve)
-    page, refusals = open_page(server.address, reduced_motion="no-preference"), []
+    page, refusals = open_page(server.link, reduced_motion="no-preference"), []
     while (phase := state(page)) != "sheet":
         if not refusals and page.locator("#hand .refused").count():
             page.locator("#hand .refused").first.click(force=True, **CORNER)
@@ -116,7 +116,7 @@ def test_the_options_the_tutor_and_a_claim(serve, open_page, monkeypatch):
     hands = [[rank + suit for rank in RANKS] for suit in "SHDC"]
     monkeypatch.setattr(lobby, "Game", lambda rules, seed: Game(rules, 1, hands=hands, dealer=3))
     server = serve({"preset": "max_hands=1"})
-    page = open_page(server.address)
+    page = open_page(server.link)
     press(page, "Options")
     page.select_option("#option-tutor", "on")
     next(_ for _ in polling() if server.profile.preferences.tutor == "on")
@@ -138,7 +138,7 @@ def test_the_options_the_tutor_and_a_claim(serve, open_page, monkeypatch):
 
 def test_a_match_by_keys(serve, open_page):
     server = dealt(serve, "jokers,nil_exchange=4,max_hands=2,losing_score=none")
-    page = open_page(server.address)
+    page = open_page(server.link)
     keys, phases = page.keyboard, []
     state(page)
     for key, title in (("r", "Rules"), ("s", "Scorecard"), ("?", "How to play")):
@@ -179,7 +179,7 @@ def test_a_match_by_keys(serve, open_page):
 
 def test_a_match_by_touch_fits_a_phone(serve, open_page):
     server = dealt(serve)
-    page = open_page(server.address, PHONE, has_touch=True, is_mobile=True)
+    page = open_page(server.link, PHONE, has_touch=True, is_mobile=True)
     finger = page.context.new_cdp_session(page)
 
     def flick(card):
@@ -220,7 +220,7 @@ def test_a_match_by_touch_fits_a_phone(serve, open_page):
 
 def test_two_people_at_one_table(serve, open_page):
     server = serve({"preset": "max_hands=1"})
-    host = open_page(server.address)
+    host = open_page(server.link)
     press(host, "Play with friends")
     host.fill("#name", "JD")
     host.click("#sit-0")

@@ -13,6 +13,7 @@ from spades_env.agents.names import load_agent
 from spades_env.table import profile
 from spades_env.table.lobby import Lobby
 from spades_env.table.profile import Profile
+from spades_env.table.web.friends import FriendsRoom
 from tests.table.support import full_disk, stored_matches
 from tests.table.web.support import QUICK, TIMEOUT, Refused, last_choice, play
 
@@ -228,6 +229,39 @@ def test_names_and_seats(serve):
     assert [place["is_person"] for place in ann.friends["places"]] == [False, False, False, True]
 
 
+def test_two_windows_of_one_browser_are_one_player(serve):
+    server = serve()
+    (host,) = server.friends_table(begin=False)
+    first = server.guest(host.table)
+    second = server.guest(host.table, first.token)
+    first.sit(0, "Ann")
+    with pytest.raises(Refused, match="already has a seat, as Ann"):
+        second.sit(1, "Ben")
+    second.sit(1, "Ann")
+    host.ask("begin")
+    assert first.settle()["seat"] == second.settle()["seat"] == 1
+
+
+def test_a_seat_is_kept_by_a_page_that_never_heard_the_reply(serve):
+    server = serve()
+    (host,) = server.friends_table(begin=False)
+    ann = server.guest(host.table)
+    ann.send("sit", seat=2, name="Ann")
+    host.until(lambda _: host.friends["places"][2]["is_person"])
+    again = server.guest(host.table, ann.token)
+    assert again.until(lambda message: "friends" in message)["friends"]["seat"] == 2
+
+
+def test_the_seats_of_an_unfinished_match_stay_fixed_while_it_cannot_be_opened(serve, monkeypatch):
+    server = serve()
+    host, ann = server.friends_table("Ann")
+    server.stop()
+    monkeypatch.setattr(Lobby, "attach", lambda *_: None)
+    monkeypatch.setattr(FriendsRoom, "start_over", lambda _: None)
+    with pytest.raises(Refused, match="has begun"):
+        serve().guest(host.table, ann.token).sit(1, "Ann")
+
+
 def test_closing_a_table_ends_its_link_and_keeps_its_record(serve):
     server = serve()
     host, ann = server.friends_table("Ann")
@@ -301,7 +335,7 @@ def test_the_command_serves_until_it_is_interrupted():
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as server:
         try:
-            port = int(re.search(r"http://127.0.0.1:(\d+)/$", server.stdout.readline())[1])
+            port = int(re.search(r"http://127.0.0.1:(\d+)/#host=", server.stdout.readline())[1])
             connection = HTTPConnection("127.0.0.1", port, timeout=TIMEOUT)
             connection.request("GET", "/js/main.js")
             assert "text/javascript" in connection.getresponse().headers["Content-Type"]

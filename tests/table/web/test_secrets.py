@@ -2,14 +2,20 @@
 
 import json
 import re
+import shlex
+import shutil
+import sys
 from functools import partial
 
 import pytest
 
+from spades_env.agents.base import AgentError
+from spades_env.agents.coach.judge import Judge
 from spades_env.cards import LOOK, NIL
 from spades_env.game import Game
 from spades_env.record import rewound
 from spades_env.table import lobby
+from spades_env.table.store.database import StorageError
 from tests.table.web.support import Refused, last_choice, play
 
 SEED = 904_117_362_551
@@ -123,15 +129,67 @@ def test_with_two_people_nothing_opens_the_hand_in_progress(serve):
 def test_a_study_hides_the_agents_and_the_record_names_them(serve):
     server = serve({"preset": "max_hands=1"})
     host, friend = server.friends_table("champion", begin=False)
-    host.ask("hide", hidden=True)
     host.ask("choose_agent", seat=2, agent="expert")
+    host.ask("hide", hidden=True)
     host.ask("begin")
-    friend.ask("options")
-    start = next(n for n, text in enumerate(friend.traffic) if '"hidden":true' in text)
     play([friend])
     friend.ask("review")
     friend.ask("frames", hand=0, seat=2)
     friend.ask("page", name="scorecard")
-    assert not re.search("easy|expert", "".join(friend.traffic[start:]))
+    host.ask("hide", hidden=False)
+    friend.ask("options")
+    assert not re.search("easy|expert", "".join(friend.traffic))
     record = server.record()
     assert (record.players, record.people) == (("champion", "easy", "expert", "easy"), (0,))
+
+
+def test_a_lone_person_in_a_study_gets_no_help(serve):
+    server = serve({"preset": "max_hands=1", "tutor": "on"})
+    host, ann = server.friends_table("Ann", begin=False)
+    host.ask("hide", hidden=True)
+    host.ask("begin")
+    assert not {"hint", "advice", "chance"} & set(ann.settle()["can"])
+    assert ann.ask("chance") is None
+    for request in ("hint", "advice"):
+        with pytest.raises(Refused, match="while the agents are hidden"):
+            ann.ask(request)
+    play([ann], lambda scene: scene["choices"][-1]["action"])  # a bid of 13, for the tutor
+    assert '"tutor"' not in "".join(ann.traffic)
+    assert "compare" not in ann.scene["can"]
+    ann.ask("review")
+    with pytest.raises(Refused, match="while the agents are hidden"):
+        ann.ask("compare", hand=0)
+
+
+@pytest.mark.slow
+def test_a_guest_is_told_no_command_and_no_path(serve, tmp_path):
+    command = shlex.join([sys.executable, "-m", "spades_env", "serve", "easy"])
+    model = shutil.copy("models/rookie-1.safetensors", tmp_path / "secret.safetensors")
+    flags = {"opponents": f"cmd:env KEY=secret {command}", "coach": str(model)}
+    host, ann = serve(flags | {"preset": "max_hands=1"}).friends_table("Ann")
+    assert ann.settle()["seats"][1]["agent"] == "custom bot"
+    assert "Hint from Coach" in str(ann.ask("hint"))
+    play([ann])
+    ann.ask("review"), ann.ask("compare", hand=0), ann.ask("why", hand=0, place=0)
+    assert not re.search("secret|safetensors|serve easy", "".join(ann.traffic))
+    host.ask("options")
+    assert host.friends["places"][1]["agent"] == flags["opponents"]
+
+
+@pytest.mark.parametrize("kind", [AgentError, StorageError])
+@pytest.mark.parametrize(
+    "failing", [(Judge, "hint"), (lobby.Session, "hint")], ids=["slow", "quick"]
+)
+def test_a_guest_is_not_told_the_cause_of_an_error_and_the_host_is(
+    serve, monkeypatch, kind, failing
+):
+    def fail(*_):
+        raise kind("/home/secret broke")
+
+    host, ann = serve().friends_table("Ann")
+    ann.settle()
+    monkeypatch.setattr(*failing, fail)
+    with pytest.raises(Refused, match="on the host's computer"):
+        ann.ask("hint")
+    assert "secret" not in "".join(ann.traffic)
+    assert "/home/secret" in host.until(lambda message: message.get("news") == "notice")["text"]

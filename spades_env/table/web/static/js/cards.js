@@ -54,7 +54,7 @@ export function spoken(card) {
  */
 function symbol(name, x, y, width, height = width) {
   const box = { x: x - width / 2, y: y - height / 2, width, height };
-  return svg("use", { href: `art/cards.svg#${name}`, ...box });
+  return svg("use", { href: `#cards-${name}`, ...box });
 }
 
 /** @param {string} card */
@@ -98,7 +98,7 @@ export function picture(card) {
 /** @param {string} card */
 export function chip(card) {
   const joker = isJoker(card);
-  const suit = svg("use", { href: `art/cards.svg#${joker ? "star" : card[1]}` });
+  const suit = svg("use", { href: `#cards-${joker ? "star" : card[1]}` });
   const named = { role: "img", "aria-label": spoken(card) };
   const attributes = { class: `chip ink-${joker ? card : card[1]}`, ...named };
   return html("span", attributes, joker ? card : rankOf(card), svg("svg", {}, suit));

@@ -26,7 +26,8 @@ import { hint, isAsked, scene, table } from "./turn.js";
 /** @param {string} what */
 const can = (what) => (/** @type {Scene} */ scene) => scene.can.includes(what);
 const alone = () => !session.friends;
-const coached = () => (scene?.seats.filter((seat) => seat.is_person).length ?? 1) === 1;
+const people = () => scene?.seats.filter((seat) => seat.is_person).length ?? 1;
+const coached = () => people() === 1 && !session.friends?.hidden;
 
 /** @type {Record<string, Behaviour>} by the command's name */
 const BEHAVIOURS = {

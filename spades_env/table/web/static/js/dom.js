@@ -57,12 +57,27 @@ export function button(label, click, attributes = {}) {
 }
 
 /**
+ * Copy the sheets in art/ into the page. If each `<use>` named a file, browsers would ask the server
+ * for it again and again, and draw nothing while the server is out of reach.
+ */
+export async function loadDrawings() {
+  const load = async (/** @type {string} */ sheet) => {
+    const text = await (await fetch(`art/${sheet}.svg`)).text();
+    const file = new DOMParser().parseFromString(text, "image/svg+xml");
+    const symbols = [...file.querySelectorAll("symbol")];
+    for (const symbol of symbols) symbol.id = `${sheet}-${symbol.id}`;
+    byId("drawings").append(...symbols);
+  };
+  await Promise.all(["cards", "cast", "icons"].map(load));
+}
+
+/**
  * A drawing from one of the sheets in art/.
  * @param {"icons" | "cast"} sheet
  * @param {string} name
  */
 export function drawing(sheet, name) {
-  const use = svg("use", { href: `art/${sheet}.svg#${name}` });
+  const use = svg("use", { href: `#${sheet}-${name}` });
   return svg("svg", { class: sheet, "aria-hidden": "true" }, use);
 }
 

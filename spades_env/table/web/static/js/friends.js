@@ -7,7 +7,7 @@ import { Dialog, showView } from "./dialogs.js";
 import { button, byId, html, put } from "./dom.js";
 import { select, showOptions } from "./options.js";
 import { portrait, teamClass } from "./seats.js";
-import { keepSeat, session, visit } from "./session.js";
+import { session, visit } from "./session.js";
 
 const LONGEST_NAME = 16;
 const name = html("input", {
@@ -24,7 +24,7 @@ let players = null;
 /** @param {number} seat */
 async function sit(seat) {
   if (!name.value.trim()) name.focus();
-  keepSeat(await request("sit", { seat, name: name.value }));
+  await request("sit", { seat, name: name.value });
   localStorage.setItem("name", name.value);
 }
 
@@ -101,7 +101,11 @@ async function closeTable() {
 /** @param {Friends} friends */
 function hostControls(friends) {
   const hide = html("input", { id: "hide", type: "checkbox", checked: friends.hidden });
-  hide.addEventListener("change", () => request("hide", { hidden: hide.checked }));
+  hide.addEventListener("change", () => {
+    const hidden = hide.checked;
+    hide.checked = friends.hidden; // the page is drawn again when the server has changed it
+    return request("hide", { hidden });
+  });
   const open = !friends.playing;
   return [
     open && html("label", { class: "row note" }, hide, "Hide which agent sits where"),

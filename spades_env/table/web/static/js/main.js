@@ -3,9 +3,9 @@
 import { banner, toast } from "./announce.js";
 import { prompt } from "./coach.js";
 import { setUpCommands } from "./commands.js";
-import { connect, Dropped, Refusal, request } from "./connection.js";
+import { connect, Refusal, request } from "./connection.js";
 import { closeDialogs, showPage, showView } from "./dialogs.js";
-import { button, html } from "./dom.js";
+import { button, html, loadDrawings } from "./dom.js";
 import { drawSeats } from "./felt.js";
 import { updateFriends } from "./friends.js";
 import { setUpKeys } from "./keys.js";
@@ -19,11 +19,13 @@ import { scene } from "./turn.js";
 let outageBanner = null;
 /** @type {HTMLElement | null} */
 let serverBanner = null;
+let hasConnected = false;
 
 // A refusal reaches the player in the same way, whichever button it came from.
 addEventListener("unhandledrejection", (event) => {
-  if (event.reason instanceof Refusal) toast(event.reason.message);
-  if (event.reason instanceof Refusal || event.reason instanceof Dropped) event.preventDefault();
+  if (!(event.reason instanceof Refusal)) return;
+  toast(event.reason.message);
+  event.preventDefault();
 });
 
 function endOutage() {
@@ -31,10 +33,13 @@ function endOutage() {
   outageBanner = null;
 }
 
+await loadDrawings();
 setUpKeys();
 connect({
   welcome({ host, display, playing, commands, pacing }) {
+    hasConnected = true;
     endOutage();
+    closeDialogs(); // they may show a change that was lost on the way
     session.pacing = pacing;
     setUpCommands(commands);
     session.isHost = host;
@@ -70,5 +75,9 @@ connect({
   },
   dropped() {
     outageBanner ??= banner("The table cannot be reached. Trying again…");
+  },
+  blocked({ text }) {
+    if (hasConnected) outageBanner?.replaceChildren(text);
+    else showTitlePage("", html("p", { role: "alert" }, text));
   },
 });

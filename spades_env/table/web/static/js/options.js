@@ -7,6 +7,7 @@ import { html, put } from "./dom.js";
 import { session, setDisplay } from "./session.js";
 
 /**
+ * A list that goes back to its old value if the change is refused.
  * @param {string[]} values
  * @param {string} value
  * @param {(value: string) => unknown} onChange
@@ -15,7 +16,15 @@ import { session, setDisplay } from "./session.js";
 export function select(values, value, onChange, attributes = {}) {
   const choices = values.map((v) => html("option", { value: v, selected: v === value }, v));
   const element = html("select", attributes, ...choices);
-  element.addEventListener("change", () => onChange(element.value));
+  element.addEventListener("change", async () => {
+    try {
+      await onChange(element.value);
+      for (const option of element.options) option.defaultSelected = option.selected;
+    } catch (error) {
+      for (const option of element.options) option.selected = option.defaultSelected;
+      throw error;
+    }
+  });
   return element;
 }
 
@@ -37,11 +46,9 @@ export async function showOptions() {
   /** @param {OptionRow} option */
   function row({ key, label, help, values, value }) {
     const set = async (/** @type {string} */ value) => {
+      if (session.isHost) await request("set_option", { key, value });
       if (key in session.display) setDisplay({ [key]: value });
-      if (!session.isHost) return;
-      await request("set_option", { key, value }).finally(async () =>
-        update(await request("options")),
-      );
+      if (session.isHost) update(await request("options"));
     };
     const [id, helpId] = [`option-${key}`, `help-${key}`];
     const element = select(values, session.display[key] ?? value, set, {

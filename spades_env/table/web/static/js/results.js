@@ -23,6 +23,8 @@ export async function showResult(page, scene, over) {
   const actions = [];
   if (scene.can.includes("review")) {
     actions.push({ label: "Review", key: "v", run: () => review(hand) });
+  }
+  if (scene.can.includes("compare")) {
     actions.push({
       label: "Compare",
       key: "c",

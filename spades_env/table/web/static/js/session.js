@@ -23,7 +23,7 @@ export const session = {
 
 export function credentials() {
   const host = localStorage.getItem("host") ?? "";
-  const seat = localStorage.getItem(`seat ${session.table}`) ?? "";
+  const seat = session.table && seatToken();
   return { host, table: session.table, seat, match: sessionStorage.getItem("match") ?? "" };
 }
 
@@ -32,9 +32,14 @@ export function keepMatch(id) {
   sessionStorage.setItem("match", id);
 }
 
-/** @param {string} token */
-export function keepSeat(token) {
-  localStorage.setItem(`seat ${session.table}`, token);
+/** This browser's secret at this table of friends. All its windows are one player. */
+function seatToken() {
+  const key = `seat ${session.table}`;
+  const bytes = [...crypto.getRandomValues(new Uint8Array(16))];
+  const token =
+    localStorage.getItem(key) ?? bytes.map((n) => n.toString(16).padStart(2, "0")).join("");
+  localStorage.setItem(key, token);
+  return token;
 }
 
 /**
