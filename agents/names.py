@@ -6,6 +6,7 @@ import re
 from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
+from threading import Event
 from typing import Any, NamedTuple
 
 from spades_env import models
@@ -33,7 +34,9 @@ _ARGUMENTS = rf"""\((?:[^()'"]|{_QUOTED}|\([^()]*\))*\)"""
 _OBJECT = r"[A-Za-z_][\w.]*:[A-Za-z_][\w.]*"
 _CMD_PREFIX = rf"cmd(?P<arguments>{_ARGUMENTS})?:"
 _PROGRAM = re.compile(rf"{_CMD_PREFIX}(?P<command>.*)", re.IGNORECASE | re.DOTALL)
-_CALLABLE = re.compile(rf"(?P<object>{_OBJECT})(?P<arguments>{_ARGUMENTS})?")
+_CALLABLE = re.compile(
+    rf"(?:(?i:python)(?P<options>{_ARGUMENTS}):)?(?P<object>{_OBJECT})(?P<arguments>{_ARGUMENTS})?"
+)
 _MODEL = re.compile(
     rf"(?P<path>.+?)(?:@(?P<module>{_OBJECT}))?(?P<search>-search(?::(?P<deals>[0-9]{{1,9}}))?)?",
     re.IGNORECASE | re.DOTALL,
@@ -41,13 +44,16 @@ _MODEL = re.compile(
 _SPLICE = re.compile(r"bids\s*=(.+?),\s*cards\s*=(.+)", re.IGNORECASE | re.DOTALL)
 
 
-def load_agent(name: str | Agent) -> Agent:
+def load_agent(name: str | Agent, *, cancel: Event | None = None) -> Agent:
     """Load an agent by name.
 
     Args:
         name: Such as "standard", "champion-search:64", "runs/first", "my_bot:move",
             "cmd:./my_program" or "easy+champion". docs/agents.md lists every form.
             An `Agent` is returned as it is.
+        cancel: For a server, which must be able to give up on a Python bot that hangs. The bot
+            then runs on other threads. Setting the event, or closing the agent, makes whatever
+            waits for the bot raise `AgentError`, this function included.
 
     Returns:
         The agent. If it may be a `cmd:`, close it or use it in a `with`.
@@ -61,7 +67,7 @@ def load_agent(name: str | Agent) -> Agent:
         raise AgentError(f"an agent's name is a short text, not {quote(name)}")
     if "\0" in name:
         raise AgentError(f"{quote(name)} is not an agent's name")
-    agent = _build(name.strip())
+    agent = _build(name.strip(), cancel)
     agent.name = name.strip()
     return agent
 
@@ -77,7 +83,7 @@ def runs_code(name: str) -> bool:
     return bool(re.search(r"cmd[:(]|:[^\W\d]", name, re.IGNORECASE))
 
 
-def _build(name: str) -> Agent:
+def _build(name: str, cancel: Event | None) -> Agent:
     if plain_name(name) in BOTS:
         return BOTS[plain_name(name)]()
     if not _PROGRAM.match(name) and _is_model(name):
@@ -85,7 +91,7 @@ def _build(name: str) -> Agent:
     if combined := _split(name):
         kind, *names = combined
         with ExitStack() as on_failure:
-            first, second = (on_failure.enter_context(load_agent(each)) for each in names)
+            first, second = (on_failure.enter_context(load_agent(n, cancel=cancel)) for n in names)
             on_failure.pop_all()
         return kind(first, second)
     if program := _PROGRAM.fullmatch(name):
@@ -95,7 +101,7 @@ def _build(name: str) -> Agent:
         return EXPERTS[plain_name(expert)](_parse_deals(deals))
     if found := _CALLABLE.fullmatch(name):
         arguments = _parse_arguments(found["arguments"]) if found["arguments"] else None
-        return load_callable(found["object"], arguments)
+        return load_callable(found["object"], arguments, _parse_arguments(found["options"]), cancel)
     path = _parse_model_name(name).path
     if "/" in path or "\\" in path or path.lower().endswith(".safetensors"):
         return _model_player(name)  # The file is missing, and loading it gives the right error.

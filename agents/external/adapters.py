@@ -8,25 +8,28 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import partial
-from threading import Lock
+from threading import Event, Lock
 from time import monotonic
 from typing import Any
 
 import numpy as np
 
-from spades_env._core.layout import Ints
+from spades_env._core.layout import Floats, Ints
 from spades_env.agents.base import Agent, AgentError, MoveError, check_inputs
 from spades_env.agents.calling import import_object, users_code
-from spades_env.agents.external.process import TIMEOUT_VARIABLE, AlreadyFailedError, Process
+from spades_env.agents.external.bot_threads import BotThreads, NoAnswerError
+from spades_env.agents.external.process import AlreadyFailedError, Process
 from spades_env.agents.external.protocol import describe, read_answer
 from spades_env.errors import SpadesError, one_of, quote, whole_number
 from spades_env.game import View, as_action, illegal_reason
 from spades_env.pickling import reduce_to_call
+from spades_env.rules import Rules
 from spades_env.views import Views
 
 Arguments = dict[str, Any] | None  # None if the name has no brackets
+_Source = tuple[str, Arguments, dict[str, Any]]  # what `load_callable` was given
 
-_DEFAULT_TIMEOUT = 10.0  # seconds for each answer
+_PROGRAM_TIMEOUT = 10.0  # seconds for each answer
 _SECONDS_TO_EXIT = 1.0
 _SECONDS_TO_EXIT_AFTER_CTRL_C = 0.1
 _MOST_PROCESSES, _LONGEST_PIPELINE = 256, 1024
@@ -37,8 +40,10 @@ class PythonBot(Agent):
 
     _useful_batch = 1
 
-    def __init__(self, function: Callable[[View], object], source: tuple[str, Arguments]) -> None:
-        self._function, self._source = function, source
+    def __init__(
+        self, function: Callable[[View], object], source: _Source, threads: BotThreads | None
+    ) -> None:
+        self._function, self._source, self._threads = function, source, threads
         self._lock = Lock()
         self._close_count = 0
 
@@ -53,14 +58,57 @@ class PythonBot(Agent):
             with _naming_failure(self, index), self._lock:
                 if self._close_count != close_count:
                     raise SpadesError("it was closed")
-                with users_code("it raised"):
-                    move = self._function(View(view._tables.copy()))
+                move = self._ask(View(view._tables.copy()))
                 actions[index] = _require_legal(view, move, as_action(move))
         return actions
 
+    def _ask(self, view: View) -> object:
+        def call() -> object:
+            with users_code("it raised"):
+                return self._function(view)
+
+        return self._threads.call(view._tables.tobytes(), call) if self._threads else call()
+
     def close(self) -> None:
-        """Make any `act` that is running on another thread stop. Later calls work as before."""
+        """Make any `act` that is running on another thread stop."""
         self._close_count += 1
+        if self._threads:
+            self._threads.close()
+
+
+class ThreadedAgent(Agent):
+    """Calls a user's own `Agent` on other threads, so that the caller can stop waiting for it."""
+
+    def __init__(self, agent: Agent, source: _Source, threads: BotThreads) -> None:
+        self._agent, self._source, self._threads = agent, source, threads
+        self._useful_batch = agent._useful_batch
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reduce_to_call(load_callable, self._source, {"name": self.name})
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        return self._ask("act", *check_inputs(views, luck))
+
+    def weigh(self, views: Views, luck: Ints) -> Floats:
+        return self._ask("weigh", *check_inputs(views, luck))
+
+    def _ask(self, method: str, views: Views, seeds: Ints) -> Any:
+        failure = f"agent {quote(self.name)} failed"
+        call = users_code(failure)(partial(getattr(self._agent, method), views, seeds))
+        try:
+            return self._threads.call((method, views._tables.tobytes(), seeds.tobytes()), call)
+        except NoAnswerError as error:
+            raise AgentError(f"{failure}: {error}") from error
+
+    def caveat(self, rules: Rules) -> str | None:
+        return self._agent.caveat(rules)
+
+    def close(self) -> None:
+        self._threads.close()
+        # The agent's own `close` may wait for a call that hangs.
+        call = users_code(f"cannot close agent {quote(self.name)}")(self._agent.close)
+        with suppress(NoAnswerError):
+            BotThreads(self._threads.bot, _SECONDS_TO_EXIT).call("close", call)
 
 
 def _needs_no_view(function: Callable[..., object], arguments: dict[str, Any]) -> bool:
@@ -73,8 +121,35 @@ def _needs_no_view(function: Callable[..., object], arguments: dict[str, Any]) -
     return True
 
 
-def load_callable(name: str, arguments: Arguments = None) -> Agent:
-    """Load a function from a view to a move, an `Agent`, or a factory that returns either."""
+def load_callable(
+    name: str,
+    arguments: Arguments = None,
+    options: dict[str, Any] | None = None,
+    cancel: Event | None = None,
+) -> Agent:
+    """Load a function from a view to a move, an `Agent`, or a factory that returns either.
+
+    `options` are those of `python(...):`, and `cancel` is as for `load_agent`. With neither a time
+    limit nor `cancel`, the bot runs on its caller's thread, which is faster.
+    """
+    source = (name, arguments, options := options or {})
+    for option in options:
+        one_of("option of python", option, ("timeout",))
+    seconds = _timeout_seconds(options, "SPADES_PYTHON_TIMEOUT")
+    if seconds is None and cancel is None:
+        bot = _build_bot(name, arguments)
+        return bot if isinstance(bot, Agent) else PythonBot(bot, source, None)
+    loading, playing = (BotThreads(repr(source), seconds, cancel) for _ in range(2))
+    try:
+        bot = loading.call("load", partial(_build_bot, name, arguments))
+    except NoAnswerError as error:
+        raise AgentError(f"cannot load {quote(name)}: {error}") from None
+    if isinstance(bot, Agent):
+        return ThreadedAgent(bot, source, playing)
+    return PythonBot(bot, source, playing)
+
+
+def _build_bot(name: str, arguments: Arguments) -> Agent | Callable[[View], object]:
     found = import_object(name)
     with users_code(f"cannot load {quote(name)}"):
         if isinstance(found, type) and (issubclass(found, Agent) or arguments is not None):
@@ -84,17 +159,19 @@ def load_callable(name: str, arguments: Arguments = None) -> Agent:
                 raise AgentError(f"{quote(name)} takes no arguments")
             is_factory = _needs_no_view(found, arguments)
             found = found(**arguments) if is_factory else partial(found, **arguments)
-    if isinstance(found, Agent):
-        return found
-    if not callable(found):
+    if not isinstance(found, Agent) and not callable(found):
         raise AgentError(f"{quote(name)} is neither a function nor an Agent")
-    return PythonBot(found, (name, arguments))
+    return found
 
 
-def _timeout_seconds(given: object) -> float:
-    name, value = "timeout", given
-    if given is None:
-        name, value = TIMEOUT_VARIABLE, os.environ.get(TIMEOUT_VARIABLE, _DEFAULT_TIMEOUT)
+def _timeout_seconds(options: dict[str, Any], variable: str) -> float | None:
+    """The option `timeout`, or else the environment's `variable`. None if neither is given."""
+    if "timeout" in options:
+        name, value = "timeout", options["timeout"]
+    elif variable in os.environ:
+        name, value = variable, os.environ[variable]
+    else:
+        return None
     with suppress(ValueError):
         if 0 < float(str(value)) <= 86_400:
             return float(str(value))
@@ -113,7 +190,7 @@ class ProgramBot(Agent):
         processes = whole_number("processes", options.get("processes", 1), 1, _MOST_PROCESSES)
         # The default is 1, because a simple bot may treat each read as one whole request.
         pipeline = whole_number("pipeline", options.get("pipeline", 1), 1, _LONGEST_PIPELINE)
-        seconds = _timeout_seconds(options.get("timeout"))
+        seconds = _timeout_seconds(options, "SPADES_CMD_TIMEOUT") or _PROGRAM_TIMEOUT
         self._source, self._useful_batch = (command, options), processes * pipeline
         self._processes: list[Process] = []
         try:

@@ -14,12 +14,12 @@ from threading import Lock, Semaphore, Thread
 from time import monotonic
 from typing import IO
 
+from spades_env import watchdog
 from spades_env.agents.external.protocol import read_lines
 from spades_env.errors import SpadesError
 
-TIMEOUT_VARIABLE = "SPADES_CMD_TIMEOUT"
-_FIRST_ANSWER_FACTOR = 6  # the first answer may take longer, while the program starts
-_POLL_SECONDS = 0.05  # on Windows, only a timed wait can be interrupted
+FIRST_ANSWER_FACTOR = 6  # the first answer may take longer, while the bot starts
+POLL_SECONDS = 0.05  # on Windows, only a timed wait can be interrupted
 
 
 class AlreadyFailedError(Exception):
@@ -36,6 +36,7 @@ def _kill(child: subprocess.Popen[bytes]) -> None:
     if sys.platform != "win32":
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)
+    watchdog.remove_group(child.pid)
     child.kill()
     child.wait()
 
@@ -46,8 +47,9 @@ class Process:
     def __init__(self, command: str, seconds: float, pipeline: int) -> None:
         line, pipe = command_line(command, sys.platform), subprocess.PIPE
         self._child = subprocess.Popen(line, stdin=pipe, stdout=pipe, start_new_session=True)
+        watchdog.add_group(self._child.pid)
         self._kill = weakref.finalize(self, _kill, self._child)  # also runs as Python exits
-        self._seconds, self._timeout = seconds, _FIRST_ANSWER_FACTOR * seconds
+        self._seconds, self._timeout = seconds, FIRST_ANSWER_FACTOR * seconds
         self._lock, self._pipeline_slots = Lock(), Semaphore(pipeline)
         self._awaited: deque[Future[bytes]] = deque()
         self._waiting_since = monotonic()
@@ -74,11 +76,11 @@ class Process:
         return answer
 
     def receive(self, answer: Future[bytes]) -> bytes:
-        while not wait([answer], _POLL_SECONDS).done:
+        while not wait([answer], POLL_SECONDS).done:
             if monotonic() - self._waiting_since > self._timeout:
                 self._fail(
                     f"it gave no answer in {self._timeout:g} seconds (does it flush each line? "
-                    f"{TIMEOUT_VARIABLE} allows more time)"
+                    "cmd(timeout=SECONDS): allows more time)"
                 )
         return answer.result(0)
 

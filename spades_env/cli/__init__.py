@@ -14,6 +14,7 @@ from importlib import import_module
 from importlib.metadata import version
 from threading import current_thread, main_thread
 
+from spades_env import watchdog
 from spades_env.errors import SpadesError, printable, unknown
 
 # Each command's module in this package, and its line in `spades --help`.
@@ -129,6 +130,8 @@ def _close_stdout() -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command line, by default this process's, and return the exit status."""
+    if arguments is None:
+        watchdog.start()
     status = _run_for_status(sys.argv[1:] if arguments is None else arguments)
     if arguments is None:
         atexit.register(_close_stdout)  # registered last, so it runs before any bot's handler

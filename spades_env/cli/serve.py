@@ -1,8 +1,8 @@
 """`spades serve`."""
 
 import json
+import os
 import sys
-from contextlib import ExitStack
 
 from spades_env.cli.output import stdout_to_stderr
 
@@ -19,11 +19,9 @@ def main(agent: str, /, *, seed: int = 0) -> None:
     from spades_env.game_start import check_seed
 
     seed = check_seed(seed)
-    with ExitStack() as stack:
-        with stdout_to_stderr():
-            loaded = load_agent(agent)
-        stack.callback(stdout_to_stderr()(loaded.close))
+    # A bot may print between requests too, from a thread of its own or after its time is up. So
+    # standard output stays redirected, and the answers go to a duplicate of it.
+    with os.fdopen(os.dup(1), "wb") as answers, stdout_to_stderr(), load_agent(agent) as loaded:
         for line in read_lines(sys.stdin.buffer):
-            with stdout_to_stderr():
-                reply = answer(loaded, line, seed)
-            print(json.dumps(reply), flush=True)
+            answers.write(json.dumps(answer(loaded, line, seed)).encode() + b"\n")
+            answers.flush()
