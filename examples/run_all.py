@@ -17,6 +17,7 @@ SCRIPTS = (
     "rllib_ppo.py",
     "batch_self_play.py",
     "maskable_ppo.py",
+    "torchrl_four_seats.py",
     "torchrl_ppo.py",
     "tianshou_dqn.py",
 )

@@ -1,25 +1,14 @@
-"""TorchRL: a rollout of the PettingZoo environment, then PPO on the Gymnasium vector one."""
+"""TorchRL: PPO on the Gymnasium vector environment."""
 
 import gymnasium
 import torch
 from tensordict.nn import TensorDictModule, TensorDictSequential
-from torchrl.envs import GymWrapper, PettingZooWrapper, check_env_specs
+from torchrl.envs import GymWrapper
 from torchrl.modules import MLP, MaskedCategorical, ProbabilisticActor, ValueOperator
 from torchrl.objectives import ClipPPOLoss
 from torchrl.objectives.value import GAE
 
-import spades_env
-
-
-def roll_out_four_seats() -> None:
-    env = PettingZooWrapper(
-        spades_env.env(episode="hand"), use_mask=True, return_state=True, seed=0
-    )
-    check_env_specs(env)
-    hand = env.rollout(100)
-    print(
-        f"a random hand of {len(hand)} moves paid {hand['next', 'player_0', 'reward'].sum():+.0f}"
-    )
+import spades_env  # noqa: F401  (it registers Spades-v0)
 
 
 def train_one_seat() -> None:
@@ -56,5 +45,4 @@ def train_one_seat() -> None:
 
 if __name__ == "__main__":
     torch.manual_seed(0)
-    roll_out_four_seats()
     train_one_seat()

@@ -17,7 +17,7 @@ from pettingzoo import AECEnv, ParallelEnv
 
 from spades_env._core.episodes import POINTS
 from spades_env._core.layout import Floats
-from spades_env.cards import ACTIONS
+from spades_env.cards import ACTIONS, LOOK
 from spades_env.episode import EpisodeSettings, Illegal, Options, Reward, RulesLike, side_info
 from spades_env.errors import IllegalActionError, SpadesError, quote, unknown
 from spades_env.game import Episode, Game, as_action
@@ -72,8 +72,9 @@ class SpadesEnv(Picklable, AECEnv):
         self._forfeit_reward = self._settings.forfeit_reward(illegal)
         self.render_mode = check_render_mode(render_mode)
         self.possible_agents = list(AGENTS)
-        self.observation_spaces = dict.fromkeys(AGENTS, observation_space(all_rules))
-        self.action_spaces = dict.fromkeys(AGENTS, spaces.Discrete(ACTIONS))
+        # A space holds a random generator, so each seat has its own to seed.
+        self.observation_spaces = {agent: observation_space(all_rules) for agent in AGENTS}
+        self.action_spaces = {agent: spaces.Discrete(ACTIONS) for agent in AGENTS}
         self.state_space = state_space(all_rules)
         self._game: Game | None = None
 
@@ -220,12 +221,35 @@ def _seat_of(agent: str) -> int:
         raise unknown("agent", agent, AGENTS) from None
 
 
+class _ParallelInfo(dict[str, Any]):
+    """An info in which `active_agent` can be looked up, but is not one of the items.
+
+    That key is PettingZoo's convention and its value is text, while TorchRL's wrapper makes a
+    tensor of every item.
+    """
+
+    def __missing__(self, key: str) -> str:
+        if key != "active_agent":
+            raise KeyError(key)
+        return AGENTS[self["active_seat"]]
+
+    def __contains__(self, key: object) -> bool:
+        return key == "active_agent" or super().__contains__(key)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def copy(self) -> "_ParallelInfo":
+        return _ParallelInfo(self)
+
+
 class ParallelSpadesEnv(Picklable, ParallelEnv):
     """The parallel environment, for trainers that take no other. It has the arguments of `env`.
 
     Every seat observes at each step, but only the action of the seat to move is read. Each info
-    names that seat as `active_agent`, and the other seats' masks are all zero. PettingZoo's tests
-    step unmasked actions here, so by default an illegal action forfeits the episode.
+    has that seat's number as `active_seat`, and its name as `active_agent`. The other seats' masks
+    allow only action 68, which does nothing for them. PettingZoo's tests step unmasked actions
+    here, so by default an illegal action forfeits the episode.
     """
 
     metadata = SpadesEnv.metadata | {"is_parallelizable": True}
@@ -281,11 +305,16 @@ class ParallelSpadesEnv(Picklable, ParallelEnv):
         return self._aec.render()
 
     def _observations(self) -> dict[str, Observation]:
-        return {agent: self._aec.observe(agent) for agent in self.possible_agents}
+        observations = {agent: self._aec.observe(agent) for agent in self.possible_agents}
+        for agent in self.agents:
+            # A trainer samples an action for every live agent, and cannot from an empty mask.
+            if agent != self._aec.agent_selection:
+                observations[agent]["action_mask"][LOOK] = 1
+        return observations
 
     def _infos(self) -> ByAgent:
-        active = {"active_agent": self._aec.agent_selection}
-        return {agent: info | active for agent, info in self._aec.infos.items()}
+        active = {"active_seat": _SEATS[self._aec.agent_selection]}
+        return {agent: _ParallelInfo(info | active) for agent, info in self._aec.infos.items()}
 
 
 env = raw_env = SpadesEnv

@@ -1,5 +1,7 @@
 """PettingZoo's parallel form, forfeits, and its order of calls."""
 
+import copy
+
 import numpy as np
 import pettingzoo
 import pytest
@@ -33,11 +35,10 @@ def test_the_parallel_form_plays_as_the_other_and_reads_only_the_movers_action()
     while both.agents:
         mover = turns.agent_selection
         assert {info["active_agent"] for info in infos.values()} == {mover}
-        assert [agent for agent in both.agents if observations[agent]["action_mask"].any()] == [
-            mover
-        ]
         for agent, seen in observations.items():
             assert np.array_equal(seen["observation"], turns.observe(agent)["observation"])
+            allowed = turns.game.legal_actions if agent == mover else [68]
+            assert seen["action_mask"].nonzero()[0].tolist() == allowed
         action = observations[mover]["action_mask"].argmax()
         observations, *outcome, infos = both.step(dict.fromkeys(both.agents, 999) | {mover: action})
         turns.step(action)
@@ -75,3 +76,22 @@ def test_a_loop_that_never_steps_is_stopped_as_pettingzoo_stops_it(wrap):
     table.reset(seed=0)
     with pytest.raises(AssertionError, match=r"step\(\) or reset\(\)"):
         list(table.agent_iter(10))
+
+
+def test_an_infos_items_are_numbers_and_the_active_agent_can_be_looked_up():
+    _, infos = parallel_env().reset(seed=0, options={"dealer": 1})
+    first = infos["player_0"]
+    for info in (*infos.values(), first.copy(), copy.deepcopy(first)):
+        assert all(type(value) is int for value in info.values())
+        assert "active_agent" in info
+        assert info["active_agent"] == info.get("active_agent") == "player_2"
+        assert (info["active_seat"], info.get("other", 7), "other" in info) == (2, 7, False)
+
+
+def test_seeding_one_seats_space_leaves_the_others_alone():
+    def sample(other_seed):
+        table = env()
+        table.action_space("player_0").seed(1), table.action_space("player_1").seed(other_seed)
+        return [table.action_space("player_0").sample() for _ in range(9)]
+
+    assert sample(2) == sample(3)
