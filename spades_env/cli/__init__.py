@@ -10,6 +10,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import wraps
 from importlib import import_module
 from importlib.metadata import version
 from threading import current_thread, main_thread
@@ -67,6 +68,9 @@ def _run(arguments: list[str]) -> None:
     module = import_module(f"spades_env.cli.{_COMMANDS[command][0]}")
     if command == "bench":  # it has no `main` of its own, and hands over to a benchmark's
         command, module, flags = module.select_benchmark(flags)
+    if (escaped := [printable(flag) for flag in flags]) != flags:
+        # tyro's errors repeat the flags as they are, so let it find any mistake in escaped ones.
+        tyro.cli(wraps(module.main)(lambda *_, **__: None), prog=f"spades {command}", args=escaped)
     # Our matrix products are small. On a busy machine, BLAS's threads only wait for each other.
     with threadpool_limits(1, "blas"):
         tyro.cli(module.main, prog=f"spades {command}", args=flags)
