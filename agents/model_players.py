@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from spades_env._core.layout import Floats, Ints
-from spades_env.agents.base import Agent, check_inputs
+from spades_env.agents.base import Agent, AgentError, check_inputs
 from spades_env.agents.distinct import NOT_FORCED, actions_of, forced_moves
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.network import Network, adapted, best_moves
@@ -72,7 +72,7 @@ class SearchPlayer(NetworkPlayer):
     """`champion-search`, or any model with `-search`: makes the move that the search finds best.
 
     Attributes:
-        deals: The most deals that one move may draw.
+        deals: The most deals that one move may draw. If it is None, `params.budget` says.
         params: The search's other settings. Assign to it to try different ones.
     """
 
@@ -80,11 +80,14 @@ class SearchPlayer(NetworkPlayer):
 
     def __init__(self, model: Model, deals: int | None = None) -> None:
         super().__init__(model)
-        self.deals = deals or self.params.budget
+        self.deals = deals
 
     def act(self, views: Views, luck: Ints) -> Ints:
         views, seeds = check_inputs(views, luck)
-        tables, params = views._tables, replace(self.params, budget=self.deals)
+        budget = self.deals or self.params.budget
+        if self.params.budget not in (budget, SearchParams.budget):
+            raise AgentError(f"{self.name} already sets the deals: leave budget out of its params")
+        tables, params = views._tables, replace(self.params, budget=budget)
         moves = forced_moves(tables)
         for row in np.flatnonzero(moves == NOT_FORCED):
             result = search(self.network, View(tables.take([row])), params, seed=int(seeds[row]))

@@ -63,6 +63,11 @@ def load_agent(name: str | Agent, *, cancel: Event | None = None) -> Agent:
     """
     if isinstance(name, Agent):
         return name
+    if callable(name):
+        raise AgentError(
+            f"{quote(name)} is not an agent: name a function as 'module:function', or pass an "
+            "instance of a subclass of Agent"
+        )
     if not isinstance(name, str) or not name.strip() or len(name) > _LONGEST_NAME:
         raise AgentError(f"an agent's name is a short text, not {quote(name)}")
     if "\0" in name:
@@ -105,6 +110,8 @@ def _build(name: str, cancel: Event | None) -> Agent:
     path = _parse_model_name(name).path
     if "/" in path or "\\" in path or path.lower().endswith(".safetensors"):
         return _model_player(name)  # The file is missing, and loading it gives the right error.
+    if plain_name(path) in BOTS:
+        raise AgentError(f"{quote(path)} is not a model, so it takes no {quote(name[len(path) :])}")
     raise AgentError(str(unknown("agent", path, NAMES)))
 
 
@@ -174,6 +181,8 @@ def _split(name: str) -> tuple[type[Combined], str, str] | None:
     if "+" in masked:
         return Partnership, name[: masked.index("+")], name[masked.index("+") + 1 :]
     if splice := _SPLICE.fullmatch(masked):
+        if _SPLICE.fullmatch(splice[2].strip()):
+            raise AgentError(f"{quote(name)} gives bids= and cards= twice")
         return Spliced, name[slice(*splice.span(1))], name[slice(*splice.span(2))]
     return None
 
@@ -212,11 +221,15 @@ def _parse_arguments(text: str | None) -> dict[str, Any]:
         call = ast.parse(f"call{text or '()'}", mode="eval").body
         if not isinstance(call, ast.Call) or call.args or not all(k.arg for k in call.keywords):
             raise ValueError
-        return {str(keyword.arg): _literal(keyword.value) for keyword in call.keywords}
+        values = {str(keyword.arg): _literal(keyword.value) for keyword in call.keywords}
     except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
         raise AgentError(
             f"write arguments as (name=value, ...), with text in quotes, not {quote(text)}"
         ) from None
+    names = [keyword.arg for keyword in call.keywords]
+    if twice := [name for name in values if names.count(name) > 1]:
+        raise AgentError(f"the argument {quote(twice[0])} is given twice")
+    return values
 
 
 def _literal(node: ast.expr) -> object:

@@ -225,7 +225,7 @@ class Batch(Picklable):
             The `Step` for the new positions.
 
         Raises:
-            SpadesError: There are not n games in progress, or a seed is invalid.
+            SpadesError: There are not n games in progress, or a seed is invalid or has no view.
         """
         tables = _tables_of(games, self._size)
         rows = np.flatnonzero(tables["viewer"] != NOBODY)
@@ -236,6 +236,8 @@ class Batch(Picklable):
             seats = views["viewer"].astype(np.int64)
             deal_unseen(views, seats, table_seeds(seed, self._size)[rows])
             tables[rows] = views
+        elif seed is not None:
+            raise SpadesError("seed deals only views: to deal games again, call redeal after load")
         return self._adopt(tables, int(tables["seed"][0]))
 
     def redeal(self, seats: ArrayLike | None = None, seed: Seeds = None) -> Step:

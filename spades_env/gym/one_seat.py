@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from spades_env._core.layout import copy_tables
 from spades_env.agents import Agent, load_agent
+from spades_env.agents.base import Partnership
 from spades_env.agents.calling import let_move
 from spades_env.cards import ACTIONS
 from spades_env.episode import EpisodeSettings, Illegal, Options, Reward, RulesLike, side_info
@@ -36,6 +37,8 @@ class OtherSeats(Picklable):
             on_failure.callback(self.close)
             self.opponents = self._load(opponents)
             self.partner = self.opponents if partner is None else self._load(partner)
+            if partner is not None and isinstance(self.partner, Partnership):
+                raise SpadesError(f"partner is one seat, but {quote(self.partner.name)} is two")
             on_failure.pop_all()
 
     def _load(self, name: str | Agent) -> Agent:

@@ -84,9 +84,11 @@ class OneSeatVectorEnv(Picklable, VectorEnv[Observation, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         all_rules: bool = False,
         max_episode_steps: int | None = None,
-        disable_env_checker: bool | None = None,  # `make_vec` may pass it; unused
+        disable_env_checker: bool | None = None,  # so that the arguments of `make` work here too
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_TABLES)
+        if disable_env_checker not in (None, True):
+            raise SpadesError('disable_env_checker=False needs vectorization_mode="sync"')
         self._settings = EpisodeSettings.checked(rules, episode, reward, all_rules)
         if not _collects_frames(render_mode):
             check_render_mode(render_mode)

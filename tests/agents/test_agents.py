@@ -2,6 +2,7 @@
 
 import random
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -190,6 +191,15 @@ def test_names_as_people_type_them(typed, same):
         ("cmd(proceses=2):cat", "did you mean 'processes'"),
         ("cmd(pipeline=0):cat", "pipeline must be"),
         ("cmd(timeout=never):cat", "timeout must be"),
+        ("cmd(timeout=none):cat", "timeout must be"),
+        ("cmd(timeout=1,timeout=2):cat", "'timeout' is given twice"),
+        ("json:dumps(indent=1,indent=2)", "'indent' is given twice"),
+        ("python(timeot=1):json:dumps", "did you mean 'timeout'"),
+        ("python(timeout=0):json:dumps", "timeout must be"),
+        ("bids=easy,cards=bids=random,cards=noisy", "bids= and cards= twice"),
+        ("random-search", "'random' is not a model, so it takes no '-search'"),
+        ("easy:30", "unknown agent 'easy:30'"),
+        ("champion:8", "unknown agent 'champion:8'"),
         ("a\0b/c", "not an agent"),
     ],
     ids=lambda value: repr(value[:20]),
@@ -197,3 +207,20 @@ def test_names_as_people_type_them(typed, same):
 def test_a_bad_name_is_explained(name, message):
     with pytest.raises(SpadesError, match=message):
         load_agent(name)
+
+
+def test_a_function_in_place_of_a_name_is_told_how_to_name_it():
+    with pytest.raises(AgentError, match="module:function"):
+        load_agent(lambda view: 0)
+
+
+def test_a_budget_in_a_searchs_params_is_used_or_refused(monkeypatch):
+    def search(network, view, params, seed):
+        raise LookupError(f"a budget of {params.budget}")
+
+    monkeypatch.setattr("spades_env.agents.model_players.search", search)
+    for name, outcome in (("champion-search", "budget of 7"), ("champion-search:4", "already")):
+        agent = load_agent(name)
+        agent.params = replace(agent.params, budget=7)
+        with pytest.raises((LookupError, AgentError), match=outcome):
+            agent.choose(Game(seed=1).view())

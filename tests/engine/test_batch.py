@@ -204,6 +204,7 @@ def finished():
         (lambda batch: batch.restore(batch), "snapshot"),
         (lambda batch: batch.load([Game(), Game(), finished()]), r"games\[2\]"),
         (lambda batch: batch.load([finished().view()] * 3), r"games\[0\]"),
+        (lambda batch: batch.load([Game()] * 3, seed=1), "seed deals only views"),
         (lambda batch: batch.ask("standard"), "load_agent"),
     ],
 )

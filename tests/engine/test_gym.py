@@ -208,6 +208,7 @@ def test_a_copy_made_mid_game_steps_as_the_original(clone):
     [
         ({"opponents": "standart"}, "did you mean 'standard'"),
         ({"partner": 3}, "name"),
+        ({"partner": "easy+noisy"}, "partner is one seat"),
         ({"seat": 4}, "seat"),
         ({"illegal": "ignore"}, "unknown illegal"),
         ({"num_envs": 0}, "num_envs"),
@@ -246,3 +247,9 @@ def test_after_an_agent_fails_the_learner_cannot_move_in_its_place():
             env.step(action)
         with pytest.raises(SpadesError, match="reset"):
             env.step(action)
+
+
+def test_the_vector_form_refuses_a_checker_that_it_would_not_run():
+    gymnasium.make_vec("Spades-v0", 2, disable_env_checker=True)
+    with pytest.raises(SpadesError, match="disable_env_checker"):
+        gymnasium.make_vec("Spades-v0", 2, disable_env_checker=False)

@@ -67,7 +67,7 @@ def test_a_batch_loads_views_as_their_sampled_games(games, seed):
     states = []
     for loaded in (samples, views, Views.of(views), [samples[0], *views[1:]]):
         batch = Batch(len(views))
-        batch.load(loaded, listed)
+        batch.load(loaded, None if loaded is samples else listed)
         states.append(batch.snapshot()._tables.tobytes())
     assert len(set(states)) == 1
 
