@@ -10,10 +10,12 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import wraps
 from importlib import import_module
 from importlib.metadata import version
 from threading import current_thread, main_thread
 
+from spades_env import watchdog
 from spades_env.errors import SpadesError, printable, unknown
 
 # Each command's module in this package, and its line in `spades --help`.
@@ -66,6 +68,9 @@ def _run(arguments: list[str]) -> None:
     module = import_module(f"spades_env.cli.{_COMMANDS[command][0]}")
     if command == "bench":  # it has no `main` of its own, and hands over to a benchmark's
         command, module, flags = module.select_benchmark(flags)
+    if (escaped := [printable(flag) for flag in flags]) != flags:
+        # tyro's errors repeat the flags as they are, so let it find any mistake in escaped ones.
+        tyro.cli(wraps(module.main)(lambda *_, **__: None), prog=f"spades {command}", args=escaped)
     # Our matrix products are small. On a busy machine, BLAS's threads only wait for each other.
     with threadpool_limits(1, "blas"):
         tyro.cli(module.main, prog=f"spades {command}", args=flags)
@@ -129,6 +134,8 @@ def _close_stdout() -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command line, by default this process's, and return the exit status."""
+    if arguments is None:
+        watchdog.start()
     status = _run_for_status(sys.argv[1:] if arguments is None else arguments)
     if arguments is None:
         atexit.register(_close_stdout)  # registered last, so it runs before any bot's handler
