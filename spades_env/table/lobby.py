@@ -55,11 +55,14 @@ def daily_seed(day: str) -> int:
 
 
 class Lobby:
-    """One terminal, or one room of the browser table. It has at most one session open."""
+    """One terminal, or one room of the browser table. It has at most one session open.
 
-    def __init__(self, profile: Profile) -> None:
+    A room outlives its pages, so it asks for `cancellable_bots`: see `AgentPool`.
+    """
+
+    def __init__(self, profile: Profile, *, cancellable_bots: bool = False) -> None:
         self.profile, self.notices = profile, profile.notices
-        self.agents = profile.agents.for_one_table()
+        self.agents = profile.agents.for_one_table(cancellable_bots)
         self.session: Session | None = None
 
     def __enter__(self) -> Self:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from threading import RLock
+from threading import Event, RLock
 from typing import Self
 
 import platformdirs
@@ -37,17 +37,22 @@ class AgentPool:
     Args:
         trusted: The names that the command line gave. No other name may run code.
         shared: Another pool, which loads every agent that runs no code of the user's.
+        cancellable: Run Python bots on threads of their own, so that `stop_programs` frees whoever
+            is waiting for one that hangs.
     """
 
-    def __init__(self, trusted: Iterable[str], shared: "AgentPool | None" = None) -> None:
+    def __init__(
+        self, trusted: Iterable[str], shared: "AgentPool | None" = None, cancellable: bool = False
+    ) -> None:
         self._trusted, self._shared = set(trusted), shared
+        self._cancel = Event() if cancellable else None
         self._agents: dict[str, Agent] = {}
         self._judges: dict[str, Judge] = {}
         self._lock = RLock()
 
-    def for_one_table(self) -> "AgentPool":
+    def for_one_table(self, cancellable: bool) -> "AgentPool":
         """A pool that starts its own outside programs, so that a stalled one holds up one table."""
-        return AgentPool(self._trusted, self)
+        return AgentPool(self._trusted, self, cancellable)
 
     def agent(self, name: str) -> Agent:
         if self._shared and not runs_code(name):
@@ -59,7 +64,7 @@ class AgentPool:
                         f"{quote(name)} is a program, and runs only if you name it on the "
                         "command line"
                     )
-                self._agents[name] = load_agent(name)
+                self._agents[name] = load_agent(name, cancel=self._cancel)
             return self._agents[name]
 
     def judge(self, name: str) -> Judge:
@@ -72,7 +77,10 @@ class AgentPool:
 
     def stop_programs(self) -> None:
         """End the outside programs. Each starts afresh when it is next needed."""
+        if self._cancel:
+            self._cancel.set()  # first, because a bot that hangs as it loads holds the lock
         with self._lock:
+            self._cancel = self._cancel and Event()
             for name in [name for name in self._agents if runs_code(name)]:
                 self._judges.pop(name, None)
                 self._agents.pop(name).close()

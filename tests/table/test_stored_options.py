@@ -8,6 +8,7 @@ from spades_env.table.options import Preferences
 from spades_env.table.profile import Profile
 from tests.support import rules_strategy
 from tests.table.support import (
+    BOTS,
     new_match,
     open_lobby,
     seated,
@@ -55,3 +56,18 @@ def test_a_program_in_a_stored_match_runs_only_if_it_is_named_again(tmp_path, mo
     assert not (tmp_path / "planted.py.ran").exists()
     with open_lobby(opponents="planted:act") as lobby:
         assert lobby.resume_newest().match.opponent == "planted:act"
+
+
+@pytest.mark.parametrize("how", [["--continue"], ["--mode", "career"], ["--mode", "guided"]])
+@pytest.mark.parametrize("flag", ["--opponents", "--partner"])
+def test_a_flag_that_the_match_cannot_follow_is_refused_by_name(spades, how, flag):
+    seated(Game("classic", 1), "career")
+    status, told = spades("play", *how, flag, "easy", "--coach", "standard")
+    assert (status, f"{flag} cannot change" in told, len(stored_matches())) == (2, True, 1)
+    assert spades("play", *how, flag, "Medium", "--coach", "standard")[0] == 0
+
+
+def test_rules_that_a_running_career_match_lacks_are_refused(spades):
+    seated(Game("whiz", 1), "career")
+    assert "--rules cannot" in spades("play", *BOTS, "--mode", "career", "--rules", "jokers")[1]
+    assert spades("play", *BOTS, "--mode", "career", "--rules", "whiz")[0] == 0

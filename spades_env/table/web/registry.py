@@ -135,6 +135,8 @@ class RoomRegistry:
     def close(self) -> None:
         self._closed.set()
         self._syncing.join()
+        for room in self._rooms():
+            room.lobby.close()  # its own thread may be waiting for a bot to load
         wait([room.worker.run(room.close) for room in self._rooms()])
 
     def _friends_room(self, token: str) -> FriendsRoom:
@@ -152,5 +154,6 @@ class RoomRegistry:
 
     def _keep_in_sync(self) -> None:
         while not self._closed.wait(_SYNC_SECONDS):
-            wait([room.worker.run(room.sync) for room in self._rooms()])
+            for room in self._rooms():
+                room.sync_soon()
             self._profile.retry_unsaved()  # also for a match whose pages have all closed

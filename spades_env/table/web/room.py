@@ -86,13 +86,14 @@ class Worker:
 
 
 class Room(ABC):
-    """Only its worker's thread may call its methods.
+    """Only its worker's thread may call its methods, apart from `sync_soon`.
 
     It has a session only while a page is open. The first page to arrive opens one from the store.
     """
 
     def __init__(self, profile: Profile, limits: Limits) -> None:
-        self.lobby, self.profile, self.limits = Lobby(profile), profile, limits
+        self.profile, self.limits = profile, limits
+        self.lobby = Lobby(profile, cancellable_bots=True)
         self.clients: list[Client] = []
         self.worker = Worker(self._send_notices)
         # A request that changes the match must quote this, which is renewed after each change.
@@ -101,6 +102,7 @@ class Room(ABC):
         self.failure: str | None = None  # why the agent whose turn it is has failed
         self._steps: Iterator[BackgroundJob | PendingEvent] | None = None
         self._slow_replies = 0
+        self._syncing: Future[None] | None = None
 
     @abstractmethod
     def open_session(self, hello: Hello) -> None:
@@ -253,6 +255,11 @@ class Room(ABC):
             )
         if self.lobby.session and self.lobby.session.sync():
             self.play_on()
+
+    def sync_soon(self) -> None:
+        """For another thread. It does not wait, so a busy room holds up no other."""
+        if self._syncing is None or self._syncing.done():
+            self._syncing = self.worker.run(self.sync)
 
     def show_match(self, client: Client) -> None:
         """Show one page the match as it stands."""

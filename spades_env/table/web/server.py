@@ -70,6 +70,12 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+class _Uvicorn(uvicorn.Server):
+    def handle_exit(self, sig: int, frame: object) -> None:
+        """uvicorn's own handler raises the signal again, which would count as a second one."""
+        self.should_exit = True
+
+
 class WebServer:
     """The browser table. It listens as soon as it is made, and answers once `serve` is called."""
 
@@ -103,7 +109,7 @@ class WebServer:
             log_level="error",
             timeout_graceful_shutdown=2,
         )
-        self._server = uvicorn.Server(config)
+        self._server = _Uvicorn(config)
 
     def __enter__(self) -> Self:
         return self

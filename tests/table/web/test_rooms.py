@@ -3,19 +3,21 @@
 import re
 import subprocess
 import sys
+import threading
 from http.client import HTTPConnection
 from threading import Event
 
 import pytest
 
+from spades_env import Game
 from spades_env.agents.base import AgentError
 from spades_env.agents.names import load_agent
 from spades_env.table import profile
 from spades_env.table.lobby import Lobby
 from spades_env.table.profile import Profile
 from spades_env.table.web.friends import FriendsRoom
-from tests.table.support import full_disk, stored_matches
-from tests.table.web.support import QUICK, TIMEOUT, Refused, last_choice, play
+from tests.table.support import full_disk, new_match, stored_matches
+from tests.table.web.support import QUICK, TIMEOUT, Refused, last_choice, play, polling
 
 
 def third_trick(scene):
@@ -146,7 +148,9 @@ def test_a_flag_never_reseats_a_running_match(serve):
 
 def test_a_page_load_loads_no_agent_again(serve, monkeypatch):
     loaded = []
-    monkeypatch.setattr(profile, "load_agent", lambda name: loaded.append(name) or load_agent(name))
+    monkeypatch.setattr(
+        profile, "load_agent", lambda name, **_: loaded.append(name) or load_agent(name)
+    )
     server = serve()
     for _ in range(3):
         with server.host() as you:
@@ -312,6 +316,35 @@ def test_a_thinking_bot_holds_up_no_other_table_nor_a_question_at_its_own(serve,
     assert server.record().players[0] == "Ben"
     release.set()
     assert ann.settle()["choices"]
+
+
+HUNG, RELEASE = Event(), Event()
+
+
+def hanging_bot(view):
+    HUNG.set()
+    RELEASE.wait(TIMEOUT)
+    return view.legal_actions[0]
+
+
+def test_reloading_a_page_leaves_no_thread_behind_while_a_python_bot_hangs(serve):
+    def threads(*names):
+        return sum(thread.name in names for thread in threading.enumerate())
+
+    name = f"{__name__}:hanging_bot"
+    with Lobby(Profile(QUICK | {"opponents": name})) as terminal:
+        terminal.profile.matches.add(new_match(Game(seed=1, dealer=0), agent=name))
+    server = serve({"opponents": name})
+    try:
+        for _ in range(5):
+            with server.host() as you:
+                assert HUNG.wait(TIMEOUT)
+                assert you.ask("page", name="rules")["blocks"]
+            next(_ for _ in polling() if not threads("background"))
+        assert threads("python-bot") == 1
+    finally:
+        RELEASE.set()
+    assert server.host().settle()["choices"]
 
 
 def test_a_failed_bot_can_be_tried_again_and_only_the_host_learns_why(serve, monkeypatch):
