@@ -13,7 +13,7 @@ import pettingzoo
 
 from spades_env.cards import action_name
 from spades_env.errors import IllegalActionError, SpadesError
-from spades_env.migrations.pickles import open_old_paths as _open_old_paths
+from spades_env.migrations.pickles import install_old_module_finder as _install_old_module_finder
 from spades_env.pickling import from_state
 from spades_env.rules import Rules
 
@@ -57,7 +57,7 @@ _PACKAGE = Path(__file__).parent
 if not (_PACKAGE / "agents").is_dir():
     __path__.append(str(_PACKAGE.parent))
 
-_open_old_paths()
+_install_old_module_finder()
 
 # The version in these ids changes when an observation, a reward or a deal does.
 GYMNASIUM_ID = "Spades-v0"

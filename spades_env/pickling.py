@@ -1,8 +1,8 @@
 """How our objects are pickled and copied: as a call of `from_state(kind, version, state)`.
 
-`KINDS` is the whole format, so a class can move and an attribute can be renamed without changing a
-pickle. To change what a state holds, raise `VERSION` and convert the older states in
-`migrations/pickles.py`.
+A state holds the attributes that `KINDS` lists and, for a dataclass, its fields. A class can move,
+and an attribute or a field can be renamed, by editing `KINDS` alone. To change what a state holds,
+raise `VERSION` and convert the older states in `migrations/pickles.py`.
 
 Every layer imports this module, so it finds the rest of the package by name, when it is needed.
 """
@@ -17,8 +17,9 @@ State = dict[str, Any]
 
 VERSION = 1
 
-# For each kind: what builds it, and then the attributes that its state holds, apart from a
-# dataclass's fields. `_seed` is stored as "seed". If it is renamed, write `seed=_new_name`.
+# For each kind, separated by spaces: the `module:name` that builds it, and then its attributes. An
+# attribute's key in the state is its name without the underscore. When you rename an attribute or
+# a field, keep its key by listing it here as `key=new_name`, like `tables=_maybe_tables`.
 _ENV = "render_mode _settings _forfeit_reward"
 _SEAT_SPACES = "possible_agents agents observation_spaces action_spaces state_space"
 _GYMNASIUM = "metadata spec observation_space action_space _np_random _np_random_seed"

@@ -31,7 +31,7 @@ def main(
     with Profile() as profile, safe_streams(profile.notices):
         if folder.resolve() in (profile.folder.resolve() / name for name in _OWN_FOLDERS):
             raise SpadesError(f"{folder} is one of the table's own folders: name another")
-        if not profile.database.has_read_file:
+        if profile.database.is_stand_in:
             raise SpadesError(f"nothing was exported: {profile.database.in_memory_because}")
         if profile.matches.is_empty():
             raise SpadesError(f"there is no match to export in {profile.folder}")

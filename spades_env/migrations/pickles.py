@@ -102,7 +102,7 @@ class _OldModules(MetaPathFinder, Loader):
         """A module that is gone has no code to run."""
 
 
-def open_old_paths() -> None:
+def install_old_module_finder() -> None:
     """Install the finder first in line, so that it also sees the modules that still exist."""
     sys.meta_path.insert(0, _OldModules())
 

@@ -1,13 +1,14 @@
 """Importing the files in which releases 0.1 and 0.2 kept the table's state.
 
 It runs in the transaction that creates a database, and only reads the files. One that cannot be
-read is named in a notice, and is tried again once it has changed. The same code rebuilds a lost
-database, from those files and from the records that have been written since.
+read is named in a notice. It is then *pending*, as is one that is missing, and is imported at the
+first start after it has changed or appeared. The same code rebuilds a lost database, from those
+files and from the records that have been written since.
 """
 
 import os
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
@@ -37,6 +38,7 @@ from spades_env.table.store.logbook import HandTotals, Logbook
 from spades_env.table.store.matches import MatchStore
 from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore, Seating
 from spades_env.validation import Bool, Int, Number, split_version, validate
+from spades_env.wording import sentence
 
 T = TypeVar("T")
 Small = Annotated[Int, Field(ge=0, le=2**31)]
@@ -50,6 +52,7 @@ _SIZE_LIMIT = 64 << 20
 _ALL_COUNTED = -1  # in career.json's `counted`: every hand of the match, and its result
 _MATCHES_REMEMBERED = 3000  # `counted` forgot the matches before these
 _MANY_FILES = 500  # enough to take some seconds
+_OLD_NAMES = ("settings.json", "career.json", "logbook.json", "saves", "tables", "web")
 _TABLE_FILES = f"web/{'[0-9a-f]' * 32}.json"
 
 
@@ -117,36 +120,41 @@ class _SaveHeader:
 
 
 def import_table_files(database: Database, *, is_first_start: bool) -> None:
-    """Give the local player what the files beside a new `database` hold, and it lacks."""
-    importer = _Importer(database)
-    if not importer.player.preferences().changes():  # or they were saved from a damaged database
+    """Fill a new database from the files beside it. It may hold rows of a damaged one already."""
+    importer = _Importer(database, is_first_start=is_first_start)
+    importer.note_missing(importer.folder / name for name in _OLD_NAMES)
+    if not importer.player.preferences().changes():  # salvaged options are newer than the file
         importer.import_settings()
-    importer.import_play()
+    importer.import_career_matches_and_logbook()
     if is_first_start:  # by any later time, a token in these files may have been revoked
         importer.import_host_token()
         importer.import_friends_tables(importer.oldest_first(_TABLE_FILES))
 
 
-def import_mended_files(database: Database) -> None:
-    """If a file that could not be imported has changed, import what the database still lacks."""
+def import_pending_files(database: Database) -> None:
+    """If a pending file has changed or appeared, import what the database still lacks."""
     with suppress(StorageError):  # as on a full disk: the next start tries again
-        if all(_stamp(path) == stamp for path, stamp in _failed_files(database).items()):
+        if all(_stamp(path) == stamp for path, stamp in _pending_files(database).items()):
             return
         with database.transaction():
-            failed = _failed_files(database)  # another process may have just imported them
-            database.execute("DROP TABLE IF EXISTS failed_imports")
-            importer = _Importer(database, failed)
-            if importer.folder / "settings.json" in failed:
+            pending = _pending_files(database)  # another process may have just imported them
+            database.execute("DROP TABLE IF EXISTS pending_imports")
+            importer = _Importer(database, pending)
+            importer.note_missing(pending)
+            if importer.folder / "settings.json" in pending:
                 importer.import_settings()
-            importer.import_play()
-            importer.import_friends_tables([path for path in failed if path.match(_TABLE_FILES)])
+            importer.import_career_matches_and_logbook()
+            tables = importer.oldest_first(_TABLE_FILES)
+            importer.import_friends_tables(
+                [t for t in tables if t in pending or t.parent in pending]
+            )
 
 
-def _failed_files(database: Database) -> dict[Path, str]:
-    """Each file that could not be imported, and its stamp then. Few databases have this table."""
-    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'failed_imports'"):
+def _pending_files(database: Database) -> dict[Path, str]:
+    """Each pending file, and its stamp when it was last tried."""
+    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'pending_imports'"):
         return {}
-    rows = database.execute("SELECT name, stamp FROM failed_imports")
+    rows = database.execute("SELECT name, stamp FROM pending_imports")
     return {database.path.parent / os.fsdecode(name): stamp for name, stamp in rows}
 
 
@@ -160,16 +168,23 @@ def _stamp(path: Path) -> str:
 
 
 class _Importer:
-    """`failed` are the files that an earlier import into this database could not read."""
+    """`pending` are the files that an earlier import into this database could not read or find."""
 
-    def __init__(self, database: Database, failed: Collection[Path] = ()) -> None:
+    def __init__(
+        self, database: Database, pending: Collection[Path] = (), *, is_first_start: bool = False
+    ) -> None:
         self.folder, self.player = database.path.parent, PlayerStore(database, LOCAL_PLAYER)
-        self._database, self._failed = database, failed
+        self._database, self._pending, self._is_first_start = database, pending, is_first_start
         self._careers = CareerStore(database, LOCAL_PLAYER)
         self._match_ids: dict[Path, str] = {}  # the id under which each file's match is stored
 
+    def note_missing(self, paths: Iterable[Path]) -> None:
+        for path in paths:
+            if not _stamp(path):
+                self._note_pending(path)
+
     def import_settings(self) -> None:
-        """An option that the player has set in the database keeps its value."""
+        """An option that is no longer at its default in the database keeps its value."""
         settings = self._read("settings.json", "spades-settings", 2, _SettingsFile)
         if settings is None:
             return
@@ -179,17 +194,18 @@ class _Importer:
             newer = self.player.preferences().changes()
             self.player.set_preferences(Preferences.from_changes(rules | given | newer))
 
-    def import_play(self) -> None:
-        """The career, the matches and the logbook. Doing it twice adds nothing."""
+    def import_career_matches_and_logbook(self) -> None:
+        """Doing it twice adds nothing."""
         self._import_matches(self._import_career())
         self._import_logbook()
 
-    def _import_career(self) -> dict[str, int]:
-        """Returns, by match, how many of its hands are already in the totals."""
+    def _import_career(self) -> Collection[str] | None:
+        """Returns the matches that career.json lists as counted, or None if it is not there."""
         old = self._read("career.json", "spades-career", 1, _CareerFile)
         if old is None:
-            return {}
-        if self.folder / "career.json" in self._failed:
+            # Deleting it was how a player began a career afresh, with the old records still there.
+            return () if self._is_first_start else None
+        if self.folder / "career.json" in self._pending:
             self._careers.forget()  # what was played meanwhile is counted again, on top of this
         if not self._careers.exists():
             self._careers.write(Career(**{f.name: getattr(old, f.name) for f in fields(Career)}))
@@ -199,7 +215,7 @@ class _Importer:
             self._careers.mark_counted(match_id, max(hands, 0), has_result=hands == _ALL_COUNTED)
         return old.counted
 
-    def _import_matches(self, counted: dict[str, int]) -> None:
+    def _import_matches(self, counted: Collection[str] | None) -> None:
         store = MatchStore(self._database, LOCAL_PLAYER, self.folder / "records")
         paths = self.oldest_first("records/*.jsonl", "saves/*.jsonl", "tables/*.jsonl")
         if len(paths) > _MANY_FILES:
@@ -210,15 +226,14 @@ class _Importer:
             if (match := self._read_match(path, is_optional=is_record)) is None:
                 continue
             origin, game = match.info.origin, match.game
-            may_be_forgotten = is_record or len(counted) >= _MATCHES_REMEMBERED
-            if origin not in counted and may_be_forgotten and _is_from_old_release(path):
+            if counted is not None and origin not in counted and _was_forgotten(path, counted):
                 self._careers.mark_counted(origin, len(game.history), has_result=game.over)
             # This adds only what career.json lacks, as after a kill between saving and counting.
             self._careers.count(match)
-            if match.info.id not in stored or path in self._failed:
+            if match.info.id not in stored or path in self._pending:
                 _add_match(store, match, has_record=is_record)
             self._match_ids[path] = match.info.id
-        for match in filter(None, map(store.load, stored)):  # some have no file
+        for match in filter(None, map(store.load, stored)):  # those without a file too
             self._careers.count(match)
 
     def _import_logbook(self) -> None:
@@ -243,11 +258,13 @@ class _Importer:
             if (old := self._read(f"web/{path.name}", "spades-web-table", 1, _TableFile)) is None:
                 continue
             save = self.folder / "tables" / old.save
-            if save in _failed_files(self._database):
-                self._note_failure(path)  # without its match, its seats could change hands
+            if save in _pending_files(self._database):
+                self._note_pending(path)  # without its match, its seats could change hands
             else:
                 match_id = self._match_ids.get(save, "")
-                tables.write(path.stem, Seating(old.guests, old.agents, old.hidden, match_id))
+                tables.save_or_raise(
+                    path.stem, Seating(old.guests, old.agents, old.hidden, match_id)
+                )
 
     def oldest_first(self, *patterns: str) -> list[Path]:
         modified = {}
@@ -282,22 +299,23 @@ class _Importer:
             raise  # the database is at fault, and not the file
         except (SpadesError, OSError) as error:
             cause = str(error) if str(path) in str(error) else f"{path}: {error}"
-            self._database.notices.add(
-                f"A file was not imported, and is left as it is: {cause}. It is tried again when "
-                "it has changed."
-            )
-            self._note_failure(path)
+            notice = sentence(f"a file was not imported, and is left as it is: {cause}")
+            self._database.notices.add(f"{notice} It is tried again when it has changed.")
+            self._note_pending(path)
 
-    def _note_failure(self, path: Path) -> None:
-        self._database.execute("CREATE TABLE IF NOT EXISTS failed_imports (name BLOB, stamp TEXT)")
+    def _note_pending(self, path: Path) -> None:
         name = os.fsencode(path.relative_to(self.folder))
-        self._database.execute("INSERT INTO failed_imports VALUES (?, ?)", [name, _stamp(path)])
+        self._database.execute("CREATE TABLE IF NOT EXISTS pending_imports (player, name, stamp)")
+        row = [LOCAL_PLAYER, name, _stamp(path)]
+        self._database.execute("INSERT INTO pending_imports VALUES (?, ?, ?)", row)
 
 
-def _is_from_old_release(record: Path) -> bool:
-    """Records of version 3 and later were written after career.json was last updated."""
+def _was_forgotten(record: Path, counted: Collection[str]) -> bool:
+    """Whether a match that career.json does not list is in its totals all the same."""
+    if record.parent.name != "records" and len(counted) < _MATCHES_REMEMBERED:
+        return False
     header = read_text(record, _SIZE_LIMIT).lstrip().partition("\n")[0]
-    return json_object(header)["version"] < 3
+    return json_object(header)["version"] < 3  # later ones were written after career.json
 
 
 def _add_match(store: MatchStore, match: Match, *, has_record: bool) -> None:

@@ -120,7 +120,7 @@ class Lobby:
 
     @property
     def is_newcomer(self) -> bool:
-        return self.profile.matches.is_empty()
+        return self.profile.matches.is_empty() and not self.profile.database.is_stand_in
 
     def review(self, record: Path | None, seat: int | None) -> ReviewPresenter:
         """The review of a record or, by default, of the match that the player played last."""

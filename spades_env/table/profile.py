@@ -13,11 +13,17 @@ from spades_env.agents.base import Agent, AgentError
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.names import load_agent, runs_code
 from spades_env.errors import SpadesError, quote
-from spades_env.migrations.table_files import import_mended_files, import_table_files
+from spades_env.migrations.table_files import import_pending_files, import_table_files
 from spades_env.rules import FIELDS
 from spades_env.table.options import AGENT_OPTIONS, SAME, Preferences
 from spades_env.table.store.career import CareerStore
-from spades_env.table.store.database import CreatedFor, Database, Notices, StorageError
+from spades_env.table.store.database import (
+    CreatedFor,
+    DamagedRowError,
+    Database,
+    Notices,
+    StorageError,
+)
 from spades_env.table.store.logbook import Logbook
 from spades_env.table.store.matches import MatchStore
 from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore
@@ -103,12 +109,16 @@ class Profile:
         for option, value in self.flags.items():
             Preferences().changed(option, value)  # a mistyped flag is refused before any import
         self.database = Database(self.folder / DATABASE_NAME, self.notices, _populate)
-        import_mended_files(self.database)
         self.player = PlayerStore(self.database, LOCAL_PLAYER)
         self.matches = MatchStore(self.database, LOCAL_PLAYER, self.folder / "records")
         self.careers = CareerStore(self.database, LOCAL_PLAYER)
         self.logbook = Logbook(self.database, LOCAL_PLAYER)
         self.friends_tables = FriendsTableStore(self.database, LOCAL_PLAYER)
+        try:
+            self.careers.read(), self.player.preferences()  # nothing works without these
+        except DamagedRowError as error:
+            self.database.replace_damaged_file(error)
+        import_pending_files(self.database)
 
     def __enter__(self) -> Self:
         return self
@@ -164,6 +174,16 @@ class Profile:
 
 
 def _populate(database: Database, reason: CreatedFor) -> None:
-    PlayerStore(database, LOCAL_PLAYER).create()
-    if reason != "newer file":  # beside that, the old files are long out of date
+    player, careers = PlayerStore(database, LOCAL_PLAYER), CareerStore(database, LOCAL_PLAYER)
+    player.create()
+    # Rows that were copied from a damaged file may be damaged themselves.
+    try:
+        player.preferences()
+    except DamagedRowError:
+        player.set_preferences(Preferences())
+    try:
+        careers.read()
+    except DamagedRowError:
+        careers.forget()
+    if reason != "newer file":  # a newer release has imported the old files long ago
         import_table_files(database, is_first_start=reason == "first start")

@@ -175,6 +175,7 @@ class Session:
             self.profile.notices.add(f"Your move was not made: {error}.")
 
     def _end_event(self) -> PendingEvent:
+        """A puzzle ends in its own way, so this is apart from `_score_event`."""
         return self._score_event()
 
     def _score_event(self) -> PendingEvent:
@@ -192,7 +193,7 @@ class Session:
             self._make(action)
 
     def check(self, seat: int, move: int | str) -> int:
-        """The action for a move, if `seat` may make it now."""
+        """The action for a move, if it is legal for `seat` now. The tutor is not asked."""
         view, action = self._view_to_move(seat), as_action(move)
         if action not in view.legal_actions:
             raise IllegalActionError(illegal_reason(view, action))
@@ -374,7 +375,7 @@ class Session:
         self._require_coached("advice is")
         view = self._view_to_move(seat)
         if "advice" not in self._allowed_requests(seat):
-            raise SpadesError("advice comes unasked on a bid: ask for a hint instead")
+            raise SpadesError("there is advice only on a bid: for a card, ask for a hint")
         work = advice.on_bid if view.phase == "bidding" else advice.on_card
         return partial(work, self.coach, view, self.names(seat))
 

@@ -12,11 +12,19 @@ from hypothesis import strategies as st
 
 from spades_env.record import read_record
 from spades_env.table.lobby import Lobby
-from spades_env.table.match import Handover
+from spades_env.table.match import COUNTED_MODES, Handover
 from spades_env.table.profile import Profile
 from tests.compat.test_release_2_table import RELEASE, copy_home
 from tests.engine.test_record import spoilt
-from tests.table.support import FILES, one_hand_match, open_lobby, play_on, stored_matches, type_in
+from tests.table.support import (
+    FILES,
+    one_hand_match,
+    open_lobby,
+    play_on,
+    stored_career,
+    stored_matches,
+    type_in,
+)
 
 PLACES = {
     "save-v1.jsonl": "saves/old.jsonl",
@@ -78,7 +86,7 @@ def test_every_match_and_the_career_are_imported_once_and_no_old_file_changes(ol
         assert_imported_whole(old_home)
     with open_lobby() as lobby:
         lobby.set_option("pace", "slow")
-        play_on(lobby.resume_newest(), lambda game: len(game.history) == 3)
+        play_on(lobby.resume(next(lobby.saved_matches())), lambda game: len(game.history) == 3)
     assert before.items() <= old_files(old_home).items()
 
 
@@ -227,6 +235,24 @@ def test_a_file_that_is_mended_later_gives_what_a_sound_one_would_have(pattern, 
     with Profile(folder=sound) as expected, Profile() as profile:
         assert not profile.notices.take()
         assert everything_stored(profile) == everything_stored(expected)
+
+
+def test_old_files_that_are_copied_in_after_the_first_start_are_imported(folder, tmp_path):
+    Profile().close()
+    shutil.copytree(copy_home(tmp_path / "old"), folder, dirs_exist_ok=True)
+    with Profile() as profile, Profile(folder=tmp_path / "old") as expected:
+        assert everything_stored(profile) == everything_stored(expected)
+
+
+def test_a_lost_career_is_rebuilt_from_old_records_alone(folder):
+    copy_home(folder)
+    Profile().close()
+    for path in set(folder.rglob("*.*")) - {*folder.glob("records/*"), *folder.glob(".*")}:
+        path.unlink()
+    hands = sum(
+        len(match.game.history) for match in stored_matches() if match.info.mode in COUNTED_MODES
+    )
+    assert stored_career().totals["hands"] == hands > 0
 
 
 def test_old_settings_cannot_name_a_program(folder):

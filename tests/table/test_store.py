@@ -27,6 +27,7 @@ from tests.table.support import (
     SPADES,
     career_after,
     full_disk,
+    new_match,
     one_hand_match,
     open_lobby,
     play_on,
@@ -270,6 +271,34 @@ def test_damage_to_one_table_loses_nothing_else_and_counts_nothing_twice(table, 
         assert "is damaged" in profile.notices.take()[0]
         assert (profile.careers.read(), profile.preferences.pace) == (career, "slow")
     assert [match.game.actions for match in stored_matches()] == matches
+
+
+def test_a_bad_page_costs_only_the_matches_that_were_on_it(folder):
+    with Profile() as profile, profile.database.transaction():
+        ids = [profile.matches.add(new_match(Game(seed=seed))).info.id for seed in range(200)]
+    profile.close()
+    data = bytearray((folder / DATABASE_NAME).read_bytes())
+    start = data.index(f'"origin": "{ids[50]}"'.encode()) // 4096 * 4096
+    page, data[start : start + 4096] = bytes(data[start : start + 4096]), bytes(4096)
+    (folder / DATABASE_NAME).write_bytes(data)
+    stored_matches()
+    kept = {match.info.id for match in stored_matches()}
+    assert kept >= {match_id for match_id in ids if match_id.encode() not in page}
+    assert 180 < len(kept) < 200
+
+
+@pytest.mark.parametrize("byte", [b"\xff", b"X"])
+@pytest.mark.parametrize("text", [b'"lives"', b'"slow"', b'"occupants"'])
+def test_one_bad_byte_in_a_row_is_named_and_stops_no_game(text, byte, folder):
+    with open_lobby() as lobby, lobby.profile as profile:
+        profile.matches.save(one_hand_match(True))
+        lobby.set_option("pace", "slow")
+    path = folder / DATABASE_NAME
+    path.write_bytes(path.read_bytes().replace(text, text[:2] + byte + text[3:]))
+    with open_lobby() as lobby, lobby.profile:
+        list(lobby.profile.matches.newest_first())
+        assert "is damaged" in type_in(lobby, "set cards words", "stats")
+    assert (stored_career().points, Profile().preferences.cards) == (2 * 303, "words")
 
 
 def test_a_table_whose_database_has_been_replaced_or_deleted_saves_to_the_new_one(folder):

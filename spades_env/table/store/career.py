@@ -11,7 +11,7 @@ from spades_env.errors import SpadesError
 from spades_env.files import json_object
 from spades_env.position import HandResult
 from spades_env.table.match import COUNTED_MODES, LEVELS, Match, level_of
-from spades_env.table.store.database import Database, StorageError
+from spades_env.table.store.database import DamagedRowError, Database
 from spades_env.validation import Int, validate
 
 LIVES = 3
@@ -24,7 +24,10 @@ Points = Annotated[Int, Field(ge=-(10**15), le=10**15)]
 
 @dataclass
 class Career:
-    """The current run, and running totals, which are as quick to read after any history."""
+    """The current run, and totals, which are as quick to read after any history.
+
+    A run lasts until its last life is lost. `last_run` and `best_run` are final points.
+    """
 
     points: Points = 0
     lives: Annotated[Int, Field(ge=1, le=LIVES)] = LIVES
@@ -64,7 +67,7 @@ class CareerStore:
         try:
             return validate(Career, json_object(rows[0][0])) if rows else Career()
         except SpadesError as error:
-            raise StorageError(f"the career in {self._database.path} is damaged: {error}") from None
+            raise DamagedRowError(f"the career cannot be read: {error}") from None
 
     def exists(self) -> bool:
         return bool(

@@ -5,8 +5,9 @@ Any number of processes may have it open. Within a process, threads take turns o
 
 import sqlite3
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from threading import RLock
@@ -23,11 +24,16 @@ CreatedFor = Literal["first start", "lost file", "newer file"]  # lost: damaged,
 
 _SCHEMA = Path(__file__).with_name("schema.sql")
 _BUSY_SECONDS = 5  # how long a write waits for another process
+_MOST_LOST_ROWS = 100_000  # in a row, after which the rest of a damaged table is given up
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class StorageError(SpadesError):
     """The database cannot be read or written now."""
+
+
+class DamagedRowError(StorageError):
+    """SQLite can read a row, but what it holds makes no sense."""
 
 
 class Notices:
@@ -63,7 +69,7 @@ class Database:
 
     Attributes:
         in_memory_because: Why the file is not in use, or None if it is.
-        has_read_file: False if the database in memory could not start as a copy of the file.
+        is_stand_in: Whether it is an empty one in memory, in place of a file that is unreadable.
     """
 
     def __init__(
@@ -71,7 +77,7 @@ class Database:
     ) -> None:
         self.path, self.notices, self._populate = path, notices, populate
         self.in_memory_because: str | None = None
-        self.has_read_file = True
+        self.is_stand_in = False
         self._damaged_file: Path | None = None  # the one that is being replaced
         # An emptied or deleted database looks like a new one, except that this file is beside it.
         self._marker = path.with_name(f".{path.name}.created")
@@ -87,7 +93,7 @@ class Database:
             except sqlite3.DatabaseError as error:
                 if in_transaction or _code(error) not in _DAMAGE_CODES:
                     raise StorageError(f"cannot use {self.path}: {error}") from error
-                self._replace_damaged_file(error)
+                self.replace_damaged_file(error)
                 return self.execute(sql, values)
 
     @contextmanager
@@ -109,7 +115,7 @@ class Database:
                 with suppress(sqlite3.Error):
                     self._connection.rollback()
                 if error.__cause__ and _code(error.__cause__) in _DAMAGE_CODES:
-                    self._replace_damaged_file(error.__cause__)
+                    self.replace_damaged_file(error.__cause__)
                 raise
 
     def require_file(self) -> None:
@@ -132,7 +138,7 @@ class Database:
         except (sqlite3.DatabaseError, StorageError) as error:
             cause = error.__cause__ or error
             if _code(cause) in _DAMAGE_CODES:
-                self._replace_damaged_file(cause)
+                self.replace_damaged_file(cause)
             else:
                 self._open_in_memory(f"cannot write {self.path}: {cause}")
 
@@ -191,7 +197,7 @@ class Database:
                     if not self.in_memory_because:
                         self.notices.add(
                             f"{self.path} had been emptied or deleted. A new one has been made "
-                            "from your records. Options and unfinished matches are lost."
+                            "from your records. Options and unfinished matches may be lost."
                         )
                 self._populate(self, reason)
                 self.execute(f"PRAGMA user_version = {VERSION}")
@@ -203,31 +209,38 @@ class Database:
         lost = {name for (name,) in tables}
         with suppress(sqlite3.Error), closing(_connect(damaged_file)) as old:
             for (name,) in tables:
-                with suppress(sqlite3.Error):
-                    for row in old.execute(f"SELECT * FROM {name}"):
-                        marks = ", ".join("?" * len(row))
-                        self._connection.execute(f"INSERT INTO {name} VALUES ({marks})", row)
+                try:
+                    self._insert_rows(name, old.execute(f"SELECT * FROM {name}"))
                     lost.remove(name)
+                except sqlite3.Error:
+                    self._insert_rows(name, _rows_around_damage(old, name))
         if lost & {"careers", "counted"}:  # one without the other would count hands twice, or never
             self.execute("DELETE FROM careers")
             self.execute("DELETE FROM counted")
+
+    def _insert_rows(self, table: str, rows: Iterable[Sequence[object]]) -> None:
+        """Rows that are there already, or that break a constraint, are left out."""
+        for row in rows:
+            marks = ", ".join("?" * len(row))
+            self._connection.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
 
     def _open_in_memory(self, because: str, reason: CreatedFor = "first start") -> None:
         """Play goes on in memory, from a copy of the file if that is sound and readable."""
         with suppress(AttributeError):  # the file was never opened
             self._connection.close()
         self.in_memory_because, self._connection = because, _connect(":memory:")
-        self.has_read_file = False
+        self.is_stand_in = True
         # An immutable connection would miss the commits that are still in a write-ahead log.
         if reason == "first start" and not _has_log(self.path):
             read_only = f"{self.path.absolute().as_uri()}?immutable=1"
             with suppress(sqlite3.Error), closing(sqlite3.connect(read_only, uri=True)) as file:
                 if file.execute("PRAGMA user_version").fetchone()[0] == VERSION:
                     file.backup(self._connection)
-                    self.has_read_file = True
+                    self.is_stand_in = False
         self._create(reason)
 
-    def _replace_damaged_file(self, error: BaseException) -> None:
+    def replace_damaged_file(self, error: BaseException) -> None:
+        """Keep the file under another name, and make a new one from what can be read of it."""
         damaged = f"{self.path} is damaged: {error}"
         if self.in_memory_because:  # the damage was copied into memory
             self._open_in_memory(damaged, "lost file")
@@ -251,7 +264,28 @@ class Database:
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    return sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    # A byte that is not UTF-8 then spoils its own row, and not every query that reaches the row.
+    connection.text_factory = partial(str, encoding="utf-8", errors="replace")
+    return connection
+
+
+def _rows_around_damage(connection: sqlite3.Connection, table: str) -> Iterator[Sequence[object]]:
+    """A scan stops at the first bad page, so look up one rowid after another."""
+    rowid = last_found = 0
+    while rowid - last_found < _MOST_LOST_ROWS:
+        try:
+            sql = f"SELECT rowid, * FROM {table} WHERE rowid >= ? ORDER BY rowid LIMIT 1"
+            row = connection.execute(sql, [rowid]).fetchone()
+        except sqlite3.OperationalError:  # the table has no rowids, or is missing
+            return
+        except sqlite3.DatabaseError:
+            rowid += 1
+            continue
+        if row is None:
+            return
+        yield row[1:]
+        rowid = last_found = max(row[0], rowid) + 1
 
 
 def _has_log(path: Path) -> bool:

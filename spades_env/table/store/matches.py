@@ -218,8 +218,8 @@ class MatchStore:
             [has_record and match.game.over, match.info.id],
         )
 
-    def _write_unsaved(self, own: Match | None = None) -> bool:
-        """Write the waiting matches, oldest first. Returns False if `own` was refused as stale."""
+    def _write_unsaved(self, just_played: Match | None = None) -> bool:
+        """Write the waiting matches, oldest first. Returns False if `just_played` is stale."""
         is_accepted = True
         try:
             for match in list(self._unsaved.values()):
@@ -228,7 +228,7 @@ class MatchStore:
                         revision = self._write(match)
                     match.revision = revision
                 except StaleMatchError:
-                    if match is own:
+                    if match is just_played:
                         is_accepted = False
                     else:
                         self._database.notices.add(_DROPPED_NOTICE)

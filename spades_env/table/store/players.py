@@ -12,7 +12,7 @@ from pydantic import Field
 from spades_env.errors import SpadesError
 from spades_env.files import json_object
 from spades_env.table.options import Preferences
-from spades_env.table.store.database import Database, StorageError
+from spades_env.table.store.database import DamagedRowError, Database, StorageError
 from spades_env.validation import Bool, validate
 
 LOCAL_PLAYER = 1  # whoever runs the command
@@ -49,9 +49,7 @@ class PlayerStore:
         try:
             return Preferences.from_changes({name: json.loads(value) for name, value in rows})
         except ValueError as error:
-            raise StorageError(
-                f"the options in {self._database.path} are damaged: {error}"
-            ) from None
+            raise DamagedRowError(f"the options cannot be read: {error}") from None
 
     def set_preferences(self, preferences: Preferences) -> None:
         with self._database.transaction():
@@ -126,8 +124,7 @@ class FriendsTableStore:
             self._database.execute("DELETE FROM friends_tables WHERE token = ?", [token])
             self._unsaved.pop(token, None)
 
-    def write(self, token: str, seating: Seating) -> None:
-        """Unlike `save`, it raises `StorageError` if it fails."""
+    def save_or_raise(self, token: str, seating: Seating) -> None:
         self._database.execute(
             "INSERT INTO friends_tables VALUES (?, ?, ?) "
             "ON CONFLICT (token) DO UPDATE SET seating = excluded.seating",
@@ -136,5 +133,5 @@ class FriendsTableStore:
 
     def _write_unsaved(self) -> None:
         for token, seating in list(self._unsaved.items()):
-            self.write(token, seating)
+            self.save_or_raise(token, seating)
             del self._unsaved[token]

@@ -1,4 +1,5 @@
 -- Version 1 of the table's database. Columns marked JSON hold JSON text.
+-- migrations/table_files.py keeps one more table, of the old files that it has yet to import.
 
 CREATE TABLE players (
     id INTEGER PRIMARY KEY,
@@ -24,11 +25,11 @@ CREATE TABLE matches (
     recency INTEGER NOT NULL,  -- highest for the match that the player last moved in
     is_begun INTEGER NOT NULL,  -- a person has made a move
     is_over INTEGER NOT NULL,
-    -- A second running career match or daily deal, which there was no chance to refuse: it was
-    -- imported, or was begun while the disk was full.
+    -- Exempts a row from the two "one_running" indexes below. A second running career match or
+    -- daily deal can be imported, or be begun while the disk is full.
     is_duplicate INTEGER NOT NULL,
     has_record INTEGER NOT NULL DEFAULT 0,  -- it has been written to records/
-    is_dismissed INTEGER NOT NULL DEFAULT 0  -- the player has gone on from its result
+    is_dismissed INTEGER NOT NULL DEFAULT 0  -- the player has closed its result
 );
 CREATE UNIQUE INDEX by_recency ON matches (player, recency);
 CREATE INDEX unfinished ON matches (player, recency) WHERE NOT is_over;
