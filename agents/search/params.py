@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spades_env.errors import whole_number
 from spades_env.pickling import Picklable
 
 
@@ -25,6 +26,8 @@ class Curve(Picklable):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchParams(Picklable):
+    """The search's settings. Each is explained beside its default, in this class's source."""
+
     # ---- The budget
 
     # If false, look only for the best move, and stop as soon as it is clear. If true, play every
@@ -32,7 +35,7 @@ class SearchParams(Picklable):
     forecast_all: bool = False
     # The most deals to draw or, with `forecast_all`, the number of whole hands to play out.
     budget: int = 128
-    screening_divisor: int = 10  # Screening uses the budget over this many deals,
+    screening_divisor: int = 10  # Screening uses `budget / screening_divisor` deals,
     fewest_deals: int = 8  # but no stage uses fewer deals than this, if the budget allows.
 
     # ---- Spending it on the best move
@@ -44,9 +47,10 @@ class SearchParams(Picklable):
     # in a hand, when the moves seen say much about the cards and few are left to play.
     refine_threshold: Curve = Curve((0, 20, 32), (0.012, 0.01, 0.002))
     threshold_budget: int = 128  # Above this budget the threshold falls, as a standard error does.
-    # Sampling is most of the cost, so then also refine options with this share of the threshold.
+    # Drawing the deals is most of the cost. Once they are drawn, an option is refined as long as
+    # its expected improvement is above this share of the threshold.
     keep_share: float = 0.25
-    refining_divisor: int = 5  # Refining uses the budget over this many deals.
+    refining_divisor: int = 5  # Refining uses `budget / refining_divisor` deals.
     first_round: int = 32  # Deals in the first round of refining. Each later one doubles the total.
 
     # ---- Spending it on every option (`forecast_all`)
@@ -104,7 +108,8 @@ class SearchParams(Picklable):
     slip_rates: tuple[float, float] = (0.04, 0.3)  # and the share of moves made at random.
     # The power of the whole likelihood. Below 1 it trades a little bias for much less variance.
     likelihood_power: float = 0.75
-    # The belief head has read the same moves as the likelihood, so this share of it is undone.
+    # The belief head and the likelihood both use the moves seen. So that this evidence does not
+    # count twice, a deal's weight is divided by its belief raised to this power.
     belief_discount: float = 0.5
     tricks_per_stage: int = 3  # The pool is thinned after the bids, and after each such stage.
 
@@ -119,6 +124,9 @@ class SearchParams(Picklable):
 
     style_penalty: float = 0.002  # For the second card in `standard`'s order; up to twice it later.
     waste_penalty: float = 0.02  # More, if a card earlier in that order does the same in the trick.
+
+    def __post_init__(self) -> None:
+        whole_number("budget", self.budget, 1, 2**31)
 
 
 COACH_PARAMS = SearchParams(forecast_all=True, budget=220, fewest_deals=1, refine_to_end_from=0)

@@ -11,6 +11,7 @@ from spades_env._core.moves import move_of
 from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.rollouts import Figures, Rollouts
 from spades_env.agents.statistics import Z_95, Doubles
+from spades_env.errors import SpadesError
 from spades_env.game import View
 
 
@@ -85,7 +86,8 @@ class SearchResult:
 
     def cost(self, option: int) -> Cost:
         """What `option` loses against the choice. This needs `params.forecast_all`."""
-        assert self.win_chances is not None, "costs need forecast_all"
+        if self.win_chances is None:
+            raise SpadesError("a cost needs a search with forecast_all=True")
         return Cost(*self._loss(self.win_chances, option), *self._loss(self.margins(), option))
 
     def _loss(self, figures: Figures, option: int) -> tuple[float, float]:

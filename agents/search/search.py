@@ -1,6 +1,7 @@
 """The search of one position. The player and the coach both call `search`.
 
-An *option* is a distinct move, and is referred to by its index among them. The search first
+An *action* is the environment's number, from 0 to 68. A *move* is the core's: the tricks of a bid,
+or a card's slot. An *option* is an index into the distinct legal moves. The search first
 *screens* the options in a few quickly drawn deals, then *refines* those that may be best in deals
 weighted by the moves seen. It chooses the one whose gain over the policy's *favourite*, less its
 penalty, is highest.
@@ -28,7 +29,8 @@ from spades_env.agents.search.result import SearchResult
 from spades_env.agents.search.rollouts import TO_THE_END, Rollouts, roll_out
 from spades_env.agents.search.sampling import BeliefSampler, Sample, Sampler
 from spades_env.agents.statistics import Doubles
-from spades_env.game import View
+from spades_env.errors import IllegalActionError, SpadesError
+from spades_env.game import View, illegal_reason
 
 _BID_TRIAL_STREAM, _SCREENING_STREAM, _REFINING_STREAM = range(3)  # of the search's seed
 
@@ -55,7 +57,14 @@ def search(
 
     Returns:
         The choice, and all that was found about each option.
+
+    Raises:
+        SpadesError: The view's seat is not to move, or `proposed` is illegal.
     """
+    if not view.legal_actions:
+        raise SpadesError(f"seat {view.seat} is not to move, so there is nothing to search")
+    if proposed is not None and proposed not in view.legal_actions:
+        raise IllegalActionError(illegal_reason(view, proposed))
     state = _Search(network, view, params, sampler or BeliefSampler(network, params), seed)
     result = _forecast_all(state) if params.forecast_all else _find_best(state)
     if proposed is not None:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from spades_env import Game, action_name
+from spades_env import Game, SpadesError, action_name
 from spades_env._core.layout import HAND_OVER
 from spades_env.agents import evaluate, load_agent
 from spades_env.agents.coach.judge import Judge
@@ -153,3 +153,15 @@ def test_the_manuals_example_runs(capsys):
     (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(code, {})
     assert int(capsys.readouterr().out.split()[0]) in Game(seed=1).legal_actions
+
+
+def test_a_search_that_makes_no_sense_is_refused():
+    game = Game(seed=1, dealer=3)
+    for attempt, words in (
+        (lambda: forecast(game.view(1), 8), "not to move"),
+        (lambda: forecast(game.view(), 8, proposed=0), "bid"),
+        (lambda: forecast(game.view(), 0), "budget must be"),
+        (lambda: search(NETWORK, game.view(), SearchParams(budget=8)).cost(0), "forecast_all"),
+    ):
+        with pytest.raises(SpadesError, match=words):
+            attempt()
