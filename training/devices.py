@@ -7,7 +7,6 @@ and its cache would not notice a change in another file.
 
 import logging
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -23,7 +22,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 from torch import Tensor, distributed, nn
 
-from spades_env._core.jit import kernel
+from spades_env._core.jit import array_words, kernel, with_entry_name
 from spades_env._core.kernel_cache import entry_path, read_entry, write_entry
 from spades_env._core.layout import TABLE, Ints, Tables
 from spades_env.errors import SpadesError, quote
@@ -228,8 +227,7 @@ def _compile_ptx(function: Any, arrays: Sequence[ArrayType], capability: tuple[i
 
     examples = tuple(np.empty((1,) * dimensions, dtype) for dtype, dimensions in arrays)
     ptx = cuda.compile_ptx(one_row, (numba.int64, numba.typeof(examples)), cc=capability)[0]
-    mangled = re.findall(r"\.entry (\S+)\(", ptx)[0]
-    return ptx.replace(mangled, _PTX_ENTRY).encode()
+    return with_entry_name(ptx, _PTX_ENTRY).encode()
 
 
 def _cached_ptx(function: Any, arrays: Sequence[ArrayType], capability: tuple[int, int]) -> bytes:
@@ -271,11 +269,10 @@ def _launch(function: Any, records: RecordTypes, rows: int, tensors: Sequence[Te
         _loaded_on_gpu[function] = _load_ptx(ptx)
     words = [rows]
     for record, tensor in zip(records, tensors, strict=True):
-        # Numba passes an array as: two owner pointers, size, item size, address, shape, strides.
         item = tensor.element_size() if record is None else record.itemsize
         shape = tensor.shape if record is None else tensor.shape[:1]
         strides = [item * stride for stride in tensor.stride()] if record is None else [item]
-        words += [0, 0, shape.numel(), item, tensor.data_ptr(), *shape, *strides]
+        words += array_words(tensor.data_ptr(), item, shape, strides)
     values = np.array(words, np.int64)
     addresses = values.ctypes.data + values.itemsize * np.arange(len(words), dtype=np.int64)
     grid, block = (-(-rows // _THREADS_PER_BLOCK), 1, 1), (_THREADS_PER_BLOCK, 1, 1)

@@ -9,8 +9,10 @@ that Python calls becomes machine code. The kernels that it calls stop at LLVM's
 """
 
 import pickle
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
+from math import prod
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -186,6 +188,23 @@ class _FirstCompile(event.Listener):
 
     def on_end(self, event: object) -> None:
         """Numba requires this method."""
+
+
+# Launching a kernel on a GPU through the CUDA driver, without numba-cuda's own launcher.
+
+
+def with_entry_name(ptx: str, name: str) -> str:
+    """One kernel's PTX, with `name` in place of the mangled name that Numba gave to its entry."""
+    (mangled,) = re.findall(r"\.entry (\S+)\(", ptx)
+    return ptx.replace(mangled, name)
+
+
+def array_words(
+    address: int, item_size: int, shape: Sequence[int], strides: Sequence[int]
+) -> list[int]:
+    """The 64-bit parameters in which compiled code receives an array. Strides are in bytes."""
+    # The first two point to whatever owns the memory, and nothing that Numba knows of does.
+    return [0, 0, prod(shape), item_size, address, *shape, *strides]
 
 
 # Intrinsics: processor instructions that Numba does not offer. Only kernels can call them, and
