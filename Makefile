@@ -76,6 +76,11 @@ $(BIN)/python:
 	$(INSTALL) -e '.[train,plot,web,dev]'
 	@touch $@ .venv/.base .venv/.web .venv/.train
 
+# The two parts of NVIDIA's toolkit with which the tests compile the GPU's kernels, without a GPU.
+.venv/.cuda-compiler: .venv/.dev
+	$(INSTALL) -e '.[gpu]' 'cuda-toolkit[nvrtc,nvvm]'
+	@touch $@
+
 # RLlib pins a Gymnasium of its own, so it goes in a layer over the main environment.
 SITE := import site; print(site.getsitepackages()[0])
 .venv/.examples: .venv/.dev

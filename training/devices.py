@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from inspect import signature
 from typing import Any, TypeVar
 
@@ -195,13 +195,12 @@ def table_field(tables: Tensor, name: str) -> Tensor:
 
 @cache
 def gpu_runs_kernels() -> bool:
-    """Whether kernels can be compiled for this GPU. If not, the reason is logged once."""
+    """Whether the gpu extra is installed. If it is not, that is logged once."""
     try:
         version("numba-cuda")
-        _load_ptx(_probe_ptx(torch.cuda.get_device_capability()))
-    except Exception as error:  # a mismatch of NumPy, toolkit and driver can raise anything
-        advice = "The gpu extra is missing or broken, so the processor plays the tables: %s"
-        logging.getLogger(__name__).warning(advice, error)
+    except PackageNotFoundError:
+        notice = "The gpu extra is not installed, so the processor plays the tables."
+        logging.getLogger(__name__).warning(notice)
         return False
     return True
 
@@ -213,20 +212,26 @@ def _probe(first: int, last: int, numbers: Ints) -> None:
 
 @cache
 def _probe_ptx(capability: tuple[int, int]) -> bytes:
-    """A trivial kernel's PTX. It is never cached on disk, so it tests the installed toolkit."""
+    """A trivial kernel's PTX. It is never cached on disk, so it names the installed toolkit."""
     return _compile_ptx(_probe, [(np.dtype(np.int64), 1)], capability)
 
 
 def _compile_ptx(function: Any, arrays: Sequence[ArrayType], capability: tuple[int, int]) -> bytes:
-    cuda = import_module("numba.cuda")
-
     def one_row(rows: int, arguments: tuple[Any, ...]) -> None:
         row = cuda.grid(1)
         if row < rows:
             function(row, row + 1, *arguments)
 
     examples = tuple(np.empty((1,) * dimensions, dtype) for dtype, dimensions in arrays)
-    ptx = cuda.compile_ptx(one_row, (numba.int64, numba.typeof(examples)), cc=capability)[0]
+    try:
+        cuda = import_module("numba.cuda")
+        ptx = cuda.compile_ptx(one_row, (numba.int64, numba.typeof(examples)), cc=capability)[0]
+    except Exception as error:  # a mismatch of NumPy, Numba and the toolkit can raise anything
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise SpadesError(
+            f"numba-cuda cannot compile for this GPU ({cause}): install it as docs/training.md "
+            "shows, or uninstall it so that the processor plays the tables"
+        ) from error
     return with_entry_name(ptx, _PTX_ENTRY).encode()
 
 

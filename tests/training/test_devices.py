@@ -3,11 +3,14 @@
 import subprocess
 import sys
 from functools import partial
+from importlib.metadata import PackageNotFoundError
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import torch
 
+from spades_env import SpadesError
 from spades_env.training import devices
 from spades_env.training.devices import allow_tf32
 from tests.training.support import progress, train
@@ -97,12 +100,15 @@ def test_ptx_is_compiled_again_for_another_toolkit(tmp_path, monkeypatch):
         assert devices._cached_ptx(len, [], (9, 0)) == {12: b"first", 13: b"second"}[release]
 
 
-def test_a_gpu_compiler_that_fails_is_reported_and_not_used(monkeypatch, caplog):
-    def broken(*_):
-        raise AttributeError("numpy has no row_stack")
-
+def test_a_gpu_compiler_that_fails_is_an_error_that_names_the_cause(monkeypatch):
     monkeypatch.setattr(devices, "version", str)
-    monkeypatch.setattr(devices, "_probe_ptx", broken)
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (9, 0))
+    monkeypatch.setattr(devices, "import_module", Mock(side_effect=AttributeError("no row_stack")))
+    assert devices.gpu_runs_kernels.__wrapped__()
+    with pytest.raises(SpadesError, match=r"cannot compile .*AttributeError: no row_stack"):
+        devices._cached_ptx(len, [], (1, 0))
+
+
+def test_without_the_gpu_extra_the_processor_plays_the_tables(monkeypatch, caplog):
+    monkeypatch.setattr(devices, "version", Mock(side_effect=PackageNotFoundError))
     assert not devices.gpu_runs_kernels.__wrapped__()
-    assert "the processor plays the tables: numpy has no row_stack" in caplog.text
+    assert "the processor plays the tables" in caplog.text
