@@ -8,15 +8,17 @@ from spades_env._core.bits import ACTION_OF, count, lowest
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Floats, Ints, Tables
 from spades_env._core.moves import action_of
-from spades_env.agents.base import MOST_DEALS, check_turns
+from spades_env.agents.base import MOST_DEALS, AgentError, check_turns
 from spades_env.agents.distinct import actions_of, distinct_moves, equivalent_moves
-from spades_env.agents.names import model_from_name
+from spades_env.agents.model_players import NetworkPlayer, SearchPlayer
+from spades_env.agents.names import load_agent
+from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.network import adapted, best_moves
 from spades_env.agents.search.hidden_cards import likely_deals, possible_cards
 from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.rollouts import move_values
 from spades_env.cards import ACTIONS, CARD_NAMES
-from spades_env.errors import whole_number
+from spades_env.errors import quote, whole_number
 from spades_env.game import View
 from spades_env.pickling import Picklable
 from spades_env.views import Views
@@ -34,11 +36,11 @@ class Teacher(Picklable):
         model: "champion", a path, or "PATH@module:Class".
 
     Raises:
-        AgentError: The model cannot be loaded.
+        AgentError: The model cannot be loaded, or the name is that of a search or a bot.
     """
 
     def __init__(self, model: str = "champion") -> None:
-        self._network = adapted(model_from_name(model).network())
+        self._network = adapted(model_without_search(model).network())
 
     def probs(self, views: Views | Sequence[View]) -> Floats:
         """The policy.
@@ -102,6 +104,16 @@ class Teacher(Picklable):
         tables = check_turns(views)._tables
         chances = self._network.match_chances(tables)
         return np.where(tables["viewer"] & 1, 1 - chances, chances)
+
+
+def model_without_search(name: str) -> Model:
+    """The model that `name` names, for a caller that will use its network and nothing else."""
+    with load_agent(name) as agent:
+        if isinstance(agent, SearchPlayer):
+            raise AgentError(f"the search in {quote(name)} would not be used: name the model alone")
+        if not isinstance(agent, NetworkPlayer):
+            raise AgentError(f"{quote(name)} is not a model: name champion, or a model's path")
+        return agent.model
 
 
 @kernel

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from spades_env import models
 from spades_env.agents.neural.architecture import Architecture, UserModule
 from spades_env.errors import SpadesError, one_of, quote
 from spades_env.files import read_text
@@ -20,8 +21,20 @@ RawSettings = dict[str, Any]  # some of the settings by name, not yet validated
 PAST = "past"  # in `partners` or `opponents`: the model as it was earlier in the run
 BUDGET_SETTINGS = ("hands", "minutes")
 MAX_HANDS = 10**15
+# With `start_from`, these replace the defaults, whose large and noisy updates would undo much of a
+# trained model's skill.
+TRAINED_MODEL_DEFAULTS: RawSettings = {
+    "hands_per_iteration": 2048,
+    "minibatches": 2,
+    "learning_rate": 2e-4,
+    "entropy": 0.003,
+    "final_entropy": 0.003,
+    "imitation_hands": 0,
+    "nil_bonus": 0.0,
+}
 
 _MAX_CONFIG_BYTES = 2**16
+_SHIPPED_CONFIGS = Path(models.__file__).parent
 _SHARE_SETTINGS = ("rules", "partners", "opponents")
 _CASE_INSENSITIVE_SETTINGS = ("learn", "optimizer", "device")
 
@@ -121,6 +134,11 @@ class Config:
     def user_module(self) -> UserModule | None:
         return UserModule(self.module, self.arguments, self.all_rules) if self.module else None
 
+    @property
+    def plays_matches(self) -> bool:
+        """Whether the run has periodic matches."""
+        return bool(self.match_seconds and self.match_hands and self.match_against)
+
     def names_to_load(self) -> list[str]:
         """The agents, and the module's class, that a run with these settings loads."""
         return [*self.partners, *self.opponents, *self.match_against, self.module]
@@ -131,8 +149,13 @@ def config_from(settings: RawSettings) -> Config:
 
 
 def read_settings(path: Path) -> RawSettings:
-    """The settings that a TOML file names. A fault is reported with the file's name."""
-    text = read_text(path, _MAX_CONFIG_BYTES)
+    """The settings that a TOML file names. A fault is reported with the file's name.
+
+    Where there is no such file, `models/NAME.toml` is the config that is installed with the models.
+    """
+    shipped = {Path("models", file.name): file for file in _SHIPPED_CONFIGS.glob("*.toml")}
+    is_shipped = path in shipped and not path.exists()
+    text = read_text(shipped[path] if is_shipped else path, _MAX_CONFIG_BYTES)
     try:
         settings = _normalised(tomllib.loads(text))
         config_from(settings)
@@ -155,7 +178,10 @@ class Overrides:
 
     def applied_to(self, base: RawSettings) -> Config:
         """The config that results when these override `base`, and `base` the defaults."""
-        settings = reduce(_assign, self.assignments, base | self.file | self.flags)
+        file = ({"hands": 0} if "minutes" in self.file else {}) | self.file
+        settings = reduce(_assign, self.assignments, base | file | self.flags)
+        if "network" in base and isinstance(settings["network"], dict):
+            settings["network"] = base["network"] | settings["network"]
         config = config_from(settings)
         budgets = self.on_command_line().intersection(BUDGET_SETTINGS)
         if len(budgets) > 1 and config.hands:
@@ -203,9 +229,14 @@ def _assign(settings: RawSettings, assignment: str) -> RawSettings:
         # These entries are paths or rules, which may themselves hold dots and equals signs.
         entry, _, text = assignment.partition(".")[2].rpartition("=")
         shares = validate(dict[str, Shares], {name: table})[name]
-        table = shares | {entry.strip().strip("\"'"): _parse_value(text)}
+        entry, share = entry.strip().strip("\"'"), _parse_value(text)
+        if share == 0:  # a default entry may be gone already, if the command is being repeated
+            one_of(f"entry of {name}", entry, shares | default)
+        table = shares | {entry: share}
     elif name == "network":
-        table = _with_entry(table, [_normal_name(entry)], _parse_value(text, like=(0,)))
+        # The other widths are left out, because a model that the run starts from has its own.
+        widths = _parse_value(text, like=(0,))
+        table = _with_entry(settings.get(name), [_normal_name(entry)], widths)
     elif name == "arguments":
         table = _with_entry(table, entry.split("."), _parse_value(text))
     else:

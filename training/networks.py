@@ -125,13 +125,6 @@ class Networks(nn.ModuleDict):
             self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
 
 
-def requested_widths(current: Architecture, configured: Architecture) -> Architecture:
-    """A model's `current` widths, replaced by each `configured` one that is not the default."""
-    defaults = asdict(Architecture())
-    changed = {name: new for name, new in asdict(configured).items() if new != defaults[name]}
-    return replace(current, **changed)
-
-
 def grow_model(model: Model, architecture: Architecture, seed: int) -> Model:
     """Give a model wider or deeper networks that, at first, compute exactly what it did.
 

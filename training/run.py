@@ -11,8 +11,9 @@ from time import perf_counter
 from typing import NamedTuple
 
 from spades_env.agents.model_players import NetworkPlayer
-from spades_env.agents.names import load_agent, model_from_name, runs_code
+from spades_env.agents.names import load_agent, runs_code
 from spades_env.agents.neural.model import Model
+from spades_env.agents.teacher import model_without_search
 from spades_env.errors import SpadesError, quote
 from spades_env.training.checkpoint import (
     CHECKPOINT_FILE,
@@ -23,70 +24,79 @@ from spades_env.training.checkpoint import (
     load_checkpoint,
     save_run,
 )
-from spades_env.training.config import BUDGET_SETTINGS, Config, Overrides, config_from
+from spades_env.training.config import (
+    BUDGET_SETTINGS,
+    TRAINED_MODEL_DEFAULTS,
+    Config,
+    Overrides,
+    RawSettings,
+    config_from,
+)
 from spades_env.training.dealing import rule_coverage
 from spades_env.training.devices import Ranks, cpu_settings
+from spades_env.training.idle_settings import refuse_idle_settings
 from spades_env.training.metrics import Stopwatch, TrainingLog
-from spades_env.training.networks import grow_model, requested_widths
+from spades_env.training.networks import grow_model
 from spades_env.training.ppo import Learner
 
 # It is called after each iteration with the run, and the latest win rate against each bot.
 Reporter = Callable[[Checkpoint, dict[str, float]], object]
 
-# These settings do not affect what a run learns, so they may change when it is resumed.
+# A resumed run may change its budget, and the settings that do not affect what it learns.
 _CHANGEABLE_SETTINGS = (
-    "device", "threads", "checkpoint_seconds", "keep_every",
+    *BUDGET_SETTINGS, "device", "threads", "checkpoint_seconds", "keep_every",
     "match_seconds", "match_hands", "match_pairs", "match_against",
 )  # fmt: skip
 _SECONDS_PER_LOG_POINT = 5.0  # with a budget in minutes
 _LOG_POINTS_PER_RUN = 200  # with a budget in hands
 
 
-def new_run(folder: Path, config: Config) -> Checkpoint:
+def new_run(folder: Path, overrides: Overrides) -> Checkpoint:
     """The state before a new run's first iteration. Nothing is written yet."""
     if (folder / CHECKPOINT_FILE).exists() or (folder / MODEL_FILE).exists():
         raise SpadesError(f"{folder} already holds a run: add --resume, or choose another --out")
+    config, defaults = overrides.applied_to({}), {}
     model = Model(config.network, {}, {}, user_module=config.user_module)
     if config.start_from:
-        model = model_from_name(config.start_from)
-        if config.user_module not in (None, model.user_module):
+        model = model_without_search(config.start_from)
+        defaults = _defaults_to_go_on_from(model)
+        config = overrides.applied_to(defaults)
+        if config.user_module != model.user_module:
             raise SpadesError(f"{config.start_from} is not {config.module} with these arguments")
-        if user_module := model.user_module:
-            config = replace(
-                config,
-                module=user_module.name,
-                arguments=user_module.arguments,
-                all_rules=user_module.all_rules,
-            )
-        config = replace(config, network=requested_widths(model.architecture, config.network))
+    refuse_idle_settings(overrides, defaults, config)
     check_file_sizes(config)
     if config.network != model.architecture:
         model = grow_model(model, config.network, config.seed)
     return Checkpoint(config, replace(model, coverage=rule_coverage(config, model.coverage)))
 
 
+def _defaults_to_go_on_from(model: Model) -> RawSettings:
+    defaults = TRAINED_MODEL_DEFAULTS | {"network": asdict(model.architecture)}
+    if own := model.user_module:
+        defaults |= {"module": own.name, "arguments": own.arguments, "all_rules": own.all_rules}
+    return defaults
+
+
 def resumed_run(folder: Path, overrides: Overrides) -> Checkpoint:
     """The run in `folder`. Most settings are fixed: if given again, they must be the same.
 
-    A budget on the command line in minutes is additional. One in hands is the run's total.
+    A budget in minutes on the command line is additional. Any other is the run's total.
     """
     if not (folder / CHECKPOINT_FILE).exists():
         raise SpadesError(f"{folder} holds no run to resume: it has no {CHECKPOINT_FILE}")
     run = load_checkpoint(folder / CHECKPOINT_FILE)
     stored, asked = run.config, overrides.applied_to(asdict(run.config))
-    asked = replace(asked, network=requested_widths(stored.network, asked.network))
     for name, value in vars(stored).items():
-        if name not in (*BUDGET_SETTINGS, *_CHANGEABLE_SETTINGS) and value != getattr(asked, name):
+        if name not in _CHANGEABLE_SETTINGS and value != getattr(asked, name):
             raise SpadesError(
                 f"--resume keeps the run's own settings, and {folder} has {name} = {quote(value)}"
             )
+    refuse_idle_settings(overrides, asdict(stored), asked)
     _check_user_named_all_code(folder, asked, overrides)
 
     changes = {name: getattr(asked, name) for name in _CHANGEABLE_SETTINGS}
-    if "hands" in overrides.on_command_line() and asked.hands:
-        changes["hands"] = asked.hands
-    elif "minutes" in overrides.on_command_line():
-        changes |= {"hands": 0, "minutes": run.progress.seconds / 60 + asked.minutes}
+    if "minutes" in overrides.on_command_line():
+        changes["minutes"] += run.progress.seconds / 60
     # `asked` may list a pool's members in another order, which would change the seeded draws.
     return replace(run, config=config_from(asdict(stored) | changes))
 
@@ -163,7 +173,7 @@ def _tasks_due(before: RunProgress, run: Checkpoint, stopped: bool) -> _TasksDue
     span: tuple[float, float]
     if config.hands:
         span, log_period = (before.hands, now.hands), config.hands / _LOG_POINTS_PER_RUN
-        match_period = float(config.match_hands if config.match_seconds else 0)
+        match_period = float(config.match_hands)
     else:
         span, log_period = (before.seconds, now.seconds), _SECONDS_PER_LOG_POINT
         match_period = config.match_seconds
@@ -172,7 +182,8 @@ def _tasks_due(before: RunProgress, run: Checkpoint, stopped: bool) -> _TasksDue
     return _TasksDue(
         log=_crossed(log_period, *span) or finished or stopped,
         # A run that had any matches also ends with some, which are its result in a sweep.
-        matches=_crossed(match_period, 0 if finished else span[0], span[1]),
+        matches=config.plays_matches
+        and _crossed(match_period, 0 if finished else span[0], span[1]),
         snapshot=snapshot,
         # The first iteration is saved at once, so that a folder with anything in it can be resumed.
         save=now.iterations == 1 or timed_save or snapshot or finished or stopped,

@@ -38,7 +38,8 @@ def main(
     """Train a bidder and a card player by self-play. Ctrl-C stops and keeps the work.
 
     Args:
-        config: A TOML file of settings. The flags below override it.
+        config: A TOML file of settings, or an installed one such as models/exploiter.toml. The
+            flags below override it.
         hands: How many hands to train on, so that the run repeats exactly; with --resume, how many
             in all.
         minutes: Or how long to train (10 by default); with --resume, how much longer.
@@ -74,9 +75,7 @@ def main(
     folder = out or Path("runs", datetime.now().strftime("%Y%m%d-%H%M%S"))
 
     def starting_point() -> "Checkpoint":
-        return (
-            resumed_run(folder, overrides) if resume else new_run(folder, overrides.applied_to({}))
-        )
+        return (resumed_run if resume else new_run)(folder, overrides)
 
     start = starting_point()
     with ExitStack() as stack:

@@ -1,6 +1,7 @@
 """A run's settings: the file, and `--set`."""
 
 import re
+import tomllib
 from dataclasses import fields
 from pathlib import Path
 
@@ -9,7 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spades_env import SpadesError
-from spades_env.training.config import Config, Overrides, config_from, read_settings
+from spades_env.training.config import (
+    TRAINED_MODEL_DEFAULTS,
+    Config,
+    Overrides,
+    config_from,
+    read_settings,
+)
 from tests.training.support import TINY
 
 ROOT = Path(__file__).parents[2]
@@ -68,6 +75,8 @@ def test_set_changes_one_entry_of_a_table_and_keeps_the_rest():
         (["clip.low=1"], "clip is not a table"),
         (["network.critc=1"], "did you mean 'critic'"),
         (["partners.easy=lots"], "partners.easy must be"),
+        (["partners.standard=0"], "entry of partners 'standard': did you mean 'standard-v1'"),
+        (["rules.joker=0"], "did you mean 'jokers'"),
         (["partners=3", "partners.easy=0.1"], "partners must be a table"),
         (["hands=9", "minutes=9"], "one budget"),
         (["module=net.py"], "as my_net:Net"),
@@ -90,6 +99,17 @@ def test_a_typed_budget_replaces_the_files():
 )
 def test_the_projects_own_configs_are_read(path):
     assert read_config(path) != Config()
+
+
+def test_a_shipped_config_is_found_from_any_folder_unless_a_file_has_its_name(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    path = Path("models", "exploiter.toml")
+    assert read_config(path) == read_config(ROOT / path)
+    path.parent.mkdir()
+    path.write_text("seed = 9")
+    assert read_config(path) == Config(seed=9)
 
 
 def test_a_config_as_people_save_it(config):
@@ -146,7 +166,8 @@ def test_any_setting_is_taken_or_refused_by_name(name, value):
 
 def test_the_manual_lists_every_setting_with_its_default(tmp_path):
     manual = (ROOT / "docs" / "training.md").read_text()
-    listing = re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]
+    listing, for_a_trained_model = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)
+    assert tomllib.loads(for_a_trained_model) == TRAINED_MODEL_DEFAULTS
     (tmp_path / "manual.toml").write_text(listing)
     assert read_config(tmp_path / "manual.toml") == Config()
     assert all(re.search(rf"^\[?{s.name}\b", listing, re.MULTILINE) for s in fields(Config))

@@ -67,12 +67,6 @@ def test_a_run_can_give_its_model_larger_networks(config, tmp_path, capsys):
     assert "can only grow" in capsys.readouterr().err
 
 
-def test_only_the_default_widths_leave_a_start_model_as_it_is(tmp_path, capsys):
-    flags = ["--start-from", "champion", "--set", "network.player_trunk=256,160"]
-    assert train(*flags, "--out", tmp_path) == 2
-    assert "player_trunk must be at least [512, 384, 384]" in capsys.readouterr().err
-
-
 @pytest.fixture
 def old_run(tmp_path):
     return Path(shutil.copytree(ROOT / "tests" / "formats" / "run-1", tmp_path / "old"))

@@ -71,6 +71,15 @@ def test_a_seat_that_is_not_to_move_is_refused():
             TEACHER.probs(wrong)
 
 
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [("champion-search:8", "search in 'champion-search:8'"), ("standard", "is not a model")],
+)
+def test_only_a_model_without_search_can_teach(name, message):
+    with pytest.raises(SpadesError, match=message):
+        Teacher(name)
+
+
 def test_the_manuals_example_runs():
     page = (Path(__file__).parents[3] / "docs" / "networks.md").read_text(encoding="utf-8")
     (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)

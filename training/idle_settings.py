@@ -1,0 +1,63 @@
+"""Settings that other settings leave with nothing to do. A run refuses them by name."""
+
+from collections.abc import Iterator
+from operator import attrgetter
+
+from spades_env.errors import SpadesError
+from spades_env.training.config import Config, Overrides, RawSettings, config_from
+
+
+def refuse_idle_settings(overrides: Overrides, base: RawSettings, config: Config) -> None:
+    """Raise if the user gave a setting that can have no effect on a run with `config`.
+
+    A file may repeat a value of `base`. The command line overrides the file, so it may also make
+    one of the file's settings idle, as `--hands` does to `minutes`.
+    """
+    before, from_file = config_from(base), Overrides(overrides.file).applied_to(base)
+    idle_in_file = dict(_idle_settings(from_file))
+    for name, reason in _idle_settings(config):
+        value = attrgetter(name)
+        overridden = value(config) == value(from_file) and name not in idle_in_file
+        changed = value(config) != value(before) and not overridden
+        # Zero asks for nothing to happen, and nothing does.
+        if value(config) and (changed or name in overrides.on_command_line()):
+            raise SpadesError(f"{name} would have no effect, because {reason}: leave it out")
+
+
+def _idle_settings(config: Config) -> Iterator[tuple[str, str]]:
+    """Each setting that a run with `config` would not use, and the reason."""
+    for is_idle, names, reason in (
+        (config.hands, "minutes match_seconds", "the budget is in hands"),
+        (not config.hands, "match_hands", "the budget is in minutes"),
+        (
+            not config.plays_matches,
+            "match_seconds match_hands match_pairs match_against",
+            "periodic matches are turned off",
+        ),
+        (
+            config.start_from,
+            "imitation_hands nil_bonus nil_bonus_hands",
+            "the run starts from a trained model",
+        ),
+        (not config.nil_bonus, "nil_bonus_hands", "nil_bonus is 0"),
+        (
+            config.learn == "player",
+            "nil_bonus nil_bonus_hands bid_entropy_factor",
+            "only the card player learns",
+        ),
+        (config.learn == "bidder", "card_share", "only the bidder learns"),
+        (
+            not (config.entropy or config.final_entropy or config.exploration),
+            "bid_entropy_factor",
+            "entropy and exploration are 0",
+        ),
+        (not config.partners, "mixed_opponents", "there are no partners"),
+        (
+            sum(config.opponents.values()) > 1 - 1e-9,
+            "mixed_opponents",
+            "the learner is never its own opponent",
+        ),
+        (config.module, "network.player_head network.bidder_head", "the module is the policy"),
+    ):
+        if is_idle:
+            yield from ((name, reason) for name in names.split())
