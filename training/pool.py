@@ -27,10 +27,12 @@ PoolMember = Agent | Networks
 LEARNER = 0  # the learner's index in the pool
 MAX_PAST_MODELS = 6
 
-# These agents play a model without search. They differ only in their pick among equivalent cards.
-_MODEL_PLAYERS = NetworkPlayer, ReadablePlayer
 _IMITATED_NIL_DANGER = 0.7  # the imitated bot bids nil on any hand with less danger than this
 _IMITATED_BLIND_NIL_PROB = 0.15
+
+
+class AdaptedNetworks(Networks):
+    """Networks that are shown views as an `AdaptedNetwork` is, which is how `champion` plays."""
 
 
 class PlayerPool:
@@ -89,8 +91,10 @@ def _load_member(name: str, learner: Networks) -> PoolMember:
     if name == PAST:
         return Networks(learner.architecture, learner.user_module).to(learner.device).eval()
     agent = load_agent(name)
-    if isinstance(agent, NetworkPlayer) and type(agent) in _MODEL_PLAYERS:
+    if type(agent) is NetworkPlayer:
         return Networks.from_model(agent.model, learner.device)
+    if type(agent) is ReadablePlayer:
+        return AdaptedNetworks.from_model(agent.model, learner.device)
     return agent
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from spades_env._core.bits import SLOTS
 from spades_env._core.jit import kernel
-from spades_env._core.layout import HAND_OVER, Floats, Ints, Tables, copy_tables
+from spades_env._core.layout import HAND_OVER, Floats, Ints, Table, Tables, copy_tables
 from spades_env._core.moves import make_move
 from spades_env._core.scoring import bids_itself, default_scoring
 from spades_env.agents.bots.standard import standard_move
@@ -159,13 +159,18 @@ def _with_contracts(views: Tables) -> Tables:
 @kernel
 def _invent_contracts(views: Tables) -> None:
     for index in range(len(views)):
-        view = views[index]
-        if bids_itself(view):
-            share = (16 - (view.play_count >> 2)) // 4  # a quarter of the tricks left, rounded up
-            for seat in range(4):
-                view.bids[seat] = view.tricks[seat] + share
-                view.scores[seat & 1] = view.bags[seat & 1] = 0
-            view.rules.first_hand_bids_itself = view.rules.bag_penalty = 0
+        adapt_view(views[index])
+
+
+@kernel
+def adapt_view(view: Table) -> None:
+    """Change a view, in place, into the one that an `AdaptedNetwork` shows to its policy."""
+    if bids_itself(view):
+        share = (16 - (view.play_count >> 2)) // 4  # a quarter of the tricks left, rounded up
+        for seat in range(4):
+            view.bids[seat] = view.tricks[seat] + share
+            view.scores[seat & 1] = view.bags[seat & 1] = 0
+        view.rules.first_hand_bids_itself = view.rules.bag_penalty = 0
 
 
 class BotNetwork(Network):

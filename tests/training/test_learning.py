@@ -8,8 +8,8 @@ import pytest
 import torch
 from hypothesis import given
 
-from spades_env import Batch, Rules, SpadesError
-from spades_env._core.layout import BIDDING, NO_BID, PLAYING, unpack_rules
+from spades_env import Batch, Game, Rules, SpadesError
+from spades_env._core.layout import BIDDING, NO_BID, PLAYING, TABLE, unpack_rules
 from spades_env.agents import evaluate, load_agent
 from spades_env.agents.bots.rule_bots import RuleBot
 from spades_env.agents.calling import let_move
@@ -21,11 +21,12 @@ from spades_env.agents.neural.features.inputs import OPEN_TABLE
 from spades_env.agents.neural.features.policy_inputs import encode
 from spades_env.agents.neural.model import COVERED, Model
 from spades_env.agents.neural.perceptron import Perceptron
+from spades_env.agents.search.rollouts import play_on
 from spades_env.training import input_tensors, metrics
 from spades_env.training.advantages import Trajectories, estimate_targets
 from spades_env.training.checkpoint import Checkpoint
 from spades_env.training.dealing import TrainingMatches, rule_coverage
-from spades_env.training.devices import Ranks, cpu_settings, tables_array
+from spades_env.training.devices import Ranks, cpu_settings, tables_array, tables_tensor
 from spades_env.training.metrics import Stopwatch, play_metrics
 from spades_env.training.networks import Networks, grow_model, resetting_dead_units
 from spades_env.training.optimizers import Soap
@@ -146,6 +147,17 @@ def test_the_pool_plays_in_training_as_it_does_in_a_match():
             let_move(
                 agent, alone, np.flatnonzero((alone["turn"] == seat) & (alone["play_count"] < 52))
             )
+    assert alone.tobytes() == tables.numpy().tobytes()
+
+
+def test_in_a_hand_that_bids_itself_the_pools_champion_plays_as_the_search_assumes():
+    games = [Game("first_hand_bids_itself=true", seed) for seed in range(20)]
+    alone = np.concatenate([game._tables for game in games], dtype=TABLE)
+    tables = tables_tensor(alone, CPU)
+    play(
+        tables, PlayerPool(configured(partners="champion", opponents={}), NETWORKS).members, [1] * 4
+    )
+    play_on(CHAMPION.network(), alone)
     assert alone.tobytes() == tables.numpy().tobytes()
 
 

@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 import torch
 
-from spades_env._core.layout import BIDDING, PLAYING, TABLE
-from spades_env.training.advantages import explained_variance, gae, nil_bonuses
+from spades_env import Game
+from spades_env._core.layout import BIDDING, PLAYING, TABLE, copy_tables
+from spades_env.agents.neural.network import hand_values
+from spades_env.training.advantages import _write_rewards, explained_variance, gae, nil_bonuses
 from spades_env.training.devices import tables_tensor
 from spades_env.training.input_tensors import PolicyTensors
 from spades_env.training.ppo import PolicyBatch, keep_probs, policy_terms
@@ -23,6 +25,18 @@ def positions(size, **columns):
 
 def decisions(turns, hands):
     return Decisions(positions(len(turns), turn=turns), torch.tensor(hands), *[None] * 3)
+
+
+@pytest.mark.parametrize(("bag_limit", "bag_weight"), [(10, 1), (5, 2)])
+def test_the_reward_weighs_a_bag_as_the_search_does(bag_limit, bag_weight):
+    before = Game(f"bag_limit={bag_limit}", seed=0)._tables
+    after = copy_tables(before)
+    after["bags"][0, 0] = 1
+    gained, reward = torch.zeros(1), torch.empty(1)
+    tensors = (tables_tensor(tables, torch.device("cpu")) for tables in (before, after))
+    _write_rewards(1, *tensors, gained, reward)
+    assert reward.item() == hand_values(before, after, gained.numpy())[0]
+    assert reward.item() == pytest.approx(0.15 * -8 * bag_weight / 100)
 
 
 def test_advantages_run_along_each_hand_with_the_movers_sign():
