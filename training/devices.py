@@ -79,7 +79,7 @@ class Ranks:
     def broadcast(self, weights: Sequence[Tensor]) -> None:
         """Overwrite `weights` on every rank with the leader's values."""
         if self.size > 1:
-            joined = nn.utils.parameters_to_vector(weights)
+            joined = torch.cat([weight.flatten() for weight in weights])
             distributed.broadcast(joined, 0)
             parts = joined.split([weight.numel() for weight in weights])
             for weight, values in zip(weights, parts, strict=True):

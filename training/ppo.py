@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, mse_loss
 
 from spades_env._core.layout import BIDDING, TABLE, Ints, Tables
+from spades_env.agents.calling import users_code
 from spades_env.agents.neural.features.inputs import BELIEF_CARDS
 from spades_env.agents.neural.features.suits import write_belief_cards
 from spades_env.agents.neural.model import Model
@@ -125,6 +126,8 @@ class Learner:
         self.hands += len(tables) * self._ranks.size
         if targets.explained_variance is not None:
             metrics["critic/explained_variance"] = targets.explained_variance
+        if imitate:  # the imitated bot made the moves, so the results are not the learner's
+            return metrics
         return metrics | play_metrics(tables, seating, pool.names) | {"schedule/nil_bonus": bonus}
 
     def _update(
@@ -136,7 +139,8 @@ class Learner:
         watch: Stopwatch,
     ) -> dict[str, float]:
         config = self.config
-        entropy_weight = _anneal(config.entropy, config.final_entropy, progress)
+        scheduled = _anneal(config.entropy, config.final_entropy, progress)
+        entropy_weight = _IMITATION_ENTROPY if imitate else scheduled
         rate = _anneal(config.learning_rate, config.final_learning_rate, progress)
         if config.start_from:  # a new optimizer's first steps would damage trained weights
             rate *= min((self.iteration + 1) / _WARM_UP_ITERATIONS, 1)
@@ -147,10 +151,16 @@ class Learner:
         for batch in batches:
             with watch("network"):
                 loss, metrics = self._parallel_loss(batch, entropy_weight, imitate)
-                loss.backward()
-                metrics["gradient/norm"] = self._step(_FROZEN_ROLES[learn])
+                with (
+                    users_code(f"cannot train {config.module}") if config.module else nullcontext()
+                ):
+                    loss.backward()
+                    metrics["gradient/norm"] = self._step(_FROZEN_ROLES[learn])
             logged.append(torch.stack(list(metrics.values())))
         self.networks.eval()
+        # Each rank has changed its own buffers, such as BatchNorm's, but a save holds the leader's.
+        for buffer in self.networks.buffers():
+            self._ranks.broadcast([buffer])
         self._last_batch = batch
         means = dict(zip(metrics, torch.stack(logged).mean(dim=0).tolist(), strict=True))
         return means | {"schedule/learning_rate": rate, "schedule/entropy_weight": entropy_weight}
@@ -304,7 +314,7 @@ class Loss(nn.Module):
             terms = policy_terms(logits, moves, config.clip, imitate)
             belief = _belief_loss(networks.belief_logits(hidden, role), moves)
             factor = config.bid_entropy_factor if role == "bidder" else 1
-            weight = _IMITATION_ENTROPY if imitate else factor * entropy_weight
+            weight = entropy_weight if imitate else factor * entropy_weight
             loss = loss + terms.loss - weight * terms.entropy + config.belief_weight * belief
             # The entropy's gradient vanishes as a probability nears zero. This term's does not, so
             # a move that failed early in training, such as nil, is tried again later.
@@ -314,6 +324,9 @@ class Loss(nn.Module):
                     f"loss/{role}": terms.loss,
                     f"loss/{role}_belief": belief,
                     f"entropy/{role}": terms.entropy,
+                }
+            if not imitate and config.learn in ("both", role):
+                metrics |= {
                     f"kl/{role}": terms.approx_kl,
                     f"clip_fraction/{role}": terms.clip_fraction,
                 }

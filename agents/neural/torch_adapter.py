@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
 
 from spades_env._core.layout import Floats, Ints, Tables
 from spades_env.agents.calling import import_object, users_code
@@ -15,18 +16,32 @@ from spades_env.agents.neural.features.policy_inputs import PolicyInputs
 from spades_env.agents.neural.perceptron import Perceptron, Weights
 from spades_env.agents.neural.tensor_file import with_prefix
 from spades_env.cards import ACTIONS
-from spades_env.errors import SpadesError
+from spades_env.errors import SpadesError, quote
+from spades_env.game import Game
 from spades_env.observation import observe
 from spades_env.pickling import reduce_to_call
 from spades_env.views import Views
 
 
 def build_module(user_module: UserModule) -> nn.Module:
+    """A new instance of the user's class, in `eval()` mode, in which every weight has its shape."""
     found = import_object(user_module.name)
     if not (isinstance(found, type) and issubclass(found, nn.Module)):
         raise SpadesError(f"{user_module.name} is not a subclass of torch.nn.Module")
     with users_code(f"cannot build {user_module.name} from its arguments"):
-        return found(**copy.deepcopy(user_module.arguments))
+        module = found(**copy.deepcopy(user_module.arguments)).eval()
+    if any(map(is_lazy, module.state_dict().values())):
+        # A lazy layer makes its weights on its first input, so ask the module about a first bid.
+        views, first = Views.of([Game(seed=0).view()])._tables, np.zeros(1, np.int64)
+        with torch.no_grad():
+            module_logits(user_module, module, views, owners=first, moves=first)
+    for name, value in module.state_dict().items():
+        if is_lazy(value) or not isinstance(value, Tensor):
+            raise SpadesError(
+                f"{user_module.name} cannot be saved: its {quote(name)} is not a tensor, "
+                "or belongs to a lazy layer that the first bid of a hand does not reach"
+            )
+    return module
 
 
 def module_logits(
@@ -55,7 +70,7 @@ class ModuleNetwork(Perceptron):
     def __init__(self, user_module: UserModule, weights: Weights) -> None:
         super().__init__(weights)
         with torch.random.fork_rng(devices=[]):  # Initial weights must not use the caller's seed.
-            self._user_module, self._module = user_module, build_module(user_module).eval()
+            self._user_module, self._module = user_module, build_module(user_module)
         state = {
             name: torch.tensor(value) for name, value in with_prefix(weights, f"{MODULE}.").items()
         }

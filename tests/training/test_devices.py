@@ -11,9 +11,11 @@ import pytest
 import torch
 
 from spades_env import SpadesError
+from spades_env.agents.neural.model import read_model
 from spades_env.training import devices
+from spades_env.training.checkpoint import MODEL_FILE
 from spades_env.training.devices import allow_tf32
-from tests.training.support import progress, train
+from tests.training.support import progress, set_flags, train, weights
 
 # Rank 1's optimizer differs on purpose, as it would slightly on another kind of processor.
 TWO_RANKS = """
@@ -36,15 +38,32 @@ sys.exit(main(sys.argv[1:]))
 """
 
 
+def train_on_two_ranks(script, *flags):
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
+    torchrun += ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0"]
+    command = [*torchrun, "--local-addr", "127.0.0.1", script, "train", *map(str, flags)]
+    subprocess.run(command, check=True)
+
+
+@pytest.mark.slow
+def test_two_ranks_with_batch_norm_resume_to_the_same_bits(config, tmp_path):
+    (tmp_path / "rank.py").write_text(TWO_RANKS)
+    # With no schedule to stretch, a larger budget continues exactly as a longer run does.
+    flags = set_flags(final_learning_rate=5e-3, final_entropy=0.05)
+    flags += [config, "--set", "module=tests.training.test_own_network:Lazy"]
+    for name, *budget in [("whole", 256), ("parts", 128), ("parts", 256, "--resume")]:
+        out = tmp_path / name
+        train_on_two_ranks(tmp_path / "rank.py", *flags, "--out", out, "--hands", *budget)
+    whole, parts = (read_model(tmp_path / name / MODEL_FILE) for name in ("whole", "parts"))
+    assert weights(whole) == weights(parts)
+
+
 @pytest.mark.slow
 def test_two_ranks_hold_one_model_and_resume(config, tmp_path):
     (tmp_path / "rank.py").write_text(TWO_RANKS)
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
-    torchrun += ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0"]
-    command = [*torchrun, "--local-addr", "127.0.0.1", tmp_path / "rank.py", "train", config]
     out = tmp_path / "run"
     assert train(config, "--out", out, "--hands", 64) == 0
-    subprocess.run([*command, "--out", out, "--resume", "--hands", "320"], check=True)
+    train_on_two_ranks(tmp_path / "rank.py", config, "--out", out, "--resume", "--hands", 320)
     assert (progress(out).iterations, progress(out).hands) == (3, 320)
     assert train("--resume", "--out", out, "--hands", 321) == 0
     assert progress(out).hands == 384

@@ -178,6 +178,17 @@ def test_the_log_gives_the_lead_over_each_opponent():
     assert "pool/random" not in mixed
 
 
+def test_the_log_gives_no_results_of_the_imitated_bot():
+    config = configured(hands_per_iteration=16, imitation_hands=16, opponents="easy")
+    learner = Learner(Checkpoint(config, Model(SMALL, {}, {})), Ranks("cpu"))
+    imitating, playing = (learner.iterate(0, Stopwatch()) for _ in range(2))
+    only_later = {tag.partition("/")[0] for tag in playing} - {
+        tag.partition("/")[0] for tag in imitating
+    }
+    assert only_later == {"play", "pool", "kl", "clip_fraction"}
+    assert [tags["schedule/entropy_weight"] for tags in (imitating, playing)] == [0.35, 0.05]
+
+
 def test_a_grown_model_computes_what_it_did():
     larger = Architecture((40, 33, 48), (40, 50), (32, 32), (20, 16), (24, 17, 16), (9,))
     torch.manual_seed(0)

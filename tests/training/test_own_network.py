@@ -48,10 +48,21 @@ class Awkward(nn.Module):
 class Faulty(nn.Module):
     def __init__(self, fault):
         super().__init__()
-        self.fault, self.layer = fault, nn.Linear(520, 54)
+        self.fault, self.layer = fault, nn.Linear(520, 54 if fault == "shape" else 69)
+        self.unused = nn.LazyLinear(1) if fault == "lazy" else None
 
     def forward(self, observation, action_mask, history):
+        if self.fault == "backward":  # the gradient needs the result that this overwrites
+            return self.layer(observation).sigmoid().add_(1)
         return sys.exit(0) if self.fault == "exit" else self.layer(observation)
+
+
+class Lazy(nn.Sequential):
+    def __init__(self):
+        super().__init__(nn.LazyLinear(4), nn.LazyBatchNorm1d(), nn.LazyLinear(69))
+
+    def forward(self, observation, action_mask, history):
+        return super().forward(observation)
 
 
 OWN = [*SHORT, *set_flags(module=f"{HERE}:Awkward"), "--set", "arguments.rate=1.0"]
@@ -135,6 +146,13 @@ def test_it_can_ask_for_the_observation_with_all_the_rules(config, tmp_path):
     assert train(config, *OWN, *flags, "--out", tmp_path / "run") == 0
 
 
+def test_it_can_have_lazy_layers(config, tmp_path):
+    assert train(config, *SHORT, "--set", f"module={HERE}:Lazy", "--out", tmp_path / "run") == 0
+    assert (
+        load_agent(f"{tmp_path / 'run'}@{HERE}:Lazy").model.weights["module.0.weight"].size == 2080
+    )
+
+
 def test_the_example_trains(config, tmp_path):
     example = Path(__file__).parents[2] / "examples" / "own_network.toml"
     assert train(example, *SHORT, "--set", "match_hands=0", "--out", tmp_path / "run") == 0
@@ -148,6 +166,8 @@ def test_the_example_trains(config, tmp_path):
         ({"module": f"{HERE}:Faulty"}, "missing 1 required"),
         ({"module": f"{HERE}:Faulty", "arguments.fault": "shape"}, ", 69), not shape"),
         ({"module": f"{HERE}:Faulty", "arguments.fault": "exit"}, "SystemExit"),
+        ({"module": f"{HERE}:Faulty", "arguments.fault": "lazy"}, "Faulty cannot be saved"),
+        ({"module": f"{HERE}:Faulty", "arguments.fault": "backward"}, f"cannot train {HERE}"),
     ],
 )
 def test_a_faulty_module_is_explained(config, tmp_path, capsys, settings, message):
