@@ -24,7 +24,7 @@ from spades_env._core.layout import Ints, Tables
 from spades_env.agents.arena.duplicate import evaluate
 from spades_env.agents.arena.play_counts import SIDE_COUNTS, count_side, side_rates
 from spades_env.agents.base import Agent
-from spades_env.errors import SpadesError
+from spades_env.errors import SpadesError, printable
 from spades_env.files import write_failure
 from spades_env.training.config import Config
 from spades_env.training.devices import tables_array
@@ -33,6 +33,10 @@ from spades_env.training.pool import LEARNER
 # People choose models by the periodic matches, so their seeds are far from any that people type.
 _PERIODIC_MATCH_SEED = 2**60
 _MAX_COUNTED_HANDS = 16_384  # counting more would keep a GPU waiting
+_FILE_VERSION = "brain.Event:2"
+# TensorBoard reads a folder's files in the order of their names, and keeps the first settings that
+# it meets. So the settings have a file that comes first, which a resumed run replaces.
+_HPARAMS_FILE = "events.out.tfevents.0.hparams"
 
 
 class TrainingLog:
@@ -51,11 +55,12 @@ class TrainingLog:
         # There are two, because TensorBoard's Python loader ignores the first START that it reads.
         start = Event(step=hands + 1 if hands else 0, session_log={"status": SessionLog.START})
         self._events = [
-            Event(file_version="brain.Event:2"),
+            Event(file_version=_FILE_VERSION),
             *[start] * 2,
             Event(step=hands, summary=text),
-            Event(summary=hparams_pb(_flatten(asdict(config)), trial_id=str(folder))),
         ]
+        settings = hparams_pb(_flatten(asdict(config)), trial_id=printable(str(folder)))
+        self._hparams = [Event(file_version=_FILE_VERSION), Event(summary=settings)]
 
     def accumulate(self, metrics: dict[str, float]) -> None:
         for tag, value in metrics.items():
@@ -80,29 +85,36 @@ class TrainingLog:
 
     def _add(self, metrics: dict[str, float], hands: int) -> None:
         for tag, value in metrics.items():
-            self._events.append(Event(step=hands, summary=summary.scalar(tag, value)))
+            self._events.append(Event(step=hands, summary=summary.scalar(printable(tag), value)))
 
     def flush(self) -> None:
-        try:
-            with self._path.open("ab") as file:
-                for event in self._events:
-                    event.wall_time = time.time()
-                    RecordWriter(file).write(event.SerializeToString())
-        except OSError as error:
-            raise SpadesError(f"cannot write {self._path}: {write_failure(error)}") from None
-        self._events.clear()
+        if self._hparams:
+            _write_events(self._path.with_name(_HPARAMS_FILE), "wb", self._hparams)
+        _write_events(self._path, "ab", self._events)
+        self._hparams, self._events = [], []
+
+
+def _write_events(path: Path, mode: str, events: list[Event]) -> None:
+    try:
+        with path.open(mode) as file:
+            for event in events:
+                event.wall_time = time.time()
+                RecordWriter(file).write(event.SerializeToString())
+    except OSError as error:
+        raise SpadesError(f"cannot write {path}: {write_failure(error)}") from None
 
 
 def _flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """The settings as plain values, under the dotted keys that `--set` takes."""
     flat: dict[str, Any] = {}
     for key, value in settings.items():
+        name = prefix + printable(key)  # the log holds only UTF-8, which a path need not be
         if isinstance(value, dict):
-            flat |= _flatten(value, f"{prefix}{key}.")
-        elif isinstance(value, str | float | int):
-            flat[prefix + key] = value
+            flat |= _flatten(value, f"{name}.")
+        elif isinstance(value, float | int):
+            flat[name] = value
         else:
-            flat[prefix + key] = json.dumps(value)
+            flat[name] = printable(value) if isinstance(value, str) else json.dumps(value)
     return flat
 
 

@@ -202,17 +202,20 @@ def _divergence_error(folder: Path) -> SpadesError:
 
 @contextmanager
 def _stop_on_signal() -> Iterator[threading.Event]:
-    """Yield an event that Ctrl-C or SIGTERM sets. A second Ctrl-C interrupts at once."""
-    stop = threading.Event()
+    """Yield an event that the first Ctrl-C or SIGTERM sets.
 
-    def handle(number: int, _frame: object) -> None:
-        if stop.is_set() and number == signal.SIGINT:
-            raise KeyboardInterrupt
+    Later signals go to the handlers that were there before, because an iteration in which a bot
+    hangs never ends.
+    """
+    stop, handlers = threading.Event(), ExitStack()
+
+    def handle(_number: int, _frame: object) -> None:
+        handlers.close()
         stop.set()
 
-    with ExitStack() as stack:
+    with handlers:
         if threading.current_thread() is threading.main_thread():
             for number in (signal.SIGINT, signal.SIGTERM):
                 previous = signal.signal(number, handle)
-                stack.callback(signal.signal, number, previous)
+                handlers.callback(signal.signal, number, previous)
         yield stop

@@ -1,5 +1,6 @@
 """`spades train`."""
 
+import shlex
 import sys
 from contextlib import ExitStack, closing
 from datetime import datetime
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from tyro.conf import UseAppendAction, arg
 
 from spades_env.cli.output import progress_bar
-from spades_env.errors import SpadesError, whole_number
+from spades_env.errors import SpadesError, printable, whole_number
 
 if TYPE_CHECKING:
     from spades_env.training.checkpoint import Checkpoint
@@ -90,16 +91,16 @@ def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:
     from spades_env.training.checkpoint import MODEL_FILE, repair_model_files
     from spades_env.training.run import train
 
+    shell_word = shlex.quote(str(folder))
     repaired = ranks.is_leader and run.progress.iterations and repair_model_files(folder, run)
     if run.budget_spent < 1:
         if ranks.is_leader:
-            watch = f"Watch with: tensorboard --logdir {folder}"
-            print(f"Training in {folder}. {watch}", file=sys.stderr)
+            watch = f"Watch with: tensorboard --logdir {shell_word}"
+            print(printable(f"Training in {folder}. {watch}"), file=sys.stderr)
         with progress_bar(1, shown=ranks.is_leader) as bar:
 
             def report(run: "Checkpoint", win_rates: dict[str, float]) -> None:
-                wins = "".join(f", {rate:.0%} v {bot}" for bot, rate in win_rates.items())
-                bar.show(run.budget_spent, f"{run.progress.hands:,} hands{wins}")
+                bar.show(run.budget_spent, _progress_text(run.progress.hands, win_rates))
 
             run = train(folder, run, ranks, report)
     elif ranks.is_leader and not repaired:
@@ -109,6 +110,16 @@ def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:
         )
     if ranks.is_leader:
         hands, minutes = run.progress.hands, run.progress.seconds / 60
-        print(f"Saved {folder / MODEL_FILE}: {hands:,} hands in {minutes:.1f} minutes.")
+        print(printable(f"Saved {folder / MODEL_FILE}: {hands:,} hands in {minutes:.1f} minutes."))
         if run.budget_spent < 1:
-            print(f"Stopped early. Go on with: spades train --resume --out {folder}")
+            print(printable(f"Stopped early. Go on with: spades train --resume --out {shell_word}"))
+
+
+def _progress_text(hands: int, win_rates: dict[str, float]) -> str:
+    from spades_env.wording import percent
+
+    wins = [
+        f"{format(rate, '.0%') if rate in (0, 1) else percent(rate)} v {printable(bot)}"
+        for bot, rate in win_rates.items()
+    ]
+    return ", ".join([f"{hands:,} hands", *wins])

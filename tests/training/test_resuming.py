@@ -55,9 +55,12 @@ def test_snapshots_matches_and_points_follow_hands(reference):
     assert [rate.tensor_proto.float_val[0] for rate in rates] == pytest.approx(wanted)
 
 
-def test_the_settings_show_in_hparams(reference):
-    (content,) = EventAccumulator(str(reference)).Reload().PluginTagToContent("hparams").values()
+def test_the_latest_settings_show_in_hparams(reference, tmp_path):
+    out = shutil.copytree(reference, tmp_path / "run")
+    assert train("--resume", "--out", out, "--hands", 80) == 0
+    (content,) = EventAccumulator(str(out)).Reload().PluginTagToContent("hparams").values()
     shown = metadata.parse_session_start_info_plugin_data(content).hparams
+    assert shown["hands"].number_value == 80
     assert (shown["minibatches"].number_value, shown["partners.past"].number_value) == (5, 0.04)
     assert shown["network.critic"].string_value == "[4]"
 
@@ -69,9 +72,10 @@ def test_another_seed_gives_other_weights(reference, config, tmp_path):
 
 
 # `failing` counts the writes. Each iteration ends by writing the log. Before that, the first writes
-# the checkpoint and the model, and the second and fourth add a snapshot. The last save is 9 to 11.
+# the checkpoint, the model and the log's settings, and the second and fourth write the checkpoint,
+# the model and a snapshot. The last save is 10 to 12.
 @pytest.mark.slow
-@pytest.mark.parametrize("failing", [2, 3, 4, 6, 9, 10, 11])
+@pytest.mark.parametrize("failing", [2, 3, 4, 5, 7, 10, 11, 12])
 def test_a_full_disk_at_any_write_leaves_a_run_that_resumes_to_the_same_bits(
     reference, config, tmp_path, monkeypatch, capsys, failing
 ):

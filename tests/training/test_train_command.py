@@ -14,8 +14,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from spades_env import Rules
 from spades_env.agents import evaluate, load_agent
+from spades_env.cli.train import _progress_text
 from spades_env.training.checkpoint import CHECKPOINT_FILE, load_checkpoint, lock_folder
-from tests.training.support import TINY, progress, train
+from tests.training.support import TINY, progress, set_flags, train
 
 ROOT = Path(__file__).parents[2]
 
@@ -154,6 +155,38 @@ def test_a_stopped_or_killed_run_keeps_its_work(config, tmp_path, stop):
     before = progress(out)
     assert train("--resume", "--out", out, "--minutes", 0.001) == 0
     assert progress(out).hands > before.hands > 0
+
+
+def hangs_through_two_signals(view):
+    signal.raise_signal(signal.SIGTERM)
+    signal.raise_signal(signal.SIGTERM)
+    raise AssertionError("the second signal was ignored")
+
+
+@pytest.mark.slow
+def test_a_second_signal_ends_a_run_whose_bot_hangs(config, tmp_path):
+    flags = ["--against", f"{__name__}:hangs_through_two_signals", "--out", tmp_path / "run"]
+    trainer = subprocess.run(
+        [sys.executable, "-m", "spades_env", "train", config, *flags], cwd=ROOT
+    )
+    assert trainer.returncode in (128 + signal.SIGTERM, -signal.SIGTERM)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_paths_stay_text_in_all_that_is_printed(config, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("spades_env.cli.output._SECONDS_PER_LOG_LINE", 0)
+    odd = tmp_path / "[red]\x1b[2J\udcff"
+    assert train(config, "--hands", 64, "--out", odd) == 0
+    flags = ["--start-from", odd, "--against", odd, *set_flags(match_against=odd, match_hands=64)]
+    assert train(config, *flags, "--hands", 64, "--out", tmp_path / "next") == 0
+    printed = "".join(capsys.readouterr())
+    assert printed.count(r"[red]\x1b[2J\udcff") == 4
+    assert printed.replace("\n", "").isprintable()
+
+
+def test_the_progress_line_rounds_no_rate_to_never_or_always():
+    rates = {"a": 0, "b": 0.002, "c": 0.998, "d": 1}
+    assert _progress_text(1000, rates) == "1,000 hands, 0% v a, 1% v b, 99% v c, 100% v d"
 
 
 def test_a_misspelt_opponent_leaves_no_run_behind(tmp_path, capsys):
