@@ -9,7 +9,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, reduce
 from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from inspect import signature
@@ -71,9 +71,14 @@ class Ranks:
         """Wrap `module` so that its gradients are averaged over the ranks."""
         if self.size == 1:
             return module
-        return nn.parallel.DistributedDataParallel(
+        parallel = nn.parallel.DistributedDataParallel(
             module, find_unused_parameters=find_unused_parameters
         )
+        if self.device.type == "cpu":  # a run on GPUs does not repeat exactly in any case
+            parallel.register_comm_hook(
+                None, lambda _, bucket: _mean_in_rank_order(bucket.buffer())
+            )
+        return parallel
 
     @torch.no_grad()
     def broadcast(self, weights: Sequence[Tensor]) -> None:
@@ -95,6 +100,19 @@ class Ranks:
     def close(self) -> None:
         if self.size > 1:
             distributed.destroy_process_group()
+
+
+def _mean_in_rank_order(gradients: Tensor) -> torch.futures.Future[Tensor]:
+    """Average gradients so that a resumed run rounds them as an unbroken one does.
+
+    By default, the order of a sum depends on a gradient's place in its bucket, and the buckets are
+    rearranged after a process's first step.
+    """
+    parts = [torch.empty_like(gradients) for _ in range(distributed.get_world_size())]
+    distributed.all_gather(parts, gradients)
+    mean: torch.futures.Future[Tensor] = torch.futures.Future()
+    mean.set_result(reduce(torch.add, parts) / len(parts))
+    return mean
 
 
 def _environment_number(name: str, low: int, high: int) -> int:

@@ -1,9 +1,11 @@
 """Ranks, GPUs and precision, as far as a machine without a GPU can show."""
 
+import os
 import subprocess
 import sys
 from functools import partial
 from importlib.metadata import PackageNotFoundError
+from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import Mock
 
@@ -11,11 +13,9 @@ import pytest
 import torch
 
 from spades_env import SpadesError
-from spades_env.agents.neural.model import read_model
 from spades_env.training import devices
-from spades_env.training.checkpoint import MODEL_FILE
 from spades_env.training.devices import allow_tf32
-from tests.training.support import progress, set_flags, train, weights
+from tests.training.support import progress, train
 
 # Rank 1's optimizer differs on purpose, as it would slightly on another kind of processor.
 TWO_RANKS = """
@@ -37,33 +37,52 @@ Learner.iterate = iterate
 sys.exit(main(sys.argv[1:]))
 """
 
+# Every rank resumes from the leader's state, as it would from the checkpoint's file.
+RESUMED_RANKS = """
+import copy
+from pathlib import Path
+from spades_env.training.checkpoint import RunProgress
+from spades_env.training.config import Overrides, read_settings
+from spades_env.training.devices import Ranks
+from spades_env.training.metrics import Stopwatch
+from spades_env.training.ppo import Learner
+from spades_env.training.run import new_run
+from tests.training.support import weights
 
-def train_on_two_ranks(script, *flags):
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
-    torchrun += ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0"]
-    command = [*torchrun, "--local-addr", "127.0.0.1", script, "train", *map(str, flags)]
-    subprocess.run(command, check=True)
+folder, ranks = Path(__file__).parent, Ranks("cpu")
+for module in ("", "tests.training.test_own_network:Lazy"):  # the second has BatchNorm
+    settings = Overrides(read_settings(folder / "tiny.toml"), {"module": module})
+    unbroken = Learner(new_run(folder, settings), ranks)
+    unbroken.iterate(0, Stopwatch())
+    saved = unbroken.checkpoint(RunProgress(unbroken.iteration, unbroken.hands), snapshot=False)
+    resumed = Learner(ranks.gather(copy.deepcopy(saved))[0], ranks)
+    for learner in (unbroken, resumed):
+        learner.iterate(0, Stopwatch())
+    assert weights(resumed.model()) == weights(unbroken.model()), module
+ranks.close()
+"""
+
+
+def torchrun(ranks, script, folder, *arguments):
+    (folder / "rank.py").write_text(script)
+    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", ranks]
+    command += ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0"]
+    command += ["--local-addr", "127.0.0.1", folder / "rank.py", *arguments]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    subprocess.run(list(map(str, command)), check=True, env=environment)
 
 
 @pytest.mark.slow
-def test_two_ranks_with_batch_norm_resume_to_the_same_bits(config, tmp_path):
-    (tmp_path / "rank.py").write_text(TWO_RANKS)
-    # With no schedule to stretch, a larger budget continues exactly as a longer run does.
-    flags = set_flags(final_learning_rate=5e-3, final_entropy=0.05)
-    flags += [config, "--set", "module=tests.training.test_own_network:Lazy"]
-    for name, *budget in [("whole", 256), ("parts", 128), ("parts", 256, "--resume")]:
-        out = tmp_path / name
-        train_on_two_ranks(tmp_path / "rank.py", *flags, "--out", out, "--hands", *budget)
-    whole, parts = (read_model(tmp_path / name / MODEL_FILE) for name in ("whole", "parts"))
-    assert weights(whole) == weights(parts)
+def test_ranks_resume_to_the_same_bits(config):
+    # It takes three numbers for the order of a sum to matter.
+    torchrun(3, RESUMED_RANKS, config.parent)
 
 
 @pytest.mark.slow
 def test_two_ranks_hold_one_model_and_resume(config, tmp_path):
-    (tmp_path / "rank.py").write_text(TWO_RANKS)
     out = tmp_path / "run"
     assert train(config, "--out", out, "--hands", 64) == 0
-    train_on_two_ranks(tmp_path / "rank.py", config, "--out", out, "--resume", "--hands", 320)
+    torchrun(2, TWO_RANKS, tmp_path, "train", config, "--out", out, "--resume", "--hands", 320)
     assert (progress(out).iterations, progress(out).hands) == (3, 320)
     assert train("--resume", "--out", out, "--hands", 321) == 0
     assert progress(out).hands == 384
