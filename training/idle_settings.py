@@ -6,6 +6,8 @@ from operator import attrgetter
 from spades_env.errors import SpadesError
 from spades_env.training.config import Config, Overrides, RawSettings, config_from
 
+_MATCH_PERIODS = ("match_seconds", "match_hands")
+
 
 def refuse_idle_settings(overrides: Overrides, base: RawSettings, config: Config) -> None:
     """Raise if the user gave a setting that can have no effect on a run with `config`.
@@ -17,6 +19,8 @@ def refuse_idle_settings(overrides: Overrides, base: RawSettings, config: Config
     idle_in_file = dict(_idle_settings(from_file))
     for name, reason in _idle_settings(config):
         value = attrgetter(name)
+        if name in _MATCH_PERIODS and config.plays_matches and 0 in map(value, (before, from_file)):
+            continue  # a 0 in either turns the matches off, so raising it has turned them on
         overridden = value(config) == value(from_file) and name not in idle_in_file
         changed = value(config) != value(before) and not overridden
         # Zero asks for nothing to happen, and nothing does.

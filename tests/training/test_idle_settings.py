@@ -53,6 +53,11 @@ def test_a_file_may_hold_an_idle_setting_only_if_it_is_a_default_or_a_flag_made_
         started(hands=9, minutes=3)
 
 
+def test_either_period_turns_the_matches_off_and_on_under_any_budget(started):
+    assert not started(match_hands=0).plays_matches
+    assert started("match_seconds=9", hands=9, match_seconds=0).plays_matches
+
+
 @pytest.mark.parametrize("path", sorted(ROOT.glob("models/*.toml")), ids=lambda path: path.name)
 def test_the_shipped_configs_hold_no_idle_setting(started, path):
     settings = read_settings(path)
