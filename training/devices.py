@@ -7,12 +7,11 @@ and its cache would not notice a change in another file.
 
 import logging
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, reduce
 from importlib import import_module
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from inspect import signature
 from typing import Any, TypeVar
 
@@ -23,7 +22,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 from torch import Tensor, distributed, nn
 
-from spades_env._core.jit import kernel
+from spades_env._core.jit import array_words, kernel, with_entry_name
 from spades_env._core.kernel_cache import entry_path, read_entry, write_entry
 from spades_env._core.layout import TABLE, Ints, Tables
 from spades_env.errors import SpadesError, quote
@@ -72,15 +71,20 @@ class Ranks:
         """Wrap `module` so that its gradients are averaged over the ranks."""
         if self.size == 1:
             return module
-        return nn.parallel.DistributedDataParallel(
+        parallel = nn.parallel.DistributedDataParallel(
             module, find_unused_parameters=find_unused_parameters
         )
+        if self.device.type == "cpu":  # a run on GPUs does not repeat exactly in any case
+            parallel.register_comm_hook(
+                None, lambda _, bucket: _mean_in_rank_order(bucket.buffer())
+            )
+        return parallel
 
     @torch.no_grad()
     def broadcast(self, weights: Sequence[Tensor]) -> None:
         """Overwrite `weights` on every rank with the leader's values."""
         if self.size > 1:
-            joined = nn.utils.parameters_to_vector(weights)
+            joined = torch.cat([weight.flatten() for weight in weights])
             distributed.broadcast(joined, 0)
             parts = joined.split([weight.numel() for weight in weights])
             for weight, values in zip(weights, parts, strict=True):
@@ -96,6 +100,19 @@ class Ranks:
     def close(self) -> None:
         if self.size > 1:
             distributed.destroy_process_group()
+
+
+def _mean_in_rank_order(gradients: Tensor) -> torch.futures.Future[Tensor]:
+    """Average gradients so that a resumed run rounds them as an unbroken one does.
+
+    By default, the order of a sum depends on a gradient's place in its bucket, and the buckets are
+    rearranged after a process's first step.
+    """
+    parts = [torch.empty_like(gradients) for _ in range(distributed.get_world_size())]
+    distributed.all_gather(parts, gradients)
+    mean: torch.futures.Future[Tensor] = torch.futures.Future()
+    mean.set_result(reduce(torch.add, parts) / len(parts))
+    return mean
 
 
 def _environment_number(name: str, low: int, high: int) -> int:
@@ -196,13 +213,12 @@ def table_field(tables: Tensor, name: str) -> Tensor:
 
 @cache
 def gpu_runs_kernels() -> bool:
-    """Whether kernels can be compiled for this GPU. If not, the reason is logged once."""
+    """Whether the gpu extra is installed. If it is not, that is logged once."""
     try:
         version("numba-cuda")
-        _load_ptx(_probe_ptx(torch.cuda.get_device_capability()))
-    except Exception as error:  # a mismatch of NumPy, toolkit and driver can raise anything
-        advice = "The gpu extra is missing or broken, so the processor plays the tables: %s"
-        logging.getLogger(__name__).warning(advice, error)
+    except PackageNotFoundError:
+        notice = "The gpu extra is not installed, so the processor plays the tables."
+        logging.getLogger(__name__).warning(notice)
         return False
     return True
 
@@ -214,22 +230,27 @@ def _probe(first: int, last: int, numbers: Ints) -> None:
 
 @cache
 def _probe_ptx(capability: tuple[int, int]) -> bytes:
-    """A trivial kernel's PTX. It is never cached on disk, so it tests the installed toolkit."""
+    """A trivial kernel's PTX. It is never cached on disk, so it names the installed toolkit."""
     return _compile_ptx(_probe, [(np.dtype(np.int64), 1)], capability)
 
 
 def _compile_ptx(function: Any, arrays: Sequence[ArrayType], capability: tuple[int, int]) -> bytes:
-    cuda = import_module("numba.cuda")
-
     def one_row(rows: int, arguments: tuple[Any, ...]) -> None:
         row = cuda.grid(1)
         if row < rows:
             function(row, row + 1, *arguments)
 
     examples = tuple(np.empty((1,) * dimensions, dtype) for dtype, dimensions in arrays)
-    ptx = cuda.compile_ptx(one_row, (numba.int64, numba.typeof(examples)), cc=capability)[0]
-    mangled = re.findall(r"\.entry (\S+)\(", ptx)[0]
-    return ptx.replace(mangled, _PTX_ENTRY).encode()
+    try:
+        cuda = import_module("numba.cuda")
+        ptx = cuda.compile_ptx(one_row, (numba.int64, numba.typeof(examples)), cc=capability)[0]
+    except Exception as error:  # a mismatch of NumPy, Numba and the toolkit can raise anything
+        cause = " ".join(f"{type(error).__name__}: {error}".split())
+        raise SpadesError(
+            f"numba-cuda cannot compile for this GPU ({cause}): install it as docs/training.md "
+            "shows, or uninstall it so that the processor plays the tables"
+        ) from error
+    return with_entry_name(ptx, _PTX_ENTRY).encode()
 
 
 def _cached_ptx(function: Any, arrays: Sequence[ArrayType], capability: tuple[int, int]) -> bytes:
@@ -271,11 +292,10 @@ def _launch(function: Any, records: RecordTypes, rows: int, tensors: Sequence[Te
         _loaded_on_gpu[function] = _load_ptx(ptx)
     words = [rows]
     for record, tensor in zip(records, tensors, strict=True):
-        # Numba passes an array as: two owner pointers, size, item size, address, shape, strides.
         item = tensor.element_size() if record is None else record.itemsize
         shape = tensor.shape if record is None else tensor.shape[:1]
         strides = [item * stride for stride in tensor.stride()] if record is None else [item]
-        words += [0, 0, shape.numel(), item, tensor.data_ptr(), *shape, *strides]
+        words += array_words(tensor.data_ptr(), item, shape, strides)
     values = np.array(words, np.int64)
     addresses = values.ctypes.data + values.itemsize * np.arange(len(words), dtype=np.int64)
     grid, block = (-(-rows // _THREADS_PER_BLOCK), 1, 1), (_THREADS_PER_BLOCK, 1, 1)

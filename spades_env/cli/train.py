@@ -1,5 +1,6 @@
 """`spades train`."""
 
+import shlex
 import sys
 from contextlib import ExitStack, closing
 from datetime import datetime
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from tyro.conf import UseAppendAction, arg
 
 from spades_env.cli.output import progress_bar
-from spades_env.errors import SpadesError, whole_number
+from spades_env.errors import SpadesError, printable, whole_number
 
 if TYPE_CHECKING:
     from spades_env.training.checkpoint import Checkpoint
@@ -38,7 +39,8 @@ def main(
     """Train a bidder and a card player by self-play. Ctrl-C stops and keeps the work.
 
     Args:
-        config: A TOML file of settings. The flags below override it.
+        config: A TOML file of settings, or an installed one such as models/exploiter.toml. The
+            flags below override it.
         hands: How many hands to train on, so that the run repeats exactly; with --resume, how many
             in all.
         minutes: Or how long to train (10 by default); with --resume, how much longer.
@@ -74,9 +76,7 @@ def main(
     folder = out or Path("runs", datetime.now().strftime("%Y%m%d-%H%M%S"))
 
     def starting_point() -> "Checkpoint":
-        return (
-            resumed_run(folder, overrides) if resume else new_run(folder, overrides.applied_to({}))
-        )
+        return (resumed_run if resume else new_run)(folder, overrides)
 
     start = starting_point()
     with ExitStack() as stack:
@@ -91,16 +91,16 @@ def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:
     from spades_env.training.checkpoint import MODEL_FILE, repair_model_files
     from spades_env.training.run import train
 
+    shell_word = shlex.quote(str(folder))
     repaired = ranks.is_leader and run.progress.iterations and repair_model_files(folder, run)
     if run.budget_spent < 1:
         if ranks.is_leader:
-            watch = f"Watch with: tensorboard --logdir {folder}"
-            print(f"Training in {folder}. {watch}", file=sys.stderr)
+            watch = f"Watch with: tensorboard --logdir {shell_word}"
+            print(printable(f"Training in {folder}. {watch}"), file=sys.stderr)
         with progress_bar(1, shown=ranks.is_leader) as bar:
 
             def report(run: "Checkpoint", win_rates: dict[str, float]) -> None:
-                wins = "".join(f", {rate:.0%} v {bot}" for bot, rate in win_rates.items())
-                bar.show(run.budget_spent, f"{run.progress.hands:,} hands{wins}")
+                bar.show(run.budget_spent, _progress_text(run.progress.hands, win_rates))
 
             run = train(folder, run, ranks, report)
     elif ranks.is_leader and not repaired:
@@ -110,6 +110,16 @@ def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:
         )
     if ranks.is_leader:
         hands, minutes = run.progress.hands, run.progress.seconds / 60
-        print(f"Saved {folder / MODEL_FILE}: {hands:,} hands in {minutes:.1f} minutes.")
+        print(printable(f"Saved {folder / MODEL_FILE}: {hands:,} hands in {minutes:.1f} minutes."))
         if run.budget_spent < 1:
-            print(f"Stopped early. Go on with: spades train --resume --out {folder}")
+            print(printable(f"Stopped early. Go on with: spades train --resume --out {shell_word}"))
+
+
+def _progress_text(hands: int, win_rates: dict[str, float]) -> str:
+    from spades_env.wording import percent
+
+    wins = [
+        f"{format(rate, '.0%') if rate in (0, 1) else percent(rate)} v {printable(bot)}"
+        for bot, rate in win_rates.items()
+    ]
+    return ", ".join([f"{hands:,} hands", *wins])

@@ -1,13 +1,18 @@
 """Ranks, GPUs and precision, as far as a machine without a GPU can show."""
 
+import os
 import subprocess
 import sys
 from functools import partial
+from importlib.metadata import PackageNotFoundError
+from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import torch
 
+from spades_env import SpadesError
 from spades_env.training import devices
 from spades_env.training.devices import allow_tf32
 from tests.training.support import progress, train
@@ -32,16 +37,52 @@ Learner.iterate = iterate
 sys.exit(main(sys.argv[1:]))
 """
 
+# Every rank resumes from the leader's state, as it would from the checkpoint's file.
+RESUMED_RANKS = """
+import copy
+from pathlib import Path
+from spades_env.training.checkpoint import RunProgress
+from spades_env.training.config import Overrides, read_settings
+from spades_env.training.devices import Ranks
+from spades_env.training.metrics import Stopwatch
+from spades_env.training.ppo import Learner
+from spades_env.training.run import new_run
+from tests.training.support import weights
+
+folder, ranks = Path(__file__).parent, Ranks("cpu")
+for module in ("", "tests.training.test_own_network:Lazy"):  # the second has BatchNorm
+    settings = Overrides(read_settings(folder / "tiny.toml"), {"module": module})
+    unbroken = Learner(new_run(folder, settings), ranks)
+    unbroken.iterate(0, Stopwatch())
+    saved = unbroken.checkpoint(RunProgress(unbroken.iteration, unbroken.hands), snapshot=False)
+    resumed = Learner(ranks.gather(copy.deepcopy(saved))[0], ranks)
+    for learner in (unbroken, resumed):
+        learner.iterate(0, Stopwatch())
+    assert weights(resumed.model()) == weights(unbroken.model()), module
+ranks.close()
+"""
+
+
+def torchrun(ranks, script, folder, *arguments):
+    (folder / "rank.py").write_text(script)
+    command = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", ranks]
+    command += ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0"]
+    command += ["--local-addr", "127.0.0.1", folder / "rank.py", *arguments]
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    subprocess.run(list(map(str, command)), check=True, env=environment)
+
+
+@pytest.mark.slow
+def test_ranks_resume_to_the_same_bits(config):
+    # It takes three numbers for the order of a sum to matter.
+    torchrun(3, RESUMED_RANKS, config.parent)
+
 
 @pytest.mark.slow
 def test_two_ranks_hold_one_model_and_resume(config, tmp_path):
-    (tmp_path / "rank.py").write_text(TWO_RANKS)
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
-    torchrun += ["--rdzv-backend", "c10d", "--rdzv-endpoint", "127.0.0.1:0"]
-    command = [*torchrun, "--local-addr", "127.0.0.1", tmp_path / "rank.py", "train", config]
     out = tmp_path / "run"
     assert train(config, "--out", out, "--hands", 64) == 0
-    subprocess.run([*command, "--out", out, "--resume", "--hands", "320"], check=True)
+    torchrun(2, TWO_RANKS, tmp_path, "train", config, "--out", out, "--resume", "--hands", 320)
     assert (progress(out).iterations, progress(out).hands) == (3, 320)
     assert train("--resume", "--out", out, "--hands", 321) == 0
     assert progress(out).hands == 384
@@ -97,12 +138,15 @@ def test_ptx_is_compiled_again_for_another_toolkit(tmp_path, monkeypatch):
         assert devices._cached_ptx(len, [], (9, 0)) == {12: b"first", 13: b"second"}[release]
 
 
-def test_a_gpu_compiler_that_fails_is_reported_and_not_used(monkeypatch, caplog):
-    def broken(*_):
-        raise AttributeError("numpy has no row_stack")
-
+def test_a_gpu_compiler_that_fails_is_an_error_that_names_the_cause(monkeypatch):
     monkeypatch.setattr(devices, "version", str)
-    monkeypatch.setattr(devices, "_probe_ptx", broken)
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (9, 0))
+    monkeypatch.setattr(devices, "import_module", Mock(side_effect=AttributeError("no row_stack")))
+    assert devices.gpu_runs_kernels.__wrapped__()
+    with pytest.raises(SpadesError, match=r"cannot compile .*AttributeError: no row_stack"):
+        devices._cached_ptx(len, [], (1, 0))
+
+
+def test_without_the_gpu_extra_the_processor_plays_the_tables(monkeypatch, caplog):
+    monkeypatch.setattr(devices, "version", Mock(side_effect=PackageNotFoundError))
     assert not devices.gpu_runs_kernels.__wrapped__()
-    assert "the processor plays the tables: numpy has no row_stack" in caplog.text
+    assert "the processor plays the tables" in caplog.text
