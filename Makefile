@@ -46,7 +46,8 @@ lint: .venv/.dev node_modules/.package-lock.json
 
 examples: .venv/.examples
 	.venv/examples/bin/python examples/run_all.py \
-		determinised_search.py imitation_dataset.py openspiel_ismcts.py rllib_ppo.py
+		determinised_search.py imitation_dataset.py openspiel_ismcts.py rllib_ppo.py \
+		torchrl_four_seats.py
 
 # The tests again, at each end of the ranges in pyproject.toml. Each downloads a torch of its own.
 # The oldest releases have no wheels for Pythons after 3.12.
@@ -88,7 +89,7 @@ SITE := import site; print(site.getsitepackages()[0])
 	echo "import site; site.addsitedir('$$($(BIN)/python -c '$(SITE)')')" \
 		> "$$(.venv/examples/bin/python -c '$(SITE)')/main.pth"
 	.venv/examples/bin/python -m pip install --quiet --disable-pip-version-check --no-compile \
-		'ray[rllib]==2.61.0' open_spiel==2.0.2
+		'ray[rllib]==2.61.0' open_spiel==2.0.2 torchrl==0.15.0 tensordict==0.15.7
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json

@@ -65,7 +65,8 @@ def test_the_wheel_holds_every_file_under_one_name(tmp_path):
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
     modules = {f"spades_env/{module.replace('.', '/')}.py" for module, _ in sources()}
-    assert modules | {"spades_env/models/champion.safetensors", "spades_env/py.typed"} <= packed
+    data = ("models/champion.safetensors", "models/exploiter.toml", "py.typed")
+    assert modules | {f"spades_env/{name}" for name in data} <= packed
     page = (ROOT / "spades_env/table/web/static").rglob("*.*")
     assert {path.relative_to(ROOT).as_posix() for path in page} <= packed
     assert all(name.startswith("spades_env/") for name in packed)

@@ -179,6 +179,8 @@ class Overrides:
     def applied_to(self, base: RawSettings) -> Config:
         """The config that results when these override `base`, and `base` the defaults."""
         file = ({"hands": 0} if "minutes" in self.file else {}) | self.file
+        if "network" in base and _lists_default_widths(file):
+            del file["network"]  # a copy of the manual's listing asks nothing of a trained model
         settings = reduce(_assign, self.assignments, base | file | self.flags)
         if "network" in base and isinstance(settings["network"], dict):
             settings["network"] = base["network"] | settings["network"]
@@ -214,6 +216,11 @@ def _assigned_name(assignment: str) -> str:
         raise SpadesError(f"--set takes KEY=VALUE, such as clip=0.1, not {quote(assignment)}")
     name = _normal_name(assignment.partition("=")[0].partition(".")[0])
     return one_of("setting", name, [setting.name for setting in fields(Config)])
+
+
+def _lists_default_widths(settings: RawSettings) -> bool:
+    is_complete = len(settings.get("network", {})) == len(fields(Architecture))
+    return is_complete and config_from(settings).network == Architecture()
 
 
 def _assign(settings: RawSettings, assignment: str) -> RawSettings:

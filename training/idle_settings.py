@@ -12,8 +12,8 @@ _MATCH_PERIODS = ("match_seconds", "match_hands")
 def refuse_idle_settings(overrides: Overrides, base: RawSettings, config: Config) -> None:
     """Raise if the user gave a setting that can have no effect on a run with `config`.
 
-    A file may repeat a value of `base`. The command line overrides the file, so it may also make
-    one of the file's settings idle, as `--hands` does to `minutes`.
+    A file may repeat a default, or a value of `base`. The command line overrides the file, so it
+    may also make one of the file's settings idle, as `--hands` does to `minutes`.
     """
     before, from_file = config_from(base), Overrides(overrides.file).applied_to(base)
     idle_in_file = dict(_idle_settings(from_file))
@@ -22,7 +22,7 @@ def refuse_idle_settings(overrides: Overrides, base: RawSettings, config: Config
         if name in _MATCH_PERIODS and config.plays_matches and 0 in map(value, (before, from_file)):
             continue  # a 0 in either turns the matches off, so raising it has turned them on
         overridden = value(config) == value(from_file) and name not in idle_in_file
-        changed = value(config) != value(before) and not overridden
+        changed = value(config) not in (value(before), value(Config())) and not overridden
         # Zero asks for nothing to happen, and nothing does.
         if value(config) and (changed or name in overrides.on_command_line()):
             raise SpadesError(f"{name} would have no effect, because {reason}: leave it out")

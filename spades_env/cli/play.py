@@ -46,6 +46,8 @@ def main(
     """
     if resume and (mode, rules, seed) != (None, None, None):
         raise SpadesError("--continue takes its mode, rules and seed from the save: leave them out")
+    if plain and ascii:
+        raise SpadesError("--ascii is for the drawn table: with --plain, leave it out")
     if seed is not None and mode not in (None, "practice"):
         raise SpadesError(f"--seed is for practice: --mode {mode} deals its own cards")
     if rules is not None and mode in ("daily", "guided"):

@@ -1,6 +1,7 @@
 """A setting that a run accepts takes effect, on starting and on resuming."""
 
 import shutil
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -74,6 +75,12 @@ def test_a_trained_model_keeps_its_widths_and_takes_small_steps_unless_told_othe
 def test_widths_that_a_trained_model_cannot_take_are_refused(started, widths):
     with pytest.raises(SpadesError, match=r"player_trunk must be at least \[512, 384, 384\]"):
         started("start_from=champion", f"network.player_trunk={widths}")
+
+
+def test_a_config_that_lists_every_default_can_start_from_a_trained_model(started):
+    listing = (ROOT / "docs" / "training.md").read_text().split("```toml\n")[1].partition("```")[0]
+    config = started(**tomllib.loads(listing) | {"start_from": "champion"})
+    assert config.network == load_agent("champion").model.architecture
 
 
 def test_a_run_cannot_start_from_a_search(started):
