@@ -6,10 +6,13 @@ A card is always written like `QH`. Each front end finds these and draws or spel
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from spades_env.cards import NIL, RANKS, SUIT_NAMES, SUITS, action_name, suit_of
 from spades_env.errors import printable
-from spades_env.position import Position
+
+if TYPE_CHECKING:  # It loads Numba, which `--help` must not wait for.
+    from spades_env.position import Position
 
 Names = Sequence[str]  # the four players' names, by seat
 
@@ -55,9 +58,19 @@ def whose(name: str) -> str:
     return "your" if name == YOU else f"{name}'s"
 
 
-def percent(share: float) -> str:
-    """A forecast, which is never shown as 0% or 100%."""
-    return f"{min(max(share, 0.01), 0.99):.0%}"
+def percent(share: float | None, decimals: int = 0) -> str:
+    """A share from 0 to 1, or a dash for None. Nothing is rounded to 0% or to 100%.
+
+    What would be is written like `<1%` or `>99.9%`. The page's percent.js must do the same.
+    """
+    if share is None:
+        return "-"
+    step, spec = 0.01 / 10**decimals, f".{decimals}%"
+    if 0 < share < step:
+        return f"<{step:{spec}}"
+    if 1 - step < share < 1:
+        return f">{1 - step:{spec}}"
+    return format(share, spec)
 
 
 def partners(names: Names, side: int) -> tuple[int, int]:
@@ -79,18 +92,18 @@ def by_suit(cards: list[str], deck: str) -> dict[int, list[str]]:
     return {s: [c for c in reversed(cards) if suit_of(c, deck) == s] for s in HELD_ORDER}
 
 
-def choice_words(position: Position, action: int) -> str:
+def choice_words(position: "Position", action: int) -> str:
     """A move's name, for the position in which it is made."""
     unseen = position.turn is not None and not position.looked[position.turn]
     return "blind nil" if action == NIL and unseen else action_name(action)
 
 
-def bid_words(position: Position, seat: int) -> str:
+def bid_words(position: "Position", seat: int) -> str:
     bid = position.bids[seat]
     return "-" if bid is None else "blind nil" if position.blind[seat] else str(bid or "nil")
 
 
-def is_unbid(position: Position) -> bool:
+def is_unbid(position: "Position") -> bool:
     """Whether this hand is played without bidding, under `first_hand_bids_itself`."""
     return position.phase != "bidding" and None in position.bids
 

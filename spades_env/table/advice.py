@@ -5,7 +5,7 @@ from spades_env.cards import CARD_NAMES, NIL, parse_card, suit_of
 from spades_env.game import View
 from spades_env.position import Position
 from spades_env.table.scene import Advice, Forecast, Grid, Hint, Page, Text
-from spades_env.wording import Names, choice_words, percent, sentence, short_name
+from spades_env.wording import Names, choice_words, happens, often, percent, sentence, short_name
 
 _OPTIONS_SHOWN = 4
 _SPADES = 3
@@ -47,7 +47,7 @@ def forecasts(judge: Judge, view: View, also: int | None = None) -> list[Forecas
 
 
 def forecast_grid(options: list[Forecast]) -> Grid:
-    rows = [[o.name, f"{o.win_chance:.1%}", f"{round(o.points):+}"] for o in options]
+    rows = [[o.name, percent(o.win_chance, 1), f"{round(o.points):+}"] for o in options]
     return Grid(["", "to win the match", "points ahead this hand"], rows)
 
 
@@ -69,7 +69,7 @@ def on_bid(judge: Judge, view: View, names: Names) -> Advice:
         lines.append(f"{count} {says or 'It gives the same bid.'}")
     if found.nil_made is not None:
         nil = choice_words(view, NIL).capitalize()
-        lines.append(f"{nil} survives {percent(found.nil_made)} of the time.")
+        lines.append(sentence(happens(nil, "survives", often(found.nil_made))))
         if view.hand is not None:
             lines[-1] += f" Exposed: {' '.join(found.exposed) or 'none'}."
     return Advice(found.action, lines)

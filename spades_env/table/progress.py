@@ -11,7 +11,7 @@ from spades_env.table.profile import Profile
 from spades_env.table.scene import Grid, Page, Progress, Text
 from spades_env.table.store.career import LIVES, OTHER, Career, CareerStore
 from spades_env.table.store.logbook import HandTotals, Logbook
-from spades_env.wording import plural, short_name
+from spades_env.wording import percent, plural, short_name
 
 HANDS_AT_ONCE = 12  # about a match
 
@@ -50,7 +50,7 @@ def statistics_page(careers: CareerStore) -> Page:
     career = careers.read()
 
     def share(label: str, some: int, out_of: int) -> list[str]:
-        return [label, f"{some} of {out_of}", f"{some / out_of:.0%}" if out_of else "-"]
+        return [label, f"{some} of {out_of}", percent(some / out_of if out_of else None)]
 
     def total(label: str, part: str, whole: str) -> list[str]:
         return share(label, career.totals.get(part, 0), career.totals.get(whole, 0))
@@ -139,5 +139,5 @@ def skill_page(logbook: Logbook, coach: str) -> Page:
 
 def _skill_row(label: str, totals: HandTotals) -> list[str]:
     skill = Skill(totals.bids, totals.bid_loss, totals.cards, totals.card_loss)
-    losses = ("-" if loss is None else f"{loss:.2%}" for loss in (skill.per_bid, skill.per_card))
+    losses = percent(skill.per_bid, 2), percent(skill.per_card, 2)
     return [label, str(totals.hands), *losses, f"{totals.luck / totals.hands:+.1%}"]

@@ -16,7 +16,7 @@ from spades_env.table.plain.printer import Narrator
 from spades_env.table.precompile import NOTICE, wait_for
 from spades_env.table.reviewing import ReviewPresenter
 from spades_env.table.store.matches import StaleMatchError
-from spades_env.wording import sentence, short_name
+from spades_env.wording import percent, sentence, short_name
 
 _COMMANDS = commands_for("plain")
 _ALIASES = {alias: command.name for command in _COMMANDS for alias in command.aliases}
@@ -182,7 +182,9 @@ class PlainTable(Narrator):
         hint = self.session.hint(self.seat)()
         self.say(hint.words)
         if len(hint.options) > 1:
-            options = (f"{o.name} {o.win_chance:.1%}, {round(o.points):+}" for o in hint.options)
+            options = (
+                f"{o.name} {percent(o.win_chance, 1)}, {round(o.points):+}" for o in hint.options
+            )
             self.say(f"Chance to win, and points ahead this hand: {'; '.join(options)}.")
 
     def _review(self, which: str) -> None:

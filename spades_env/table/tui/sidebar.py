@@ -96,7 +96,9 @@ class Sidebar(Vertical):
                 for option in hint.options:
                     name = self.appearance.text(option.name)
                     name.align("left", 9)
-                    rows.append(name + f"{option.win_chance:>7.1%}{round(option.points):>+8}")
+                    rows.append(
+                        name + f"{percent(option.win_chance, 1):>7}{round(option.points):>+8}"
+                    )
             cramped = {"count": Text()} if self.size.height < _ROWS_FOR_ALL else {}
             self._show(hint=Text("\n").join(rows), advice=Text(), **cramped)
             then(hint)

@@ -6,6 +6,7 @@ import { say } from "./announce.js";
 import { withCardChips } from "./cards.js";
 import { Dialog, grid } from "./dialogs.js";
 import { button, byId, html, put } from "./dom.js";
+import { percent } from "./percent.js";
 
 const coach = byId("coach");
 const talk = byId("talk");
@@ -52,11 +53,6 @@ export function forgetAdvice() {
   advise("advice", []);
 }
 
-/** @param {number} share */
-export function percent(share) {
-  return share.toLocaleString("en", { style: "percent" });
-}
-
 /** @param {Hint} hint */
 export function showHint(hint) {
   const rows = hint.options.map(({ name, win_chance, points }) => {
@@ -64,7 +60,7 @@ export function showHint(hint) {
       maximumFractionDigits: 0,
       signDisplay: "exceptZero",
     });
-    return [name, percent(win_chance), lead];
+    return [name, percent(win_chance, 1), lead];
   });
   const options = grid({ head: ["Option", "Match won", "Points ahead"], rows, groups: [] });
   advise(

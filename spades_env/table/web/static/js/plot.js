@@ -1,8 +1,8 @@
 /** The chance of winning through a match, with the mistakes marked on it. */
 
 /** @import { Chance, Mark } from "./types.js" */
-import { percent } from "./coach.js";
 import { html, svg } from "./dom.js";
+import { percent } from "./percent.js";
 
 /** @typedef {{hand: number, place: number}} Moment */
 

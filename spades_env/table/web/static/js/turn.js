@@ -2,12 +2,13 @@
 
 import { say } from "./announce.js";
 import { drawPad, markSuggested, offerToConfirm } from "./bids.js";
-import { advise, forgetAdvice, percent, prompt, showHint } from "./coach.js";
+import { advise, forgetAdvice, prompt, showHint } from "./coach.js";
 import { change, request } from "./connection.js";
 import { isCovered } from "./dialogs.js";
 import { button, byId } from "./dom.js";
 import { drawSeats, drawTrick } from "./felt.js";
 import { cardElement, drawHand } from "./hand.js";
+import { percent } from "./percent.js";
 /** @import { Advice, Hint, Scene } from "./types.js" */
 import { drawBoard } from "./scoreboard.js";
 
