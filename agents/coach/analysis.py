@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import isnan
 
 from spades_env._core.scoring import contract_points
+from spades_env.agents.coach.match_forecast import OPEN_MARGIN
 from spades_env.agents.coach.outcomes import (
     CardWins,
     Figure,
@@ -14,6 +15,7 @@ from spades_env.agents.coach.outcomes import (
     outcomes,
 )
 from spades_env.agents.search.result import SearchResult
+from spades_env.agents.search.rollouts import Figures
 from spades_env.agents.statistics import Z_95
 from spades_env.cards import NIL
 from spades_env.errors import IllegalActionError
@@ -21,7 +23,7 @@ from spades_env.errors import IllegalActionError
 # Costs in the chance of winning. Early in a match they are about 12 and 35 points.
 MISTAKE, BLUNDER = 0.02, 0.06
 
-_OPEN_MATCH_MARGIN = 0.001  # A match that is not decided is at least this far from certain.
+_LEAST_COST = 0.0005  # in the chance of winning, for it to be quoted
 # A difference is kept if it is worth this many points, and is this many standard errors.
 _LEAST_POINTS, _LEAST_ERRORS = 0.5, 1.2
 # Points for what no rule prices. They are low, so that a reason names their cause if one shows.
@@ -66,20 +68,26 @@ class Option:
     cards_win: tuple[tuple[int, float], ...]  # each legal card's chance of ever taking a trick
     nils_made: tuple[float | None, ...]
     nils_to_come: tuple[float | None, ...]  # the chance of `NilBid`, for a seat yet to bid
-    cost: float  # the chance of winning that it loses against the choice
+    cost: float  # the chance of winning lost against the choice, with no winner as half a win
     cost_noise: float
     points_cost: float
     points_noise: float
     is_worse: bool  # whether its cost is clear of the noise
     policy_prob: float
     deals: int  # how many it was played out in
+    is_exhaustive: bool  # whether those are all the deals that fit
     differences: tuple[Difference, ...]  # from the choice, with the one worth most points first
+
+    @property
+    def costs_only_points(self) -> bool:
+        return self.is_worse and self.cost < _LEAST_COST
 
 
 @dataclass(frozen=True)
 class Analysis:
     action: int  # the choice
     options: tuple[Option, ...]  # the choice's, then the others in order of cost
+    plays_for_points: bool  # whether `max_hands` will probably stop the match
 
     def option(self, action: int) -> Option:
         for option in self.options:
@@ -88,20 +96,29 @@ class Analysis:
         raise IllegalActionError(f"action {action} is not legal in this position")
 
 
-def summarise(result: SearchResult) -> Analysis:
-    """The analysis in a search of seat 0's view that was made with `forecast_all`."""
-    forecasts = _Forecasts(result)
+def summarise(result: SearchResult, no_winner: Figures) -> Analysis:
+    """The analysis in a search of seat 0's view that was made with `forecast_all`.
+
+    `no_winner` is the chance, after each rollout, that `max_hands` stops the match.
+    """
+    forecasts = _Forecasts(result, no_winner)
     options = [forecasts.option(index) for index in range(len(result.moves))]
     choice = options.pop(result.chosen)
     options.sort(key=lambda option: (option.cost, option.points_cost))
-    return Analysis(result.action, (choice, *options))
+    return Analysis(result.action, (choice, *options), forecasts.plays_for_points)
+
+
+def short_of_certain(chance: float, margin: float = OPEN_MARGIN) -> float:
+    return min(max(chance, margin), 1 - margin)
 
 
 class _Forecasts:
     """Averages over a search's rollouts. Each method takes the index of an option."""
 
-    def __init__(self, result: SearchResult) -> None:
+    def __init__(self, result: SearchResult, no_winner: Figures) -> None:
         self.result, self.view, self.rollouts = result, result.view, result.rollouts
+        self.no_winner = no_winner
+        self.plays_for_points = self.rollouts.mean(no_winner, result.chosen) > 0.5
         ends = result.rollouts.ends
         self.figures = outcomes(self.view, ends) | card_outcomes(self.view, ends)
         self.groups = result.action_groups()
@@ -117,7 +134,7 @@ class _Forecasts:
         def chance(figure: Figure, applies: bool = True) -> float | None:
             if not applies or isnan(value := mean(figure)):
                 return None
-            return value if figure in certain else self._short_of_certain(value, index)
+            return value if figure in certain else short_of_certain(value, self._margin(index))
 
         nils = [bid == 0 for bid in view.bids]
         nils[0] |= actions[0] == NIL
@@ -125,16 +142,22 @@ class _Forecasts:
         to_bid[0] &= view.hand is None and not nils[0]  # A seat that looks has still to bid.
         cards = view.legal_actions if view.phase == "playing" else []
 
-        cost = result.cost(index)
-        if "win_chance" in certain and "win_chance" in certain_of_choice:
-            exact = certain_of_choice["win_chance"] - certain["win_chance"]
-            cost = cost._replace(chance=exact, chance_noise=0.0)
-        # An option's own mean is noisier than the choice's mean less its cost.
         assert result.win_chances is not None
-        win_chance = self.rollouts.mean(result.win_chances, result.chosen) - cost.chance
+        cost, of_choice = result.cost(index), self.rollouts.mean(result.win_chances, result.chosen)
+        if "match_result" in certain:
+            noise = 0.0 if "match_result" in certain_of_choice else cost.chance_noise
+            cost = cost._replace(chance=of_choice - certain["match_result"], chance_noise=noise)
+        # Where nobody is likely to win, a gain that is mere noise must not excuse lost points.
+        if self.plays_for_points and 0 < -cost.chance <= cost.chance_noise:
+            cost = cost._replace(chance=0.0)
+        # An option's own mean is noisier than the choice's mean less its cost.
+        win_chance = of_choice - cost.chance
+        # The search counts a match with no winner as half a win, so take that part out.
+        if half_wins := self.rollouts.mean(self.no_winner, index) / 2:
+            win_chance *= 1 - half_wins / self.rollouts.mean(result.win_chances, index)
         return Option(
             actions=actions,
-            win_chance=certain.get("win_chance", self._match_short_of_certain(win_chance, index)),
+            win_chance=certain.get("win_chance", short_of_certain(win_chance)),
             points=self.rollouts.mean(result.margins(), result.chosen) - cost.points,
             our_points=mean("our_points"),
             their_points=mean("their_points"),
@@ -160,6 +183,7 @@ class _Forecasts:
             is_worse=cost.is_clear(result.params),
             policy_prob=float(result.probs[index]),
             deals=int(self.rollouts.counts[index]),
+            is_exhaustive=self.rollouts.exhaustive,
             differences=self._differences(index),
         )
 
@@ -170,18 +194,10 @@ class _Forecasts:
         """How far the choice is above the option, and the standard error of that."""
         return self.rollouts.lead(self.figures[figure], self.result.chosen, index)
 
-    def _short_of_certain(self, chance: float, index: int) -> float:
-        """What no sampled deal showed may still happen, unless every deal was played."""
-        margin = 0 if self.rollouts.exhaustive else 0.5 / (int(self.rollouts.counts[index]) + 1)
-        return min(max(chance, margin), 1 - margin)
-
-    def _match_short_of_certain(self, chance: float, index: int) -> float:
-        """Likewise for the match, which is never certain while another hand may be dealt."""
-        if self.rollouts.exhaustive and self._mean("goes_out", index) == 1:
-            return 1.0
-        if self.rollouts.exhaustive and self._mean("they_go_out", index) == 1:
-            return 0.0
-        return min(max(chance, _OPEN_MATCH_MARGIN), 1 - _OPEN_MATCH_MARGIN)
+    def _margin(self, index: int) -> float:
+        """What no rollout showed may still happen: in another deal, or with other play."""
+        deals = int(self.rollouts.counts[index])
+        return OPEN_MARGIN if self.rollouts.exhaustive else 0.5 / (deals + 1)
 
     def _differences(self, index: int) -> tuple[Difference, ...]:
         if index == self.result.chosen:
@@ -205,7 +221,7 @@ class _Forecasts:
             return made - failed
 
         # A bag costs its share of a penalty, but only if the match goes on.
-        goes_on = 1 - self._mean("goes_out", index) - self._mean("they_go_out", index)
+        goes_on = 1 - self.rollouts.mean(self.rollouts.ends["match_over"].astype(float), index)
         penalty = rules.bag_points * rules.bag_penalty
         bag = penalty / rules.bag_limit * goes_on - rules.overtrick_points
         return {

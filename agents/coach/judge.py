@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Literal
 from zlib import crc32
 
@@ -11,16 +11,29 @@ import numpy as np
 
 from spades_env._core.bits import SLOTS, SUIT_OF, count
 from spades_env._core.knowledge import unseen_cards
-from spades_env._core.layout import copy_tables
+from spades_env._core.layout import NOBODY, Floats, Tables, copy_tables
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.counting import card_danger, half_tricks, safe_for_nil, suggested_bid
 from spades_env.agents.calling import legal_choice
-from spades_env.agents.coach.analysis import BLUNDER, MISTAKE, Analysis, Option, summarise
+from spades_env.agents.coach.analysis import (
+    BLUNDER,
+    MISTAKE,
+    Analysis,
+    Option,
+    short_of_certain,
+    summarise,
+)
+from spades_env.agents.coach.match_forecast import (
+    OPEN_MARGIN,
+    SimulatingNetwork,
+    is_out_of_reach,
+    limit_is_near,
+)
 from spades_env.agents.coach.reasons import Reasons
 from spades_env.agents.distinct import distinct_moves
-from spades_env.agents.model_players import NetworkPlayer
-from spades_env.agents.neural.network import BotNetwork, adapted
-from spades_env.agents.search.params import COACH_PARAMS
+from spades_env.agents.model_players import NetworkPlayer, SearchPlayer
+from spades_env.agents.neural.network import BotNetwork, Network, adapted
+from spades_env.agents.search.params import COACH_PARAMS, SearchParams
 from spades_env.agents.search.rollouts import play_on
 from spades_env.agents.search.sampling import BeliefSampler
 from spades_env.agents.search.search import search
@@ -28,11 +41,14 @@ from spades_env.cards import NIL, action_name
 from spades_env.errors import IllegalActionError, SpadesError
 from spades_env.game import View, illegal_reason
 from spades_env.position import card_names
-from spades_env.wording import COMPASS, Seats, points_words
+from spades_env.rules import Rules
+from spades_env.wording import COMPASS, Seats, percent, points_words
 
 Grade = Literal["forced", "best", "noise", "inaccuracy", "mistake", "blunder"]
 
 _CACHED_POSITIONS = 2048  # enough for every seat's decisions in a few matches
+_CACHED_RULES = 16
+_POINTS_PER_CHANCE = 600  # Early in a match, 6 points are worth 1% of it.
 _POOL_PER_DEAL = 3  # In `win_chance`, the deals drawn for each one that is played out.
 _COUNT_PARTS = ("top spades", "side aces", "long spades", "short suits", "guarded kings")
 _EXPOSED = 0.15  # A card that would have to win a trick this often endangers a nil.
@@ -96,15 +112,19 @@ class Judge:
         agent: If it has a network, the judge searches with that. Any other agent proposes its own
             move to a search with `standard` in every seat, which keeps it unless another move is
             clearly better.
-        playouts: The search's budget for a position, in whole hands played out.
+        playouts: The search's budget for a position, in whole hands played out. The number in a
+            name like `champion-search:256` scales it, as it does that agent's own search.
     """
 
     def __init__(self, agent: Agent, playouts: int = COACH_PARAMS.budget) -> None:
         self.agent, self.name = agent, agent.name
         self.network = adapted(agent.network if isinstance(agent, NetworkPlayer) else BotNetwork())
+        if isinstance(agent, SearchPlayer):
+            playouts = max(playouts * agent.deals // SearchParams.budget, 1)
         self._params = replace(COACH_PARAMS, budget=playouts)
         self._sampler = BeliefSampler(self.network, self._params)
         self._cached_analysis = lru_cache(_CACHED_POSITIONS)(self._analyse_canonical)
+        self._simulating = lru_cache(_CACHED_RULES)(partial(SimulatingNetwork, self.network))
 
     def analyse(self, view: View) -> Analysis:
         """The choice, and a forecast and a cost for every option."""
@@ -129,7 +149,8 @@ class Judge:
             return Verdict(action, action, "best", reason=reasons.for_choice(action))
         costs = option.cost, option.cost_noise, option.points_cost, option.points_noise
         reason = reasons.against(action)
-        return Verdict(action, best, _grade(option), *costs, reason, _cost_words(option))
+        grade = _grade(option, by_points=reasons.analysis.plays_for_points)
+        return Verdict(action, best, grade, *costs, reason, _cost_words(option))
 
     def why(self, view: View, action: int, names: Sequence[str] = COMPASS) -> str:
         """What can be said for a legal action, from what its seat could know."""
@@ -141,13 +162,33 @@ class Judge:
 
         It plays out `deals` likely deals, which is quicker and rougher than an analysis.
         """
-        if view.turn is None:
-            chance = float(self.network.match_chances(view._tables)[0])
-        else:
-            sample = self._sampler.weighted(view, _POOL_PER_DEAL * deals, deals, seed=0)
-            play_on(self.network, sample.deals)
-            chance = min(float(self.network.match_chances(sample.deals) @ sample.weights), 1.0)
-        return 1 - chance if view.seat & 1 else chance
+        side = view.seat & 1
+        [at_start] = self.match_chances(view.rules, view._tables, side)
+        if view.turn is None or at_start in (0, 1):
+            return at_start
+        sample = self._sampler.weighted(view, _POOL_PER_DEAL * deals, deals, seed=0)
+        play_on(self.network, sample.deals)
+        chances = self.match_chances(view.rules, sample.deals, side)
+        return short_of_certain(float(sample.weights @ chances))
+
+    def match_chances(self, rules: Rules, tables: Tables, side: int) -> list[float]:
+        """A side's chance of winning from each table's score. Only a decided one is 0 or 1."""
+        results = self._network_for(rules, tables).match_chances(tables).astype(float)
+        wins = (1 - results if side else results) - self._no_winner_chances(rules, tables) / 2
+        decided = (tables["winner"] != NOBODY) | is_out_of_reach(rules, tables, side)
+        open_chances = np.clip(wins, OPEN_MARGIN, 1 - OPEN_MARGIN)
+        return np.where(decided, tables["winner"] == side, open_chances).tolist()
+
+    def _network_for(self, rules: Rules, tables: Tables) -> Network:
+        """The network, with its own model of the match only if that applies to all of `tables`."""
+        is_trained = isinstance(self.agent, NetworkPlayer) and not self.agent.caveat(rules)
+        applies = self.network.critic_applies(tables) & ~limit_is_near(tables)
+        return self.network if is_trained and applies.all() else self._simulating(rules)
+
+    def _no_winner_chances(self, rules: Rules, tables: Tables) -> Floats:
+        if not limit_is_near(tables).any():
+            return np.zeros(len(tables), np.float32)
+        return self._simulating(rules).no_winner_chances(tables)
 
     def _reasons(self, view: View, names: Sequence[str]) -> Reasons:
         canonical = canonical_view(view)
@@ -156,9 +197,11 @@ class Judge:
     def _analyse_canonical(self, view: View) -> Analysis:
         seed, has_network = _seed_of(view), isinstance(self.agent, NetworkPlayer)
         proposed = None if has_network else legal_choice(self.agent, view, seed)
-        return summarise(
-            search(self.network, view, self._params, self._sampler, seed=seed, proposed=proposed)
-        )
+        network = self._network_for(view.rules, view._tables)
+        result = search(network, view, self._params, self._sampler, seed=seed, proposed=proposed)
+        ends = result.rollouts.ends
+        no_winner = self._no_winner_chances(view.rules, ends.ravel()).reshape(ends.shape)
+        return summarise(result, no_winner)
 
 
 def canonical_view(view: View) -> View:
@@ -174,8 +217,9 @@ def canonical_view(view: View) -> View:
     if played:
         table["best_seat"] = (table["best_seat"] - seat) % 4
         table["players"][:played] = (table["players"][:played] - seat) % 4
-    # Which hand of the match it is matters only where the first has no bidding.
-    table["hand_number"] = view.rules.first_hand_bids_itself and view.hand_number > 0
+    # Far from `max_hands`, which hand it is matters only where the first has no bidding.
+    if not limit_is_near(tables)[0]:
+        table["hand_number"] = view.rules.first_hand_bids_itself and view.hand_number > 0
     return View(tables)
 
 
@@ -203,19 +247,26 @@ def _check_legal(view: View, action: int) -> None:
         raise IllegalActionError(illegal_reason(view, action))
 
 
-def _grade(option: Option) -> Grade:
-    """The grade of an option that is not the choice."""
-    if option.cost > option.cost_noise and option.cost >= MISTAKE:
-        is_blunder = option.cost >= max(BLUNDER, MISTAKE + option.cost_noise)
-        return "blunder" if is_blunder else "mistake"
+def _grade(option: Option, *, by_points: bool) -> Grade:
+    """The grade of an option that is not the choice. `by_points` also counts lost points."""
+    costs = [(option.cost, option.cost_noise)]
+    if by_points and option.is_worse:
+        costs += [
+            (option.points_cost / _POINTS_PER_CHANCE, option.points_noise / _POINTS_PER_CHANCE)
+        ]
+    if any(cost >= max(BLUNDER, MISTAKE + noise) for cost, noise in costs):
+        return "blunder"
+    if any(cost > noise and cost >= MISTAKE for cost, noise in costs):
+        return "mistake"
     return "inaccuracy" if option.is_worse else "noise"
 
 
 def _cost_words(option: Option) -> str:
     if not option.is_worse:
         return "Within the noise"
-    share = f"{option.cost:.1%}" if option.cost >= 0.0005 else "under 0.1%"
-    words, points = f"Costs {share} in winning chances", option.points_cost
+    words, points = f"Costs {percent(option.cost, 1)} in winning chances", option.points_cost
+    if option.costs_only_points:
+        return f"Costs {points_words(points)} this hand"
     if abs(points) < 1:
         return f"{words}, and no points this hand"
     about = "" if abs(points) > option.points_noise else "perhaps "

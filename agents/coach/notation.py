@@ -11,7 +11,7 @@ from contextlib import suppress
 from spades_env._core.bits import beating
 from spades_env.agents.external.protocol import read_view
 from spades_env.cards import CARD_NAMES, parse_card
-from spades_env.errors import SpadesError, quote
+from spades_env.errors import SpadesError, quote, whole_number
 from spades_env.game import View
 from spades_env.game_start import card_slot
 from spades_env.rules import Rules
@@ -199,6 +199,7 @@ def typed_view(
     passed: str = "",
     received: str = "",
     dealer: int | None = None,
+    hands_played: int | None = None,
 ) -> View:
     """South's view of a position that was typed in. docs/coach.md describes each text.
 
@@ -208,9 +209,11 @@ def typed_view(
     parsed_rules, made, cards = Rules.parse(rules), read_bids(bids), read_cards(played)
     given, taken = read_cards(passed), read_cards(received)
     scores = read_pair("the score", score)
-    bids_itself = (
-        parsed_rules.first_hand_bids_itself and not made and bool(cards or not any(scores))
-    )
+    if hands_played is None:
+        looks_unbid = not made and bool(cards or not any(scores))
+        hands_played = int(parsed_rules.first_hand_bids_itself and not looks_unbid)
+    whole_number("the count of hands played", hands_played, 0, parsed_rules.max_hands - 1)
+    bids_itself = parsed_rules.first_hand_bids_itself and not hands_played
     if cards and len(made) < 4 and not bids_itself:
         raise SpadesError(f"{cards[0]} was played, so all four bids are needed, not {len(made)}")
     if dealer is None:
@@ -228,7 +231,7 @@ def typed_view(
             "blind": [by_seat.get(seat) == BLIND_NIL for seat in range(4)],
             "plays": plays,
             "scores": scores,
-            "hand_number": int(parsed_rules.first_hand_bids_itself and not bids_itself),
+            "hand_number": hands_played,
             "bags": read_pair("the count of bags", bags),
             "rules": parsed_rules.changes(),
             "passed": given,

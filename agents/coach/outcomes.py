@@ -8,13 +8,23 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env._core.bits import beating
+from spades_env._core.bits import beating, highest
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import unseen_cards
-from spades_env._core.layout import BIDDING, HAND_OVER, PLAYING, Ints, Table, Tables, copy_tables
-from spades_env._core.moves import move_of, step_rows
+from spades_env._core.layout import (
+    BIDDING,
+    HAND_OVER,
+    NO_BID,
+    NOBODY,
+    Ints,
+    Table,
+    Tables,
+    copy_tables,
+)
+from spades_env._core.moves import exchange_of, move_of, step_rows
 from spades_env._core.scoring import contract, counted_tricks, new_bags, score_hand
 from spades_env.agents.bots.standard import sure_trumps
+from spades_env.agents.coach.match_forecast import is_out_of_reach
 from spades_env.game import View
 
 SideFigure = Literal[
@@ -32,6 +42,7 @@ SideFigure = Literal[
     "their_bag_penalty",
     "tricks",
     "win_chance",  # known only if the hand ends the match
+    "match_result",  # likewise, but a match with no winner counts as half a win
     "goes_out",  # whether we win the match with this hand
     "they_go_out",
 ]
@@ -61,6 +72,8 @@ class CardWins:
 Figure = SideFigure | NilBid | NilMade | CardWins
 Outcomes = dict[Figure, NDArray[np.float64]]  # A figure is NaN in a hand where it does not apply.
 
+_RESULT_BY_WINNER = np.array([1, 0, 0.5])  # for side 0, side 1 and NOBODY
+
 
 def outcomes(view: View, ends: Tables) -> Outcomes:
     """The figures of `ends`, which are ways for `view` to finish. Each has the shape of `ends`."""
@@ -85,7 +98,8 @@ def outcomes(view: View, ends: Tables) -> Outcomes:
         "bag_penalty": penalised[0],
         "their_bag_penalty": penalised[1],
         "tricks": tricks[0] + tricks[2],
-        "win_chance": np.where(tables["winner"] >= 0, tables["winner"] == 0, np.nan),
+        "win_chance": np.where(tables["match_over"], tables["winner"] == 0, np.nan),
+        "match_result": np.where(tables["match_over"], _RESULT_BY_WINNER[tables["winner"]], np.nan),
         "goes_out": tables["winner"] == 0,
         "they_go_out": tables["winner"] == 1,
     }
@@ -147,6 +161,8 @@ def decided(view: View, action: int) -> dict[Figure, float]:
             known.append("opponents_set")
         found = {figure: found[figure] for figure in known}
     certain = {figure: float(row[0]) for figure, row in found.items() if np.ptp(row) == 0}
+    if is_out_of_reach(view.rules, after, 0)[0]:
+        certain |= {"win_chance": 0.0, "goes_out": 0.0}
     if view.phase == "playing":
         winners = possible_winners(table) if table["led"] else {int(table["best_seat"])}
         if winners == {0} or 0 not in winners:
@@ -158,9 +174,7 @@ def _possible_ends(tables: Tables) -> Tables:
     """The first table, scored under each way in which the remaining tricks might be shared."""
     table, in_trick = tables[0], bool(tables[0]["led"])
     shares = _trick_shares(13 - int(table["tricks"].sum()) - in_trick)
-    may_exchange = table["rules"]["nil_exchange"] or table["rules"]["blind_nil_exchange"]
-    if table["phase"] >= PLAYING or not may_exchange:
-        shares = shares[shares[:, 0] >= sure_trumps(table, table["hands"][0])]
+    shares = shares[shares[:, 0] >= _fewest_tricks(table)]
     if in_trick:
         winners = np.eye(4, dtype=np.int64)[sorted(possible_winners(table))]
         shares = (shares + winners[:, None]).reshape(-1, 4)
@@ -169,6 +183,20 @@ def _possible_ends(tables: Tables) -> Tables:
         ends["tricks"] += shares.astype(np.int8)
         _score_all(ends)
     return ends
+
+
+@kernel
+def _fewest_tricks(table: Table) -> int:
+    """The tricks that seat 0's trumps must take, even if it passes the highest in an exchange."""
+    starter, passes = exchange_of(table, 0)
+    if table.phase == BIDDING and starter == NOBODY and NO_BID in (table.bids[0], table.bids[2]):
+        may_be_blind = not (table.looked[0] and table.looked[2])
+        passes = max(table.rules.nil_exchange, table.rules.blind_nil_exchange * may_be_blind)
+    hand = table.hands[0]
+    for _ in range(passes - table.passes[0]):
+        if hand:
+            hand &= ~(1 << highest(hand))
+    return sure_trumps(table, hand)
 
 
 @cache

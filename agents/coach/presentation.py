@@ -4,11 +4,12 @@ from typing import Any
 
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.judge import Judge
+from spades_env.agents.coach.match_forecast import limit_is_near
 from spades_env.agents.coach.notation import SEAT_NAMES
 from spades_env.agents.external.protocol import read_request, spell_action
 from spades_env.errors import SpadesError
 from spades_env.game import View
-from spades_env.wording import Seats, choice_words
+from spades_env.wording import Seats, choice_words, percent, points_words
 
 _FORECASTS = {
     "contract_made": "Contract",
@@ -18,6 +19,7 @@ _FORECASTS = {
 }
 _COSTS = ("cost", "cost_noise", "points_cost", "points_noise")
 _KEYS = ("win_chance", "points", *_FORECASTS, "bags", *_COSTS, "deals")
+_FEWEST_DEALS = 20  # With fewer, a forecast is too rough to show to a person.
 
 
 def as_json(judge: Judge, view: View) -> dict[str, Any]:
@@ -71,27 +73,36 @@ def _position(view: View) -> list[str]:
         "Trick": ", ".join(f"{seats.name(seat)} {card}" for seat, card in view.trick),
         "Score": f"{view.scores[0]} to {view.scores[1]}, dealt by {seats.name(view.dealer)}",
     }
+    if limit_is_near(view._tables)[0]:
+        lines["Score"] += f", in hand {view.hand_number + 1} of at most {view.rules.max_hands}"
     return [f"{label + ':':<7}{text}" for label, text in lines.items() if text]
 
 
-def _percent(chance: float | None) -> str:
-    if chance is None:
-        return "-"
-    return f"{chance if chance in (0, 1) else min(max(chance, 0.01), 0.99):.0%}"
+def _cost(option: Option) -> str:
+    if option.costs_only_points:
+        return points_words(option.points_cost)
+    return percent(option.cost, 1) if option.is_worse else "unclear"
+
+
+def _forecast(option: Option, key: str) -> str:
+    chance = getattr(option, key)
+    is_known = chance in (None, 0, 1) or option.deals >= _FEWEST_DEALS or option.is_exhaustive
+    return percent(chance) if is_known else "?"
 
 
 def _table(view: View, options: tuple[Option, ...]) -> list[str]:
     shown = [key for key in _FORECASTS if any(getattr(o, key) is not None for o in options)]
     rows = [["", "Match", "Cost", "Points", *(_FORECASTS[key] for key in shown), "Bags"]]
+    # The critic steadies the chance of winning from a few deals, but not near `max_hands`.
+    may_stop = limit_is_near(view._tables)[0]
     for option in options:
-        cost = f"{option.cost:.1%}" if option.is_worse else "unclear"
         rows.append(
             [
                 " ".join(choice_words(view, action) for action in reversed(option.actions)),
-                _percent(option.win_chance),
-                "" if option is options[0] else cost,
+                _forecast(option, "win_chance") if may_stop else percent(option.win_chance),
+                "" if option is options[0] else _cost(option),
                 f"{round(option.points):+}",
-                *(_percent(getattr(option, key)) for key in shown),
+                *(_forecast(option, key) for key in shown),
                 f"{option.bags:.1f}",
             ]
         )

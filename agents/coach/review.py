@@ -12,6 +12,7 @@ from spades_env.agents.calling import legal_choice
 from spades_env.agents.coach.judge import Judge, Verdict
 from spades_env.agents.external.protocol import spell_action
 from spades_env.agents.search.rollouts import play_on
+from spades_env.cards import LOOK
 from spades_env.errors import whole_number
 from spades_env.game import Game
 from spades_env.position import HandResult
@@ -47,7 +48,8 @@ class PlayedMove:
 class Skill:
     """The chance of winning that was lost, summed over the moves that were a real choice.
 
-    A card that is passed counts as a card.
+    A card that is passed counts as a card. Looking at one's cards, in place of a blind nil, is
+    neither a bid nor a card.
     """
 
     bids: int = 0
@@ -111,14 +113,16 @@ class Review:
     def mistakes(self, moves: Iterable[PlayedMove]) -> list[PlayedMove]:
         """The mistakes among `moves`, the costliest first."""
         mistakes = (move for move in moves if self.verdict(move).is_mistake)
-        return sorted(mistakes, key=lambda move: -self.verdict(move).cost)
+        return sorted(
+            mistakes, key=lambda move: (-self.verdict(move).cost, -self.verdict(move).points_cost)
+        )
 
     def skill(self, moves: Iterable[PlayedMove]) -> Skill:
         """Costs within the noise count too, with their signs: noise cancels, and errors add up."""
         bids: list[float] = []
         cards: list[float] = []
         for move in moves:
-            if (verdict := self.verdict(move)).grade != "forced":
+            if move.action != LOOK and (verdict := self.verdict(move)).grade != "forced":
                 (bids if move.before.phase == "bidding" else cards).append(verdict.cost)
         return Skill(len(bids), sum(bids), len(cards), sum(cards))
 
@@ -127,18 +131,18 @@ class Review:
 
         It therefore owes nothing to how anybody at the table played.
         """
-        tables = self.move(hand, 0).before.copy()._tables
-        before = float(self.judge.network.match_chances(tables)[0])
-        play_on(self.judge.network, tables)
-        gain = float(self.judge.network.match_chances(tables)[0]) - before
-        return -gain if side else gain
+        tables = self.move(hand, 0).before._tables.repeat(2)
+        play_on(self.judge.network, tables[1:])
+        before, after = self.judge.match_chances(self.game.rules, tables, side)
+        return after - before
 
     def chances_between_hands(self, side: int = 0) -> list[float]:
         """A side's chance of winning before the first hand, and after each finished one."""
         moments = (rewound(self.game, 0), *self.game.history)
         tables = np.concatenate([moment._tables for moment in moments])
-        chances = self.judge.network.match_chances(tables.astype(self.game._tables.dtype)).tolist()
-        return [1 - chance for chance in chances] if side else chances
+        return self.judge.match_chances(
+            self.game.rules, tables.astype(self.game._tables.dtype), side
+        )
 
     def replay(self, hand: int, seat: int, agents: Sequence[Agent]) -> HandResult:
         """Play a hand again, with `seat` following every hint and `agents` in the other seats."""

@@ -25,6 +25,7 @@ def main(
     passed: Cards = "",
     received: Cards = "",
     dealer: Annotated[Seat | None, tyro.conf.arg(metavar="SEAT", help_behavior_hint="")] = None,
+    hands_played: Annotated[int | None, tyro.conf.arg(metavar="N", help_behavior_hint="")] = None,
     coach: Annotated[str, tyro.conf.arg(metavar="AGENT")] = "champion",
     json: tyro.conf.FlagCreatePairsOff[bool] = False,
 ) -> None:
@@ -41,13 +42,14 @@ def main(
         passed: In an exchange, the cards that you gave.
         received: In an exchange, the cards that you took.
         dealer: south, west, north or east. By default, whoever makes it your turn.
+        hands_played: How many hands came before this one, for the rule max_hands.
         coach: Who advises: any agent.
         json: One line of JSON. With no hand, one for each protocol request on standard input.
     """
     flags = {"bids": bids, "played": played, "score": score, "bags": bags, "rules": rules}
     flags |= {"passed": passed, "received": received}
     typed = {flag: text for flag, text in flags.items() if text}
-    if not hand and (typed or dealer or not json):
+    if not hand and (typed or dealer or hands_played is not None or not json):
         raise SpadesError("give your hand, like: spades advise AKQ2.T93.8.J7654 --bids '3 nil'")
 
     # These are slow to import, and `--help` does not need them.
@@ -59,7 +61,9 @@ def main(
     from spades_env.cli.output import stdout_to_stderr, warn_of_caveats
 
     dealt_by = None if dealer is None else get_args(Seat).index(dealer)
-    view = typed_view(" ".join(hand), dealer=dealt_by, **typed) if hand else None
+    view = None
+    if hand:
+        view = typed_view(" ".join(hand), dealer=dealt_by, hands_played=hands_played, **typed)
     with stdout_to_stderr():
         agent = load_agent(coach)
     with agent:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from spades_env.agents.coach.analysis import MISTAKE
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.review import PlayedMove, Review
 from spades_env.errors import SpadesError
@@ -23,6 +24,7 @@ from spades_env.wording import (
     is_unbid,
     percent,
     plural,
+    points_words,
     sentence,
     short_name,
     side_name,
@@ -153,7 +155,9 @@ class ReviewPresenter:
             verdict = self.review.verdict(move)
             who = f" {self.names[move.seat]}" if len(self.seats) > 1 else ""
             made, best = (choice_words(move.before, a) for a in (move.action, verdict.best))
-            words = f"{move.stage}{who}: {best}, not {made} ({verdict.cost:.1%})"
+            is_chance = verdict.cost >= MISTAKE  # or else it was graded by points
+            cost = percent(verdict.cost, 1) if is_chance else points_words(verdict.points_cost)
+            words = f"{move.stage}{who}: {best}, not {made} ({cost})"
             marks.append(Mark(move.hand, move.place, words))
         return marks
 

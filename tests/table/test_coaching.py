@@ -1,6 +1,9 @@
 """The tutor, lessons, reviews, puzzles and the measure of skill, which all read one analysis."""
 
 import json
+import shutil
+import subprocess
+from importlib.resources import files
 from typing import get_args
 
 import pytest
@@ -13,7 +16,7 @@ from spades_env.table.lessons import LESSONS
 from spades_env.table.lobby import KEYS_OF_PAGES
 from spades_env.table.match import LessonName
 from spades_env.table.narration import cards_recap
-from spades_env.wording import COMPASS
+from spades_env.wording import COMPASS, percent
 from tests.support import deal, play
 from tests.table.support import (
     PLAYERS,
@@ -60,6 +63,27 @@ def test_whoever_follows_every_hint_is_never_stopped_or_marked_and_ties_with_the
         assert not lobby.puzzles_waiting
 
 
+def test_bid_advice_says_that_a_nil_with_the_top_trump_never_survives():
+    lines = seated(top_spades()).session.advice(0)().lines
+    assert lines[-1].startswith("Nil never survives. Exposed: AS")
+
+
+SHARES = {0: "0%", 0.004: "<1%", 0.01: "1%", 0.5: "50%", 0.99: "99%", 299 / 300: ">99%", 1: "100%"}
+
+
+def test_nothing_is_rounded_to_0_or_100_percent():
+    assert {share: percent(share) for share in SHARES} == SHARES
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_the_page_writes_a_share_as_the_terminal_does():
+    source = files("spades_env.table.web").joinpath("static/js/percent.js").read_text()
+    cases = [[share, decimals] for share in (*SHARES, 0.0001, 0.9999) for decimals in (0, 1)]
+    script = f"{source} console.log({cases}.map((both) => percent(...both)).join(' '))"
+    said = subprocess.check_output(["node", "--input-type=module", "-e", script], text=True)
+    assert said.split() == [percent(*both) for both in cases]
+
+
 def test_a_review_leaves_out_the_hand_in_progress_and_plots_the_rest():
     game = played(Game("classic", 1), lambda game: game.history and game.plays)
     review = seated(game).session.review(0)
@@ -80,7 +104,7 @@ def test_a_mistake_comes_back_as_a_puzzle_until_it_is_solved_unaided():
         assert not list(lobby.judge_past_hands())
         ((cost,),) = lobby.profile.database.execute("SELECT cost FROM puzzles WHERE move = 0")
         (day,) = lobby.profile.logbook.totals_by_day("standard").values()
-        assert day.bid_loss == cost > 0.05
+        assert day.bid_loss == cost
         waiting = lobby.puzzles_waiting
         best = str(lobby.coach.analyse(top_spades("max_hands=1").view()).action - NIL)
     with open_lobby() as lobby:

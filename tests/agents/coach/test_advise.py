@@ -43,6 +43,25 @@ def test_with_no_hand_it_answers_requests_and_outlives_a_bad_one(capsys, monkeyp
     assert answer["action"] in request["legal"]
 
 
+def test_the_table_has_no_false_certainty_and_no_forecast_from_a_few_deals(capsys):
+    out = advise(capsys, "AKQ2.T93.8.J7654", "--score", "490,-190")[1]
+    assert re.search(r"^\d+ +>99% ", out, re.MULTILINE)
+    assert re.search(r"^nil .* 0% ", out, re.MULTILINE)
+    assert re.search(r"^13 .* \? +\? ", out, re.MULTILINE)
+    assert "100%" not in out
+
+
+def test_the_count_of_hands_played_reaches_the_forecast(capsys):
+    position = "AKQ2.T93.8.J7654", "--rules", "max_hands=20,losing_score=none"
+    first, last = (
+        json.loads(advise(capsys, *position, "--json", "--hands-played", hands)[1])["options"]
+        for hands in ("0", "19")
+    )
+    assert first[0]["win_chance"] > 0.4
+    assert {option["win_chance"] for option in last} == {0}
+    assert "from 0 to 19" in advise(capsys, *position, "--hands-played", "20")[2]
+
+
 def test_bad_input_is_one_line_and_a_status(capsys):
     for arguments, words in (([], "give your hand"), (["AKK2.T93.8.J7654"], "KS")):
         status, out, error = advise(capsys, *arguments)

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from spades_env import Game, IllegalActionError, SpadesError
+from spades_env import Game, IllegalActionError, Rules, SpadesError
 from spades_env.agents import load_agent
-from spades_env.agents.coach.judge import Judge
+from spades_env.agents.coach.judge import Judge, canonical_view
 from spades_env.agents.coach.notation import typed_view
 from spades_env.agents.coach.outcomes import NilMade, decided
 from spades_env.agents.search.params import COACH_PARAMS
@@ -14,6 +14,7 @@ from spades_env.agents.search.result import Cost
 from spades_env.cards import NIL, parse_card
 from tests.agents.coach.support import judge, view_after
 from tests.support import deal, play, random_move, random_position, random_rules
+from tests.table.support import played
 
 STRONG = "AS KS QS 2S TH 9H 3H 8D JC 7C 6C 5C 4C"
 LOW = "2S 2H 3H 4H 5H 2D 3D 4D 5D 2C 3C 4C 5C"
@@ -84,6 +85,43 @@ def test_the_top_spades_decide_a_contract_and_doom_a_nil_but_leave_the_match_ope
     )
 
 
+@pytest.mark.parametrize(
+    ("rules", "trumps", "is_doomed"),
+    [
+        ("classic", "AS", True),
+        ("classic", "KS", False),
+        ("jokers", "BJ", True),
+        ("jokers", "AS", False),
+        ("jjdd", "LJ 2D", True),
+        ("blind_nil_exchange=2", "AS", True),
+        ("nil_exchange=1", "AS KS", False),  # The king may fall under the ace that was passed.
+        ("nil_exchange=1", "AS KS QS", True),
+        ("nil_exchange=2", "AS KS QS", False),
+    ],
+)
+def test_a_nil_never_survives_with_a_sure_trump_that_it_cannot_pass(rules, trumps, is_doomed):
+    hands = deal(f"{trumps} 3H 4H 5H 6H 3D 4D 5D 6D 3C 4C", deck=Rules.parse(rules).deck)
+    view = Game(rules, 0, hands=hands, dealer=3).view()
+    assert (judge().bid_advice(view).nil_made == 0) == is_doomed
+
+
+def test_playing_out_every_deal_proves_nothing_that_other_play_could_change():
+    undecided = 0
+    for seed in range(12):
+        game = played(Game("classic", seed), lambda game: len(game.plays) == 41)
+        view = canonical_view(game.view())
+        for option in judge().analyse(view).options:
+            if option.is_exhaustive and "contract_made" not in decided(view, option.actions[0]):
+                undecided += 1
+                assert option.contract_made not in (0, 1)
+    assert undecided
+
+
+def test_a_number_in_a_searching_coachs_name_scales_its_budget():
+    view = view_after("", STRONG)
+    assert judge("champion-search:64", 64).analyse(view) == judge("champion", 32).analyse(view)
+
+
 def test_thirteen_spades_win_the_match_for_certain():
     spades = " ".join(rank + "S" for rank in "23456789TJQKA")
     view = view_after("3 nil 3", "", "", "", spades, scores=[320, 400])
@@ -133,7 +171,7 @@ def test_the_count_is_itemised_and_halves_round_up():
     advice = judge().bid_advice(view_after("", "AS 4S AH 5H 4H 3H KD 3D 2D 9C 8C 7C 6C"))
     assert advice.count == {"top spades": 1, "side aces": 1, "guarded kings": 0.5}
     assert advice.count_bid == 3
-    assert (advice.difference is None) == (advice.action == NIL + 3)
+    assert bool(advice.difference) == (advice.action != NIL + 3)
 
 
 def test_nil_risk_tells_a_low_hand_from_one_with_the_ace_of_spades():

@@ -55,7 +55,8 @@ def test_a_mistake_leads_back_to_its_position():
 def test_the_report_is_json_with_the_costliest_mistake_first():
     report = json.loads(json.dumps(Review(JUDGE, one_hand(last_legal)).report([0], [0])))
     [south] = report["seats"]
-    assert report["decisions"] == south["bids"] + south["cards"] > 5
+    assert south["bids"] == 1  # South also looked at the cards, which is a decision but no bid
+    assert report["decisions"] == 2 + south["cards"] > 5
     assert (report["mistakes"][0]["action"], report["mistakes"][0]["hand"]) == (13, 1)
     assert south["lost_per_bid"] > 0.02
     before, after = report["win_chances"]
