@@ -43,7 +43,7 @@ def win_interval(pair_scores: Doubles) -> Interval:
     size = pairs * float(padded.mean() * (1 - padded.mean()) / padded.var())
     centre = (mean + Z_95**2 / (2 * size)) / (1 + Z_95**2 / size)
     half = Z_95 * sqrt(mean * (1 - mean) / size + Z_95**2 / (4 * size**2)) / (1 + Z_95**2 / size)
-    return max(centre - half, 0.0), min(centre + half, 1.0)
+    return (centre - half if mean > 0 else 0.0), (centre + half if mean < 1 else 1.0)
 
 
 def student_t(degrees_of_freedom: float) -> float:

@@ -1,10 +1,10 @@
 """`spades bench baselines`: the table and the picture in docs/baselines.md."""
 
-from math import nan
 from pathlib import Path
 
 from spades_env.agents import evaluate
 from spades_env.benchmarks.learning_curve import draw_curves, read_curves
+from spades_env.cli.output import with_interval
 
 _TAGS = ("pool/standard-v1", "critic/explained_variance", "play/nil_success", "entropy/player")
 _PAIRS_BY_OPPONENT = {"standard-v1": 500, "champion-v1": 150}
@@ -23,8 +23,6 @@ def main(*, runs: tuple[Path, ...], plot: Path) -> None:
         cells = [str(number)]
         for opponent, pairs in _PAIRS_BY_OPPONENT.items():
             result = evaluate(str(run.resolve()), opponent, pairs=pairs, seed=_SEED, workers=1)
-            wins = result.win_rate, *result.win_rate_ci
-            lead = result.points_per_hand, *(result.points_per_hand_ci or (nan, nan))
-            cells.append("{:.1%} ({:.1%} to {:.1%})".format(*wins))
-            cells.append("{:+.1f} ({:+.1f} to {:+.1f})".format(*lead))
+            cells.append(with_interval(result.win_rate, result.win_rate_ci, ".1%"))
+            cells.append(with_interval(result.points_per_hand, result.points_per_hand_ci, "+.1f"))
         print("|", " | ".join(cells), "|", flush=True)

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from spades_env.cli.measuring import check_plot, save_plot
 from spades_env.errors import SpadesError
 
 Points = list[tuple[int, float]]  # hands played, and the value there
@@ -51,6 +52,7 @@ def draw_curves(plot: Path, runs: list[dict[str, Points]]) -> None:
     """Draw four panels, with a line for each run in each."""
     if not runs or not all(runs[0].values()):
         raise SpadesError("--runs takes at least one run's folder")
+    check_plot(plot)
     figure = Figure(figsize=(10, 5.5), layout="constrained")
     panels = figure.subplots(2, 2, sharex=True).ravel()
     for number, curves in enumerate(runs, 1):
@@ -63,4 +65,4 @@ def draw_curves(plot: Path, runs: list[dict[str, Points]]) -> None:
     if len(runs) > 1:
         panels[0].legend()
     figure.supxlabel("Millions of hands", fontsize=10)
-    figure.savefig(plot, dpi=90)
+    save_plot(figure, plot, dpi=90)

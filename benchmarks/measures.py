@@ -4,6 +4,7 @@ from functools import partial
 from time import process_time
 
 from spades_env.agents import evaluate, evaluate_hands, load_agent
+from spades_env.cli.output import with_interval
 
 
 def main(*, a: str, b: str, pairs: int = 500, hands: int = 4000, seed: int = 3026) -> None:
@@ -31,12 +32,12 @@ def main(*, a: str, b: str, pairs: int = 500, hands: int = 4000, seed: int = 302
         ):
             began = process_time()
             gain, seconds = measure(), process_time() - began
-            if gain and gain.win_rate_ci and gain.points_per_hand_ci:
-                wins_error = (gain.win_rate_ci[1] - gain.win_rate_ci[0]) / 2
-                lead_error = (gain.points_per_hand_ci[1] - gain.points_per_hand_ci[0]) / 2
-                costs.append(wins_error**2 * seconds)
-                print(
-                    f"{label:15} wins {gain.win_rate:.1%} ± {wins_error:.1%}, "
-                    f"lead {gain.points_per_hand:+.1f} ± {lead_error:.1f}, "
-                    f"{seconds:.1f} s, {costs[0] / costs[-1]:.1f}x"
-                )
+            if gain is None:
+                continue
+            wins = with_interval(gain.win_rate, gain.win_rate_ci, ".1%")
+            lead = with_interval(gain.points_per_hand, gain.points_per_hand_ci, "+.1f")
+            line = f"{label:15} wins {wins}, lead {lead}, {seconds:.1f} s"
+            if gain.win_rate_ci:
+                costs.append((gain.win_rate_ci[1] - gain.win_rate_ci[0]) ** 2 * seconds)
+                line += f", {costs[0] / costs[-1]:.1f}x"
+            print(line)

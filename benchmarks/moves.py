@@ -15,6 +15,7 @@ from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.rollouts import TO_THE_END, roll_out
 from spades_env.agents.search.sampling import BeliefSampler
 from spades_env.agents.statistics import ratio_interval
+from spades_env.benchmarks import MOST
 from spades_env.benchmarks._self_play import self_play
 from spades_env.errors import SpadesError, whole_number
 from spades_env.game import Game
@@ -47,7 +48,7 @@ def main(
         b_readable: Whether B's search has its penalties for cards that are hard to read.
     """
     network = model_from_name("champion-v1").network()
-    gains, differing = np.zeros((whole_number("hands", hands, 1, 10**7), 2, 2)), 0
+    gains, differing = np.zeros((whole_number("--hands", hands, 1, MOST), 2, 2)), 0
     with threadpool_limits(1), load_agent(a) as first, load_agent(b) as second:
         if not b_readable:
             if not isinstance(second, SearchPlayer):

@@ -6,6 +6,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from spades_env.agents import load_agent
+from spades_env.benchmarks import MOST
+from spades_env.errors import SpadesError, printable, whole_number
 from spades_env.game import Game
 
 _MOVES_IN_A_HAND = 56
@@ -23,6 +25,9 @@ def main(
         hands: The most hands of that match to use.
         seed: Seeds the match.
     """
+    if not agents:
+        raise SpadesError("--agents takes at least one agent")
+    whole_number("--hands", hands, 1, MOST)
     game, player, positions = Game(seed=seed), load_agent("champion-v1"), []
     while not game.over and game.hand_number < hands:
         positions.append((game.view(), game.luck))
@@ -36,5 +41,5 @@ def main(
                 start = process_time()
                 agent.choose(*position)
                 times.append(1000 * (process_time() - start))
-        mean, longest = np.mean(times), max(times)
-        print(f"{name}: mean {mean:.1f} ms, longest {longest:.0f} ms, {len(times)} moves")
+        figures = f"mean {np.mean(times):.1f} ms, longest {max(times):.0f} ms, {len(times)} moves"
+        print(f"{printable(name)}: {figures}")

@@ -7,7 +7,7 @@ hands start from the same score, and a deal that the agents play alike adds exac
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from math import pi, sqrt
+from math import isnan, nan, pi, sqrt
 from statistics import NormalDist
 from threading import Event
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from spades_env._core.deal import next_hand, open_bidding, shuffle, start_matches
 from spades_env._core.jit import kernel
-from spades_env._core.layout import Ints, Tables, blank_tables, copy_tables
+from spades_env._core.layout import NOBODY, Ints, Tables, blank_tables, copy_tables
 from spades_env._core.moves import step_rows
 from spades_env._core.rng import branch, pick
 from spades_env._core.scoring import default_scoring
@@ -39,7 +39,7 @@ from spades_env.agents.names import model_from_name
 from spades_env.agents.neural.network import Network, adapted, best_moves, hand_values
 from spades_env.agents.search.rollouts import move_values
 from spades_env.agents.statistics import Doubles, Interval, ratio_interval
-from spades_env.errors import SpadesError, whole_number
+from spades_env.errors import SpadesError, true_or_false, whole_number
 from spades_env.game_start import check_seed
 from spades_env.pickling import Picklable
 from spades_env.rules import PRESETS, Rules, as_rules
@@ -55,6 +55,9 @@ _MIN_DIFFERENCES = 10  # with fewer deals whose results differ, there is no inte
 # less noise, but the policy has learned the critic's errors, so all other moves look too bad.
 _CARDS_AHEAD = 4
 _NO_MOVE = -1
+# A win rate that is further than this from 50% is withheld. It assumes that both sides meet the
+# same scores, and in an uneven match they do not.
+_WIDEST_EDGE = 0.1
 
 # One deal's result for A, as a mean over the two tables. Each figure has a part that is luck.
 _FIGURES = ("points", "chance", "chance_per_match")
@@ -66,13 +69,16 @@ _DEAL_RESULT = np.dtype(
 
 @dataclass(frozen=True)
 class Gain(Picklable):
-    """A's gain over B. The 95% intervals are None if the agents hardly ever differed."""
+    """A's gain over B. The 95% intervals are None if the agents hardly ever differed.
+
+    A figure is None where single hands cannot measure it: see docs/evaluation.md.
+    """
 
     points_per_hand: float  # A's points less B's
     points_per_hand_ci: Interval | None
-    chance_per_hand: float  # the gain in the chance of winning the match
+    chance_per_hand: float | None  # the gain in the chance of winning the match
     chance_per_hand_ci: Interval | None
-    win_rate: float  # what that gain comes to over a whole match
+    win_rate: float | None  # what that gain comes to over a whole match
     win_rate_ci: Interval | None
 
 
@@ -110,7 +116,7 @@ def evaluate_hands(
     seed: int = 0,
     rules: Rules | str | Sequence[Rules | str] | None = None,
     workers: int | None = None,
-    critic: bool = True,
+    critic: bool | None = None,
     scores: str | Agent | None = None,
 ) -> HandEvaluation:
     """Play duplicate single hands between two agents, to measure a small gain with little noise.
@@ -122,7 +128,8 @@ def evaluate_hands(
         seed: Fixes the deals and the agents' random choices.
         rules: One set of rules, a list of them, or "all" the presets. They share the deals evenly.
         workers: How many threads to use, by default one for each core. The result is the same.
-        critic: Whether to compute `luck_adjusted`, which takes time.
+        critic: Whether to compute `luck_adjusted`, which takes time. By default it is computed
+            under the scoring that the critic knows.
         scores: The agent whose matches against itself give the starting scores. By default it is B.
 
     Returns:
@@ -145,7 +152,10 @@ def parse_rule_sets(rules: object) -> list[Rules]:
     rule_sets = rules if isinstance(rules, list | tuple) else [rules]
     if not rule_sets:
         raise SpadesError("rules must hold at least one set of rules")
-    return list(dict.fromkeys(map(as_rules, rule_sets)))
+    parsed = list(map(as_rules, rule_sets))
+    if twice := [each for each in parsed if parsed.count(each) > 1]:
+        raise SpadesError(f"rules holds {twice[0]} twice")
+    return parsed
 
 
 def play_hands(
@@ -154,7 +164,7 @@ def play_hands(
     seed: int,
     hands: int,
     workers: int | None = None,
-    critic: bool = True,
+    critic: bool | None = None,
     progress: ProgressCallback = ignore_progress,
 ) -> Iterator[DealResults]:
     """Yield the results a chunk at a time, in order.
@@ -162,7 +172,11 @@ def play_hands(
     The first two `agents` are A and B. The last plays the matches that give the starting scores.
     """
     hands = whole_number("hands", hands, len(rule_sets), MAX_PAIRS)
-    network = model_from_name(_JUDGE).network()
+    with_luck = critic is None or true_or_false("critic", critic)
+    if critic and not any(default_scoring(blank_tables(1, rules)[0]) for rules in rule_sets):
+        raise SpadesError("the critic knows only the default scoring: leave out --critic")
+    judge = model_from_name(_JUDGE)
+    network = judge.network()
     matches = min(max(hands // len(rule_sets) // _DEALS_PER_MATCH, _MIN_MATCHES), _MAX_MATCHES)
     match_seeds = pair_seeds(branch(seed, -1), range(matches))
 
@@ -179,7 +193,10 @@ def play_hands(
             progress(finished / 2, finished)
         results = np.zeros(len(deals), _DEAL_RESULT)
         if not stop.is_set():
-            results = _judge_deals(network, starts, played, critic)
+            results = _judge_deals(network, starts, played, with_luck)
+        # The judge's chances know nothing of `max_hands`, or of rules that it never met.
+        if scores[rule_set].had_no_winner or judge.untrained_for(rule_sets[rule_set]):
+            results["chance"] = nan
         results["source_match"], length = sources[::2], scores[rule_set].hands_per_match
         results["chance_per_match"] = results["chance"] * length
         results["chance_per_match_luck"] = results["chance_luck"] * length
@@ -205,12 +222,14 @@ class StartingScores:
     ) -> None:
         tables, starts = blank_tables(len(seeds), rules), []
         start_matches(tables, seeds)
+        self.had_no_winner = False  # whether `max_hands` stopped any of the matches
         while len(tables) and not stop.is_set():
             starts.append(copy_tables(tables))
             rows = range(len(tables))
             one_hand = DuplicateTables([agent, agent], tables, rows, one_hand=True, logged=False)
             for hands in one_hand.play(stop):
                 progress(0, hands)
+            self.had_no_winner |= NOBODY in tables["winner"][tables["match_over"] != 0]
             tables = tables.compress(tables["match_over"] == 0)
             _deal_next_hands(tables)
         self._starts = np.concatenate(starts)
@@ -334,9 +353,14 @@ def _gain(results: NDArray[Any], *, luck_adjusted: bool = False) -> Gain:
         enough = np.count_nonzero(values) >= _MIN_DIFFERENCES
         return float(values.mean()), interval if enough else None
 
+    points, chance = estimate("points"), estimate("chance")
     per_match, ends = estimate("chance_per_match")
+    if isnan(per_match):
+        return Gain(*points, None, None, None, None)
+    if abs(_win_rate(per_match) - 0.5) > _WIDEST_EDGE:
+        return Gain(*points, *chance, None, None)
     win_rate_ci = (_win_rate(ends[0]), _win_rate(ends[1])) if ends else None
-    return Gain(*estimate("points"), *estimate("chance"), _win_rate(per_match), win_rate_ci)
+    return Gain(*points, *chance, _win_rate(per_match), win_rate_ci)
 
 
 def _win_rate(chance_per_match: float) -> float:

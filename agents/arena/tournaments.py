@@ -24,7 +24,7 @@ _BOOTSTRAP_SAMPLES = 400
 @dataclass(frozen=True)
 class Rating:
     agent: str
-    elo: float  # relative to the first agent named
+    elo: float | None  # relative to the first agent named; None unless both ends are bounded
     elo_ci: tuple[float | None, float | None]  # an end is None if the matches do not bound it
 
 
@@ -92,11 +92,15 @@ def summarise_ladder(agents: Sequence[Agent], pairings: list[Evaluation], seed: 
     samples = [fit_elo(win_matrix(resampled_mean)) for _ in range(_BOOTSTRAP_SAMPLES)]
     lows, highs = np.percentile(samples, [2.5, 97.5], axis=0)
     ratings = []
-    for index, (agent, elo) in enumerate(zip(agents, elos.tolist(), strict=True)):
+    for index in np.argsort(-elos, kind="stable"):
+        elo = float(elos[index])
         low = min(float(lows[index]), elo) if chains[index, 0] else None
         high = max(float(highs[index]), elo) if chains[0, index] else None
-        ratings.append(Rating(agent.name, elo, (low, high)))
-    return Ladder(sorted(ratings, key=lambda rating: -rating.elo), pairings)
+        # After a clean sweep the fit depends only on its prior, and is good only for ordering.
+        ratings.append(
+            Rating(agents[index].name, None if None in (low, high) else elo, (low, high))
+        )
+    return Ladder(ratings, pairings)
 
 
 def _chains_of_wins(wins: Doubles) -> NDArray[np.bool_]:

@@ -7,8 +7,11 @@ from itertools import islice
 import numpy as np
 
 from spades_env.agents import Agent, Views, load_agent
+from spades_env.benchmarks import MOST
 from spades_env.benchmarks.blind_spots.bid_problems import Problem, bid_problems
 from spades_env.benchmarks.blind_spots.card_problems import card_problems
+from spades_env.errors import SpadesError, printable, whole_number
+from spades_env.game_start import check_seed
 
 _TABLES_PER_PROBLEM = 200  # of bots' play, to search for each card problem
 
@@ -23,9 +26,12 @@ def main(
         each: The most problems of each kind.
         seed: Seeds the problems.
     """
+    if not agents:
+        raise SpadesError("--agents takes at least one agent")
+    each, seed = whole_number("--each", each, 1, MOST), check_seed(seed)
     with ExitStack() as stack:
         players = [stack.enter_context(load_agent(name)) for name in agents]
-        print("posed", *agents)
+        print("posed", *map(printable, agents))
         rows = []
         for kind, posed in problems(seed, each).items():
             rows.append([len(posed), *(count_solved(player, posed) for player in players)])

@@ -12,11 +12,15 @@ from spades_env.agents import Agent, load_agent
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.review import Review
 from spades_env.agents.search.params import COACH_PARAMS
+from spades_env.benchmarks import MOST
 from spades_env.benchmarks.coach.fact_checker import NAMES, Evidence, false_sentences
 from spades_env.cards import action_name
+from spades_env.errors import SpadesError, printable, whole_number
 from spades_env.game import Game, View
+from spades_env.game_start import check_seed
 from spades_env.rules import PRESETS
 from spades_env.views import Views
+from spades_env.wording import percent
 
 _RULE_SETS = (
     *PRESETS,
@@ -25,6 +29,8 @@ _RULE_SETS = (
     "first_hand_bids_itself=true,nil_points=50,overtrick_points=-10,bag_penalty=false,target=250",
 )
 _FORECASTS = ("win_chance", "contract_made", "opponents_set", "our_nil_made", "their_nil_made")
+_SIZES = {"facts": 3000, "forecasts": 500, "skill": 40, "speed": 5}
+_PLAYERS = ("easy", "standard", "expert", "champion")
 _MATCHES_AT_ONCE = 25
 _POSITIONS_PER_MATCH = 4
 
@@ -35,7 +41,7 @@ def main(
     size: int | None = None,
     coach: str = "champion",
     playouts: int = COACH_PARAMS.budget,
-    players: tuple[str, ...] = ("easy", "standard", "expert", "champion"),
+    players: tuple[str, ...] | None = None,
     seed: int = 3026,
 ) -> None:
     """Check the coach. The exit status is 1 if it says anything false.
@@ -47,20 +53,24 @@ def main(
             skill (40) and speed (5).
         coach: The agent behind the judge. Except for facts, it also plays the matches.
         playouts: The judge's budget for a position.
-        players: For skill, who is measured.
+        players: For skill, who is measured: by default easy, standard, expert and champion.
         seed: Seeds the matches.
     """
+    if players is not None and not (players and check == "skill"):
+        raise SpadesError("--players takes at least one agent, and goes with --check skill")
+    size = _SIZES[check] if size is None else whole_number("--size", size, 1, MOST)
+    seeds = range(check_seed(seed), seed + size)
     with load_agent(coach) as agent:
-        judge = Judge(agent, playouts)
+        judge = Judge(agent, whole_number("--playouts", playouts, 1, MOST))
         if check == "facts":
-            views = islice(sample_positions(seed), size or 3000)
+            views = islice(sample_positions(seed), size)
             _report_reasons([check_reasons(judge, view) for view in views])
         elif check == "forecasts":
-            _check_forecasts(judge, range(seed, seed + (size or 500)))
+            _check_forecasts(judge, seeds)
         elif check == "skill":
-            _measure_skill(judge, players, range(seed, seed + (size or 40)))
+            _measure_skill(judge, players or _PLAYERS, seeds)
         else:
-            _measure_speed(agent, playouts, range(seed, seed + (size or 5)))
+            _measure_speed(agent, playouts, seeds)
 
 
 def _play_all(games: list[Game], agent: Agent) -> list[list[View]]:
@@ -140,7 +150,7 @@ def _check_forecasts(judge: Judge, seeds: range) -> None:
                     chance = getattr(option, name)
                     if chance not in (None, 0, 1) and not np.isnan(happened):
                         forecasts[name].append(_Forecast(chance, happened, seed))
-    print("By quarter: forecast / happened ± 95% interval, in 100")
+    print("By quarter: forecast / happened ± 95% interval")
     for name, found in forecasts.items():
         quarters = np.array_split(np.array(sorted(found, key=lambda each: each.chance)), 4)
         print(f"{name:15}{len(found):6}", *map(_describe_quarter, quarters), sep="  ")
@@ -169,13 +179,13 @@ def _what_happened(game: Game, view: View) -> dict[str, float]:
 
 def _describe_quarter(forecasts: np.ndarray) -> str:
     if not len(forecasts):
-        return "-".center(18)
+        return "-".center(20)
     chance, happened, match = forecasts.T
     misses = happened - chance
     # The misses in one match are correlated, so a match is the unit of the interval.
     by_match = np.bincount(match.astype(int), misses - misses.mean())
     noise = 196 * np.sqrt((by_match**2).sum()) / len(forecasts)
-    return f"{100 * chance.mean():5.1f} /{100 * happened.mean():5.1f} ±{noise:4.1f}"
+    return f"{percent(chance.mean(), 1):>6} /{percent(happened.mean(), 1):>6} ±{noise:4.1f}"
 
 
 # Skill and speed
@@ -203,7 +213,7 @@ def _measure_skill(judge: Judge, players: Sequence[str], seeds: range) -> None:
             for loss in losses
         ]
         per_hand = f"{mistakes.mean():.2f} and {seconds:.1f} a hand"
-        print(f"{name:10}", *shown, per_hand, sep="   ", flush=True)
+        print(f"{printable(name):10}", *shown, per_hand, sep="   ", flush=True)
 
 
 def _measure_speed(agent: Agent, playouts: int, seeds: range) -> None:

@@ -17,6 +17,7 @@ from statistics import median, quantiles
 from spades_env.benchmarks.speed import loops
 from spades_env.benchmarks.speed.loops import Loop, batch_loop
 from spades_env.pettingzoo_envs import env
+from spades_env.wording import percent
 
 Cost = tuple[str, float, float | None]  # some work, its units a second, and its peak megabytes
 
@@ -42,7 +43,7 @@ def speed_report(seconds: float, training: bool) -> Iterator[str]:
         yield from _header("Training, whole loop", "")
         yield _row("hands/s", f"{rate:,.0f}")
         for part, share in shares.items():
-            yield _row(f"share of the time: {part}", f"{share:.1%}")
+            yield _row(f"share of the time: {part}", percent(share, 1))
     yield from _one_core_table(seconds)
     yield from _threads_table(seconds)
     yield from _scaling_table(seconds)

@@ -8,7 +8,7 @@ from rich import box
 from rich.table import Column, Table
 
 from spades_env.cli.measuring import check_agents, check_plot, measure, save_plot
-from spades_env.cli.output import plain_console
+from spades_env.cli.output import format_figure, plain_console, span
 from spades_env.errors import printable
 from spades_env.rules import Rules
 
@@ -73,9 +73,8 @@ def _print_tables(matrix: "Crossplay") -> None:
         columns = (Column(name, justify="right", overflow="fold") for name in names)
         table = Table(Column(title, overflow="fold"), *columns, box=box.SIMPLE_HEAD)
         for name, row, ends in zip(names, values, intervals, strict=True):
-            table.add_row(name, *("" if value is None else format(value, spec) for value in row))
-            spans = (f"{end[0]:{spec}} to {end[1]:{spec}}" if end else "" for end in ends)
-            table.add_row("", *spans, style="dim")
+            table.add_row(name, *(format_figure(value, spec) for value in row))
+            table.add_row("", *(span(end, spec) if end else "" for end in ends), style="dim")
         plain_console().print(table)
     print("Under each figure is its 95% interval, over pairs.")
 

@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import tyro
 from rich import box
 from rich.table import Column, Table
 
 from spades_env.cli.measuring import measure
-from spades_env.cli.output import plain_console, with_interval
+from spades_env.cli.output import format_figure, plain_console, with_interval
 from spades_env.errors import SpadesError, printable
 from spades_env.rules import Rules
 
@@ -53,7 +54,7 @@ def main(
     records: Path | None = None,
     sprt: tuple[float, float] | None = None,
     hands: int | None = None,
-    critic: bool = True,
+    critic: tyro.conf.DisallowNone[bool | None] = None,
     scores: str | None = None,
 ) -> None:
     """Play duplicate matches: each set of deals twice, with the sides swapped.
@@ -72,7 +73,8 @@ def main(
         sprt: Two gains in Elo, such as 0 20. Stop as soon as it is clear which is nearer to A's.
         hands: Instead of matches, play this many single deals from sampled scores. It measures
             small gains with less noise.
-        critic: With --hands, also give the figures with the luck taken out.
+        critic: With --hands, also give the figures with the luck taken out; by default wherever
+            the critic knows the scoring.
         scores: With --hands, the agent whose matches against itself give the scores; by default B.
     """
     from spades_env.agents.arena.duplicate import play_pairs, summarise_pairs
@@ -97,8 +99,8 @@ def main(
         )
         return
 
-    if scores is not None or not critic:
-        raise SpadesError("--scores and --no-critic go with --hands")
+    if scores is not None or critic is not None:
+        raise SpadesError("--scores, --critic and --no-critic go with --hands")
     parsed, sprt = Rules.parse(rules), check_hypotheses(sprt) if sprt else None
     if pairs is None:
         pairs = _DEFAULT_SPRT_PAIRS if sprt else _DEFAULT_PAIRS
@@ -172,6 +174,8 @@ def _print_hands(result: "HandEvaluation") -> None:
             with_interval(gain.win_rate, gain.win_rate_ci, ".1%", "\n"),
         )
     plain_console().print(table)
+    if any(gain.win_rate is None for gain in rows.values()):
+        print("A dash is a figure that single hands cannot measure here: use --pairs.")
     _print_statistics(result)
 
 
@@ -190,8 +194,7 @@ def _rates_table(
 ) -> Table:
     table = _table(headers)
     for key, (label, spec) in rows.items():
-        values = (column[key] for column in columns)
-        table.add_row(label, *("-" if value is None else format(value, spec) for value in values))
+        table.add_row(label, *(format_figure(column[key], spec) for column in columns))
     return table
 
 

@@ -11,6 +11,7 @@ from spades_env.cli.measuring import check_agents, check_plot, measure, save_plo
 from spades_env.cli.output import plain_console, with_interval
 from spades_env.errors import printable
 from spades_env.rules import Rules
+from spades_env.wording import percent
 
 if TYPE_CHECKING:
     from spades_env.agents.arena.tournaments import Ladder, Rating
@@ -61,7 +62,6 @@ def main(
 
 
 def _elo_text(rating: "Rating") -> str:
-    """After a clean sweep the rating depends only on the prior, so just its bound is shown."""
     low, high = rating.elo_ci
     if low is not None and high is not None:
         return with_interval(rating.elo, (low, high), ".0f")
@@ -76,14 +76,14 @@ def _print_table(ladder: "Ladder") -> None:
             share = with_interval(match.win_rate, match.win_rate_ci, ".1%")
             print(f"  {printable(match.a)} against {printable(match.b)}: {share}")
         return
-    wins = {(match.a, match.b): f"{match.win_rate:.0%}" for match in ladder.pairings}
-    wins |= {(match.b, match.a): f"{1 - match.win_rate:.0%}" for match in ladder.pairings}
+    wins = {(match.a, match.b): percent(match.win_rate) for match in ladder.pairings}
+    wins |= {(match.b, match.a): percent(1 - match.win_rate) for match in ladder.pairings}
     places = range(1, len(ladder.ratings) + 1)
     table = Table(
         "",
         Column("agent", overflow="fold"),
         Column("Elo (95% interval)", no_wrap=True),
-        *(Column(f"v {place}", justify="right") for place in places),
+        *(Column(f"v {place}", justify="right", no_wrap=True) for place in places),
         box=box.SIMPLE_HEAD,
     )
     for place, rating in zip(places, ladder.ratings, strict=True):
@@ -105,7 +105,7 @@ def _draw(ladder: "Ladder", path: Path) -> None:
         left = (min(known) - margin, "<") if low is None else (low, "|")
         right = (max(known) + margin, ">") if high is None else (high, "|")
         axes.plot([left[0], right[0]], [row, row], color="C0")
-        estimate = [] if None in rating.elo_ci else [(rating.elo, "o")]
+        estimate = [] if rating.elo is None else [(rating.elo, "o")]
         for elo, marker in [left, right, *estimate]:
             axes.plot(elo, row, marker, color="C0")
     names = [printable(rating.agent) for rating in ratings]

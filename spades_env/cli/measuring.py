@@ -85,7 +85,7 @@ def check_plot(path: Path | None) -> None:
         raise SpadesError("--plot needs matplotlib: install spades-env's plot extra")
 
 
-def save_plot(figure: "Figure", path: Path) -> None:
+def save_plot(figure: "Figure", path: Path, dpi: int = 150) -> None:
     picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=150)
+    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=dpi)
     write_atomically(path, picture.getvalue())

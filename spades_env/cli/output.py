@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
@@ -13,6 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from spades_env.errors import printable
+from spades_env.wording import percent
 
 if TYPE_CHECKING:
     from spades_env.agents import Agent
@@ -34,7 +36,8 @@ class ProgressBar:
         self._progress.update(self._task, completed=done, description=text)
         if self._logged and monotonic() - self._last_line >= _SECONDS_PER_LOG_LINE:
             self._last_line = monotonic()
-            print(f"{min(done / self._total, 1):.0%} {text}".rstrip(), file=sys.stderr, flush=True)
+            share = percent(min(done / self._total, 1))
+            print(f"{share} {text}".rstrip(), file=sys.stderr, flush=True)
 
     def advance(self, amount: float) -> None:
         with self._lock:
@@ -70,8 +73,9 @@ def stdout_to_stderr() -> Iterator[None]:
 
 
 def plain_console() -> Console:
-    """A console that prints users' names as they are, and never reads them as markup."""
-    return Console(markup=False, emoji=False, highlight=False)
+    """A console that never reads users' names as markup, nor wraps them in a file or a pipe."""
+    width = None if sys.stdout.isatty() else sys.maxsize
+    return Console(markup=False, emoji=False, highlight=False, width=width)
 
 
 def warn_of_caveats(agents: Iterable["Agent"], *rule_sets: "Rules") -> None:
@@ -80,8 +84,18 @@ def warn_of_caveats(agents: Iterable["Agent"], *rule_sets: "Rules") -> None:
             print(f"warning: {printable(caveat)}", file=sys.stderr)
 
 
+def format_figure(value: float | None, spec: str) -> str:
+    """Like `format`, with a dash for None. A spec like `.1%` is a share, for `percent` to write."""
+    if share := re.fullmatch(r"\.(\d)%", spec):
+        return percent(value, int(share[1]))
+    return "-" if value is None else format(value, spec)
+
+
+def span(interval: tuple[float, float], spec: str) -> str:
+    return " to ".join(format_figure(end, spec) for end in interval)
+
+
 def with_interval(
-    value: float, interval: tuple[float, float] | None, spec: str, gap: str = " "
+    value: float | None, interval: tuple[float, float] | None, spec: str, gap: str = " "
 ) -> str:
-    text = format(value, spec)
-    return f"{text}{gap}({interval[0]:{spec}} to {interval[1]:{spec}})" if interval else text
+    return format_figure(value, spec) + (f"{gap}({span(interval, spec)})" if interval else "")

@@ -11,7 +11,7 @@ import tyro
 
 from spades_env.cli.output import progress_bar, stdout_to_stderr
 from spades_env.cli.play import AgentFlag, Switch, option_flags
-from spades_env.errors import whole_number
+from spades_env.errors import SpadesError, whole_number
 
 if TYPE_CHECKING:
     from spades_env.table.reviewing import ReviewPresenter
@@ -44,6 +44,9 @@ def main(
         ascii: Draw with ASCII characters only.
         json: Print the count of decisions, the mistakes and each seat's skill as JSON.
     """
+    if plain + ascii + json > 1:
+        raise SpadesError("--plain, --ascii and --json are kinds of output: give only one")
+
     from spades_env.table import terminal
     from spades_env.table.lobby import Lobby
     from spades_env.table.profile import Profile

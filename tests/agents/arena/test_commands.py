@@ -8,11 +8,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from spades_env.agents import evaluate
 from spades_env.agents.names import model_path
+from spades_env.agents.statistics import win_interval
 from spades_env.cli import main
+from spades_env.cli.output import with_interval
+from spades_env.errors import printable
 from spades_env.record import read_record
 
 
@@ -56,7 +60,7 @@ def test_the_end_that_a_sweep_cannot_bound_is_open(capsys):
     best, first, swept = json.loads(printed(capsys, f"{command} --json"))["ratings"]
     assert best["elo_ci"][0] < best["elo"] < best["elo_ci"][1]
     assert first["elo_ci"] == [0, 0]
-    assert swept["elo_ci"][0] is None
+    assert swept["elo_ci"][0] is swept["elo"] is None
     assert f"below {swept['elo_ci'][1]:.0f}" in printed(capsys, command)
     ratings = json.loads(printed(capsys, "ladder random standard-v1 --pairs 3 --json"))["ratings"]
     assert ratings[0]["elo_ci"][1] is None
@@ -91,6 +95,56 @@ def test_crossplay_gives_every_partnership(tmp_path, capsys):
     assert main([*command.split(), "--plot", str(tmp_path / "map.svg")]) == 0
     for shown in (capsys.readouterr().out, (tmp_path / "map.svg").read_text()):
         assert f"{result['points_per_hand'][0][1]:+.1f}" in shown
+
+
+@pytest.mark.parametrize(
+    ("command", "named"),
+    [
+        ("eval easy noisy --pairs 1 --critic", "--critic"),
+        ("eval easy noisy --hands 4 --rules nil_points=50 --critic", "--critic"),
+        ("eval easy noisy --hands 4 --rules whiz+bidding=whiz", "whiz twice"),
+        ("review --json --plain", "--plain"),
+        ("review --plain --ascii", "--ascii"),
+        ("bench coach --check speed --players easy", "--players"),
+        ("bench coach --size 0", "--size"),
+        ("bench coach --playouts 0", "--playouts"),
+        ("bench blind-spots --each 0", "--each"),
+        ("bench blind-spots --agents", "--agents"),
+        ("bench search-time --hands 0", "--hands"),
+        ("bench search-time --agents", "--agents"),
+        ("bench lowest-losers --hands 0", "--hands"),
+    ],
+)
+def test_a_flag_that_would_change_nothing_is_refused_by_name(command, named, capsys):
+    assert main(command.split()) == 2
+    assert named in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a file name of any bytes")
+@pytest.mark.parametrize(
+    "command",
+    [
+        "eval NAME easy --pairs 1 --rules max_hands=1",
+        "eval NAME+easy easy --hands 2 --rules max_hands=1",
+        "ladder easy NAME --pairs 1 --rules max_hands=1",
+        "crossplay easy NAME --opponents NAME --pairs 1 --rules max_hands=1",
+        "bench search-time --agents NAME --hands 1",
+        "bench coach --check skill --coach standard --players NAME --size 2 --playouts 2",
+    ],
+)
+def test_a_name_is_printed_whole_and_as_text(command, tmp_path, capsys):
+    model = tmp_path / f"[red]:smile:\x1b[2J\n\udcff{'long ' * 20}end"
+    model.write_bytes(model_path("rookie-1").read_bytes())
+    assert main([word.replace("NAME", str(model)) for word in command.split()]) == 0
+    out, error = capsys.readouterr()
+    assert out.count(printable(str(model))) == out.count("[red]") > 0
+    assert "\x1b" not in out + error
+
+
+def test_no_rate_is_rounded_to_all_or_none():
+    assert with_interval(0.9999, (0.0001, 1.0), ".1%") == ">99.9% (<0.1% to 100.0%)"
+    for pairs in range(1, 50):  # A sweep's interval reaches the end exactly.
+        assert (win_interval(np.zeros(pairs))[0], win_interval(np.ones(pairs))[1]) == (0, 1)
 
 
 def test_a_name_need_not_fit_the_outputs_encoding(tmp_path, monkeypatch):

@@ -32,7 +32,25 @@ def test_swapping_the_agents_mirrors_it_and_workers_change_nothing():
     there = evaluate_hands("noisy", "easy", hands=14, rules=SHORT, scores="easy", workers=1)
     back = evaluate_hands("easy", "noisy", hands=14, rules=SHORT, scores="easy", workers=3)
     assert there.points_per_hand == -back.points_per_hand != 0
-    assert there.luck_adjusted.win_rate == pytest.approx(1 - back.luck_adjusted.win_rate, abs=1e-4)
+    gain, loss = (result.luck_adjusted.chance_per_hand for result in (there, back))
+    assert gain == pytest.approx(-loss, abs=1e-4)
+
+
+@pytest.mark.parametrize("rules", ["max_hands=3", "bag_limit=1,bag_points=1000", "target=30"])
+def test_chances_are_withheld_under_rules_that_the_judge_does_not_know(rules):
+    result = evaluate_hands("noisy", "standard-v1", hands=60, rules=[SHORT, rules], critic=False)
+    known, unknown = result.by_rules.values()
+    assert known.chance_per_hand_ci
+    for gain in (unknown, result):
+        assert gain.points_per_hand_ci
+        assert gain.chance_per_hand is gain.chance_per_hand_ci is gain.win_rate is None
+
+
+def test_the_win_rate_of_an_uneven_match_is_withheld():
+    """Single hands would give `timid` 7% of the matches, and it wins under 1%."""
+    result = evaluate_hands("timid", "standard-v1", hands=400, critic=False)
+    assert result.chance_per_hand_ci[1] < 0
+    assert result.win_rate is result.win_rate_ci is None
 
 
 class SlightlyWorse(Agent):
