@@ -23,6 +23,8 @@ from spades_env.errors import IllegalActionError
 # Costs in the chance of winning. Early in a match they are about 12 and 35 points.
 MISTAKE, BLUNDER = 0.02, 0.06
 
+# Hopeless options get only a few deals. A wider margin would have a bid of 13 made 1 time in 10.
+_WIDEST_MARGIN = 0.01
 _LEAST_COST = 0.0005  # in the chance of winning, for it to be quoted
 # A difference is kept if it is worth this many points, and is this many standard errors.
 _LEAST_POINTS, _LEAST_ERRORS = 0.5, 1.2
@@ -197,7 +199,7 @@ class _Forecasts:
     def _margin(self, index: int) -> float:
         """What no rollout showed may still happen: in another deal, or with other play."""
         deals = int(self.rollouts.counts[index])
-        return OPEN_MARGIN if self.rollouts.exhaustive else 0.5 / (deals + 1)
+        return OPEN_MARGIN if self.rollouts.exhaustive else min(0.5 / (deals + 1), _WIDEST_MARGIN)
 
     def _differences(self, index: int) -> tuple[Difference, ...]:
         if index == self.result.chosen:

@@ -119,7 +119,7 @@ class Judge:
     def __init__(self, agent: Agent, playouts: int = COACH_PARAMS.budget) -> None:
         self.agent, self.name = agent, agent.name
         self.network = adapted(agent.network if isinstance(agent, NetworkPlayer) else BotNetwork())
-        if isinstance(agent, SearchPlayer):
+        if isinstance(agent, SearchPlayer) and agent.deals:
             playouts = max(playouts * agent.deals // SearchParams.budget, 1)
         self._params = replace(COACH_PARAMS, budget=playouts)
         self._sampler = BeliefSampler(self.network, self._params)

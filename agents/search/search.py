@@ -118,7 +118,10 @@ def _forecast_all(state: "_Search") -> SearchResult:
     options = options[np.isfinite(state.penalties)]
     if first_round < total:
         ranked = options[np.argsort(-state.improvements(options))]
-        options = np.union1d(ranked[ranked != state.favourite][: contenders - 1], [state.favourite])
+        others = ranked[ranked != state.favourite][: contenders - 1]
+        # Bid advice always says how often a nil survives, so that needs as many deals as any.
+        is_nil = (state.moves[options] == 0) & (state.view.phase == "bidding")
+        options = np.union1d(others, [state.favourite, *options[is_nil]])
         state.refine(options, total)
     return state.result(state.best(options))
 

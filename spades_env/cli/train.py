@@ -12,6 +12,7 @@ from tyro.conf import UseAppendAction, arg
 
 from spades_env.cli.output import progress_bar
 from spades_env.errors import SpadesError, printable, whole_number
+from spades_env.wording import percent
 
 if TYPE_CHECKING:
     from spades_env.training.checkpoint import Checkpoint
@@ -116,10 +117,5 @@ def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:
 
 
 def _progress_text(hands: int, win_rates: dict[str, float]) -> str:
-    from spades_env.wording import percent
-
-    wins = [
-        f"{format(rate, '.0%') if rate in (0, 1) else percent(rate)} v {printable(bot)}"
-        for bot, rate in win_rates.items()
-    ]
+    wins = [f"{percent(rate)} v {printable(bot)}" for bot, rate in win_rates.items()]
     return ", ".join([f"{hands:,} hands", *wins])

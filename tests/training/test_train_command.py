@@ -186,7 +186,7 @@ def test_paths_stay_text_in_all_that_is_printed(config, tmp_path, monkeypatch, c
 
 def test_the_progress_line_rounds_no_rate_to_never_or_always():
     rates = {"a": 0, "b": 0.002, "c": 0.998, "d": 1}
-    assert _progress_text(1000, rates) == "1,000 hands, 0% v a, 1% v b, 99% v c, 100% v d"
+    assert _progress_text(1000, rates) == "1,000 hands, 0% v a, <1% v b, >99% v c, 100% v d"
 
 
 def test_a_misspelt_opponent_leaves_no_run_behind(tmp_path, capsys):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TextIO
 
+from spades_env import watchdog
 from spades_env.errors import SpadesError, printable
 from spades_env.table.lobby import Lobby
 from spades_env.table.reviewing import ReviewPresenter
@@ -56,6 +57,7 @@ class Printer:
         except KeyboardInterrupt as stop:
             if type(stop) is not KeyboardInterrupt:  # a signal to end the whole program
                 raise
+            watchdog.forget_signals()
             self.say("Stopped.")
 
     def print_review(self, review: ReviewPresenter, hands: Sequence[int]) -> None:

@@ -122,6 +122,14 @@ def test_a_number_in_a_searching_coachs_name_scales_its_budget():
     assert judge("champion-search:64", 64).analyse(view) == judge("champion", 32).analyse(view)
 
 
+def test_a_quoted_forecast_is_not_an_artefact_of_a_few_deals():
+    view = view_after("", "QS 9S 6S 5S 6H 4H TD 3D 2D AC KC TC 9C")
+    coach = judge("champion", 220)
+    analysis = coach.analyse(view)
+    assert analysis.option(NIL).deals == analysis.options[0].deals
+    assert coach.verdict(view, NIL + 13).reason.endswith("with 13, almost never.")
+
+
 def test_thirteen_spades_win_the_match_for_certain():
     spades = " ".join(rank + "S" for rank in "23456789TJQKA")
     view = view_after("3 nil 3", "", "", "", spades, scores=[320, 400])

@@ -10,6 +10,7 @@ import { button, html, put } from "./dom.js";
 import { drawOpenHands } from "./open-hands.js";
 import { select } from "./options.js";
 import { plot } from "./plot.js";
+import { session } from "./session.js";
 
 /** @typedef {{hands: number, seat: number, names: string[], side: string}} Opening */
 /** @typedef {{frames: Frame[], marks: Mark[], summary: Page}} Judged */
@@ -55,6 +56,7 @@ class Review {
     const back = button("◀", () => this.step(-1), { "aria-label": "Previous move" });
     const on = button("▶", () => this.step(1), { "aria-label": "Next move", class: "primary" });
     const steps = html("div", { class: "steps row" }, this.hands, this.seats, back, on);
+    const comparing = { label: "Compare", key: "c", run: () => compare(this.now.hand) };
     this.dialog = new Dialog(
       "Review",
       [this.plot, this.deal, this.verdict, steps],
@@ -62,12 +64,12 @@ class Review {
         { label: "Why?", key: "w", run: () => this.why() },
         { label: "Next mistake", key: "m", run: () => this.nextMistake() },
         { label: "Match", key: "a", run: () => this.wholeMatch() },
-        { label: "Compare", key: "c", run: () => compare(this.now.hand) },
+        ...(session.friends?.hidden ? [] : [comparing]),
       ],
     );
     this.dialog.element.classList.add("review");
     this.dialog.element.addEventListener("keydown", (event) => this.onKey(event));
-    this.dialog.closed.then(() => request("cancel"));
+    this.dialog.closed.then(() => request("cancel").catch(() => null));
     on.focus();
     this.loadChances();
   }
