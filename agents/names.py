@@ -110,6 +110,8 @@ def _build(name: str, cancel: Event | None) -> Agent:
     path = _parse_model_name(name).path
     if "/" in path or "\\" in path or path.lower().endswith(".safetensors"):
         return _model_player(name)  # The file is missing, and loading it gives the right error.
+    if re.match(r"python[(:]", name, re.IGNORECASE):
+        raise AgentError(f"write python(timeout=5):module:callable, not {quote(name)}")
     if plain_name(path) in BOTS:
         raise AgentError(f"{quote(path)} is not a model, so it takes no {quote(name[len(path) :])}")
     raise AgentError(str(unknown("agent", path, NAMES)))

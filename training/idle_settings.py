@@ -1,6 +1,7 @@
 """Settings that other settings leave with nothing to do. A run refuses them by name."""
 
 from collections.abc import Iterator
+from math import inf
 from operator import attrgetter
 
 from spades_env.errors import SpadesError
@@ -16,23 +17,30 @@ def refuse_idle_settings(overrides: Overrides, base: RawSettings, config: Config
     may also make one of the file's settings idle, as `--hands` does to `minutes`.
     """
     before, from_file = config_from(base), Overrides(overrides.file).applied_to(base)
-    idle_in_file = dict(_idle_settings(from_file))
     for name, reason in _idle_settings(config):
-        value = attrgetter(name)
-        if name in _MATCH_PERIODS and config.plays_matches and 0 in map(value, (before, from_file)):
-            continue  # a 0 in either turns the matches off, so raising it has turned them on
-        overridden = value(config) == value(from_file) and name not in idle_in_file
-        changed = value(config) not in (value(before), value(Config())) and not overridden
-        # Zero asks for nothing to happen, and nothing does.
-        if value(config) and (changed or name in overrides.on_command_line()):
+        value_in = attrgetter(name)
+        value = value_in(config)
+        if not value:
+            continue  # zero asks for nothing to happen, and nothing does
+        was_zero = not value_in(before) or not value_in(from_file)
+        if name in _MATCH_PERIODS and was_zero and config.plays_matches:
+            continue  # raising it from zero has turned the periodic matches on
+        is_repeated = value in (value_in(before), value_in(Config()))
+        was_used_by_file = value == value_in(from_file) and name not in dict(
+            _idle_settings(from_file)
+        )
+        if name in overrides.on_command_line() or not (is_repeated or was_used_by_file):
             raise SpadesError(f"{name} would have no effect, because {reason}: leave it out")
 
 
 def _idle_settings(config: Config) -> Iterator[tuple[str, str]]:
     """Each setting that a run with `config` would not use, and the reason."""
+    out_of_reach = config.hands + config.hands_per_iteration if config.hands else inf
     for is_idle, names, reason in (
         (config.hands, "minutes match_seconds", "the budget is in hands"),
         (not config.hands, "match_hands", "the budget is in minutes"),
+        (config.keep_every >= out_of_reach, "keep_every", "the run is shorter than that"),
+        (config.match_hands >= out_of_reach, "match_hands", "the run is shorter than that"),
         (
             not config.plays_matches,
             "match_seconds match_hands match_pairs match_against",

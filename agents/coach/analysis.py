@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from math import isnan
 
 from spades_env._core.scoring import contract_points
-from spades_env.agents.coach.match_forecast import OPEN_MARGIN
+from spades_env.agents.coach.match_forecast import LEAST_OPEN_CHANCE
 from spades_env.agents.coach.outcomes import (
     CardWins,
     Figure,
@@ -23,8 +23,9 @@ from spades_env.errors import IllegalActionError
 # Costs in the chance of winning. Early in a match they are about 12 and 35 points.
 MISTAKE, BLUNDER = 0.02, 0.06
 
-# Hopeless options get only a few deals. A wider margin would have a bid of 13 made 1 time in 10.
-_WIDEST_MARGIN = 0.01
+# The most chance that is left for what no rollout showed. Hopeless options get only a few deals,
+# and the usual share of one deal would have a bid of 13 made 1 time in 10.
+_MOST_UNSEEN_CHANCE = 0.005
 _LEAST_COST = 0.0005  # in the chance of winning, for it to be quoted
 # A difference is kept if it is worth this many points, and is this many standard errors.
 _LEAST_POINTS, _LEAST_ERRORS = 0.5, 1.2
@@ -110,8 +111,8 @@ def summarise(result: SearchResult, no_winner: Figures) -> Analysis:
     return Analysis(result.action, (choice, *options), forecasts.plays_for_points)
 
 
-def short_of_certain(chance: float, margin: float = OPEN_MARGIN) -> float:
-    return min(max(chance, margin), 1 - margin)
+def short_of_certain(chance: float, gap: float = LEAST_OPEN_CHANCE) -> float:
+    return min(max(chance, gap), 1 - gap)
 
 
 class _Forecasts:
@@ -136,7 +137,9 @@ class _Forecasts:
         def chance(figure: Figure, applies: bool = True) -> float | None:
             if not applies or isnan(value := mean(figure)):
                 return None
-            return value if figure in certain else short_of_certain(value, self._margin(index))
+            return (
+                value if figure in certain else short_of_certain(value, self._unseen_chance(index))
+            )
 
         nils = [bid == 0 for bid in view.bids]
         nils[0] |= actions[0] == NIL
@@ -196,10 +199,14 @@ class _Forecasts:
         """How far the choice is above the option, and the standard error of that."""
         return self.rollouts.lead(self.figures[figure], self.result.chosen, index)
 
-    def _margin(self, index: int) -> float:
+    def _unseen_chance(self, index: int) -> float:
         """What no rollout showed may still happen: in another deal, or with other play."""
         deals = int(self.rollouts.counts[index])
-        return OPEN_MARGIN if self.rollouts.exhaustive else min(0.5 / (deals + 1), _WIDEST_MARGIN)
+        return (
+            LEAST_OPEN_CHANCE
+            if self.rollouts.exhaustive
+            else min(0.5 / (deals + 1), _MOST_UNSEEN_CHANCE)
+        )
 
     def _differences(self, index: int) -> tuple[Difference, ...]:
         if index == self.result.chosen:

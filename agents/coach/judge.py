@@ -24,7 +24,7 @@ from spades_env.agents.coach.analysis import (
     summarise,
 )
 from spades_env.agents.coach.match_forecast import (
-    OPEN_MARGIN,
+    LEAST_OPEN_CHANCE,
     SimulatingNetwork,
     is_out_of_reach,
     limit_is_near,
@@ -38,7 +38,7 @@ from spades_env.agents.search.rollouts import play_on
 from spades_env.agents.search.sampling import BeliefSampler
 from spades_env.agents.search.search import search
 from spades_env.cards import NIL, action_name
-from spades_env.errors import IllegalActionError, SpadesError
+from spades_env.errors import IllegalActionError, SpadesError, quote
 from spades_env.game import View, illegal_reason
 from spades_env.position import card_names
 from spades_env.rules import Rules
@@ -120,7 +120,12 @@ class Judge:
         self.agent, self.name = agent, agent.name
         self.network = adapted(agent.network if isinstance(agent, NetworkPlayer) else BotNetwork())
         if isinstance(agent, SearchPlayer) and agent.deals:
-            playouts = max(playouts * agent.deals // SearchParams.budget, 1)
+            if agent.deals < SearchParams.budget:
+                raise SpadesError(
+                    f"{quote(agent.name)} has too few deals to coach: give it at least "
+                    f"{SearchParams.budget}, or leave the number out"
+                )
+            playouts = playouts * agent.deals // SearchParams.budget
         self._params = replace(COACH_PARAMS, budget=playouts)
         self._sampler = BeliefSampler(self.network, self._params)
         self._cached_analysis = lru_cache(_CACHED_POSITIONS)(self._analyse_canonical)
@@ -176,7 +181,7 @@ class Judge:
         results = self._network_for(rules, tables).match_chances(tables).astype(float)
         wins = (1 - results if side else results) - self._no_winner_chances(rules, tables) / 2
         decided = (tables["winner"] != NOBODY) | is_out_of_reach(rules, tables, side)
-        open_chances = np.clip(wins, OPEN_MARGIN, 1 - OPEN_MARGIN)
+        open_chances = np.clip(wins, LEAST_OPEN_CHANCE, 1 - LEAST_OPEN_CHANCE)
         return np.where(decided, tables["winner"] == side, open_chances).tolist()
 
     def _network_for(self, rules: Rules, tables: Tables) -> Network:

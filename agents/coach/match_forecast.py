@@ -28,7 +28,7 @@ from spades_env.agents.neural.network import AdaptedNetwork, Network, hand_value
 from spades_env.agents.search.rollouts import play_on
 from spades_env.rules import Rules
 
-OPEN_MARGIN = 0.0001  # A chance that is not decided is kept at least this far from 0 and from 1.
+LEAST_OPEN_CHANCE = 0.0001  # An undecided chance is at least this far from 0 and from 1.
 
 _STOCK_TABLES, _STOCK_ROUNDS = 64, 12
 _MATCHES = 1000  # simulated from each score

@@ -13,6 +13,8 @@ from spades_env.errors import SpadesError
 
 Answer = TypeVar("Answer")
 
+_ABANDONED_SECONDS = 10.0  # after which a call that nobody is waiting for is interrupted
+
 
 class OutOfTime(BaseException):
     """Raised inside a bot. It is not an `Exception`, which the bot's own code might catch."""
@@ -28,6 +30,7 @@ class _Call(Thread):
         self._work = work
         self._answer: object = None
         self._error: BaseException | None = None
+        self.is_awaited, self.was_interrupted, self._is_watched = True, False, False
 
     def run(self) -> None:
         try:
@@ -46,8 +49,24 @@ class _Call(Thread):
         An endless loop would otherwise compete for the GIL, and slow the process from then on.
         """
         if self.ident and self.is_alive():
+            self.was_interrupted = True
             thread, error = ctypes.c_ulong(self.ident), ctypes.py_object(OutOfTime)
             ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, error)
+
+    def abandon(self) -> None:
+        """Let it run on for a while, because a page that was reloaded will ask again."""
+        self.is_awaited = False
+        if not self._is_watched:
+            self._is_watched = True
+            Thread(
+                target=self._interrupt_if_abandoned, name="python-bot-watch", daemon=True
+            ).start()
+
+    def _interrupt_if_abandoned(self) -> None:
+        while self.is_alive() and not self.was_interrupted:
+            self.join(_ABANDONED_SECONDS)
+            if not self.is_awaited:
+                self.interrupt()
 
 
 # Python cannot end a thread that is blocked. So whoever asks the same bot the same question waits
@@ -86,6 +105,9 @@ class BotThreads:
             with _LOCK:
                 if (key := self._awaited.pop(call, None)) and call.is_alive():
                     _ABANDONED[key] = call
+                    call.abandon()
+        if call.was_interrupted:  # while an earlier caller had it
+            return self.call(question, work)
         self._limit = self._seconds
         return call.result()
 
@@ -94,7 +116,9 @@ class BotThreads:
         with _LOCK:
             self._closed = True
             # A new copy of the bot may be asked before the waiting threads have woken.
-            _ABANDONED.update({key: call for call, key in self._awaited.items()})
+            for call, key in self._awaited.items():
+                _ABANDONED[key] = call
+                call.abandon()
             self._awaited.clear()
 
     def _begin(self, key: Hashable, work: Callable[[], object]) -> _Call:
@@ -104,7 +128,7 @@ class BotThreads:
             if call is None or not call.is_alive():
                 call = _Call(work)
                 call.start()
-            self._awaited[call] = key
+            self._awaited[call], call.is_awaited = key, True
         return call
 
     def _require_open(self) -> None:

@@ -81,15 +81,21 @@ class AgentPool:
                 self._judges[name] = Judge(self.agent(name))
             return self._judges[name]
 
-    def stop_programs(self) -> None:
-        """End the outside programs. Each starts afresh when it is next needed."""
+    def stop_programs(self) -> bool:
+        """Close the user's programs and Python bots, and return whether any was loaded.
+
+        Each starts afresh when it is next needed.
+        """
         if self._cancel:
             self._cancel.set()  # first, because a bot that hangs as it loads holds the lock
         with self._lock:
-            self._cancel = self._cancel and Event()
-            for name in [name for name in self._agents if runs_code(name)]:
+            if self._cancel:
+                self._cancel = Event()
+            names = [name for name in self._agents if runs_code(name)]
+            for name in names:
                 self._judges.pop(name, None)
                 self._agents.pop(name).close()
+        return bool(names)
 
 
 class Profile:
@@ -169,6 +175,8 @@ class Profile:
         changed = self.preferences.changed(option, value)
         if option in AGENT_OPTIONS and (option, changed.value(option)) != ("partner", SAME):
             agent = agents.agent(changed.value(option))
+            if option == "coach":
+                agents.judge(changed.coach)
             if option == "partner" and agent.name_at(0) != agent.name_at(2):
                 raise SpadesError(f"the partner is one player, and {quote(value)} names two")
 

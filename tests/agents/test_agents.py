@@ -195,6 +195,7 @@ def test_names_as_people_type_them(typed, same):
         ("cmd(timeout=1,timeout=2):cat", "'timeout' is given twice"),
         ("json:dumps(indent=1,indent=2)", "'indent' is given twice"),
         ("python(timeot=1):json:dumps", "did you mean 'timeout'"),
+        ("python(timeout=1):champion", "write python.timeout=5.:module:callable"),
         ("python(timeout=0):json:dumps", "timeout must be"),
         ("bids=easy,cards=bids=random,cards=noisy", "bids= and cards= twice"),
         ("random-search", "'random' is not a model, so it takes no '-search'"),

@@ -26,6 +26,8 @@ def started(tmp_path):
     [
         ("", "match_hands=9"),
         ("hands=9", "match_seconds=9"),
+        ("hands=9", "keep_every=9000"),
+        ("hands=9", "match_hands=9000"),
         ("match_seconds=0", "match_pairs=9"),
         ("match_hands=0", "match_against=easy"),
         ("match_against=", "match_seconds=9"),

@@ -1,5 +1,6 @@
 """Who gets in and how much they may ask: the Host and Origin checks, tokens, and limits."""
 
+import re
 import socket
 from dataclasses import dataclass
 from hashlib import sha256
@@ -57,7 +58,8 @@ def _hostname(authority: str) -> str:
 def _public_url(url: str) -> str:
     """`--url`, as a browser would spell it in an Origin header."""
     scheme, _, authority = url.strip().lower().removesuffix("/").partition("://")
-    if scheme not in ("http", "https") or not _hostname(authority) or set(authority) & set("/?#@"):
+    is_name_and_port = re.fullmatch(r"(\[[0-9a-f:.]+\]|[^/?#@:\s]+)(:[0-9]{1,5})?", authority)
+    if scheme not in ("http", "https") or not is_name_and_port or not _hostname(authority):
         raise SpadesError(f"--url is written like https://spades.example.org, not {quote(url)}")
     return f"{scheme}://{authority.removesuffix(':443' if scheme == 'https' else ':80')}"
 

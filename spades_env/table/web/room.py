@@ -29,7 +29,9 @@ Handler = Callable[..., object]  # takes the room, the client, and a request's f
 
 CREATURES = ("Moss", "Ember", "Hazel", "Bramble")  # by seat: the name of whichever agent sits there
 
-_SOMETHING_FAILED = "something has gone wrong on the host's computer. The host's page says what"
+_SOMETHING_FAILED = (
+    "something has gone wrong on the host's computer, and the host has been told why"
+)
 
 _log = logging.getLogger(__name__)
 
@@ -101,7 +103,8 @@ class Room(ABC):
         self.state_id = ""
         self.failure: str | None = None  # why the agent whose turn it is has failed
         self._steps: Iterator[BackgroundJob | PendingEvent] | None = None
-        self._slow_replies = 0
+        self._askers: list[Client] = []  # one entry for each slow reply that is being worked on
+        self._is_thinking = False  # whether the turn loop is waiting for an agent or the tutor
         self._syncing: Future[None] | None = None
 
     @abstractmethod
@@ -145,10 +148,13 @@ class Room(ABC):
         client.cancel_long_job()
         if client in self.clients:
             self.clients.remove(client)
-        if self.clients:
-            self.update_pages()
-        else:
+        if not self.clients:
             self.close()
+            return
+        self.update_pages()
+        # Its question may be waiting for a coach that hangs, which would keep a thread for ever.
+        if client in self._askers and self.lobby.agents.stop_programs() and self.lobby.session:
+            self.play_on()
 
     def close(self) -> None:
         self._steps = self.failure = self.lobby.session = None
@@ -204,16 +210,16 @@ class Room(ABC):
                 self.play_on()
 
     def _reply_later(self, client: Client, request_id: int, reply: SlowReply) -> None:
-        if (waiting := self._slow_replies) >= self.limits.jobs:
+        if (waiting := len(self._askers)) >= self.limits.jobs:
             raise SpadesError(f"the coach has {waiting} questions to answer: ask in a moment")
-        self._slow_replies += 1
+        self._askers.append(client)
 
         def work() -> None:
             result = reply.work(lambda progress: client.send(re=request_id, progress=progress))
             client.send(re=request_id, result=result)
 
         def finish(failure: Exception | None) -> None:
-            self._slow_replies -= 1
+            self._askers.remove(client)
             if failure:
                 client.send_error(request_id, self._words_for(client, failure))
 
@@ -240,6 +246,8 @@ class Room(ABC):
 
     def start_over(self) -> None:
         """For another match, or one taken back: the pages drop what they had yet to show."""
+        if self._is_thinking:  # a bot that hangs there must not hold up what comes next
+            self.lobby.agents.stop_programs()
         for client in self.clients:
             client.review = None
             if client.seat is not None:
@@ -263,9 +271,8 @@ class Room(ABC):
 
     def show_match(self, client: Client) -> None:
         """Show one page the match as it stands."""
-        if client.seat is None:
-            return
-        client.send(news="reset", match=self.session.match.info.id)
+        if client.seat is not None:
+            client.send(news="reset", match=self.session.match.info.id)
         for event in self.session.summary():
             self._send_event(client, event)
         if self.failure:
@@ -276,6 +283,7 @@ class Room(ABC):
     ) -> None:
         if steps is not self._steps:  # the loop has been started again, or the room is closed
             return
+        self._is_thinking = False
         if failure:
             self.failure = _error_words(failure)
             for client in self.clients:
@@ -283,6 +291,7 @@ class Room(ABC):
             return
         for step in steps:
             if isinstance(step, BackgroundJob):
+                self._is_thinking = True
                 self.worker.run_aside(step.work, partial(self._advance, steps))
                 return
             for client in self.clients:

@@ -12,6 +12,7 @@ from spades_env.agents.coach.outcomes import NilMade, decided
 from spades_env.agents.search.params import COACH_PARAMS
 from spades_env.agents.search.result import Cost
 from spades_env.cards import NIL, parse_card
+from spades_env.wording import percent
 from tests.agents.coach.support import judge, view_after
 from tests.support import deal, play, random_move, random_position, random_rules
 from tests.table.support import played
@@ -119,7 +120,9 @@ def test_playing_out_every_deal_proves_nothing_that_other_play_could_change():
 
 def test_a_number_in_a_searching_coachs_name_scales_its_budget():
     view = view_after("", STRONG)
-    assert judge("champion-search:64", 64).analyse(view) == judge("champion", 32).analyse(view)
+    assert judge("champion-search:256", 16).analyse(view) == judge("champion", 32).analyse(view)
+    with pytest.raises(SpadesError, match="too few deals to coach"):
+        judge("champion-search:8")
 
 
 def test_a_quoted_forecast_is_not_an_artefact_of_a_few_deals():
@@ -128,6 +131,7 @@ def test_a_quoted_forecast_is_not_an_artefact_of_a_few_deals():
     analysis = coach.analyse(view)
     assert analysis.option(NIL).deals == analysis.options[0].deals
     assert coach.verdict(view, NIL + 13).reason.endswith("with 13, almost never.")
+    assert percent(analysis.option(NIL + 13).contract_made) == "<1%"
 
 
 def test_thirteen_spades_win_the_match_for_certain():

@@ -51,6 +51,7 @@ class HangsWhenClosed(Hangs):
 
 def spins(view):
     callers.append(threading.current_thread())
+    began.release()
     while not release.is_set():
         pass
 
@@ -124,6 +125,17 @@ def test_a_loop_that_runs_out_of_time_is_ended():
     for thread in callers:
         thread.join(PATIENCE)
         assert not thread.is_alive()
+
+
+def test_a_loop_that_nobody_waits_for_is_ended(monkeypatch):
+    monkeypatch.setattr("spades_env.agents.external.bot_threads._ABANDONED_SECONDS", 0.02)
+    agent = load_agent(f"{__name__}:spins", cancel=threading.Event())
+    with ThreadPoolExecutor() as pool:
+        pool.submit(agent.choose, VIEW)
+        assert began.acquire(timeout=PATIENCE)
+        agent.close()
+    callers[0].join(PATIENCE)
+    assert not callers[0].is_alive()
 
 
 def test_the_limit_takes_no_argument_from_the_bot():

@@ -184,6 +184,8 @@ def test_a_bad_flag_gets_one_line(serve, capsys):
         (["--port", "70000"], "--port must be"),
         (["--opponents", "champoin"], "did you mean 'champion'"),
         (["--host", ""], "--host is empty"),
+        (["--url", f"{PUBLIC}:abc"], "--url is written like"),
+        (["--coach", "champion-search:8"], "too few deals to coach"),
         (["--url", ""], "--url is written like"),
         (["--partner", "easy+standard"], "the partner is one player"),
         (["--url", "spades.example.org"], "--url is written like"),

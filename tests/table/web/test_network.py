@@ -130,6 +130,17 @@ def test_the_command_opens_a_private_file_that_signs_the_browser_in(open_page, t
     assert not file.exists()
 
 
+def test_neither_a_bad_link_nor_a_lost_drawing_locks_the_host_out(serve, open_page):
+    server = serve()
+    page = open_page(server.link)
+    page.wait_for_selector(".entry.primary")
+    page.goto(server.link[:-1])
+    page.wait_for_selector("text=This table is private")
+    page.route("**/cast.svg", lambda route: route.abort(), times=1)
+    page.goto(server.address)
+    page.wait_for_selector(".entry.primary")
+
+
 class Relay(ThreadingTCPServer):
     """Forwards TCP. A connection in `quiet` stays open and passes nothing, as a phone's may."""
 

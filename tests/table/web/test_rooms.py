@@ -3,21 +3,17 @@
 import re
 import subprocess
 import sys
-import threading
 from http.client import HTTPConnection
-from threading import Event
 
 import pytest
 
-from spades_env import Game
-from spades_env.agents.base import AgentError
 from spades_env.agents.names import load_agent
 from spades_env.table import profile
 from spades_env.table.lobby import Lobby
 from spades_env.table.profile import Profile
 from spades_env.table.web.friends import FriendsRoom
-from tests.table.support import full_disk, new_match, stored_matches
-from tests.table.web.support import QUICK, TIMEOUT, Refused, last_choice, play, polling
+from tests.table.support import full_disk, stored_matches
+from tests.table.web.support import QUICK, TIMEOUT, Refused, play
 
 
 def third_trick(scene):
@@ -286,80 +282,6 @@ def test_a_damaged_table_of_friends_is_named_and_left_out(serve):
     you = serve().host()
     assert not you.ask("menu")["tables"]
     assert "is damaged" in you.until(lambda message: message.get("news") == "notice")["text"]
-
-
-def seat_an_expert(server):
-    """It partners Ann, and so has to bid before she can play a card."""
-    host, ann = server.friends_table("Ann", begin=False)
-    host.ask("choose_agent", seat=2, agent="expert")
-    host.ask("begin")
-    message = ann.until(lambda m: m.get("event", {}).get("kind") == "deal")
-    if message["event"]["scene"]["dealer"] in (2, 3):
-        ann.change("move", action=last_choice(ann.settle()))
-    return host, ann
-
-
-def test_a_thinking_bot_holds_up_no_other_table_nor_a_question_at_its_own(serve, monkeypatch):
-    thinking, release = Event(), Event()
-
-    def ponder(self, views, seeds):
-        thinking.set()
-        release.wait(TIMEOUT)
-        return load_agent("easy").act(views, seeds)
-
-    monkeypatch.setattr(type(load_agent("expert")), "act", ponder)
-    server = serve({"preset": "max_hands=1"})
-    _, ann = seat_an_expert(server)
-    assert thinking.wait(TIMEOUT)
-    assert ann.ask("page", name="rules")["blocks"]
-    play(server.friends_table("Ben")[1:])
-    assert server.record().players[0] == "Ben"
-    release.set()
-    assert ann.settle()["choices"]
-
-
-HUNG, RELEASE = Event(), Event()
-
-
-def hanging_bot(view):
-    HUNG.set()
-    RELEASE.wait(TIMEOUT)
-    return view.legal_actions[0]
-
-
-def test_reloading_a_page_leaves_no_thread_behind_while_a_python_bot_hangs(serve):
-    def threads(*names):
-        return sum(thread.name in names for thread in threading.enumerate())
-
-    name = f"{__name__}:hanging_bot"
-    with Lobby(Profile(QUICK | {"opponents": name})) as terminal:
-        terminal.profile.matches.add(new_match(Game(seed=1, dealer=0), agent=name))
-    server = serve({"opponents": name})
-    try:
-        for _ in range(5):
-            with server.host() as you:
-                assert HUNG.wait(TIMEOUT)
-                assert you.ask("page", name="rules")["blocks"]
-            next(_ for _ in polling() if not threads("background"))
-        assert threads("python-bot") == 1
-    finally:
-        RELEASE.set()
-    assert server.host().settle()["choices"]
-
-
-def test_a_failed_bot_can_be_tried_again_and_only_the_host_learns_why(serve, monkeypatch):
-    def fail(self, views, seeds):
-        raise AgentError("/private/bot.py broke")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(type(load_agent("expert")), "act", fail)
-        host, ann = seat_an_expert(serve())
-        for client in (host, ann):
-            while not any('"failure"' in text for text in client.traffic):
-                client.receive()
-            assert ("bot.py" in "".join(client.traffic)) == (client is host)
-    ann.ask("retry")
-    assert ann.settle()["choices"]
 
 
 @pytest.mark.slow

@@ -59,16 +59,20 @@ export function button(label, click, attributes = {}) {
 /**
  * Copy the sheets in art/ into the page. If each `<use>` named a file, browsers would ask the server
  * for it again and again, and draw nothing while the server is out of reach.
+ * @returns {Promise<boolean>} whether every sheet arrived
  */
 export async function loadDrawings() {
   const load = async (/** @type {string} */ sheet) => {
-    const text = await (await fetch(`art/${sheet}.svg`)).text();
-    const file = new DOMParser().parseFromString(text, "image/svg+xml");
+    const response = await fetch(`art/${sheet}.svg`);
+    if (!response.ok) throw new Error(response.statusText);
+    const file = new DOMParser().parseFromString(await response.text(), "image/svg+xml");
     const symbols = [...file.querySelectorAll("symbol")];
     for (const symbol of symbols) symbol.id = `${sheet}-${symbol.id}`;
-    byId("drawings").append(...symbols);
+    return symbols;
   };
-  await Promise.all(["cards", "cast", "icons"].map(load));
+  const sheets = await Promise.all(["cards", "cast", "icons"].map(load)).catch(() => null);
+  if (sheets) put(byId("drawings"), ...sheets.flat());
+  return sheets !== null;
 }
 
 /**

@@ -11,7 +11,7 @@ import { updateFriends } from "./friends.js";
 import { setUpKeys } from "./keys.js";
 import { showMenu } from "./menu.js";
 import { enqueue, reset, shown } from "./pacing.js";
-import { guestDisplay, keepMatch, session, setDisplay } from "./session.js";
+import { guestDisplay, keepHostToken, keepMatch, session, setDisplay } from "./session.js";
 import { showTitlePage } from "./title.js";
 import { scene } from "./turn.js";
 
@@ -28,12 +28,19 @@ addEventListener("unhandledrejection", (event) => {
   event.preventDefault();
 });
 
+function showOutage() {
+  outageBanner ??= banner("The table cannot be reached. Trying again…");
+}
+
 function endOutage() {
   outageBanner?.remove();
   outageBanner = null;
 }
 
-await loadDrawings();
+while (!(await loadDrawings())) {
+  showOutage();
+  await new Promise((resolve) => setTimeout(resolve, 3000));
+}
 setUpKeys();
 connect({
   welcome({ host, display, playing, commands, pacing }) {
@@ -43,6 +50,7 @@ connect({
     session.pacing = pacing;
     setUpCommands(commands);
     session.isHost = host;
+    if (host) keepHostToken();
     setDisplay(host ? display : guestDisplay());
     if (playing) return;
     if (session.table) showView("room");
@@ -73,11 +81,11 @@ connect({
     closeDialogs();
     showTitlePage("", html("p", { role: "alert" }, text));
   },
-  dropped() {
-    outageBanner ??= banner("The table cannot be reached. Trying again…");
-  },
+  dropped: showOutage,
   blocked({ text }) {
-    if (hasConnected) outageBanner?.replaceChildren(text);
-    else showTitlePage("", html("p", { role: "alert" }, text));
+    outageBanner?.replaceChildren(text);
+    if (hasConnected) return;
+    outageBanner?.remove(); // it stays set, so that further attempts add no other
+    showTitlePage("", html("p", { role: "alert" }, text));
   },
 });

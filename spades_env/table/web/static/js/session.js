@@ -4,11 +4,7 @@
 
 // Tokens travel in the fragment, which a browser sends to no server and to no proxy's log.
 const fragment = new URLSearchParams(location.hash.slice(1));
-const hostToken = fragment.get("host");
-if (hostToken) {
-  localStorage.setItem("host", hostToken);
-  history.replaceState(null, "", location.pathname);
-}
+const linkToken = fragment.get("host");
 
 export const session = {
   table: fragment.get("table") ?? "",
@@ -22,9 +18,16 @@ export const session = {
 };
 
 export function credentials() {
-  const host = localStorage.getItem("host") ?? "";
+  const host = linkToken ?? localStorage.getItem("host") ?? "";
   const seat = session.table && seatToken();
   return { host, table: session.table, seat, match: sessionStorage.getItem("match") ?? "" };
+}
+
+/** Call it once the server has accepted the token, so that a bad link cannot replace a good one. */
+export function keepHostToken() {
+  if (!linkToken) return;
+  localStorage.setItem("host", linkToken);
+  history.replaceState(null, "", location.pathname);
 }
 
 /** So that a refresh of this tab comes back to it. @param {string} id */
