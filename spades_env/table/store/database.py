@@ -264,7 +264,9 @@ class Database:
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection = sqlite3.connect(
+        path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
     # A byte that is not UTF-8 then spoils its own row, and not every query that reaches the row.
     connection.text_factory = partial(str, encoding="utf-8", errors="replace")
     return connection
