@@ -63,7 +63,12 @@ def main(
     if seed is not None:
         check_seed(seed)
     flags = option_flags(opponents=opponents, partner=partner, coach=coach, preset=rules)
-    with Profile(flags) as profile, terminal.safe_streams(profile.notices), Lobby(profile) as lobby:
+    is_drawn = not plain and terminal.has_screen()
+    with (
+        Profile(flags) as profile,
+        terminal.safe_streams(profile.notices),
+        Lobby(profile, cancellable_bots=is_drawn) as lobby,
+    ):
         lobby.check_flags()
 
         def open_first_match() -> None:
@@ -80,7 +85,7 @@ def main(
 
         try:
             compiling = precompile_for(agents_wanted)
-            if plain or not terminal.has_screen():
+            if not is_drawn:
                 has_quit = _play_in_lines(lobby, open_first_match, compiling)
             else:
                 ascii_only = ascii or not terminal.has_unicode()

@@ -57,7 +57,7 @@ def daily_seed(day: str) -> int:
 class Lobby:
     """One terminal, or one room of the browser table. It has at most one session open.
 
-    A room outlives its pages, so it asks for `cancellable_bots`: see `AgentPool`.
+    A front end that goes on while a bot thinks asks for `cancellable_bots`: see `AgentPool`.
     """
 
     def __init__(self, profile: Profile, *, cancellable_bots: bool = False) -> None:

@@ -5,6 +5,7 @@ import os
 import random
 import sys
 import threading
+from functools import partial
 
 import pexpect
 import pytest
@@ -447,3 +448,29 @@ def test_a_real_terminal_gets_the_drawn_table_and_is_handed_back():
     table.close()
     assert table.exitstatus == 0
     assert stored_matches()[0].game.bids[0] == 5
+
+
+HUNG, RELEASE = threading.Event(), threading.Event()
+
+
+def hangs_once(view):
+    if not HUNG.is_set():
+        HUNG.set()
+        RELEASE.wait(300)
+    return view.legal_actions[0]
+
+
+def test_a_bot_that_hangs_does_not_hold_up_the_next_match(monkeypatch):
+    monkeypatch.setattr("spades_env.table.lobby.Game", partial(Game, dealer=0))  # West bids first
+
+    async def script(you):
+        try:
+            await you.until(HUNG.is_set)
+            await you.press("t")
+            await you.until(lambda: you.table.waiting)
+            assert you.table.scene.mode == "daily"
+            assert you.table.scene.seats[1].bid is not None
+        finally:
+            RELEASE.set()
+
+    sit(seated(Game("classic", 1, dealer=0), opponents=f"{__name__}:hangs_once"), script)

@@ -38,6 +38,7 @@ class TurnLoopScreen(BaseScreen[None]):
         self.sidebar = Sidebar()
         self._hurry, self._uncovered = asyncio.Event(), asyncio.Event()
         self._introduced: Session | None = None
+        self._job: asyncio.Task[None] | None = None  # the latest move of an agent, or tutor's check
 
     @property
     def session(self) -> Session:
@@ -107,6 +108,8 @@ class TurnLoopScreen(BaseScreen[None]):
             self.show(replace(self.scene, choices=[]))
         self.sidebar.clear()
         self._hurry.clear()
+        if self._job and not self._job.done():  # a bot that hangs must not hold up what comes next
+            self.lobby.agents.stop_programs()
         self.run_worker(partial(self._turn_loop, first), exclusive=True)  # type: ignore[arg-type]
 
     async def choose_match(self) -> None:
@@ -135,7 +138,8 @@ class TurnLoopScreen(BaseScreen[None]):
     async def _run_job(self, step: BackgroundJob) -> None:
         yours = step.seat == self.seat
         self.prompt(f"{'The coach' if yours else self.session.names()[step.seat]} is thinking...")
-        await asyncio.gather(in_thread(step.work), self._pause(0 if yours else 1))
+        self._job = asyncio.create_task(in_thread(step.work))
+        await asyncio.gather(self._job, self._pause(0 if yours else 1))
         await self._uncovered.wait()
 
     async def _tell(self, event: Event) -> None:
