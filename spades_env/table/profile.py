@@ -191,7 +191,10 @@ def _populate(database: Database, reason: CreatedFor) -> None:
         player.set_preferences(Preferences())
     try:
         careers.read()
+        has_career = careers.exists()  # a row that is not even JSON could not be copied
     except DamagedRowError:
+        has_career = False
+    if not has_career:
         careers.forget()
     if reason != "newer file":  # a newer release has imported the old files long ago
         import_table_files(database, is_first_start=reason == "first start")

@@ -288,7 +288,7 @@ def test_a_bad_page_costs_only_the_matches_that_were_on_it(folder):
 
 
 @pytest.mark.parametrize("byte", [b"\xff", b"X"])
-@pytest.mark.parametrize("text", [b'"lives"', b'"slow"', b'"occupants"'])
+@pytest.mark.parametrize("text", [b'"lives"', b', "lives"', b'"slow"', b'"occupants"'])
 def test_one_bad_byte_in_a_row_is_named_and_stops_no_game(text, byte, folder):
     with open_lobby() as lobby, lobby.profile as profile:
         profile.matches.save(one_hand_match(True))
