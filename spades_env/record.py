@@ -121,18 +121,36 @@ def write_record(
         SpadesError: An argument is invalid, the game came from `redeal` or `sample_game`, or the
             file cannot be written.
     """
+    is_seeded = true_or_false("with_seed", with_seed)
+    data = record_text(game, players, table=table, people=people, with_seed=is_seeded).encode()
+    if len(data) > SIZE_LIMIT:
+        raise SpadesError(f"{path} would be larger than the limit of {SIZE_LIMIT:,} bytes")
+    write_atomically(Path(path), data)
+
+
+def record_text(
+    game: Game,
+    players: Sequence[str],
+    *,
+    table: dict[str, Any] | None = None,
+    people: Collection[int] | None = None,
+    with_seed: bool = True,
+    finished_hands_only: bool = False,
+) -> str:
+    """What `write_record` writes.
+
+    With `finished_hands_only`, it has no seed, and nothing of a hand that is still being played.
+    """
     start, names = _replayable_start(game), _check_players(players)
-    if not true_or_false("with_seed", with_seed) or start.seed is None:
+    if finished_hands_only:
+        start, game = start.without_seed(len(game.history)), rewound(game, hand_starts(game)[-1])
+    elif not with_seed or start.seed is None:
         start = start.without_seed(game.hand_number + 1)
     header = {"format": FORMAT, "version": VERSION} | _start_fields(start, game.episode)
     header |= {"players": names, "people": _check_people(people, names)}
     if table is not None:
         header["table"] = table
-    lines = [header, *_hand_lines(game, start)]
-    data = "".join(json.dumps(line) + "\n" for line in lines).encode()
-    if len(data) > SIZE_LIMIT:
-        raise SpadesError(f"{path} would be larger than the limit of {SIZE_LIMIT:,} bytes")
-    write_atomically(Path(path), data)
+    return "".join(json.dumps(line) + "\n" for line in [header, *_hand_lines(game, start)])
 
 
 def read_record(path: str | PathLike[str]) -> Record:

@@ -19,6 +19,8 @@ def main(
 ) -> None:
     """Write each of your stored matches, finished or not, as a record.
 
+    An unfinished match with friends gives only its finished hands, and no seed.
+
     Args:
         folder: Where to write them. An earlier export of the same match there is replaced.
         no_seeds: Write each hand's deal instead of the match's seed, which also decides the deals
@@ -37,6 +39,10 @@ def main(
             raise SpadesError(f"there is no match to export in {profile.folder}")
         written = 0
         for match in profile.matches.newest_first():
-            match.write_record(folder / match.file_name, with_seed=not no_seeds)
-            written += 1
+            # The host may be one of the players, and must not see the others' cards.
+            is_private = match.info.mode == "friends" and not match.game.over
+            if match.game.history or not is_private:
+                path = folder / match.file_name
+                match.write_record(path, with_seed=not no_seeds, finished_hands_only=is_private)
+                written += 1
     print(f"Wrote {plural(written, 'record')} to {printable(str(folder.absolute()))}.")

@@ -1,11 +1,13 @@
-"""The coach's analysis in a player's words: hints, advice on a bid, the tutor, and tips."""
+"""The coach's analysis in a player's words: hints, comments on a move, the tutor, and tips."""
+
+from collections.abc import Iterator
 
 from spades_env.agents.coach.judge import Judge, Verdict
-from spades_env.cards import CARD_NAMES, NIL, parse_card, suit_of
+from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_card, suit_of
 from spades_env.game import View
 from spades_env.position import Position
-from spades_env.table.scene import Advice, Forecast, Grid, Hint, Page, Text
-from spades_env.wording import Names, choice_words, happens, often, percent, sentence, short_name
+from spades_env.table.scene import Advice, Block, Forecast, Grid, Page, Text
+from spades_env.wording import Names, choice_words, happens, often, percent, sentence
 
 _OPTIONS_SHOWN = 4
 _SPADES = 3
@@ -30,7 +32,7 @@ LEAD_ACE = "Lead an ace early, before somebody runs out of its suit and trumps i
 
 def move_as_subject(position: Position, action: int) -> str:
     """A move's name at the start of a sentence, where a bare number would not do."""
-    name = choice_words(position, action)
+    name = "looking" if action == LOOK else choice_words(position, action)
     return f"a bid of {name}" if name.isdigit() else name
 
 
@@ -48,37 +50,60 @@ def forecasts(judge: Judge, view: View, also: int | None = None) -> list[Forecas
 
 def forecast_grid(options: list[Forecast]) -> Grid:
     rows = [[o.name, percent(o.win_chance, 1), f"{round(o.points):+}"] for o in options]
-    return Grid(["", "to win the match", "points ahead this hand"], rows)
+    return Grid(["", "Wins the match", "Points ahead"], rows)
 
 
-def hint(judge: Judge, view: View, names: Names) -> Hint:
+def hint(judge: Judge, view: View, names: Names, *, with_tip: bool = False) -> Advice:
     found = judge.hint(view, names)
-    words = f"Hint from {short_name(judge.name)}: {choice_words(view, found.action)}."
-    return Hint(found.action, f"{words} {found.reason}", forecasts(judge, view))
+    name = choice_words(view, found.action)
+    blocks: list[Block | str] = [found.reason]
+    if view.phase == "bidding":
+        line = "Hint: look at your cards." if found.action == LOOK else f"Suggested bid: {name}."
+        blocks += _count_and_nil(judge, view, names)
+    else:
+        line = f"Hint: {'pass' if view.phase == 'exchange' else 'play'} {name}."
+    if with_tip and (words := tip(view, found.action)):
+        line += f" {words}"
+    if len(options := forecasts(judge, view)) > 1:
+        blocks.append(forecast_grid(options))
+    title = "Why look?" if found.action == LOOK else f"Why {name}?"
+    return Advice(found.action, line, Page.of(title, *blocks))
 
 
-def on_bid(judge: Judge, view: View, names: Names) -> Advice:
+def _count_and_nil(judge: Judge, view: View, names: Names) -> Iterator[str]:
     found = judge.bid_advice(view, names)
-    lines = [f"Suggested: {choice_words(view, found.action)}. {found.reason}"]
     if found.count_bid is not None:
         parts = ", ".join(f"{part} {tricks:g}" for part, tricks in found.count.items())
         count = f"Count {sum(found.count.values()):g}: {parts or 'no likely trick'}."
         # The reason for the coach's bid may already have made the same comparison.
         comparison = (found.against_count or "").lower().removeprefix("it is close, but ")
         says = found.count_says if comparison in found.reason.lower() else found.difference
-        lines.append(f"{count} {says or 'It gives the same bid.'}")
+        yield f"{count} {says or f'That makes a bid of {choice_words(view, found.action)}.'}"
     if found.nil_made is not None:
         nil = choice_words(view, NIL).capitalize()
-        lines.append(sentence(happens(nil, "survives", often(found.nil_made))))
-        if view.hand is not None:
-            lines[-1] += f" Exposed: {' '.join(found.exposed) or 'none'}."
-    return Advice(found.action, lines)
+        exposed = f" Exposed: {' '.join(found.exposed) or 'none'}." if view.hand else ""
+        yield sentence(happens(nil, "survives", often(found.nil_made))) + exposed
 
 
-def on_card(judge: Judge, view: View, names: Names) -> Advice:
-    action = judge.analyse(view).action
-    words = tip(view, action)
-    return Advice(action, [f"Tip: {words}"] if words else [])
+def comment(judge: Judge, view: View, action: int, names: Names) -> Advice | None:
+    """On a move that has been made from `view`. There is none on a move that was forced."""
+    verdict = judge.verdict(view, action, names)
+    if verdict.grade == "forced":
+        return None
+    made, best = (move_as_subject(view, move) for move in (action, verdict.best))
+    if verdict.grade == "best":
+        line, reason = f"{made} is the coach's choice too", verdict.reason
+    elif verdict.grade == "noise":
+        line, reason = f"{made} is as good as any", judge.why(view, action, names)
+    else:
+        line = f"{best} was {'better' if verdict.is_mistake else 'a shade better'} than {made}"
+        reason = verdict.reason
+    grid = forecast_grid(forecasts(judge, view, also=action))
+    return Advice(verdict.best, sentence(line), Page.of("Your last move", reason, grid))
+
+
+def chance_words(judge: Judge, view: View) -> str:
+    return f"Your chance of winning the match is {percent(judge.win_chance(view))}."
 
 
 def tutor_page(view: View, verdict: Verdict) -> Page:
@@ -100,7 +125,7 @@ def verdict_words(before: Position, verdict: Verdict) -> str:
         return "Forced." if verdict.grade == "forced" else "The coach agrees."
     best = move_as_subject(before, verdict.best)
     if verdict.grade == "noise":
-        return f"Within the noise of {best}, the coach's choice."
+        return f"Just as good as {best}, the coach's choice."
     lead = "Better" if verdict.is_mistake else "A shade better"
     return f"{lead}: {best}. {verdict.reason} {cost_sentence(before, verdict)}"
 

@@ -16,6 +16,8 @@ from spades_env.wording import choice_words, does
 BuilderFor = Callable[[int], SceneBuilder]
 SceneFor = Callable[[int], Scene]
 
+_END_TITLES = {True: "You win!", False: "They win", None: "Match over"}
+
 
 def deal(builder_for: BuilderFor, game: Game) -> PendingEvent:
     def seen_by(seat: int) -> Event:
@@ -65,11 +67,12 @@ def hand_scored(
         if lesson:
             title, ending = lesson.title, [lesson.closing(result, names)]
         elif game.over:
-            title = "You win!" if game.winner == seat % 2 else "Match over"
+            title = _END_TITLES[None if game.winner is None else game.winner == seat % 2]
             ending = [pages.end_words(game, names)]
         page = Page.of(title, pages.hand_grid(result, names), *ending, *career_news)
         talk = [*pages.hand_words(result, names), pages.score_words(result, names)]
-        return Event(kind, None, None, talk, builder.scene(result, []), page)
+        scene = builder.scene(result, [])
+        return Event(kind, None, None, talk, scene, page, pages.highlights(game, seat, names))
 
     return PendingEvent(kind, seen_by)
 

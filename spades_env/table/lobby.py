@@ -13,6 +13,8 @@ from spades_env.errors import SpadesError, one_of, quote
 from spades_env.game import Game
 from spades_env.record import read_record
 from spades_env.table import progress
+from spades_env.table.history import result_words
+from spades_env.table.house_rules import rules_words
 from spades_env.table.lessons import LESSON_AGENT, LESSONS, title_of
 from spades_env.table.match import (
     LEVELS,
@@ -22,6 +24,7 @@ from spades_env.table.match import (
     MatchInfo,
     Mode,
     Occupant,
+    agent_title,
     level_of,
     occupants_of,
     today,
@@ -33,12 +36,13 @@ from spades_env.table.puzzles import PuzzleSession
 from spades_env.table.reviewing import ReviewPresenter
 from spades_env.table.scene import Page, Progress
 from spades_env.table.session import Session, coach_of
-from spades_env.wording import COMPASS, addressed_to, short_name
+from spades_env.wording import COMPASS, addressed_to
 
 KEYS_OF_PAGES = ("options", "statistics", "skill")  # the menu's entries that open no match
 
 _SOLO_MODES: tuple[Mode, ...] = ("practice", "career", "daily", "guided", "puzzle")
 _SAVED_MATCHES_SHOWN = 8
+_NEWCOMERS_OPTIONS = {"opponents": "easy", "target": "250"}  # a short match that can be won
 
 
 @dataclass(frozen=True)
@@ -145,7 +149,7 @@ class Lobby:
     def menu(self) -> list[MenuEntry]:
         """Asking for it dismisses a finished match, so a refresh no longer shows its result."""
         if self.session and self.session.is_over:
-            self.profile.matches.dismiss(self.session.match)
+            self.profile.matches.set_dismissed(self.session.match, True)
         saved = [_saved_entry(m) for m in islice(self.saved_matches(), _SAVED_MATCHES_SHOWN)]
         if self.is_newcomer:
             default = "guided"
@@ -160,20 +164,22 @@ class Lobby:
             MenuEntry(
                 "practice",
                 "Practice match",
-                f"against {short_name(chosen.opponents, 20)}, {chosen.rules}",
+                f"against {agent_title(chosen.opponents)}; {rules_words(chosen.rules)}",
                 "Undo and replay are allowed.",
             ),
             MenuEntry(
                 "career",
                 "Career match",
                 progress.standing_words(self.profile.careers.read()),
-                "Points times the level. A lost match costs a life; a win gives one back.",
+                "Each hand adds your points, multiplied for a harder level. A lost match costs a "
+                "life, and a win gives one back. The run ends with your last life.",
             ),
             MenuEntry(
                 "daily",
                 "Daily deal",
                 f"{today()}, played: {played[0]} to {played[1]}" if played else today(),
-                "The same cards for everyone today. Your first try is the one that counts.",
+                "Everyone gets the same cards today. Only your first try counts, though you may "
+                "play it again.",
             ),
         ]
 
@@ -186,7 +192,7 @@ class Lobby:
                 f"{waiting} waiting" if waiting else "",
                 "The costliest decisions of your matches, as puzzles.",
             ),
-            MenuEntry("options", "Options", "level, tutor, house rules", "They are remembered."),
+            MenuEntry("options", "Options", "level, help, house rules", "They are remembered."),
             MenuEntry("statistics", "Statistics", "", "Your bids, nils, sets, bags and wins."),
             MenuEntry(
                 "skill", "Skill", "", "What your bids and cards cost, day by day, with luck apart."
@@ -196,16 +202,31 @@ class Lobby:
     # Opening a match
 
     def open(self, key: str) -> Session:
-        """Open the match of a menu entry."""
+        """Open the match of a menu entry, or "again" for `play_again`."""
         kind, _, which = key.partition(":")
+        if key == "again":
+            return self.play_again()
         if kind == "lesson":
             return self._start_lesson(one_of("lesson", which, LESSONS))  # type: ignore[arg-type]
         if kind != "continue":
             return self.start(one_of("kind of match", key, _SOLO_MODES))  # type: ignore[arg-type]
-        match = self.profile.matches.load(which) if which.isalnum() else None
+        return self.resume(self.stored_match(which))
+
+    def stored_match(self, match_id: str) -> Match:
+        """One that the player has played alone."""
+        match = self.profile.matches.load(match_id) if match_id.isalnum() else None
         if match is None or match.info.mode == "friends":
             raise SpadesError("there is no such saved match")
-        return self.resume(match)
+        return match
+
+    def play_again(self) -> Session:
+        """Another match like the open one. After a lesson, a practice match."""
+        if self.session is None:
+            raise SpadesError("no match has begun")
+        match = self.session.match
+        if match.info.mode != "practice":
+            return self.start("practice" if match.info.mode == "guided" else match.info.mode)
+        return self._deal(Match(MatchInfo.new("practice"), Game(match.game.rules), match.occupants))
 
     def start(self, mode: Mode, seed: int | None = None) -> Session:
         """Deal a new match. An unfinished career match or daily deal is continued instead."""
@@ -243,7 +264,10 @@ class Lobby:
     def resume(self, match: Match) -> Session:
         """Open a stored match, with the players that it has."""
         self._load_agents(match)
-        self.profile.matches.make_current(match)
+        if match.game.over:
+            self.profile.matches.set_dismissed(match, False)
+        else:
+            self.profile.matches.make_current(match)
         return self.attach(match)
 
     def resume_newest(self) -> Session:
@@ -270,6 +294,8 @@ class Lobby:
         return self.session
 
     def _start_lesson(self, name: LessonName) -> Session:
+        if name == "first" and not self.profile.careers.read().totals:  # no hand played yet
+            self.profile.suggest_options(_NEWCOMERS_OPTIONS)
         return self._deal(_lesson_match(name))
 
     def _deal(self, match: Match) -> Session:
@@ -326,9 +352,7 @@ def _lesson_match(name: LessonName) -> Match:
 
 
 def _saved_entry(match: Match) -> MenuEntry:
-    ours, theirs = match.scores
-    standing = f"hand {match.game.hand_number + 1}, {ours} to {theirs}"
-    detail = f"{title_of(match.info)}, {standing}, {short_name(match.opponent, 15)}"
+    detail = f"{title_of(match.info)} against {agent_title(match.opponent)}. {result_words(match)}"
     return MenuEntry(f"continue:{match.info.id}", "Continue", detail, "Just where you left off.")
 
 

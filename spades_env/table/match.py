@@ -4,15 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from uuid import uuid4
 
 from pydantic import Field
 
+from spades_env.agents.levels import LADDER
 from spades_env.agents.names import NAMES, plain_name
+from spades_env.files import write_atomically
 from spades_env.game import Game
-from spades_env.record import rewound, write_record
+from spades_env.record import record_text, rewound
 from spades_env.validation import Bool, Int
 from spades_env.wording import COMPASS, short_name
 
@@ -24,14 +27,24 @@ Day = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$", description="a date lik
 COUNTED_MODES = ("practice", "career", "daily")  # in the statistics and the measure of skill
 UNNAMED = "you"  # in a record, a person who gave no name
 
-# The levels of opponent, and what a career multiplies points by against each.
-LEVELS = {"easy": 1, "standard": 2, "expert": 3, "champion": 4, "champion-search": 4}
+_CAREER_MULTIPLIERS = {"easy": 1, "standard": 2, "expert": 3, "champion": 4}
+_TITLES = {level.name: level.title for level in LADDER}
+# The levels of opponent, weakest first, and what a career multiplies points by against each.
+# A level with no multiplier of its own has that of the nearest one below it.
+LEVELS = dict(
+    zip(_TITLES, accumulate((_CAREER_MULTIPLIERS.get(n, 0) for n in _TITLES), max), strict=True)
+)
 
 
 def level_of(agent: str) -> str | None:
     """The one of LEVELS that an agent's name spells, if any."""
     name = plain_name(agent)
     return name if name in LEVELS else None
+
+
+def agent_title(agent: str) -> str:
+    """What a player calls an agent."""
+    return _TITLES.get(plain_name(agent)) or short_name(agent)
 
 
 def public_name(agent: str, otherwise: str = "custom bot") -> str:
@@ -143,7 +156,11 @@ class Match:
         """A copy, as it stood after its first `moves` actions."""
         return replace(self, game=rewound(self.game, moves), occupants=list(self.occupants))
 
-    def write_record(self, path: Path, *, with_seed: bool = True) -> None:
+    def write_record(self, path: Path, **kind: bool) -> None:
+        write_atomically(path, self.record_text(**kind).encode())
+
+    def record_text(self, **kind: bool) -> str:
+        """`kind` is `with_seed` or `finished_hands_only`, as for the function of this name."""
         info = self.info
         table: dict[str, Any] = {"id": info.id, "mode": info.mode, "day": info.day}
         if info.origin != info.id:
@@ -153,4 +170,4 @@ class Match:
         if info.mode == "friends":
             table |= {"hidden": info.hidden, "handovers": list(map(asdict, self.handovers))}
         names = [occupant.name for occupant in self.occupants]
-        write_record(path, self.game, names, people=self.people, table=table, with_seed=with_seed)
+        return record_text(self.game, names, people=self.people, table=table, **kind)

@@ -6,7 +6,8 @@ from spades_env.cards import LOOK, NIL, SUIT_NAMES, action_name, parse_card, sui
 from spades_env.game import Game, View, illegal_reason
 from spades_env.position import Position
 from spades_env.record import hand_starts, rewound
-from spades_env.table.match import Occupant, public_name
+from spades_env.table.house_rules import rules_words
+from spades_env.table.match import Occupant, agent_title, public_name
 from spades_env.table.scene import HeldCard, LegalMove, Play, Scene, Seat, Side
 from spades_env.wording import (
     Names,
@@ -17,7 +18,6 @@ from spades_env.wording import (
     is_unbid,
     plural,
     sentence,
-    short_name,
     side_name,
     whose,
 )
@@ -36,6 +36,7 @@ class SceneBuilder:
     occupants: list[Occupant]
     hidden: bool = False
     saved: bool = True
+    help: str = "none"
     can: list[str] = field(default_factory=list)
 
     def scene(self, position: Position, cards: list[str] | None) -> Scene:
@@ -46,7 +47,7 @@ class SceneBuilder:
             seat=self.seat,
             title=self.title,
             mode=self.mode,
-            rules=str(rules),
+            rules=rules_words(rules),
             deck=rules.deck,
             target=rules.target,
             hand_number=position.hand_number,
@@ -65,6 +66,8 @@ class SceneBuilder:
             received=view.received if view else [],
             winner=position.winner,
             saved=self.saved,
+            gone=cards_gone(position),
+            help=self.help,
             can=self.can,
         )
 
@@ -109,7 +112,7 @@ class SceneBuilder:
         )
 
     def _agent_name(self, name: str) -> str:
-        return public_name(name) if self.mode == "friends" else short_name(name)
+        return agent_title(public_name(name) if self.mode == "friends" else name)
 
     def _side(self, position: Position, side: int) -> Side:
         rules, bags = position.rules, position.bags[side]
@@ -163,11 +166,17 @@ def hand_talk(game: Game, seat: int, names: Names) -> list[str]:
     return lines
 
 
+def cards_gone(position: Position) -> list[list[str]]:
+    """The cards of the finished tricks, by suit as in a hand."""
+    plays = position.plays[: len(position.plays) - len(position.trick)]
+    cards = sorted((card for _, card in plays), key=parse_card)
+    return list(by_suit(cards, position.rules.deck).values())
+
+
 def cards_recap(view: View, names: Names) -> list[str]:
     """Which cards are gone, and who has shown out of a suit."""
     plays, deck = view.plays[: len(view.plays) - len(view.trick)], view.rules.deck
-    gone = by_suit(sorted((card for _, card in plays), key=parse_card), deck)
-    suits = ", ".join(" ".join(suit) for suit in gone.values() if suit)
+    suits = ", ".join(" ".join(suit) for suit in cards_gone(view) if suit)
     lines = [f"Gone: {suits}."] if plays else []
     for place, (seat, card) in enumerate(plays):
         led = suit_of(plays[place - place % 4][1], deck)

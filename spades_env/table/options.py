@@ -1,22 +1,45 @@
 """The player's options: their values, and the groups in which every front end lists them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from spades_env.agents.levels import LADDER
 from spades_env.agents.names import runs_code
-from spades_env.errors import SpadesError, one_of
-from spades_env.rules import BIDDINGS, DECKS, FIELDS, PRESETS, Rules, as_rules
-from spades_env.table.match import LEVELS, level_of
+from spades_env.errors import SpadesError, one_of, quote
+from spades_env.rules import FIELDS, PRESETS, Rules, as_rules
+from spades_env.table import house_rules
+from spades_env.table.commands import FrontEnd
+from spades_env.table.match import agent_title, level_of
 
 SAME = "same"  # as the partner: an agent of the opponents' level
 AGENT_OPTIONS = ("opponents", "partner", "coach")
+_SWITCH = {"off": "Off", "on": "On"}
+# By option: its values, and what a player calls each.
 CHOICES = {
-    "tutor": ("off", "on"),
-    "cards": ("two-colour", "four-colour", "ascii", "words"),
-    "pace": ("slow", "normal", "fast"),
+    "help": {"none": "None", "after": "After my move", "request": "On request", "always": "Always"},
+    "tutor": _SWITCH,
+    "cards": {
+        "two-colour": "Two colours",
+        "four-colour": "Four colours",
+        "ascii": "Plain letters",
+        "words": "Spelled out",
+    },
+    "pace": {"slow": "Slow", "normal": "Normal", "fast": "Fast"},
+    "sound": _SWITCH,
+    "sort": {
+        "left-high": "Spades left, high first",
+        "left-low": "Spades left, low first",
+        "right-high": "Spades right, high first",
+        "right-low": "Spades right, low first",
+    },
+    "forced": _SWITCH,
+    "gone": _SWITCH,
 }
 OPTIONS = (*AGENT_OPTIONS, *CHOICES, "preset", *FIELDS)
+BROWSER_OPTIONS = ("sound", "sort", "forced", "gone")
+DISPLAY_OPTIONS = ("cards", "pace", *BROWSER_OPTIONS)  # these change only the player's own screen
 
 _SWITCH_WORDS = {"true": "on", "yes": "on", "false": "off", "no": "off"}
 
@@ -28,9 +51,14 @@ class Preferences:
     opponents: str = "champion"
     partner: str = SAME
     coach: str = "champion"
+    help: str = "request"
     tutor: str = "off"
     cards: str = "two-colour"
     pace: str = "normal"
+    sound: str = "on"
+    sort: str = "left-high"
+    forced: str = "off"
+    gone: str = "off"
     rules: Rules = PRESETS["classic"]
 
     @classmethod
@@ -58,12 +86,9 @@ class Preferences:
 
     def value(self, option: str) -> str:
         """An option's value, as a person would type it."""
-        if option == "preset":
-            return str(self.rules).partition(",")[0]
-        value = getattr(self.rules if option in FIELDS else self, option)
-        if isinstance(value, bool):
-            return "on" if value else "off"
-        return "none" if value is None else str(value)
+        if option in FIELDS:
+            return house_rules.typed_value(self.rules, option)
+        return str(self.rules if option == "preset" else getattr(self, option))
 
     def changed(self, option: str, value: str) -> "Preferences":
         """A copy with one option set to a typed value."""
@@ -72,18 +97,43 @@ class Preferences:
         if option == "preset":
             return replace(self, rules=Rules.parse(value))
         if option in FIELDS:
-            # A minimum bid and a ban on nil need free bidding, so other bidding clears them.
-            is_restricted = option == "bidding" and word != "free"
-            rules = replace(self.rules, min_team_bid=0, nil=True) if is_restricted else self.rules
-            return replace(self, rules=Rules.parse(f"{rules},{option}={value}"))
+            return replace(self, rules=_with_rule(self.rules, option, word))
         if option in CHOICES:
             word = _SWITCH_WORDS.get(word, word).replace("color", "colour")
-            value = one_of(f"value for {option}", word, CHOICES[option])
+            by_label = {label.lower(): name for name, label in CHOICES[option].items()}
+            value = one_of(f"value for {option}", by_label.get(word, word), CHOICES[option])
         change: dict[str, Any] = {option: SAME if word == SAME else value.strip()}
         return replace(self, **change)
 
+    def warning(self, option: str, value: str) -> str:
+        """What to ask before a change that would also undo other house rules. Otherwise empty."""
+        with suppress(SpadesError):  # such a change is refused, and so undoes nothing
+            new = self.changed(option, value).rules
+            lost = [
+                house_rules.rule_words(self.rules, name)
+                for name in house_rules.own_rules(self.rules)
+                if name != option and getattr(new, name) != getattr(self.rules, name)
+            ]
+            if lost:
+                return f"This also drops what you have chosen: {', '.join(lost)}."
+        return ""
+
 
 _DEFAULTS = Preferences()
+
+
+def _with_rule(rules: Rules, name: str, typed: str) -> Rules:
+    if "," in typed:
+        raise SpadesError(f"set one rule at a time, not {quote(typed)}")
+    value = getattr(Rules.parse(f"{name}={typed}"), name)
+    # A minimum bid and a ban on nil need free bidding.
+    if name == "bidding" and value != "free":
+        rules = replace(rules, min_team_bid=0, nil=True)
+    elif rules.bidding != "free" and name == "min_team_bid" and value:
+        raise SpadesError(f"{rules.bidding.capitalize()} has no minimum team bid")
+    elif rules.bidding != "free" and name == "nil" and not value:
+        raise SpadesError(f"{rules.bidding.capitalize()} cannot be played without nil")
+    return replace(rules, **{name: value})
 
 
 def partner_beside(opponents: str, partner: str = SAME) -> str:
@@ -94,11 +144,19 @@ def partner_beside(opponents: str, partner: str = SAME) -> str:
 
 
 @dataclass(frozen=True)
+class OptionValue:
+    value: str  # as it is typed and stored
+    label: str
+    note: str = ""  # more about it, to show while it is chosen
+    warning: str = ""  # if there is one, the player is asked before it is chosen
+
+
+@dataclass(frozen=True)
 class OptionRow:
     key: str
     label: str
     help: str
-    values: list[str]  # the usual ones: agents and numbers may also be typed in full
+    values: list[OptionValue]  # the usual ones and the present one. Others may be typed in full
     value: str
 
 
@@ -108,70 +166,71 @@ class OptionGroup:
     options: list[OptionRow]
 
 
-_SWITCH = ("on", "off")
-# By group and option: the values that are offered, and the help.
-_GROUPS: dict[str, dict[str, tuple[tuple[object, ...], str]]] = {
-    "Players": {
-        "opponents": (tuple(LEVELS), "Who plays against you."),
-        "partner": ((SAME, *LEVELS), "same: the opponents' level; beside champion it searches."),
-        "coach": (("champion", "standard"), "Who gives the hints and judges reviews."),
-        "tutor": (CHOICES["tutor"], "Stops a costly move before it is made, for another try."),
+# By group and option: the label and the help.
+_GROUPS = {
+    "Players and help": {
+        "opponents": ("Level", "Who plays against you."),
+        "partner": ("Partner", "Who sits across from you."),
+        "help": (
+            "Help",
+            "When the coach speaks. A career and the daily deal give none before a move.",
+        ),
+        "tutor": ("Tutor", "In practice with help, a costly move is handed back for another try."),
+        "coach": ("Coach", "Who gives the hints and judges reviews."),
     },
     "Table": {
-        "cards": (CHOICES["cards"], "How cards look. words is for --plain."),
-        "pace": (CHOICES["pace"], "How long each card and trick stays in view."),
-    },
-    "Common rules": {
-        "preset": (tuple(PRESETS), "Sets all of the house rules below."),
-        "target": ((200, 250, 300, 500, 750, 1000), "The score that ends the match."),
-        "losing_score": ((-200, -300, -500, "none"), "A side that sinks to this score loses."),
-        "deck": (DECKS, "jokers: two jokers top the spades. jjdd: so do two deuces."),
-        "nil": (_SWITCH, "A player may bid to take no trick. Off needs free bidding."),
-        "blind_nil": (_SWITCH, "A side 100 behind may bid nil before looking."),
-        "bag_penalty": (_SWITCH, "Spare tricks are counted as bags, and too many cost points."),
-    },
-    "Bidding": {
-        "bidding": (
-            BIDDINGS,
-            "whiz: your spades or nil. mirror: your spades. suicide: nil and 4+.",
-        ),
-        "min_team_bid": (tuple(range(14)), "The least that a side may bid between them."),
-        "first_hand_bids_itself": (_SWITCH, "No bids in the first hand: each trick scores 10."),
-    },
-    "Nil": {
-        "nil_points": ((50, 60, 100, 150, 200), "What a nil wins or loses."),
-        "blind_nil_points": ((100, 150, 200, 250, 400), "What a blind nil wins or loses."),
-        "nil_exchange": (tuple(range(5)), "Cards that a nil bidder swaps with the partner."),
-        "blind_nil_exchange": (tuple(range(5)), "Cards that a blind nil bidder swaps."),
-        "nil_tricks_help": (_SWITCH, "A failed nil's tricks count towards the contract."),
-        "nil_tricks_score": (_SWITCH, "A failed nil's tricks score like overtricks."),
-    },
-    "Scoring": {
-        "overtrick_points": ((-10, -1, 0, 1), "What each trick beyond the contract scores."),
-        "bag_limit": ((3, 5, 7, 10), "How many bags cost a penalty."),
-        "bag_points": ((0, 50, 100, 110, 200), "What that penalty costs."),
-        "set_penalty": (
-            ("bid", "short", "none"),
-            "A set loses 10 for each trick bid, 10 for each trick short, or nothing.",
-        ),
-        "ten_for_200": (_SWITCH, "A made contract of ten or more scores 200."),
-        "boston": (_SWITCH, "A side that takes all 13 tricks wins the match."),
-    },
-    "Play": {
-        "trump_first_trick": (_SWITCH, "The first trick may be trumped like any other."),
-        "forced_lead_breaks": (_SWITCH, "A spade led from a hand of spades breaks them."),
-        "lead_spades_anytime": (_SWITCH, "Spades may be led before they are broken."),
-        "max_hands": ((1, 5, 10, 20, 100), "The match stops here, with no winner."),
+        "sound": ("Sound", "Quiet sounds for cards, your turn and results."),
+        "pace": ("Pace", "How long each card and trick stays in view."),
+        "cards": ("Cards", "Four colours make the suits easier to tell apart."),
+        "sort": ("Sort my hand", "The order of your cards, from the left."),
+        "forced": ("Play a forced card", "If only one card can be played, it is played for you."),
+        "gone": ("List the cards gone", "The cards that have been played in this hand, by suit."),
     },
 }
+_STYLES = {level.name: level.style for level in LADDER}
+_AGENTS = {
+    "opponents": tuple(_STYLES),
+    "partner": (SAME, *_STYLES),
+    "coach": ("champion", "standard"),
+}
+_TERMINAL_CARDS = ("ascii", "words")
 
 
-def option_groups(preferences: Preferences) -> list[OptionGroup]:
-    def option(key: str, values: tuple[object, ...], meaning: str) -> OptionRow:
-        label = key.replace("_", " ").capitalize()
-        return OptionRow(key, label, meaning, list(map(str, values)), preferences.value(key))
+def option_groups(preferences: Preferences, front_end: FrontEnd) -> list[OptionGroup]:
+    """The options that have an effect in this front end."""
 
-    return [
-        OptionGroup(title, [option(key, *entry) for key, entry in options.items()])
+    def row(key: str, label: str, help: str, usual: Iterable[object]) -> OptionRow:
+        present = preferences.value(key)
+        names = dict.fromkeys([*map(str, usual), present])
+        return OptionRow(
+            key, label, help, [_described(preferences, key, n) for n in names], present
+        )
+
+    def own_row(key: str, label: str, help: str) -> OptionRow:
+        usual = _AGENTS.get(key) or CHOICES[key]
+        offered = (name for name in usual if front_end != "web" or name not in _TERMINAL_CARDS)
+        return row(key, label, help, offered)
+
+    left_out = () if front_end == "web" else BROWSER_OPTIONS
+    rows = {
+        title: [own_row(key, *words) for key, words in options.items() if key not in left_out]
         for title, options in _GROUPS.items()
-    ]
+    }
+    for title, rules in house_rules.GROUPS.items():
+        rows[title] = [row(key, rule.label, rule.help, rule.values) for key, rule in rules.items()]
+    preset = row("preset", "Game", "A well-known set of rules. It sets all those below.", PRESETS)
+    rows["Common rules"].insert(0, preset)
+    return [OptionGroup(title, options) for title, options in rows.items()]
+
+
+def _described(preferences: Preferences, option: str, value: str) -> OptionValue:
+    if option in AGENT_OPTIONS:
+        label = "As the opponents" if value == SAME else agent_title(value)
+        return OptionValue(value, label, "" if option == "coach" else _STYLES.get(value, ""))
+    if option in CHOICES:
+        return OptionValue(value, CHOICES[option][value])
+    if option == "preset":
+        label = house_rules.PRESET_TITLES.get(value) or house_rules.rules_words(preferences.rules)
+    else:
+        label = house_rules.HOUSE_RULES[option].labels.get(value, value.capitalize())
+    return OptionValue(value, label, warning=preferences.warning(option, value))

@@ -6,11 +6,13 @@ from spades_env.cards import PROMOTED, REMOVED
 from spades_env.game import Game
 from spades_env.position import HandResult, Position
 from spades_env.rules import Rules
-from spades_env.table.scene import Grid, Page, Text
+from spades_env.table.house_rules import rules_words
+from spades_env.table.scene import Grid, Highlight, Page, Text
 from spades_env.wording import (
     Names,
     bid_words,
     is_unbid,
+    named_sentence,
     partners,
     plural,
     side_name,
@@ -18,11 +20,6 @@ from spades_env.wording import (
     whose,
 )
 
-_COLUMN_MEANINGS = {
-    "pts": "for the contract",
-    "pen": "the bag penalty",
-    "bags": "those carried on",
-}
 _BIDDING = {
     "whiz": "Whiz: each player bids the number of spades held, or nil.",
     "mirror": "Mirror: each player bids the number of spades held; none is nil.",
@@ -106,33 +103,57 @@ def hand_grid(result: HandResult, names: Names) -> Grid:
     else:
         bids = [bid_words(result, seat).replace("blind nil", "blind") for seat in range(4)]
         rows = [by_seat("Bid", bids), *rows, row("Contract", outcome)]
-    for label in list(items[0])[1:]:
-        points = [side[label] for side in items]
-        if any(points) or (label == "Nil" and 0 in result.bids):
-            rows.append([label, *(f"{points[s]:+}" if points[s] else "-" for s in order)])
+    rows += _further_items(result, order)
     rows.append(row("This hand", lambda side: f"{sides[side].points:+}"))
-    rows.append(row("Score", result.scores.__getitem__))
+    totals = [len(rows)]
+    rows.append(row(f"Score, to {result.rules.target}", result.scores.__getitem__))
     if result.rules.bag_penalty:
         rows.append(row("Bags", result.bags.__getitem__))
-    return Grid(["", *(side_name(names, side) for side in order)], rows)
+    return Grid(["", *(side_name(names, side) for side in order)], rows, totals)
 
 
-def scorecard(game: Game, names: Names) -> Page:
-    """Every finished hand in a row. A column that is empty throughout is left out."""
-    if not game.history:
-        return Page.of("Scorecard", "No hand has been scored yet.")
-    order = sides_in_order(names)
-    hands = [[_scorecard_cells(result, side, names) for side in order] for result in game.history]
-    heads = [h for h in hands[0][0] if any(side[h] for hand in hands for side in hand)]
-    rows = [
-        [str(number), *(side[head] for side in hand for head in heads)]
-        for number, hand in enumerate(hands, 1)
-    ]
-    grid = Grid(["#", *heads, *heads], rows, [side_name(names, side) for side in order])
-    key = " ".join(
-        f"{head}: {_COLUMN_MEANINGS[head]}." for head in heads if head in _COLUMN_MEANINGS
-    )
-    return Page.of("Scorecard", grid, Text(f"{key} BN: blind nil.", "note"))
+def highlights(game: Game, seat: int, names: Names) -> list[Highlight]:
+    """What stands out for `seat` in the last finished hand, the greatest first."""
+    result, us = game.history[-1], seat % 2
+    good, bad = [], []
+    for bidder in range(4):
+        if result.bids[bidder] == 0:
+            nil, failed = (
+                f"{whose(names[bidder])} {bid_words(result, bidder)}",
+                result.tricks[bidder],
+            )
+            if bidder % 2 != us and failed:
+                good.append(Highlight("set", f"You broke {nil}!"))
+            elif bidder % 2 == us and failed:
+                bad.append(Highlight("setback", named_sentence(f"{nil} failed")))
+            elif bidder % 2 == us:
+                good.insert(0, Highlight("nil", named_sentence(f"{nil} is made")[:-1] + "!"))
+    if result.sides[1 - us].was_set:
+        good.append(Highlight("set", "You set them!"))
+    if result.sides[us].was_set:
+        bad.append(Highlight("setback", "Your side is set."))
+    if result.sides[us].bag_points:
+        bad.append(Highlight("setback", "Too many bags."))
+    found = [*good, *bad] if result.points[us] >= result.points[1 - us] else [*bad, *good]
+    if game.winner is not None:
+        score = f"{game.scores[us]} to {game.scores[1 - us]}"
+        return [Highlight("won" if game.winner == us else "lost", score), *found]
+    return found or [Highlight("made", "Contract made.")] * bool(result.sides[us].contract)
+
+
+def scorecard(results: Sequence[HandResult], rules: Rules, names: Names) -> Page:
+    """Each hand's items, and then the score after it, in a column for each side."""
+    target = Text(f"The match is to {rules.target}.", "note")
+    if not results:
+        return Page.of("Scorecard", "No hand has been scored yet.", target)
+    order, rows, totals = sides_in_order(names), [], []
+    for result in results:
+        contracts = (_contract_cell(result, side) for side in order)
+        rows += [[f"Hand {result.hand_number + 1}", *contracts], *_further_items(result, order)]
+        totals.append(len(rows))
+        rows.append(["Score", *(_score_cell(result, side) for side in order)])
+    head = ["", *(side_name(names, side) for side in order)]
+    return Page.of("Scorecard", Grid(head, rows, totals), target)
 
 
 def scorecard_in_words(game: Game, names: Names) -> Page:
@@ -146,18 +167,26 @@ def scorecard_in_words(game: Game, names: Names) -> Page:
     return Page.of("Scorecard", *lines, score_words(game, names))
 
 
-def _scorecard_cells(result: HandResult, side: int, names: Names) -> dict[str, str]:
+def _contract_cell(result: HandResult, side: int) -> str:
     score = result.sides[side]
-    bids = (bid_words(result, seat).replace("blind nil", "BN") for seat in partners(names, side))
-    return {
-        "bid": "-" if is_unbid(result) else "+".join(bids),
-        "won": str(_taken(result, side)),
-        "pts": f"{score.contract_points:+}",
-        "nil": f"{score.nil_points:+}" if 0 in result.bids[side::2] else "",
-        "pen": f"{score.bag_points:+}" if score.bag_points else "",
-        "bags": str(result.bags[side]) if result.rules.bag_penalty else "",
-        "score": str(result.scores[side]),
-    }
+    taken = (
+        f"{score.tricks} of {score.contract}" if score.contract else f"took {_taken(result, side)}"
+    )
+    return f"{taken}: {_points_by_item(result, side)['Contract']:+}"
+
+
+def _score_cell(result: HandResult, side: int) -> str:
+    bags = f" ({plural(result.bags[side], 'bag')})" if result.bags[side] else ""
+    return f"{result.scores[side]}{bags}"
+
+
+def _further_items(result: HandResult, order: Sequence[int]) -> Iterator[list[str]]:
+    """A row for each item of this hand's points, apart from the contract."""
+    items = [_points_by_item(result, side) for side in order]
+    for label in list(items[0])[1:]:
+        points = [side[label] for side in items]
+        if any(points) or (label == "Nil" and 0 in result.bids):
+            yield [label, *(f"{each:+}" if each else "-" for each in points)]
 
 
 def _points_by_item(result: HandResult, side: int) -> dict[str, int]:
@@ -185,7 +214,9 @@ def rules_page(rules: Rules, names: Names) -> Page:
         _scoring_rules(rules),
         _ending_rules(rules),
     )
-    return Page.of("Rules", f"Rules: {rules}", *(" ".join(part) for part in parts))
+    return Page.of(
+        "Rules", Text(rules_words(rules), "heading"), *(" ".join(part) for part in parts)
+    )
 
 
 def _has_blind_nil(rules: Rules) -> bool:

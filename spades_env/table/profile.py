@@ -170,6 +170,13 @@ class Profile:
         if not is_stored or (option in FIELDS and "preset" in self._overrides):
             self._overrides[option] = value
 
+    def suggest_options(self, values: dict[str, str]) -> None:
+        """Store those of these options that the player has left at their defaults."""
+        with suppress(SpadesError):  # the defaults are playable too
+            chosen = self.player.preferences().changes()
+            for option in values.keys() - chosen.keys():
+                self.player.set_option(option, values[option])
+
     def check_option(self, option: str, value: str, agents: AgentPool) -> None:
         """Raise `SpadesError` unless the value fits the other options, and an agent loads."""
         changed = self.preferences.changed(option, value)

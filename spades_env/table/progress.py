@@ -6,12 +6,12 @@ from itertools import islice
 
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.review import Review, Skill
-from spades_env.table.match import COUNTED_MODES, LEVELS, Match
+from spades_env.table.match import COUNTED_MODES, LEVELS, Match, agent_title
 from spades_env.table.profile import Profile
 from spades_env.table.scene import Grid, Page, Progress, Text
-from spades_env.table.store.career import LIVES, OTHER, Career, CareerStore
+from spades_env.table.store.career import LIVES, OTHER, Career, CareerStore, counts_as_won
 from spades_env.table.store.logbook import HandTotals, Logbook
-from spades_env.wording import percent, plural, short_name
+from spades_env.wording import percent, plural
 
 HANDS_AT_ONCE = 12  # about a match
 
@@ -35,14 +35,20 @@ def career_news(careers: CareerStore, match: Match) -> list[str]:
     game, lines = match.game, []
     if match.info.mode == "career":
         career = careers.read()
-        # Only the end of a run leaves all three lives after a lost match.
-        if game.winner == 1 - match.seat % 2 and career.lives == LIVES:
+        won = counts_as_won(match) if game.over else None
+        if won:
+            lines.append(f"A win earns a bonus, and a life back if you have fewer than {LIVES}.")
+        elif won is False and career.lives == LIVES:  # only a new run has them all after a loss
             lines.append(f"That was your last life. The run ends on {career.last_run} points.")
+        elif won is False:
+            lines.append("Ending a match behind costs a life. The run ends with your last one.")
         lines.append(_career_words(career))
     if match.info.mode == "daily" and game.over:
         first = careers.daily_result(match.info.day)
         if first and first != match.scores:
             lines.append(f"Your first try stands for the day: {first[0]} to {first[1]}.")
+        else:
+            lines.append("That is your result for the day. Another try will not change it.")
     return lines
 
 
@@ -74,7 +80,7 @@ def statistics_page(careers: CareerStore) -> Page:
     for level in (*LEVELS, OTHER):
         won, lost = career.levels.get(level, (0, 0))
         if won + lost:
-            rows.append(share(f"Wins against {level}", won, won + lost))
+            rows.append(share(f"Wins against {agent_title(level)}", won, won + lost))
     for day, (ours, theirs) in careers.daily_results(_DAILY_DEALS_SHOWN).items():
         rows.append([f"Daily deal {day}", f"{ours} to {theirs}", ""])
     return Page.of("Statistics", _career_words(career), Grid([], rows))
@@ -123,7 +129,7 @@ def skill_page(logbook: Logbook, coach: str) -> Page:
     shown = [*list(days.items())[-_SKILL_DAYS_SHOWN:], ("All", overall)]
     return Page.of(
         "Skill",
-        f"The chance of winning the match that your choices gave up, as {short_name(coach)} "
+        f"The chance of winning the match that your choices gave up, as {agent_title(coach)} "
         f"judges them, over {plural(overall.hands, 'hand')}. Lower is better, and 0 is the coach.",
         Grid(
             ["Day", "Hands", "Lost a bid", "Lost a card", "Luck a hand"],

@@ -10,7 +10,7 @@ from spades_env.table import advice, events
 from spades_env.table.match import Match, MatchInfo
 from spades_env.table.narration import cards_recap
 from spades_env.table.profile import AgentPool, Profile
-from spades_env.table.scene import Hint, Page, PendingEvent, Text
+from spades_env.table.scene import Advice, Page, PendingEvent, Text
 from spades_env.table.session import Session
 from spades_env.table.store.database import StorageError
 from spades_env.wording import choice_words, sentence
@@ -34,7 +34,11 @@ class PuzzleSession(Session):
     def is_saved(self) -> bool:
         return True
 
-    def hint(self, seat: int) -> Callable[[], Hint]:
+    @property
+    def help(self) -> str:
+        return "request"
+
+    def hint(self, seat: int) -> Callable[[], Advice]:
         work = super().hint(seat)
         self._is_unaided = False
         return work

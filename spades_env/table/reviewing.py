@@ -11,7 +11,7 @@ from spades_env.errors import SpadesError
 from spades_env.game import Game
 from spades_env.position import HandResult
 from spades_env.table import advice, narration, pages
-from spades_env.table.match import Occupant
+from spades_env.table.match import Occupant, agent_title
 from spades_env.table.narration import SceneBuilder
 from spades_env.table.profile import AgentPool
 from spades_env.table.scene import Block, Grid, HeldCard, Page, Progress, Scene, Text
@@ -26,7 +26,6 @@ from spades_env.wording import (
     plural,
     points_words,
     sentence,
-    short_name,
     side_name,
 )
 
@@ -107,7 +106,7 @@ class ReviewPresenter:
     @property
     def heading(self) -> str:
         judged = "All" if len(self.seats) == 4 else ", ".join(self.names[s] for s in self.seats)
-        return f"{judged}, judged by {short_name(self.coach.name)}"
+        return f"{judged}, judged by {agent_title(self.coach.name)}"
 
     def length(self, hand: int) -> int:
         return len(self.review.moves(hand))
@@ -196,7 +195,7 @@ class ReviewPresenter:
 
         The coach also sits in for other people, and for agents that cannot be loaded.
         """
-        seat, coach = self.seats[0], short_name(self.coach.name)
+        seat, coach = self.seats[0], agent_title(self.coach.name)
         side, agents = seat % 2, {seat: self.coach.agent}
         for other, occupant in enumerate(self.builder.occupants):
             if other != seat and not occupant.is_person:

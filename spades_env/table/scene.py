@@ -26,11 +26,11 @@ class Text:
 
 @dataclass(frozen=True)
 class Grid:
-    """The first cell of a row names it. `groups` share the other columns evenly between them."""
+    """The first cell of a row names it."""
 
     head: list[str]  # empty if the rows speak for themselves
     rows: list[list[str]]
-    groups: list[str] = field(default_factory=list)
+    totals: list[int] = field(default_factory=list)  # the rows that sum up those above them
     kind: Literal["grid"] = "grid"
 
 
@@ -106,7 +106,7 @@ class Scene:
     seat: int
     title: str
     mode: str
-    rules: str
+    rules: str  # in words
     deck: str
     target: int
     hand_number: int
@@ -125,14 +125,22 @@ class Scene:
     received: list[str]
     winner: int | None
     saved: bool
-    can: list[
-        str
-    ]  # what the seat may ask for now, of: hint advice chance claim undo replay review last
+    gone: list[list[str]]  # the cards of this hand's finished tricks, by suit as in a hand
+    help: str  # how much help the seat has: none, after, request or always
+    can: list[str]  # what it may ask for now: hint chance claim undo replay review compare last
     # Filled in only while this seat is asked for a move.
     choices: list[LegalMove] = field(default_factory=list)
     request: str = ""
     claim: str | None = None
     lesson: str | None = None
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """Something in a result that deserves a cheer or a groan."""
+
+    kind: Literal["won", "lost", "nil", "set", "setback", "made"]  # "set" is of the opponents
+    words: str
 
 
 @dataclass(frozen=True)
@@ -145,6 +153,7 @@ class Event:
     talk: list[str]  # the event in sentences
     scene: Scene
     page: Page | None = None
+    highlights: list[Highlight] = field(default_factory=list)  # of a result, the greatest first
 
 
 @dataclass(frozen=True)
@@ -168,6 +177,7 @@ class Trick:
     plays: list[Play]
     taker: int
     words: str
+    hand_number: int
 
 
 @dataclass(frozen=True)
@@ -181,15 +191,9 @@ class Forecast:
 
 
 @dataclass(frozen=True)
-class Hint:
-    action: int
-    words: str
-    options: list[Forecast]  # the coach's choice first
-
-
-@dataclass(frozen=True)
 class Advice:
-    """What is offered unasked: on a bid, and on a card in a lesson."""
+    """What the coach says of a move: one short line, and more for whoever asks why."""
 
-    action: int
-    lines: list[str]
+    action: int  # the coach's own choice
+    line: str
+    reasons: Page

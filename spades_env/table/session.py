@@ -11,6 +11,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from spades_env.agents.calling import legal_choice
 from spades_env.agents.coach.claim import claim_lead, why_no_claim
@@ -29,7 +30,6 @@ from spades_env.table.reviewing import ReviewPresenter
 from spades_env.table.scene import (
     Advice,
     BackgroundJob,
-    Hint,
     Page,
     PendingEvent,
     Play,
@@ -41,6 +41,7 @@ from spades_env.table.store.matches import StaleMatchError
 from spades_env.wording import Names, addressed_to
 
 _MODE_WORDS = {"daily": "the daily deal", "career": "a career", "friends": "a match with friends"}
+_HELP_BEFORE_A_MOVE = ("request", "always")
 _MOST_MOVES_RETOLD = 12  # after more than this in another window, the hand is shown afresh
 
 
@@ -70,6 +71,7 @@ class Session:
         self._changes = 0  # the result of a job that began before the latest change is dropped
         self._proposed: int | None = None  # a person's move that the tutor has yet to check
         self._questioned: set[int] = set()  # the moves that the tutor has stopped on this turn
+        self._last_move: tuple[View, int] | None = None  # a person's, and the view before it
         self._was_saved = self.is_saved  # as the front end was last told
         self._show_afresh()
 
@@ -108,6 +110,22 @@ class Session:
     def is_coached(self) -> bool:
         """Whether the coach may help during a hand. That would spoil a match or a study."""
         return len(self.people) <= 1 and not self.match.info.hidden
+
+    @property
+    def help(self) -> str:
+        """How much help the player has in this match, as a value of the option `help`."""
+        chosen = self.profile.preferences.help
+        if not self.is_coached:
+            return "none"
+        if self.lesson:
+            return "always"
+        if self._is_contest:
+            return "after" if chosen in ("after", "always") else "none"
+        return chosen
+
+    @property
+    def _is_contest(self) -> bool:
+        return self.match.info.mode in ("career", "daily")
 
     def names(self, viewer: int | None = None) -> Names:
         labels = [self.label(occupant, seat) for seat, occupant in enumerate(self.match.occupants)]
@@ -161,7 +179,8 @@ class Session:
 
     def _is_tutored(self, action: int) -> bool:
         wanted = self.profile.preferences.tutor == "on" or self.lesson is not None
-        return wanted and self.is_coached and action not in self._questioned
+        is_allowed = self.help != "none" and not self._is_contest
+        return wanted and is_allowed and action not in self._questioned
 
     def _after_tutor(self, view: View, action: int, verdict: Verdict | None) -> None:
         if verdict and verdict.is_mistake:
@@ -179,7 +198,9 @@ class Session:
         return self._score_event()
 
     def _score_event(self) -> PendingEvent:
-        news = career_news(self.profile.careers, self.match) if self.is_saved else []
+        # The career has moved on since a match that is reopened later.
+        is_fresh = self._is_contest and self.is_saved and self.profile.matches.is_latest(self.match)
+        news = career_news(self.profile.careers, self.match) if is_fresh else []
         return events.hand_scored(self.scene_builder, self.game, self.lesson, news)
 
     # Changing the match
@@ -217,6 +238,23 @@ class Session:
 
     def undo(self, seat: int) -> None:
         """Go back to the last time that `seat` had a choice."""
+        self._rewind(self._undo_point(seat))
+
+    def replay(self, seat: int) -> None:
+        """Deal this hand again or, if `seat` has not yet moved in it, the one before."""
+        self._rewind(self._replay_point(seat))
+
+    def warning(self, seat: int, command: Literal["undo", "replay"]) -> str:
+        """What to ask before that command, or nothing if all that it discards is one choice."""
+        point = self._undo_point(seat) if command == "undo" else self._replay_point(seat)
+        if self.is_over:  # the finished match is kept, and a copy is played
+            return ""
+        if point < hand_starts(self.game)[-1]:
+            return f"This goes back into hand {self.game.hand_number}, and erases its score."
+        has_moved = command == "replay" and self.match.has_moved(seat)
+        return "This erases every bid and card of this hand." if has_moved else ""
+
+    def _undo_point(self, seat: int) -> int:
         self._require_practice(seat, "undo")
         earlier, choices = rewound(self.game, 0), []
         for index, action in enumerate(self.game.actions):
@@ -225,15 +263,14 @@ class Session:
             earlier.step(action)
         if not choices:
             raise SpadesError("you have made no move to take back")
-        self._rewind(choices[-1])
+        return choices[-1]
 
-    def replay(self, seat: int) -> None:
-        """Deal this hand again or, if `seat` has not yet moved in it, the one before."""
+    def _replay_point(self, seat: int) -> int:
         self._require_practice(seat, "replay")
         starts = hand_starts(self.game)
         is_between_hands = self.game.over or not self.match.has_moved(seat)
         start = starts[-2] if is_between_hands and len(starts) > 1 else starts[-1]
-        self._rewind(start + (len(self.lesson.bids) if self.lesson else 0))
+        return start + (len(self.lesson.bids) if self.lesson else 0)
 
     def hand_over(self, seat: int, occupant: Occupant) -> None:
         """Give a seat at a table of friends to an agent or a person. The record says who left."""
@@ -265,6 +302,8 @@ class Session:
         before, after = self.game, self.game.copy()
         after.step(action)
         self._store(replace(self.match, game=after))
+        if before.turn in self.people:
+            self._last_move = before.view(), action
         self._announce_move(before, action)
 
     def _rewind(self, moves: int) -> None:
@@ -304,6 +343,7 @@ class Session:
 
     def _show_afresh(self) -> None:
         self._pending.clear()
+        self._last_move = None
         if not self.is_over:
             self._pending.append(events.deal(self.scene_builder, self.game))
 
@@ -329,6 +369,7 @@ class Session:
             occupants=self.match.occupants,
             hidden=info.hidden,
             saved=self.is_saved,
+            help=self.help,
             can=self._allowed_requests(seat),
         )
 
@@ -349,9 +390,10 @@ class Session:
     def score_words(self, seat: int) -> str:
         return pages.score_words(self.game, self.names(seat))
 
-    def page(self, seat: int, name: str) -> Page:
+    def page(self, seat: int, name: str, hands: int | None = None) -> Page:
+        """`hands` limits the scorecard, for a front end that has not shown the last hand's end."""
         makers = {
-            "scorecard": partial(pages.scorecard, self.game),
+            "scorecard": partial(pages.scorecard, self.game.history[:hands], self.game.rules),
             "scorecard-in-words": partial(pages.scorecard_in_words, self.game),
             "rules": partial(pages.rules_page, self.game.rules),
         }
@@ -365,25 +407,26 @@ class Session:
         position = game.view(seat) if len(game.plays) >= 4 else game.history[-1]
         plays = [Play(*play) for play in narration.last_trick(position)]
         words = narration.last_trick_words(position, self.names(seat))
-        return Trick(plays, narration.trick_taker(position), words)
+        return Trick(plays, narration.trick_taker(position), words, position.hand_number)
 
-    def hint(self, seat: int) -> Callable[[], Hint]:
-        self._require_coached("hints are")
-        return partial(advice.hint, self.coach, self._view_to_move(seat), self.names(seat))
+    def hint(self, seat: int) -> Callable[[], Advice]:
+        """A front end also asks for this by itself, where the scene's `help` is "always"."""
+        self._require_help("hints are")
+        view, names = self._view_to_move(seat), self.names(seat)
+        return partial(advice.hint, self.coach, view, names, with_tip=self.lesson is not None)
 
-    def advice(self, seat: int) -> Callable[[], Advice]:
-        self._require_coached("advice is")
-        view = self._view_to_move(seat)
-        if "advice" not in self._allowed_requests(seat):
-            raise SpadesError("there is advice only on a bid: for a card, ask for a hint")
-        work = advice.on_bid if view.phase == "bidding" else advice.on_card
-        return partial(work, self.coach, view, self.names(seat))
-
-    def chance(self, seat: int) -> Callable[[], float | None]:
-        """The chance that the seat's side wins the match, or None where it is not shown."""
-        if "chance" not in self._allowed_requests(seat):
+    def comment(self, seat: int) -> Callable[[], Advice | None]:
+        """On the person's last move, where the scene's `help` is "after"."""
+        if self.help != "after" or self._last_move is None:
             return lambda: None
-        return partial(self.coach.win_chance, self.game.view(seat))
+        return partial(advice.comment, self.coach, *self._last_move, self.names(seat))
+
+    def chance(self, seat: int) -> Callable[[], str]:
+        """The chance that the seat's side wins the match, in a sentence."""
+        self._require_help("the chance of winning is")
+        if "chance" not in self._allowed_requests(seat):
+            raise SpadesError("there is no match left to win")
+        return partial(advice.chance_words, self.coach, self.game.view(seat))
 
     def review(self, seat: int) -> ReviewPresenter:
         if not self.is_coached and self.game.plays and not self.is_over:
@@ -393,12 +436,11 @@ class Session:
 
     def _allowed_requests(self, seat: int) -> list[str]:
         game, asked = self.game, self._is_asked(seat)
-        coached, teaching = self.is_coached, self.lesson is not None
-        can_review = bool(game.history) and (coached or self.is_over or not game.plays)
+        is_helped = self.help in _HELP_BEFORE_A_MOVE
+        can_review = bool(game.history) and (self.is_coached or self.is_over or not game.plays)
         allowed = {
-            "hint": coached and asked,
-            "advice": coached and asked and (game.phase == "bidding" or teaching),
-            "chance": coached and not self.is_over and not teaching,
+            "hint": is_helped and asked,
+            "chance": is_helped and not self.is_over and self.lesson is None,
             "claim": asked and not why_no_claim(game.view(seat)),
             "undo": self.match.is_practice,
             "replay": self.match.is_practice,
@@ -435,9 +477,15 @@ class Session:
             mode = _MODE_WORDS.get(self.match.info.mode, "a puzzle")
             raise SpadesError(f"{command} is for practice: in {mode} every move stands")
 
-    def _require_coached(self, what: str) -> None:
-        if not self.is_coached:
-            when = (
-                "the agents are hidden" if self.match.info.hidden else "more than one person plays"
-            )
-            raise SpadesError(f"{what} off while {when}")
+    def _require_help(self, what: str) -> None:
+        if self.help in _HELP_BEFORE_A_MOVE:
+            return
+        if self.match.info.hidden:
+            when = "while the agents are hidden"
+        elif not self.is_coached:
+            when = "while more than one person plays"
+        elif self._is_contest:
+            when = f"in {_MODE_WORDS[self.match.info.mode]}"
+        else:
+            when = 'unless the option Help is "On request" or "Always"'
+        raise SpadesError(f"{what} off {when}")

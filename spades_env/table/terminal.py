@@ -72,8 +72,4 @@ def _grid_lines(grid: Grid) -> list[str]:
     gap = min(max((_WIDTH - 1 - first - sum(widths)) // len(widths), 1), 3)
     widths = [width + gap for width in widths]
     lines = [f" {row[0]:<{first}}" + "".join(map(str.rjust, row[1:], widths)) for row in rows]
-    if grid.groups:
-        span = len(widths) // len(grid.groups)
-        spans = (sum(widths[start : start + span]) for start in range(0, len(widths), span))
-        lines.insert(0, " " * (1 + first) + "".join(map(str.rjust, grid.groups, spans)))
     return [line.rstrip() for line in lines]

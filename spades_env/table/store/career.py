@@ -40,11 +40,8 @@ class Career:
         self.totals = dict(Counter(self.totals) + _hand_totals(result, match.seat))
         self.points += _multiplier(match) * result.points[match.seat % 2]
 
-    def add_result(self, match: Match) -> None:
-        """Add the result of a finished match. One that stopped at `max_hands` has none."""
-        if match.game.winner is None:
-            return
-        won, level = match.game.winner == match.seat % 2, level_of(match.opponent) or OTHER
+    def add_result(self, match: Match, won: bool) -> None:
+        level = level_of(match.opponent) or OTHER
         wins, losses = self.levels.get(level, (0, 0))
         self.levels[level] = (wins + 1, losses) if won else (wins, losses + 1)
         if match.info.mode != "career":
@@ -123,12 +120,23 @@ class CareerStore:
         career = self.read()
         for result in game.history[hands:]:
             career.add_hand(match, result)
-        if game.over:
-            career.add_result(match)
-            if match.info.mode == "daily":
-                self.add_daily_result(match.info.day, match.scores)
+        if game.over and (won := counts_as_won(match)) is not None:
+            career.add_result(match, won)
+        if game.over and match.info.mode == "daily":
+            self.add_daily_result(match.info.day, match.scores)
         self.write(career)
         self.mark_counted(origin, len(game.history), has_result=game.over)
+
+    def count_as_given_up(self, match: Match) -> None:
+        """Deleting an unfinished match must not save a life, or earn another first try."""
+        if match.game.over:
+            return
+        if match.info.mode == "career":
+            career = self.read()
+            career.add_result(match, won=False)
+            self.write(career)
+        elif match.info.mode == "daily":
+            self.add_daily_result(match.info.day, match.scores)
 
     def mark_counted(self, origin: str, hands: int, *, has_result: bool) -> None:
         self._database.execute(
@@ -136,6 +144,17 @@ class CareerStore:
             "DO UPDATE SET hands = max(hands, ?3), has_result = max(has_result, ?4)",
             [self._player, origin, hands, has_result],
         )
+
+
+def counts_as_won(match: Match) -> bool | None:
+    """For a finished match. One that stopped at its last hand has no result, and gives None.
+
+    In a career it is lost by a side that is behind, or else a limit of one hand would risk no life.
+    """
+    if match.game.winner is not None:
+        return match.game.winner == match.seat % 2
+    ours, theirs = match.scores
+    return False if match.info.mode == "career" and ours < theirs else None
 
 
 def _multiplier(match: Match) -> int:

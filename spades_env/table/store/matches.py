@@ -104,9 +104,20 @@ class MatchStore:
         matches = self._played_alone(f"NOT is_over AND (is_begun OR recency = {_NEWEST})")
         return (match for match in matches if not match.game.over)  # as an unsaved one may be
 
+    def played_alone(self, after: str = "") -> Iterator[Match]:
+        """Those in which the player has moved, newest first: all, or those after one of them."""
+        if not after:
+            return (match for match in self._played_alone("is_begun") if match.is_begun)
+        is_older = "recency < (SELECT recency FROM matches WHERE id = ?3)"
+        return self._select(f"mode != 'friends' AND is_begun AND {is_older}", after)
+
     def latest(self) -> Match | None:
         """The match that the player last played alone."""
         return next(self._played_alone("TRUE"), None)
+
+    def is_latest(self, match: Match) -> bool:
+        sql = f"SELECT 1 FROM matches WHERE id = ?2 AND recency = {_NEWEST}"
+        return bool(self._database.execute(sql, [self._player, match.info.id]))
 
     def is_dismissed(self, match: Match) -> bool:
         sql = "SELECT 1 FROM matches WHERE id = ? AND is_dismissed"
@@ -138,7 +149,8 @@ class MatchStore:
         before = 2**62
         while rows := self._database.execute(
             "SELECT recency, id, details, actions, revision FROM matches WHERE player = ?1 "
-            f"AND recency < ?2 AND {condition} ORDER BY recency DESC LIMIT {_ROWS_AT_ONCE}",
+            f"AND mode != 'deleted' AND recency < ?2 AND {condition} "
+            f"ORDER BY recency DESC LIMIT {_ROWS_AT_ONCE}",
             [self._player, before, *values],
         ):
             before = rows[-1][0]
@@ -183,11 +195,14 @@ class MatchStore:
 
         Raises:
             StaleMatchError: The stored match has changed since `match` was read. It is left as is.
+            SpadesError: It has been deleted.
         """
         with self._lock:
             self._unsaved.pop(match.info.id, None)
             self._unsaved[match.info.id] = match
             if not self._write_unsaved(match):
+                if self.load(match.info.id) is None:
+                    raise SpadesError("this match has been deleted")
                 raise StaleMatchError("this match has moved on in another window")
 
     def retry_unsaved(self) -> None:
@@ -203,12 +218,36 @@ class MatchStore:
                 [self._player, match.info.id],
             )
 
-    def dismiss(self, match: Match) -> None:
-        """Note that the player has gone on from a finished match's result."""
+    def set_dismissed(self, match: Match, is_dismissed: bool) -> None:
+        """Note that the player has gone on from a finished match's result, or come back to it."""
         with suppress(StorageError):  # the result is then shown once more
             self._database.execute(
-                "UPDATE matches SET is_dismissed = 1 WHERE id = ?", [match.info.id]
+                "UPDATE matches SET is_dismissed = ? WHERE id = ?", [is_dismissed, match.info.id]
             )
+
+    def delete(self, match: Match) -> None:
+        """Delete a match's moves and its record. One that is unfinished is given up.
+
+        Raises:
+            StorageError: It cannot be deleted.
+        """
+        with self._lock, self._database.transaction():
+            self._database.require_file()
+            if match.info.id in self._unsaved:
+                self._write(match)  # so that its hands are counted
+            elif self.revision(match.info.id) != match.revision:
+                raise StaleMatchError("this match has moved on in another window")
+            self._careers.count_as_given_up(match)
+            self._database.execute(
+                "UPDATE matches SET mode = 'deleted', details = '{}', actions = x'', is_over = 1, "
+                "has_record = 1, revision = revision + 1 WHERE id = ?",
+                [match.info.id],
+            )
+            try:
+                self.record_path(match).unlink(missing_ok=True)
+            except OSError as error:
+                raise StorageError(f"its record cannot be deleted: {error.strerror}") from None
+        self._unsaved.pop(match.info.id, None)
 
     def add_imported(self, match: Match, *, has_record: bool) -> None:
         """Store a match from an old file, as the newest. Call it within a transaction."""

@@ -17,6 +17,8 @@ CREATE TABLE options (
 CREATE TABLE matches (
     id TEXT PRIMARY KEY,
     player INTEGER NOT NULL REFERENCES players,
+    -- A deleted match keeps an empty row whose mode is 'deleted', so that neither a window that still
+    -- has it open nor an import can bring it back.
     mode TEXT NOT NULL,
     day TEXT NOT NULL,  -- the UTC date on which it began
     details TEXT NOT NULL,  -- JSON: the rules, the seed, who sits where, and so on

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 import segno
 
 from spades_env.errors import SpadesError, one_of, quote, whole_number
-from spades_env.table.match import LEVELS, Occupant, public_name
-from spades_env.table.options import SAME, Preferences
+from spades_env.table.house_rules import rules_words
+from spades_env.table.match import LEVELS, Occupant, agent_title, public_name
+from spades_env.table.options import SAME, OptionValue, Preferences
 from spades_env.table.profile import Profile
 from spades_env.table.store.players import Guest, Seating
 from spades_env.table.web.access import Limits, digest, token_matches
@@ -46,6 +47,7 @@ class Place:
 
     name: str
     agent: str
+    level: str  # what a player calls that agent
     is_person: bool
     away: bool
 
@@ -223,14 +225,14 @@ class FriendsRoom(Room):
     def _place(self, seat: int, client: Client) -> Place:
         occupant = self._occupant(seat)
         if occupant.is_person:
-            return Place(occupant.name, "", is_person=True, away=not self._is_here(seat))
+            return Place(occupant.name, "", "", is_person=True, away=not self._is_here(seat))
         if self.is_playing and self.session.match.info.hidden:
             name = ""
         elif client.is_host:
             name = occupant.name
         else:  # before the start, the host may yet choose to hide the agents
             name = public_name(occupant.name) if self.is_playing else ""
-        return Place(CREATURES[seat], name, is_person=False, away=False)
+        return Place(CREATURES[seat], name, agent_title(name), is_person=False, away=False)
 
     def _status_for(self, client: Client) -> dict[str, object]:
         return {
@@ -239,8 +241,8 @@ class FriendsRoom(Room):
             "reachable": self.invitation.reachable,
             "playing": self.is_playing,
             "hidden": self.seating.hidden,
-            "rules": str(self.lobby.preferences.rules),
-            "agents": self._agents() if client.is_host else [],
+            "rules": rules_words(self.lobby.preferences.rules),
+            "agents": [OptionValue(a, agent_title(a)) for a in self._agents() if client.is_host],
             "places": [self._place(seat, client) for seat in range(4)],
             "seat": client.seat,
         }

@@ -4,19 +4,23 @@ A handler's name is its request's `do`, and its keyword-only parameters are the 
 The session decides what is allowed.
 """
 
-from dataclasses import replace
 from functools import partial
+from typing import Literal
 
 from spades_env.errors import SpadesError, one_of, whole_number
-from spades_env.table.options import OptionGroup, OptionRow, Preferences, option_groups
+from spades_env.table.options import (
+    DISPLAY_OPTIONS,
+    OptionGroup,
+    OptionRow,
+    Preferences,
+    option_groups,
+)
 from spades_env.table.reviewing import Frame, ReviewPresenter
 from spades_env.table.scene import Page, Trick
+from spades_env.table.session import Session
 from spades_env.table.web.client import Client, SlowReply
 from spades_env.table.web.room import Handler, Room
 from spades_env.validation import Int
-
-_CARD_STYLES = ["two-colour", "four-colour"]  # the others are for a terminal
-_GUESTS_OPTIONS = ("cards", "pace")  # these change only the guest's own page
 
 
 def by_name(*handlers: Handler) -> dict[str, Handler]:
@@ -52,6 +56,10 @@ def replay(room: Room, client: Client, *, state_id: str) -> None:
     room.start_over()
 
 
+def warning(room: Room, client: Client, *, command: Literal["undo", "replay"]) -> str:
+    return room.session.warning(client.require_seat(), command)
+
+
 def retry(room: Room, client: Client) -> None:
     """Ask an agent that has failed for its move again."""
     if room.failure:
@@ -63,8 +71,8 @@ def hint(room: Room, client: Client) -> SlowReply:
     return SlowReply.of(room.session.hint(client.require_seat()))
 
 
-def advice(room: Room, client: Client) -> SlowReply:
-    return SlowReply.of(room.session.advice(client.require_seat()))
+def comment(room: Room, client: Client) -> SlowReply:
+    return SlowReply.of(room.session.comment(client.require_seat()))
 
 
 def chance(room: Room, client: Client) -> SlowReply:
@@ -75,8 +83,12 @@ def last(room: Room, client: Client) -> Trick:
     return room.session.last_trick(client.require_seat())
 
 
-def page(room: Room, client: Client, *, name: str) -> Page:
-    return room.session.page(client.require_seat(), name)
+def rules(room: Room, client: Client) -> Page:
+    return room.session.page(client.require_seat(), "rules")
+
+
+def scorecard(room: Room, client: Client, *, hands: Int) -> Page:
+    return room.session.page(client.require_seat(), "scorecard", max(hands, 0))
 
 
 # Reviewing. A review holds only finished hands, so none of these can show a hidden card.
@@ -94,11 +106,14 @@ def _findings(review: ReviewPresenter, hands: list[int]) -> dict[str, object]:
     return {"marks": review.marks(hands), "summary": review.summary(hands)}
 
 
-def review(room: Room, client: Client) -> dict[str, object]:
-    seat = client.require_seat()
-    opened = client.review = room.session.review(seat)
-    side = room.session.scene(seat).sides[seat % 2].name
+def begin_review(session: Session, client: Client, seat: int) -> dict[str, object]:
+    opened = client.review = session.review(seat)
+    side = session.scene(seat).sides[seat % 2].name
     return {"hands": opened.hands, "seat": seat, "names": opened.names, "side": side}
+
+
+def review(room: Room, client: Client) -> dict[str, object]:
+    return begin_review(room.session, client, client.require_seat())
 
 
 def frames(room: Room, client: Client, *, hand: Int, seat: Int) -> list[Frame]:
@@ -140,36 +155,32 @@ def cancel(room: Room, client: Client) -> None:
 # Options. A page can choose only among the values that it is offered, so it cannot name a file.
 
 
-def _offered(option: OptionRow) -> OptionRow:
-    if option.key == "cards":
-        words = "Four colours make the suits easier to tell."
-        return replace(option, values=_CARD_STYLES, help=words)
-    return replace(option, values=list(dict.fromkeys([*option.values, option.value])))
-
-
-def _offered_groups(preferences: Preferences) -> list[OptionGroup]:
-    groups = option_groups(preferences)
-    return [OptionGroup(group.title, list(map(_offered, group.options))) for group in groups]
+def offered_options(room: Room) -> dict[str, OptionRow]:
+    groups = option_groups(room.lobby.preferences, "web")
+    return {option.key: option for group in groups for option in group.options}
 
 
 def options(room: Room, client: Client) -> list[OptionGroup]:
     if client.is_host:
-        return _offered_groups(room.lobby.preferences)
-    defaults = [option for group in _offered_groups(Preferences()) for option in group.options]
-    return [OptionGroup("Table", [option for option in defaults if option.key in _GUESTS_OPTIONS])]
+        return option_groups(room.lobby.preferences, "web")
+    defaults = (option for group in option_groups(Preferences(), "web") for option in group.options)
+    return [OptionGroup("Table", [option for option in defaults if option.key in DISPLAY_OPTIONS])]
 
 
 def set_option(room: Room, client: Client, *, key: str, value: str) -> None:
-    groups = _offered_groups(room.lobby.preferences)
-    offered = {option.key: option.values for group in groups for option in group.options}
-    values = offered[one_of("option", key, offered)]
+    offered = offered_options(room)
+    values = [each.value for each in offered[one_of("option", key, offered)].values]
     if key in room.profile.flags:
-        values = [*values, room.profile.flags[key]]
+        values.append(room.profile.flags[key])
     room.lobby.set_option(key, one_of(f"value for {key}", value, values))
     room.update_pages()
+    if key == "help" and room.is_playing:  # so that it holds for the move that is being asked for
+        room.play_on()
 
 
-_PLAYING = by_name(move, claim, undo, replay, retry, hint, advice, chance, last, page)
+_PLAYING = by_name(
+    move, claim, undo, replay, warning, retry, hint, comment, chance, last, rules, scorecard
+)
 _REVIEWING = by_name(review, frames, judge, judge_all, chances, why, compare, cancel)
 FOR_EVERYONE = _PLAYING | _REVIEWING | by_name(options)
 FOR_THE_HOST = FOR_EVERYONE | by_name(set_option)

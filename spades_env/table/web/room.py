@@ -17,6 +17,7 @@ from spades_env.errors import SpadesError, quote
 from spades_env.table.commands import SECONDS_A_MOVE, TRICK_PAUSE, commands_for
 from spades_env.table.lobby import Lobby
 from spades_env.table.match import Occupant
+from spades_env.table.options import DISPLAY_OPTIONS, Preferences
 from spades_env.table.profile import PRIVATE_ERRORS, Profile
 from spades_env.table.scene import BackgroundJob, Page, PendingEvent
 from spades_env.table.session import Session
@@ -36,7 +37,7 @@ _SOMETHING_FAILED = (
 _log = logging.getLogger(__name__)
 
 
-def _seat_label(occupant: Occupant, seat: int) -> str:
+def seat_label(occupant: Occupant, seat: int) -> str:
     if not occupant.is_person:
         return CREATURES[seat]
     # With a word joiner inside, a friend called JD is not drawn as the jack of diamonds.
@@ -169,12 +170,12 @@ class Room(ABC):
         if alike >= self.limits.pages:
             raise SpadesError(f"{alike} pages are open here, which is the limit: close one")
         self.clients.append(client)
-        chosen = self.lobby.preferences
+        chosen = self.lobby.preferences if client.is_host else Preferences()
         has_table = self.is_playing or bool(self.lobby.session and self.shows_result_to(client))
         client.send(
             news="welcome",
             host=client.is_host,
-            display={"cards": chosen.cards, "pace": chosen.pace} if client.is_host else {},
+            display={name: chosen.value(name) for name in DISPLAY_OPTIONS},
             playing=has_table,
             commands=commands_for("web"),
             pacing={"seconds_a_move": SECONDS_A_MOVE, "trick_pause": TRICK_PAUSE},
@@ -240,7 +241,7 @@ class Room(ABC):
 
     def play_on(self) -> None:
         """Start the turn loop again, after any change to the match."""
-        self.session.label = _seat_label
+        self.session.label = seat_label
         self.state_id, self.failure, self._steps = token_hex(4), None, self.session.steps()
         self._advance(self._steps)
 

@@ -1,0 +1,121 @@
+"""The host's own room: the menu, past matches, and playing alone."""
+
+from spades_env.errors import SpadesError
+from spades_env.table import history
+from spades_env.table.lessons import title_of
+from spades_env.table.profile import Profile
+from spades_env.table.scene import Page
+from spades_env.table.session import Session
+from spades_env.table.store.players import Seating, new_token
+from spades_env.table.web.access import Limits
+from spades_env.table.web.client import Client, Hello, SlowReply
+from spades_env.table.web.handlers import FOR_THE_HOST, begin_review, by_name, offered_options
+from spades_env.table.web.room import Handler, Room, seat_label
+
+
+class SoloRoom(Room):
+    """Where the host plays alone, with the same matches, career and options as in a terminal."""
+
+    def __init__(self, profile: Profile, limits: Limits) -> None:
+        super().__init__(profile, limits)
+        self._banner: str | None = None
+
+    def set_banner(self, text: str | None) -> None:
+        self._banner = text
+        for client in self.clients:
+            client.send(news="banner", text=text)
+
+    def open_session(self, hello: Hello) -> None:
+        """A refreshed page returns to its own match, and a new page to the latest."""
+        matches = self.profile.matches
+        own = matches.load(hello.match) if hello.match.isalnum() else None
+        match = own if own and own.info.mode != "friends" else matches.latest()
+        if match and not matches.is_dismissed(match):
+            self.lobby.resume(match)
+
+    def seat_for(self, token: str) -> int:
+        return self.lobby.session.match.seat if self.lobby.session else 0
+
+    def handlers(self, client: Client) -> dict[str, Handler]:
+        return SOLO_HANDLERS
+
+    def shows_result_to(self, client: Client) -> bool:
+        """Until the player has gone on to the menu."""
+        match = self.session.match
+        return match.info.mode != "puzzle" and not self.profile.matches.is_dismissed(match)
+
+    def update_pages(self) -> None:
+        if self._banner:
+            self.set_banner(self._banner)
+
+    # Handlers
+
+    def menu(self, client: Client) -> dict[str, object]:
+        tables = [
+            {"id": token, "detail": ", ".join(g.name for g in seating.guests if g) or "Empty"}
+            for token, seating in self.profile.friends_tables.all().items()
+        ]
+        options, match = offered_options(self), self.is_playing and self.session.match
+        return {
+            "entries": self.lobby.menu(),
+            "playing": match and f"{title_of(match.info)}. {history.result_words(match)}",
+            "level": options["opponents"],
+            "length": options["target"],
+            "tables": tables,
+        }
+
+    def open(self, client: Client, *, key: str) -> None:
+        session = self.lobby.open(key)
+        for each in self.clients:
+            each.seat = session.match.seat
+        self.start_over()
+
+    def past_matches(self, client: Client, *, after: str) -> dict[str, object]:
+        matches = history.past_matches(self.profile, after)
+        return {"matches": matches, "is_last": len(matches) < history.MATCHES_A_PAGE}
+
+    def review_past(self, client: Client, *, match: str) -> dict[str, object]:
+        session = Session(self.profile, self.lobby.agents, self.lobby.stored_match(match))
+        session.label = seat_label
+        return begin_review(session, client, session.match.seat)
+
+    def download(self, client: Client, *, match: str) -> history.Download:
+        return history.download(self.lobby.stored_match(match))
+
+    def delete(self, client: Client, *, match: str) -> None:
+        self.profile.matches.delete(self.lobby.stored_match(match))
+        if self.lobby.session and self.session.match.info.id == match:
+            self.close()
+            for each in self.clients:
+                each.send(news="deleted")
+
+    def statistics(self, client: Client) -> Page:
+        return self.lobby.statistics_page()
+
+    def skill(self, client: Client) -> SlowReply:
+        return client.long_job(self.lobby.judge_past_hands(), self.lobby.skill_page)
+
+    def find_puzzle(self, client: Client) -> SlowReply:
+        return client.long_job(self.lobby.find_puzzle(), lambda: True)
+
+    def invite(self, client: Client) -> str:
+        """Open a table of friends, and return the token of its link."""
+        tables, token = self.profile.friends_tables, new_token()
+        if (count := len(tables.all())) >= self.limits.tables:
+            raise SpadesError(f"{count} tables are open, which is the limit: close one")
+        tables.save(token, Seating())
+        return token
+
+
+SOLO_HANDLERS = FOR_THE_HOST | by_name(
+    SoloRoom.menu,
+    SoloRoom.open,
+    SoloRoom.past_matches,
+    SoloRoom.review_past,
+    SoloRoom.download,
+    SoloRoom.delete,
+    SoloRoom.statistics,
+    SoloRoom.skill,
+    SoloRoom.find_puzzle,
+    SoloRoom.invite,
+)
