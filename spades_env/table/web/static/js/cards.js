@@ -75,8 +75,8 @@ function centreArt(card) {
 export function face(card, promoted = false) {
   const joker = isJoker(card);
   const label = joker ? (card === "BJ" ? "BIG" : "LITTLE") : rankOf(card);
-  const place = joker ? { class: "joker", x: 7, y: 20 } : { class: "rank", x: 19, y: 31 };
-  const textLength = { 10: 31, LITTLE: 46 }[label];
+  const place = joker ? { class: "joker", x: 6, y: 25 } : { class: "rank", x: 19, y: 31 };
+  const textLength = { 10: 31, BIG: 40, LITTLE: 50 }[label];
   const squeeze = textLength && { textLength, lengthAdjust: "spacingAndGlyphs" };
   return svg(
     "svg",
@@ -85,7 +85,7 @@ export function face(card, promoted = false) {
     svg("path", { class: "arch", d: "M30 133V58a32 32 0 0 1 64 0v75z" }),
     ...centreArt(card),
     svg("text", { ...place, ...squeeze }, label),
-    symbol(joker ? "star" : card[1], 16, joker ? 38 : 48, 24),
+    symbol(joker ? "star" : card[1], 16, joker ? 42 : 48, 24),
     promoted && svg("g", { class: "ink-S" }, symbol("S", 16, 76, 18)),
   );
 }

@@ -1,81 +1,94 @@
 /** The panel beside the table: what you are asked, what the coach says, and the table talk. */
 
-import { say } from "./announce.js";
 /** @import { Child } from "./dom.js" */
-/** @import { Hint } from "./types.js" */
+/** @import { Advice } from "./types.js" */
+import { say } from "./announce.js";
 import { withCardChips } from "./cards.js";
-import { Dialog, grid } from "./dialogs.js";
+import { blocks, CLOSE, Dialog } from "./dialogs.js";
 import { button, byId, html, put } from "./dom.js";
-import { percent } from "./percent.js";
 
 const coach = byId("coach");
 const talk = byId("talk");
+const more = button("Why?", showMore, { id: "why", hidden: true });
+byId("offer").before(more);
 
-/** In the order in which they are shown. */
-const parts = {
-  /** @type {Node[]} */ hint: [],
-  /** @type {Node[]} */ lesson: [],
-  /** @type {Node[]} */ advice: [],
-  /** @type {Node[]} */ chance: [],
-};
+/** @type {string | null} */
+let lesson = null;
+/** @type {Advice | null} */
+let advice = null;
+/** @type {string | null} a line that has no reasons behind it. It takes the place of the advice */
+let note = null;
 
-const everything = () => Object.values(parts).flat();
-const more = button("Read all", () => showAll(), { class: "more" });
-
-function showAll() {
-  const copies = everything().map((node) => node.cloneNode(true));
-  return new Dialog("The coach", copies, [{ label: "Back to the table", key: "Enter" }]).closed;
+/** @param {(string | null | undefined)[]} lines */
+function paragraphs(...lines) {
+  return lines.flatMap((line) => (line ? [html("p", {}, ...withCardChips(line))] : []));
 }
 
 /** On a phone the panel is a few lines high, and what does not fit is a tap away. */
+const isClipped = () => coach.scrollHeight > coach.clientHeight + 2;
+
 function offerMore() {
-  const clipped = getComputedStyle(coach).overflowY === "hidden";
-  more.hidden = !clipped || coach.scrollHeight <= coach.clientHeight + 2;
-  coach.classList.toggle("clipped", !more.hidden);
+  coach.classList.toggle("clipped", isClipped());
+  more.hidden = !advice && !isClipped();
+  more.textContent = isClipped() ? "Read on" : "Why?";
 }
 new ResizeObserver(offerMore).observe(coach);
 
-/**
- * @param {keyof typeof parts} part
- * @param {string[]} lines
- * @param {Node[]} after
- */
-export function advise(part, lines, ...after) {
-  const kind = { class: part === "chance" && "note" };
-  parts[part] = [...lines.map((line) => html("p", kind, ...withCardChips(line))), ...after];
-  put(coach, ...everything());
+function show() {
+  put(coach, ...paragraphs(lesson, note ?? advice?.line));
   offerMore();
-  if (part !== "chance") say(...lines);
 }
 
-export function forgetAdvice() {
-  parts.hint = parts.lesson = [];
-  advise("advice", []);
+export function showMore() {
+  const reasons = advice ? blocks(advice.reasons) : [];
+  const content = [...paragraphs(isClipped() ? lesson : null, advice?.line), ...reasons];
+  return new Dialog(advice?.reasons.title ?? "The coach", content, CLOSE).closed;
 }
 
-/** @param {Hint} hint */
-export function showHint(hint) {
-  const rows = hint.options.map(({ name, win_chance, points }) => {
-    const lead = points.toLocaleString("en", {
-      maximumFractionDigits: 0,
-      signDisplay: "exceptZero",
-    });
-    return [name, percent(win_chance, 1), lead];
-  });
-  const options = grid({ head: ["Option", "Match won", "Points ahead"], rows, groups: [] });
-  advise(
-    "hint",
-    hint.words.replace(". ", ".\n").split("\n"),
-    ...(rows.length > 1 ? [options] : []),
-  );
+export const hasAdvice = () => advice !== null;
+
+/** @param {Advice | null} next */
+export function advise(next) {
+  [advice, note] = [next, null];
+  show();
+  if (next) say(next.line);
+}
+
+/** @param {string | null} words */
+export function teach(words) {
+  if (words && words !== lesson) say(words);
+  lesson = words;
+  show();
+}
+
+/** @param {string} words */
+export function remark(words) {
+  [advice, note] = [null, words];
+  show();
+  say(words);
 }
 
 /**
- * @param {string} words
- * @param {{alarm?: boolean, offer?: Child}} [extras]
+ * @template Answer
+ * @param {Promise<Answer>} question
  */
-export function prompt(words, { alarm = false, offer } = {}) {
-  put(byId("ask"), html("p", { class: alarm && "alarm" }, ...withCardChips(words)), offer, more);
+export function whileThinking(question) {
+  note = "The coach is thinking…";
+  show();
+  return question.finally(() => {
+    note = null;
+    show();
+  });
+}
+
+/** @param {string} words */
+export function prompt(words, { alarm = false } = {}) {
+  put(byId("ask"), html("p", { class: alarm && "alarm" }, ...withCardChips(words)));
+}
+
+/** The one button that goes with the prompt. @param {Child} element */
+export function offer(element) {
+  if (byId("offer").firstChild !== element) put(byId("offer"), element);
 }
 
 /**

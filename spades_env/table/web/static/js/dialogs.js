@@ -3,9 +3,8 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Grid, Page, Progress } from "./types.js" */
 import { withCardChips } from "./cards.js";
-import { button, byId, drawing, html, put } from "./dom.js";
+import { button, byId, drawing, html } from "./dom.js";
 
-const CROWDED = 7; // columns
 const LONG_CELL = 24; // characters
 
 /**
@@ -14,10 +13,18 @@ const LONG_CELL = 24; // characters
  */
 
 /** Fires "change" whenever the table may have been covered or uncovered. */
-const cover = new EventTarget();
+export const cover = new EventTarget();
+
+/** @type {Action[]} */
+export const CLOSE = [{ label: "Close", key: "Enter" }];
+
+/** The topmost last. */
+export function openDialogs() {
+  return [...document.querySelectorAll("dialog")].filter((dialog) => dialog.open);
+}
 
 export function isCovered() {
-  return Boolean(byId("table").hidden || document.querySelector("dialog[open]"));
+  return Boolean(byId("table").hidden) || openDialogs().length > 0;
 }
 
 export async function uncovered() {
@@ -33,7 +40,7 @@ export function showView(view) {
 }
 
 export function closeDialogs() {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  for (const dialog of openDialogs()) dialog.close();
 }
 
 export class Dialog {
@@ -60,11 +67,8 @@ export class Dialog {
     );
     this.element.addEventListener("keydown", (event) => {
       if (!this.element.open) return; // it keeps the focus for a moment after closing
-      event.stopPropagation();
-      if (event.repeat && event.key === "Enter") event.preventDefault();
       if (event.ctrlKey || event.metaKey || event.altKey) return;
-      const action = actions.find((action) => action.key === event.key.toLowerCase());
-      if (action) this.#take(action);
+      buttons[actions.findIndex((action) => action.key === event.key.toLowerCase())]?.click();
     });
     /** @type {Promise<string>} the key of the action that closed it, if any did */
     this.closed = new Promise((resolve) => {
@@ -76,19 +80,12 @@ export class Dialog {
     });
     document.body.append(this.element);
     this.element.showModal();
+    cover.dispatchEvent(new Event("change"));
   }
 
   /** @param {Action} action */
   #take(action) {
-    if (action.run) action.run();
-    else this.element.close(action.key);
-  }
-
-  /** @param {Page} page */
-  show(page) {
-    put(this.body, ...blocks(page));
-    this.element.classList.toggle("wide", Boolean(this.body.querySelector(".crowded")));
-    return this;
+    return action.run ? action.run() : this.element.close(action.key);
   }
 }
 
@@ -96,8 +93,22 @@ export class Dialog {
  * @param {Page} page
  * @param {Action[]} actions
  */
-export function showPage(page, actions = [{ label: "Close", key: "Enter" }]) {
-  return new Dialog(page.title, [], actions).show(page).closed;
+export function showPage(page, actions = CLOSE) {
+  return new Dialog(page.title, blocks(page), actions).closed;
+}
+
+/**
+ * Ask before something is discarded. Enter, like Escape and Back, keeps things as they are.
+ * @param {string} question
+ * @param {string} words
+ * @param {string} yes
+ */
+export async function confirmed(question, words, yes) {
+  const actions = [
+    { label: yes, key: "y" },
+    { label: "Cancel", key: "Enter" },
+  ];
+  return (await new Dialog(question, [html("p", {}, words)], actions).closed) === "y";
 }
 
 /**
@@ -137,30 +148,21 @@ export function blocks(page) {
 }
 
 /** @param {Omit<Grid, "kind">} block */
-export function grid({ head, rows, groups }) {
-  const colspan = groups.length && (head.length - 1) / groups.length;
-  const grouped = groups.map((name) => html("th", { scope: "colgroup", colspan }, name));
-  const heads = head.map((name) => html("th", { scope: "col" }, name));
-  const lines = rows.map(([name, ...cells]) =>
+export function grid({ head, rows, totals }) {
+  const heads = head.map((name) => (name ? html("th", { scope: "col" }, name) : html("td")));
+  const lines = rows.map(([name, ...cells], place) =>
     html(
       "tr",
-      {},
+      { class: totals.includes(place) && "total" },
       html("th", { scope: "row" }, ...withCardChips(name)),
-      ...cells.map((cell, column) =>
-        html("td", { class: column % colspan === 0 && "group" }, ...withCardChips(cell)),
-      ),
+      ...cells.map((cell) => html("td", {}, ...withCardChips(cell))),
     ),
   );
   const prose = rows.some((row) => row.slice(1).some((cell) => cell.length > LONG_CELL));
   return html(
     "table",
-    { class: head.length > CROWDED ? "crowded" : prose && "prose" },
-    html(
-      "thead",
-      {},
-      groups.length > 0 && html("tr", {}, html("td"), ...grouped),
-      head.length > 0 && html("tr", {}, ...heads),
-    ),
+    { class: prose && "prose" },
+    head.length > 0 && html("thead", {}, html("tr", {}, ...heads)),
     html("tbody", {}, ...lines),
   );
 }

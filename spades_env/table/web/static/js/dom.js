@@ -48,12 +48,31 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
+ * A function that does nothing while its last call is unfinished, as when the server is slow.
+ * @template {unknown[]} Arguments
+ * @param {(...values: Arguments) => unknown} run
+ * @returns {(...values: Arguments) => Promise<void>}
+ */
+export function once(run) {
+  let isBusy = false;
+  return async (...values) => {
+    if (isBusy) return;
+    isBusy = true;
+    try {
+      await run(...values);
+    } finally {
+      isBusy = false;
+    }
+  };
+}
+
+/**
  * @param {string} label
  * @param {() => unknown} click
  * @param {Attributes} attributes
  */
 export function button(label, click, attributes = {}) {
-  return html("button", { type: "button", click, ...attributes }, label);
+  return html("button", { type: "button", click: once(() => click()), ...attributes }, label);
 }
 
 /**

@@ -1,6 +1,6 @@
 /** The four seats, and the trick between them. */
 
-/** @import { Scene } from "./types.js" */
+/** @import { Scene, Seat } from "./types.js" */
 import { picture, spoken } from "./cards.js";
 import { byId, html, put } from "./dom.js";
 import { flyIn, sweep } from "./motion.js";
@@ -9,6 +9,18 @@ import { session } from "./session.js";
 
 const seats = byId("seats");
 const trick = byId("trick");
+
+/**
+ * The tricks that a player has won, face down, with an empty place for each that is still owed.
+ * @param {Seat} seat
+ */
+function pile({ bid, tricks }) {
+  const places = Array.from({ length: Math.max(bid ?? 0, tricks) }, (_, place) => {
+    const isSpare = bid !== null && place >= bid;
+    return html("i", { class: place >= tricks ? "owed" : isSpare ? "won spare" : "won" });
+  });
+  return html("span", { class: "pile", "aria-hidden": "true" }, ...places);
+}
 
 /**
  * @param {Scene} scene
@@ -36,6 +48,7 @@ function namePlate(scene, seat) {
         { class: `standing ${occupant.bid === null ? "waiting" : ""}` },
         occupant.standing,
       ),
+      pile(occupant),
     ),
     html("span", { class: "backs" }, ...backs),
   );
@@ -93,6 +106,7 @@ export function drawTrick(scene, held) {
  */
 export async function gatherTrick(scene, duration) {
   const cards = [...trick.children];
-  await sweep(cards, whereIs(scene, scene.taker ?? scene.seat), duration);
+  const taker = seats.children[scene.taker ?? scene.seat];
+  await sweep(cards, (taker.querySelector(".pile") ?? taker).getBoundingClientRect(), duration);
   for (const card of cards) card.remove();
 }

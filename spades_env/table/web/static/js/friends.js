@@ -3,7 +3,7 @@
 import { toast } from "./announce.js";
 /** @import { Friends } from "./types.js" */
 import { request } from "./connection.js";
-import { Dialog, showView } from "./dialogs.js";
+import { confirmed, Dialog, showView } from "./dialogs.js";
 import { button, byId, html, put } from "./dom.js";
 import { select, showOptions } from "./options.js";
 import { portrait, teamClass } from "./seats.js";
@@ -37,7 +37,7 @@ function place(friends, seat) {
   const playing = friends.playing;
   const state = occupant.away ? "away" : seat === friends.seat ? "you" : "here";
   const choosing = session.isHost && !playing && !occupant.is_person;
-  const note = occupant.is_person ? state : playing ? occupant.agent : "open seat";
+  const note = occupant.is_person ? state : playing ? occupant.level : "open seat";
   const words = [html("b", {}, occupant.name), html("small", { class: "note" }, note)];
   const labelled = (/** @type {string} */ verb) => ({
     id: `${verb.split(" ")[0].toLowerCase()}-${seat}`,
@@ -88,12 +88,8 @@ function showInvitation(friends) {
 }
 
 async function closeTable() {
-  const words = html("p", {}, "Its link will stop working. The record of each match is kept.");
-  const actions = [
-    { label: "Close the table", key: "y" },
-    { label: "Keep it", key: "Enter" },
-  ];
-  if ((await new Dialog("Close this table?", [words], actions).closed) !== "y") return;
+  const words = "Its link will stop working. The record of each match is kept.";
+  if (!(await confirmed("Close this table?", words, "Close the table"))) return;
   await request("close_table");
   visit("");
 }
@@ -133,12 +129,7 @@ export function showSeating(friends) {
       "header",
       {},
       html("h1", {}, "Take a seat"),
-      html(
-        "p",
-        { class: "note" },
-        `Rules: ${friends.rules.replaceAll(",", ", ")}.`,
-        !session.isHost && ` ${guidance}`,
-      ),
+      html("p", { class: "note" }, `Rules: ${friends.rules}.`, !session.isHost && ` ${guidance}`),
       open && name,
       session.isHost && button("Invite friends", () => showInvitation(friends), { id: "invite" }),
     ),

@@ -1,25 +1,36 @@
 /** Where the page starts: what it does with each kind of news from the server. */
 
 import { banner, toast } from "./announce.js";
-import { prompt } from "./coach.js";
+import { setUpBack } from "./back.js";
+import { offer, prompt } from "./coach.js";
 import { setUpCommands } from "./commands.js";
 import { connect, Refusal, request } from "./connection.js";
+import { setUpControls } from "./controls.js";
 import { closeDialogs, showPage, showView } from "./dialogs.js";
-import { button, html, loadDrawings } from "./dom.js";
+import { button, byId, html, loadDrawings } from "./dom.js";
 import { drawSeats } from "./felt.js";
 import { updateFriends } from "./friends.js";
-import { setUpKeys } from "./keys.js";
 import { showMenu } from "./menu.js";
 import { enqueue, reset, shown } from "./pacing.js";
-import { guestDisplay, keepHostToken, keepMatch, session, setDisplay } from "./session.js";
+import {
+  guestDisplay,
+  keepHostToken,
+  keepMatch,
+  keepResult,
+  session,
+  setDisplay,
+  unreadResult,
+} from "./session.js";
 import { showTitlePage } from "./title.js";
-import { scene } from "./turn.js";
+import { input, scene } from "./turn.js";
 
 /** @type {HTMLElement | null} */
 let outageBanner = null;
 /** @type {HTMLElement | null} */
 let serverBanner = null;
 let hasConnected = false;
+/** Whether the next event is the first since this page connected. */
+let isArriving = false;
 
 // A refusal reaches the player in the same way, whichever button it came from.
 addEventListener("unhandledrejection", (event) => {
@@ -37,30 +48,51 @@ function endOutage() {
   outageBanner = null;
 }
 
+/** On an iPhone's home screen the page has no address bar, and none of Safari's tokens. */
+function linkForm() {
+  const link = html("input", { type: "url", placeholder: "Paste a link", "aria-label": "A link" });
+  const open = () => {
+    location.hash = link.value.trim().split("#")[1] ?? "";
+    location.reload();
+  };
+  return html("div", { class: "row" }, link, button("Open", open));
+}
+
 while (!(await loadDrawings())) {
   showOutage();
   await new Promise((resolve) => setTimeout(resolve, 3000));
 }
-setUpKeys();
+setUpControls();
+setUpBack();
 connect({
   welcome({ host, display, playing, commands, pacing }) {
     hasConnected = true;
+    isArriving = playing;
     endOutage();
     closeDialogs(); // they may show a change that was lost on the way
     session.pacing = pacing;
     setUpCommands(commands);
     session.isHost = host;
     if (host) keepHostToken();
-    setDisplay(host ? display : guestDisplay());
+    setDisplay({ ...display, ...(host ? {} : guestDisplay()) });
     if (playing) return;
     if (session.table) showView("room");
     else showMenu();
   },
   reset({ match }) {
-    if (!session.table) keepMatch(match);
+    keepMatch(match);
+    if (!isArriving) keepResult(null);
     reset();
   },
-  event: ({ event }) => enqueue(event),
+  event({ event }) {
+    const unread = isArriving && event.kind === "deal" && unreadResult();
+    isArriving = false;
+    if (unread && unread.scene.hand_number + 1 === event.scene.hand_number) enqueue(unread);
+    enqueue(event);
+  },
+  deleted() {
+    if (!byId("table").hidden) showMenu();
+  },
   friends({ friends }) {
     updateFriends(friends);
     if (scene) drawSeats(scene);
@@ -73,13 +105,15 @@ connect({
   async failure({ page }) {
     await shown();
     const retry = () => request("retry");
-    prompt(page.title, { alarm: true, offer: button("Try again", retry) });
+    prompt(page.title, { alarm: true });
+    offer(button("Try again", retry));
+    input.interrupt();
     if (await showPage(page, [{ label: "Try again", key: "Enter" }])) await retry();
   },
   refused({ text }) {
     endOutage();
     closeDialogs();
-    showTitlePage("", html("p", { role: "alert" }, text));
+    showTitlePage("", html("p", { role: "alert" }, text), linkForm());
   },
   dropped: showOutage,
   blocked({ text }) {

@@ -1,19 +1,28 @@
 /** The host's first page. */
 
+/** @import { MenuEntry, OptionRow } from "./types.js" */
 import { request } from "./connection.js";
-import { Dialog, showPage, showView, withProgress } from "./dialogs.js";
-import { byId, html } from "./dom.js";
+import { closeDialogs, Dialog, showPage, showView, withProgress } from "./dialogs.js";
+import { byId, html, once } from "./dom.js";
 import { showSeating } from "./friends.js";
-import { showOptions } from "./options.js";
+import { select, setOption, showOptions } from "./options.js";
+import { showPastMatches } from "./past-matches.js";
 import { session, visit } from "./session.js";
-/** @import { MenuEntry } from "./types.js" */
 import { showTitlePage } from "./title.js";
 
 /** @typedef {{label: string, detail?: string, run: () => unknown}} Item */
 
-/** @param {string} key */
+/**
+ * @typedef {object} Menu
+ * @property {MenuEntry[]} entries
+ * @property {string | false} playing the open match in words, if it is unfinished
+ * @property {OptionRow} level
+ * @property {OptionRow} length
+ * @property {{id: string, detail: string}[]} tables of friends
+ */
+
+/** @param {string} key a menu entry's */
 export async function choose(key) {
-  if (key === "options") return showOptions().then(showMenu);
   if (key === "statistics") return showPage(await request("statistics"));
   if (key === "skill") {
     const page = await withProgress("Skill", (progress) => request("skill", {}, progress));
@@ -26,58 +35,106 @@ export async function choose(key) {
   return request("open", { key });
 }
 
-/**
- * @param {Item} item
- * @param {number} place
- */
-function entry({ label, detail, run }, place) {
-  const attributes = { class: place ? "entry" : "entry primary", click: () => run() };
+/** @param {Item} item */
+function itemButton({ label, detail, run }, kind = "") {
+  const attributes = { class: `entry ${kind}`, click: once(run) };
   return html("button", attributes, html("b", {}, label), detail && html("small", {}, detail));
 }
 
 /**
  * An item that opens a list of others.
  * @param {string} label
- * @param {string} detail
  * @param {Item[]} items
- * @returns {Item[]}
+ * @returns {Item}
  */
-function folder(label, detail, items) {
-  const list = () => html("div", { class: "entries" }, ...items.map((item) => entry(item, 1)));
-  return items.length ? [{ label, detail, run: () => new Dialog(label, [list()]) }] : [];
+function folder(label, items) {
+  const list = () => html("div", { class: "entries" }, ...items.map((item) => itemButton(item)));
+  return { label, run: () => new Dialog(label, [list()]).closed };
 }
 
-export async function showMenu() {
-  if (session.friends) return showSeating(session.friends);
-  /** @type {{entries: MenuEntry[], playing: string | null, tables: {id: string, detail: string}[]}} */
-  const { entries, playing, tables } = await request("menu");
-  const first = playing ? undefined : (entries.find((entry) => entry.is_default) ?? entries[0]);
-  const items = (/** @type {RegExp} */ keys) =>
-    entries
-      .filter((entry) => entry !== first && keys.test(entry.key))
-      .map((entry) => ({ ...entry, run: () => choose(entry.key) }));
-  const invite = async () => visit(await request("invite"));
-  const friends = { label: "Play with friends", detail: "Send one link", run: invite };
+/**
+ * An item that says what is at stake before its match begins.
+ * @param {MenuEntry} entry
+ * @returns {Item}
+ */
+function explained({ key, label, detail, note }) {
+  const content = () => [html("h3", {}, detail), html("p", {}, note)];
+  const play = { label: "Play", key: "Enter", run: () => choose(key) };
+  return { label, run: () => new Dialog(label, content(), [play]).closed };
+}
+
+/** The level and the length of the next match. @param {Menu} menu */
+function matchSettings({ level, length }) {
+  const style = html("p", { class: "note", "aria-live": "polite" });
+  const describe = (/** @type {string} */ value) => {
+    style.textContent = level.values.find((each) => each.value === value)?.note ?? "";
+  };
+  describe(level.value);
+  const setLevel = (/** @type {string} */ value) =>
+    setOption(level.key, value).then(() => describe(value));
+  const levels = select(level.values, level.value, setLevel, { id: "level" });
+  const lengths = select(length.values, length.value, (value) => setOption(length.key, value), {
+    id: "length",
+  });
+  return [html("label", {}, level.label, levels), html("label", {}, length.label, lengths), style];
+}
+
+/** @param {Menu} menu @returns {Item} */
+function friendsItem({ tables }) {
+  const [label, run] = ["Play with friends", async () => visit(await request("invite"))];
   const open = tables.map(({ id, detail }) => ({
     label: "Go back to a table",
     detail,
     run: () => visit(id),
   }));
-  const all = [
-    first
-      ? { ...first, run: () => choose(first.key) }
-      : { label: "Back to the table", detail: playing ?? "", run: () => showView("table") },
-    ...items(/^(practice|career|daily)$/),
-    ...(open.length
-      ? folder(friends.label, `${open.length} open`, [
-          { ...friends, label: "A new table" },
-          ...open,
-        ])
-      : [friends]),
-    ...folder("Lessons", "One hand each", items(/^(guided|lesson:)/)),
-    ...folder("Saved matches", "Go on with one", items(/^continue:/)),
-    ...items(/^(puzzle|statistics|skill|options)$/),
+  return open.length ? folder(label, [{ label: "A new table", run }, ...open]) : { label, run };
+}
+
+export async function showMenu() {
+  if (session.friends) {
+    closeDialogs();
+    return showSeating(session.friends);
+  }
+  /** @type {Menu} */
+  const menu = await request("menu");
+  const entries = (/** @type {RegExp} */ keys) => menu.entries.filter(({ key }) => keys.test(key));
+  const items = (/** @type {RegExp} */ keys) =>
+    entries(keys).map((entry) => ({ ...entry, run: () => choose(entry.key) }));
+  const going = menu.playing
+    ? { label: "Continue", detail: menu.playing, run: () => showView("table") }
+    : items(/^continue:/).find((entry) => entry.is_default);
+  const guide = items(/^guided$/).find((entry) => entry.is_default);
+  const play = { label: going ? "New match" : "Play", run: () => choose("practice") };
+  const others = [...entries(/^(career|daily)$/).map(explained), friendsItem(menu)];
+  const quiet = [
+    folder("Learn", items(/^(guided|lesson:|puzzle)/)),
+    { label: "Past matches", run: showPastMatches },
+    folder("Progress", items(/^(statistics|skill)$/)),
+    { label: "Options", run: () => showOptions().then(refreshMenu) },
   ];
-  showTitlePage("", html("nav", { class: "entries", "aria-label": "Menu" }, ...all.map(entry)));
-  byId("room").querySelector("button")?.focus({ preventScroll: true, focusVisible: false });
+  closeDialogs();
+  showTitlePage(
+    "",
+    going && itemButton(going, "primary"),
+    html(
+      "div",
+      { class: "start" },
+      ...matchSettings(menu),
+      itemButton(play, going ? "" : "primary"),
+    ),
+    guide && itemButton({ label: "New to Spades? Play a guided hand", run: guide.run }, "guide"),
+    html(
+      "nav",
+      { class: "modes", "aria-label": "Other games" },
+      ...others.map((i) => itemButton(i)),
+    ),
+    html("nav", { class: "links", "aria-label": "More" }, ...quiet.map((i) => itemButton(i))),
+  );
+  const main = /** @type {HTMLElement} */ (byId("room").querySelector(".primary"));
+  main.focus({ preventScroll: true, focusVisible: false });
+}
+
+/** After a sheet that may have changed what the menu shows, unless a match has opened. */
+export async function refreshMenu() {
+  if (byId("table").hidden) await showMenu();
 }

@@ -31,7 +31,7 @@ export function flyIn(card, from) {
 export async function sweep(cards, to, duration) {
   if (still.matches || document.hidden) return;
   const flights = cards.map((card) => {
-    const end = { translate: offsetTo(card, to), scale: 0.45, opacity: 0.2 };
+    const end = { translate: offsetTo(card, to), scale: 0.2, opacity: 0.2 };
     return card.animate([end], { duration, easing: "ease-in", fill: "forwards" }).finished;
   });
   await Promise.allSettled(flights);

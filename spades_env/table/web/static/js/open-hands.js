@@ -7,10 +7,13 @@ import { compass, teamClass } from "./seats.js";
 
 /** @param {Frame} frame */
 export function drawOpenHands({ scene, hands, seat: mover, action }) {
+  // A frame is the table just before its move. A card that is played is shown where it went.
+  const played = scene.phase === "playing" && hands.flat().find((held) => held.action === action);
+  const trick = played ? [...scene.trick, { seat: mover, card: played.card }] : scene.trick;
   const holdings = hands.map((cards, seat) => {
     const suits = [...new Set(cards.map((held) => held.suit))].map((suit) => {
       const chips = cards
-        .filter((held) => held.suit === suit)
+        .filter((held) => held.suit === suit && held !== played)
         .map((held) => {
           const element = chip(held.card);
           element.classList.toggle("chosen", held.action === action);
@@ -31,9 +34,10 @@ export function drawOpenHands({ scene, hands, seat: mover, action }) {
       html("span", { class: "suits" }, ...suits),
     );
   });
-  const plays = scene.trick.map(({ seat, card }) => {
+  const plays = trick.map(({ seat, card }) => {
     const element = picture(card);
     element.classList.add(compass(seat, scene.seat));
+    element.classList.toggle("chosen", seat === mover);
     return element;
   });
   return [...holdings, html("div", { class: "middle" }, ...plays)];

@@ -1,72 +1,108 @@
 /** The options. The host has all of them, and a guest those that only change this page. */
 
-/** @import { OptionGroup, OptionRow } from "./types.js" */
+/** @import { OptionGroup, OptionRow, OptionValue } from "./types.js" */
 import { request } from "./connection.js";
-import { Dialog } from "./dialogs.js";
+import { confirmed, Dialog } from "./dialogs.js";
 import { html, put } from "./dom.js";
+import { showAgain } from "./pacing.js";
 import { session, setDisplay } from "./session.js";
 
 /**
- * A list that goes back to its old value if the change is refused.
- * @param {string[]} values
+ * @param {HTMLSelectElement} element
+ * @param {OptionValue[]} values
+ * @param {string} chosen
+ */
+function fillSelect(element, values, chosen) {
+  const option = (/** @type {OptionValue} */ { value, label }) =>
+    html("option", { value, selected: value === chosen }, label);
+  put(element, ...values.map(option));
+}
+
+/**
+ * A list that goes back to its old value if the change is refused, or if `onChange` gives false.
+ * @param {OptionValue[]} values
  * @param {string} value
  * @param {(value: string) => unknown} onChange
  * @param {import("./dom.js").Attributes} attributes
  */
 export function select(values, value, onChange, attributes = {}) {
-  const choices = values.map((v) => html("option", { value: v, selected: v === value }, v));
-  const element = html("select", attributes, ...choices);
+  const element = html("select", attributes);
+  fillSelect(element, values, value);
   element.addEventListener("change", async () => {
+    let isKept = false;
     try {
-      await onChange(element.value);
-      for (const option of element.options) option.defaultSelected = option.selected;
-    } catch (error) {
-      for (const option of element.options) option.selected = option.defaultSelected;
-      throw error;
+      isKept = (await onChange(element.value)) !== false;
+    } finally {
+      for (const option of element.options) {
+        if (isKept) option.defaultSelected = option.selected;
+        else option.selected = option.defaultSelected;
+      }
     }
   });
   return element;
 }
 
-export async function showOptions() {
-  /** @type {OptionGroup[]} */
-  const groups = await request("options");
-  /** @type {Map<string, HTMLSelectElement>} */
-  const selects = new Map();
+/**
+ * @param {string} key
+ * @param {string} value
+ */
+export async function setOption(key, value) {
+  if (session.isHost) await request("set_option", { key, value });
+  if (key in session.display) setDisplay({ [key]: value });
+}
 
-  /** One option may change others, as a preset does. @param {OptionGroup[]} groups */
-  function update(groups) {
-    for (const { key, values, value } of groups.flatMap((group) => group.options)) {
-      const choices = values.map((v) => html("option", { selected: v === value }, v));
-      const element = selects.get(key);
-      if (element) put(element, ...choices);
-    }
-  }
-
-  /** @param {OptionRow} option */
-  function row({ key, label, help, values, value }) {
+/** One option's label, list and help. */
+class OptionField {
+  /**
+   * @param {OptionRow} row
+   * @param {() => Promise<void>} afterChange
+   */
+  constructor(row, afterChange) {
+    const [id, helpId] = [`option-${row.key}`, `help-${row.key}`];
     const set = async (/** @type {string} */ value) => {
-      if (session.isHost) await request("set_option", { key, value });
-      if (key in session.display) setDisplay({ [key]: value });
-      if (session.isHost) update(await request("options"));
+      const { label, warning } = this.values.find((each) => each.value === value) ?? {};
+      if (warning && !(await confirmed(`Change to ${label}?`, warning, "Change it"))) return false;
+      await setOption(row.key, value);
+      return afterChange();
     };
-    const [id, helpId] = [`option-${key}`, `help-${key}`];
-    const element = select(values, session.display[key] ?? value, set, {
-      id,
-      "aria-describedby": helpId,
-    });
-    selects.set(key, element);
-    const note = html("p", { class: "note", id: helpId }, help);
-    return html("div", { class: "option" }, html("label", { for: id }, label), element, note);
+    /** @type {OptionValue[]} */
+    this.values = [];
+    this.list = select([], "", set, { id, "aria-describedby": helpId });
+    this.help = html("p", { class: "note", id: helpId });
+    const label = html("label", { for: id }, row.label);
+    this.element = html("div", { class: "option" }, label, this.list, this.help);
+    this.update(row);
   }
 
-  const sections = groups.map(({ title, options }, place) =>
-    html("details", { open: place === 0 }, html("summary", {}, title), ...options.map(row)),
-  );
+  /** @param {OptionRow} row */
+  update({ key, help, values, value }) {
+    this.values = values;
+    fillSelect(this.list, values, session.isHost ? value : session.display[key]);
+    this.help.textContent = values.find((each) => each.value === value)?.note || help;
+  }
+}
+
+export async function showOptions() {
+  /** @type {() => Promise<OptionGroup[]>} */
+  const load = () => request("options");
+  /** @type {Map<string, OptionField>} */
+  const fields = new Map();
+  // One option may change others, as a preset does.
+  const update = async () => {
+    for (const row of (await load()).flatMap((group) => group.options)) {
+      fields.get(row.key)?.update(row);
+    }
+  };
+  const sections = (await load()).map(({ title, options }, place) => {
+    const rows = options.map((row) => {
+      const field = new OptionField(row, update);
+      fields.set(row.key, field);
+      return field.element;
+    });
+    return html("details", { open: place === 0 }, html("summary", {}, title), ...rows);
+  });
   const note = html("p", { class: "note" }, "Players and rules hold from the next match on.");
-  await new Dialog(
-    "Options",
-    [...sections, session.isHost && note],
-    [{ label: "Done", key: "Enter" }],
-  ).closed;
+  const content = [...sections, session.isHost && note];
+  await new Dialog("Options", content, [{ label: "Done", key: "Enter" }]).closed;
+  showAgain();
 }

@@ -3,15 +3,17 @@
  * followed, so each player at a table of friends can hurry or wait without affecting the others.
  */
 
-/** @import { Scene, TableEvent, Trick } from "./types.js" */
-import { advise, forgetAdvice, prompt, tell } from "./coach.js";
+/** @import { Page, Scene, TableEvent, Trick } from "./types.js" */
+import { advise, offer, prompt, teach, tell } from "./coach.js";
+import { request } from "./connection.js";
 import { closeDialogs, showView, uncovered } from "./dialogs.js";
 import { button } from "./dom.js";
 import { gatherTrick } from "./felt.js";
 import { clearHand } from "./hand.js";
-import { showResult, showTutorPage } from "./results.js";
-import { session } from "./session.js";
-import { ask, draw, move, scene } from "./turn.js";
+import { showLessonOpening, showResult, showTutorPage } from "./results.js";
+import { keepResult, session } from "./session.js";
+import { play } from "./sound.js";
+import { ask, draw, input, isAsked, move, scene } from "./turn.js";
 
 const SWEEP_MILLISECONDS = 320;
 
@@ -23,6 +25,11 @@ let allShown = Promise.resolve();
 let isHurried = false;
 let wake = () => {};
 let lastMoveAt = 0;
+let ownMoves = 0;
+let isLessonOpened = false;
+
+/** How many hands this page has shown to their end. The server may be a hand further on. */
+export let handsShown = 0;
 
 /** @type {Trick | null} the last one shown, which the server may already be past */
 export let lastTrick = null;
@@ -49,15 +56,24 @@ async function pause(milliseconds) {
 export function reset() {
   queue = [];
   lastTrick = null;
+  isLessonOpened = false;
+  if (scene) draw(scene);
   closeDialogs();
   showView("table");
-  advise("chance", []);
 }
 
 /** @param {TableEvent} event */
 export function enqueue(event) {
+  if (event.kind === "hand") keepResult(event);
   queue.push(event);
   if (showing !== queue) allShown = showQueue(queue);
+}
+
+/** Draw the table again, after a change of options. */
+export function showAgain() {
+  if (!scene || showing) return; // the queue is about to draw it
+  if (isAsked()) offerTurn(scene);
+  else if (scene.phase !== "over") draw(scene);
 }
 
 /** Resolves once every event so far has been shown. */
@@ -95,26 +111,68 @@ async function present(event, isCurrent) {
   isHurried = false;
   if (kind === "deal") {
     if (next.hand_number !== scene?.hand_number) clearHand();
+    handsShown = next.hand_number;
     forgetAdvice();
     tell(event.talk, true);
     waitFor(next);
     lastMoveAt = performance.now();
   } else if (kind === "turn") {
-    if (next.choices.length) ask(next);
+    if (next.choices.length) offerTurn(next);
     else waitFor(next);
   } else if (kind === "tutor" && page) {
+    input.interrupt();
     const overruled = await showTutorPage(page, next.mode !== "puzzle");
     if (overruled && (await isCurrent())) {
       queue.length = 0; // drop the turn event that asked for another move
       move();
     }
-  } else if (page) {
-    draw({ ...next, trick: [] });
-    forgetAdvice();
-    const again = button("Result", () => showResult(page, next, true));
-    prompt(page.title, { offer: kind === "end" && again });
-    await showResult(page, next, kind === "end");
+  } else if (page) await presentResult(event, page);
+}
+
+function forgetAdvice() {
+  advise(null);
+  teach(null);
+}
+
+/** @param {Scene} next one with choices */
+async function offerTurn(next) {
+  ask(next);
+  const askedAt = scene;
+  if (next.mode === "guided" && next.phase === "bidding" && !isLessonOpened) {
+    isLessonOpened = true;
+    showLessonOpening(next);
   }
+  const isForced = next.phase === "playing" && next.choices.length === 1 && !next.claim;
+  if (isForced && session.display.forced === "on") {
+    await pause(moveTime());
+    await uncovered();
+    if (scene === askedAt && session.display.forced === "on") await move(next.choices[0].action);
+  }
+}
+
+/**
+ * @param {TableEvent} event
+ * @param {Page} page
+ */
+async function presentResult(event, page) {
+  const own = queue;
+  handsShown = event.scene.hand_number + 1;
+  draw({ ...event.scene, trick: [] });
+  forgetAdvice();
+  prompt(page.title);
+  if (event.kind === "end")
+    offer(button("Result", () => showResult(event, page), { class: "primary" }));
+  if (event.highlights.length) play(event.highlights[0].kind);
+  input.interrupt();
+  await showResult(event, page);
+  if (own === queue) keepResult(null);
+}
+
+/** The coach's word on the move that has just been made. */
+async function showComment() {
+  const number = ownMoves;
+  const advice = await request("comment").catch(() => null);
+  if (number === ownMoves && scene?.phase !== "over") advise(advice);
 }
 
 /**
@@ -125,13 +183,16 @@ async function presentMove({ kind, seat, talk, scene: next }, isCurrent) {
   if (seat === next.seat) {
     forgetAdvice();
     isHurried = false;
+    ownMoves += 1;
+    if (next.help === "after") showComment();
   } else await pause(lastMoveAt + moveTime() - performance.now());
   if (!(await isCurrent())) return;
+  play(scene?.phase === "bidding" ? "bid" : "card");
   waitFor(next);
   tell(talk);
   if (kind === "trick") {
     const words = talk.slice(1).join(" ");
-    lastTrick = { plays: next.trick, taker: next.taker ?? 0, words };
+    lastTrick = { plays: next.trick, taker: next.taker ?? 0, words, hand_number: next.hand_number };
     prompt(words);
     // A trick that was hurried along still shows how it ended.
     const moves = isHurried ? 1.5 : session.pacing.trick_pause;
@@ -139,6 +200,7 @@ async function presentMove({ kind, seat, talk, scene: next }, isCurrent) {
     isHurried = false;
     await pause(moves * moveTime() - sweepTime);
     if (!(await isCurrent())) return;
+    if ((next.taker ?? 0) % 2 === next.seat % 2) play("trick");
     await gatherTrick(next, isHurried ? 120 : sweepTime);
     isHurried = false;
   }

@@ -41,7 +41,7 @@ export function plot({ chances, marks, hands, now, side }, jump) {
       svg("polyline", { points }),
     ),
     ...["100%", "50%", "0%"].map((label, row) =>
-      svg("text", { x: 3, y: `${50 * row}%`, dy: [11, -3, -3][row] }, label),
+      svg("text", { x: 3, y: `${50 * row}%`, dy: [12, -3, -3][row] }, label),
     ),
     upright(x(now), "now"),
     ...marks.map((mark) => svg("circle", { cx: `${x(mark)}%`, cy: `${y(chanceAt(mark))}%`, r: 4 })),

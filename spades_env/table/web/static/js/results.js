@@ -1,45 +1,101 @@
-/** The pages that stop play: a hand's score, the end of a match, and the tutor's objection. */
+/** The pages that stop play: a hand's score, the end of a match, a lesson, and the tutor. */
 
 /** @import { Action } from "./dialogs.js" */
-/** @import { Page, Scene } from "./types.js" */
-import { change, request } from "./connection.js";
-import { showPage } from "./dialogs.js";
+/** @import { Highlight, Page, Scene, TableEvent } from "./types.js" */
+import { replay } from "./commands.js";
+import { request } from "./connection.js";
+import { blocks, Dialog, showPage } from "./dialogs.js";
+import { drawing, html, svg } from "./dom.js";
 import { choose, showMenu } from "./menu.js";
-import { compare, review } from "./review.js";
+import { review } from "./review.js";
 import { session } from "./session.js";
 
-export async function scorecard() {
-  return showPage(await request("page", { name: "scorecard" }));
+/** @type {Partial<Record<Highlight["kind"], number>>} how many suit symbols fly */
+const CONFETTI = { won: 28, nil: 12 };
+/** @type {Record<string, string>} by the kind of match */
+const AGAIN = { guided: "Play a match", career: "Next match", daily: "Try it again" };
+
+/** @param {number} hands how many have been shown to their end */
+export async function scorecard(hands) {
+  return showPage(await request("scorecard", { hands }));
+}
+
+/** @param {number} count */
+function confetti(count) {
+  return Array.from({ length: count }, (_, place) => {
+    const piece = svg(
+      "svg",
+      { class: "confetti" },
+      svg("use", { href: `#cards-${"SHDC"[place % 4]}` }),
+    );
+    piece.style.setProperty("--angle", `${(360 * place) / count}deg`);
+    piece.style.setProperty("--reach", String(1 + (place % 3) / 2));
+    return piece;
+  });
+}
+
+/** @param {Highlight[]} highlights */
+function headline([first, ...others]) {
+  const pieces = confetti(CONFETTI[first.kind] ?? 0);
+  return html(
+    "div",
+    { class: `headline ${first.kind}` },
+    html(
+      "span",
+      { class: "medal", "aria-hidden": "true" },
+      drawing("icons", first.kind),
+      ...pieces,
+    ),
+    html("p", {}, html("strong", {}, first.words), others.map(({ words }) => words).join(" ")),
+  );
 }
 
 /**
- * @param {Page} page
  * @param {Scene} scene
- * @param {boolean} over
+ * @param {boolean} isOver
+ * @returns {Action[]}
  */
-export async function showResult(page, scene, over) {
-  const [hand, puzzle] = [scene.hand_number, scene.mode === "puzzle"];
+function resultActions(scene, isOver) {
+  const menu = { label: "Menu", key: "n", run: showMenu };
+  if (scene.mode === "puzzle") {
+    return [menu, { label: "Next puzzle", key: "Enter", run: () => choose("puzzle") }];
+  }
+  const hands = scene.hand_number + 1;
   /** @type {Action[]} */
   const actions = [];
   if (scene.can.includes("review")) {
-    actions.push({ label: "Review", key: "v", run: () => review(hand) });
+    actions.push({ label: "Review", key: "v", run: () => review(hands) });
   }
-  if (scene.can.includes("compare")) {
-    actions.push({
-      label: "Compare",
-      key: "c",
-      run: () => request("review").then(() => compare(hand)),
-    });
+  if (scene.mode !== "guided") {
+    actions.push({ label: "Scorecard", key: "s", run: () => scorecard(hands) });
   }
-  if (scene.can.includes("replay")) {
-    actions.push({ label: "Replay", key: "p", run: () => change("replay") });
+  if (scene.can.includes("replay") && (!isOver || scene.mode === "guided")) {
+    actions.push({ label: "Replay", key: "p", run: replay });
   }
-  if (puzzle) {
-    actions.push({ label: "Next puzzle", key: "n", run: () => choose("puzzle") });
-  } else actions.push({ label: "Scorecard", key: "s", run: scorecard });
-  const onward = session.friends ? "Back to the seats" : "Menu";
-  actions.push({ label: over ? onward : "Next hand", key: "Enter" });
-  if ((await showPage(page, actions)) === "Enter" && over) await showMenu();
+  if (!isOver) return [...actions, { label: "Next hand", key: "Enter" }];
+  if (session.friends) return [...actions, { ...menu, label: "Back to the seats", key: "Enter" }];
+  const again = () => request("open", { key: "again" });
+  return [...actions, menu, { label: AGAIN[scene.mode] ?? "Play again", key: "Enter", run: again }];
+}
+
+/**
+ * @param {TableEvent} event
+ * @param {Page} page
+ */
+export function showResult({ kind, scene, highlights }, page) {
+  const content = [highlights.length > 0 && headline(highlights), html("div", {}, ...blocks(page))];
+  const dialog = new Dialog(page.title, content, resultActions(scene, kind === "end"));
+  dialog.element.classList.add("result");
+  return dialog.closed;
+}
+
+/** @param {Scene} scene the one in which the learner is asked to bid */
+export function showLessonOpening({ title, lesson }) {
+  const how = matchMedia("(hover: none)").matches
+    ? "To play a card, tap it to lift it, and tap it again."
+    : "To play a card, click it.";
+  const content = [html("p", {}, lesson), html("p", { class: "note" }, how)];
+  return new Dialog(title, content, [{ label: "Got it", key: "Enter" }]).closed;
 }
 
 /**

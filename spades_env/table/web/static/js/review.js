@@ -5,7 +5,7 @@ import { toast } from "./announce.js";
 /** @import { Chance, Frame, Mark, Page } from "./types.js" */
 import { withCardChips } from "./cards.js";
 import { request } from "./connection.js";
-import { advance, blocks, Dialog, showPage, withProgress } from "./dialogs.js";
+import { advance, blocks, CLOSE, Dialog, showPage, withProgress } from "./dialogs.js";
 import { button, html, put } from "./dom.js";
 import { drawOpenHands } from "./open-hands.js";
 import { select } from "./options.js";
@@ -19,17 +19,32 @@ import { session } from "./session.js";
 const STEPS = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -4, ArrowDown: 4 };
 
 /** @param {number} hand of the review that the server has open */
-export async function compare(hand) {
+async function compare(hand) {
   const page = await withProgress("With your cards", () => request("compare", { hand }));
   if (page) await showPage(page);
 }
 
-/** @param {number} [hand] by default, the last */
-export async function review(hand) {
+/** @param {number} hands how many this page has shown to their end */
+export async function review(hands) {
   /** @type {Opening} */
   const opening = await request("review");
-  await new Review(opening).go({ hand: hand ?? opening.hands - 1, place: 0 });
+  await openAtLastHand({ ...opening, hands: Math.min(hands, opening.hands) });
 }
+
+/** @param {string} match its id */
+export async function reviewPast(match) {
+  await openAtLastHand(await request("review_past", { match }));
+}
+
+/** @param {Opening} opening */
+function openAtLastHand(opening) {
+  const opened = new Review(opening);
+  opened.go({ hand: opening.hands - 1, place: 0 });
+  return opened.dialog.closed;
+}
+
+/** @param {string[]} labels */
+const numbered = (labels) => labels.map((label, place) => ({ value: String(place), label }));
 
 class Review {
   /** @type {Frame[]} */ frames = [];
@@ -39,7 +54,7 @@ class Review {
   now = { hand: -1, place: 0 };
   plot = html("div", { class: "plot" });
   deal = html("div", { class: "deal" });
-  verdict = html("div", { class: "verdict", "aria-live": "polite" });
+  verdict = html("div", { class: "verdict", "aria-live": "polite", tabindex: 0 });
   bar = html("progress", { "aria-label": "The coach is judging this hand" });
 
   /** @param {Opening} opening */
@@ -48,13 +63,19 @@ class Review {
     this.seat = opening.seat;
     const hands = Array.from({ length: opening.hands }, (_, hand) => `Hand ${hand + 1}`);
     const toHand = () => this.go({ hand: this.hands.selectedIndex, place: 0 });
-    this.hands = select(hands, "", toHand, { "aria-label": "Hand" });
+    this.hands = select(numbered(hands), "", toHand, { "aria-label": "Hand" });
     const toSeat = () => this.judgeSeat(this.seats.selectedIndex);
-    this.seats = select(opening.names, opening.names[this.seat], toSeat, {
+    this.seats = select(numbered(opening.names), String(this.seat), toSeat, {
       "aria-label": "Seat to judge",
     });
-    const back = button("◀", () => this.step(-1), { "aria-label": "Previous move" });
-    const on = button("▶", () => this.step(1), { "aria-label": "Next move", class: "primary" });
+    const back = button("◀", () => this.step(-1), {
+      "aria-label": "Previous move",
+      class: "repeats",
+    });
+    const on = button("▶", () => this.step(1), {
+      "aria-label": "Next move",
+      class: "primary repeats",
+    });
     const steps = html("div", { class: "steps row" }, this.hands, this.seats, back, on);
     const comparing = { label: "Compare", key: "c", run: () => compare(this.now.hand) };
     this.dialog = new Dialog(
@@ -63,7 +84,7 @@ class Review {
       [
         { label: "Why?", key: "w", run: () => this.why() },
         { label: "Next mistake", key: "m", run: () => this.nextMistake() },
-        { label: "Match", key: "a", run: () => this.wholeMatch() },
+        { label: "Whole match", key: "a", run: () => this.wholeMatch() },
         ...(session.friends?.hidden ? [] : [comparing]),
       ],
     );
@@ -75,7 +96,9 @@ class Review {
   }
 
   async loadChances() {
-    this.chances = await request("chances");
+    /** @type {Chance[]} */
+    const chances = await request("chances");
+    this.chances = chances.filter(({ hand }) => hand < this.opening.hands);
     this.draw();
   }
 
@@ -181,11 +204,7 @@ class Review {
         );
       });
       const list = html("div", { class: "entries" }, ...jumps);
-      const dialog = new Dialog(
-        title,
-        [lead, list, ...lines.slice(jumps.length)],
-        [{ label: "Close", key: "Enter" }],
-      );
+      const dialog = new Dialog(title, [lead, list, ...lines.slice(jumps.length)], CLOSE);
       this.marks = judged.marks;
     }
     await this.load();

@@ -1,4 +1,4 @@
-/** The scoreboard: both sides, and the meter of the four bids against thirteen. */
+/** The scoreboard: both sides, the target, and the meter of the four bids against thirteen. */
 
 /** @import { Scene } from "./types.js" */
 import { byId, html, put } from "./dom.js";
@@ -16,7 +16,12 @@ function score(scene, seat) {
   return html(
     "section",
     { class: `score ${teamClass(seat, scene.seat)}` },
-    html("h2", {}, side.name),
+    html(
+      "h2",
+      {},
+      html("span", {}, side.name),
+      html("abbr", {}, seat === scene.seat ? "Us" : "Them"),
+    ),
     html("strong", {}, String(side.score).replace("-", "−")),
     html(
       "span",
@@ -28,15 +33,16 @@ function score(scene, seat) {
 }
 
 /** @param {Scene} scene */
-function meter({ bid_total: total, outlook }) {
-  if (total === null) return html("div", { class: "meter" }, outlook);
+function meter({ bid_total: total, outlook, target }) {
+  const goal = html("b", {}, `To ${target}`);
+  if (total === null) return html("div", { class: "meter" }, goal, outlook);
   const notches = Array.from({ length: TRICKS }, (_, n) =>
     html("i", { class: n < total && "bid" }),
   );
   return html(
     "div",
     { class: total > TRICKS ? "meter over" : "meter" },
-    html("span", {}, `Bids ${total} of ${TRICKS}`),
+    html("span", {}, goal, ` · ${total} bid`),
     html("span", { class: "notches" }, ...notches),
     html("span", {}, outlook),
   );

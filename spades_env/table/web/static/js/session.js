@@ -1,6 +1,6 @@
 /** Who this page is, and what its browser remembers between visits. */
 
-/** @import { Friends, Pacing } from "./types.js" */
+/** @import { Friends, Pacing, TableEvent } from "./types.js" */
 
 // Tokens travel in the fragment, which a browser sends to no server and to no proxy's log.
 const fragment = new URLSearchParams(location.hash.slice(1));
@@ -13,8 +13,8 @@ export const session = {
   friends: null,
   /** @type {Pacing} set by the server's welcome, before any event */
   pacing: { seconds_a_move: {}, trick_pause: 0 },
-  /** @type {Record<string, string>} */
-  display: { cards: "two-colour", pace: "normal" },
+  /** @type {Record<string, string>} the options that only change this page */
+  display: {},
 };
 
 export function credentials() {
@@ -32,7 +32,21 @@ export function keepHostToken() {
 
 /** So that a refresh of this tab comes back to it. @param {string} id */
 export function keepMatch(id) {
+  if (id !== sessionStorage.getItem("match")) keepResult(null);
   sessionStorage.setItem("match", id);
+}
+
+/**
+ * The server deals the next hand at once, so only this tab knows that a result is still unread.
+ * @param {TableEvent | null} event
+ */
+export function keepResult(event) {
+  sessionStorage.setItem("result", JSON.stringify(event));
+}
+
+/** @returns {TableEvent | null} */
+export function unreadResult() {
+  return JSON.parse(sessionStorage.getItem("result") ?? "null");
 }
 
 /** This browser's secret at this table of friends. All its windows are one player. */
@@ -46,7 +60,7 @@ function seatToken() {
 }
 
 /**
- * The host's card style and pace are stored by the server. A guest's stay in the browser.
+ * The host's are stored by the server. A guest's stay in the browser.
  * @param {Record<string, string>} display
  */
 export function setDisplay(display) {
@@ -65,4 +79,10 @@ export function visit(table) {
   location.hash = table && `table=${table}`;
 }
 
-addEventListener("hashchange", () => location.reload());
+/** Whether the address now names another table than this page's, or brings a new token. */
+export function isLinkChanged() {
+  const now = new URLSearchParams(location.hash.slice(1));
+  return (now.get("table") ?? "") !== session.table || now.has("host");
+}
+
+addEventListener("hashchange", () => isLinkChanged() && location.reload());

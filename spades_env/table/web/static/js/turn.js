@@ -1,155 +1,126 @@
-/** The scene on show, and your turn in it: pointing at a choice, advice about it, and making it. */
+/** The scene on show, and your turn in it: showing what is chosen, and sending the move. */
 
+/** @import { Advice, Scene } from "./types.js" */
 import { say } from "./announce.js";
-import { drawPad, markSuggested, offerToConfirm } from "./bids.js";
-import { advise, forgetAdvice, prompt, showHint } from "./coach.js";
+import { confirmButton, drawPad } from "./bids.js";
+import { advise, offer, prompt, teach, whileThinking } from "./coach.js";
 import { change, request } from "./connection.js";
 import { isCovered } from "./dialogs.js";
 import { button, byId } from "./dom.js";
 import { drawSeats, drawTrick } from "./felt.js";
-import { cardElement, drawHand } from "./hand.js";
-import { percent } from "./percent.js";
-/** @import { Advice, Hint, Scene } from "./types.js" */
+import { drawGone } from "./gone.js";
+import { cardElement, drawHand, sorted } from "./hand.js";
+import { Input } from "./input.js";
 import { drawBoard } from "./scoreboard.js";
+import { play } from "./sound.js";
 
 /** @type {Scene | null} */
 export let scene = null;
-/** @type {number | null} */
-let cursor = null;
 /** The last move that was sent, which the tutor may hand back. */
 let tried = 0;
 
 /** Fires "draw" after each scene. */
 export const table = byId("table");
 
-export const isAsked = () => Boolean(scene?.choices.length);
+export const input = new Input({
+  showChosen,
+  move,
+  refuse(action) {
+    const card = scene?.hand?.find((held) => held.action === action);
+    const notOpen = action === null ? "That bid is not open to you. " : "Bid first. ";
+    warn(card?.illegal_reason ?? `${notOpen}${scene?.request}`);
+  },
+  stillHurrying() {
+    if (isAsked() && !isCovered()) prompt("Your turn. Pause a moment, then choose.");
+  },
+});
+
+export const isAsked = () => input.choices.length > 0;
 
 /**
  * Show a scene, with nothing to choose unless `asked`.
  * @param {Scene} next
  */
 export function draw(next, asked = false) {
-  scene = asked ? next : { ...next, choices: [] };
+  const isBidding = next.phase === "bidding";
+  const inOrder = sorted(next.hand ?? []).flatMap(({ action }) =>
+    next.choices.filter((choice) => choice.action === action),
+  );
+  scene = { ...next, choices: asked ? (isBidding ? next.choices : inOrder) : [] };
   const own = next.trick.find((play) => play.seat === next.seat);
   const held = own && cardElement(own.card)?.getBoundingClientRect();
+  if (document.activeElement?.matches("#table [data-action], #offer *")) byId("hand").focus();
+  table.dataset.asked = asked ? scene.phase : "";
+  table.classList.toggle("teaching", /guided|puzzle/.test(scene.mode) && !isBidding);
+  document.title = asked ? "Your turn – Spades" : "Spades";
   drawBoard(scene);
   drawSeats(scene);
-  drawHand(scene, onCard);
+  drawHand(scene);
   drawTrick(scene, held);
-  drawPad(scene.phase === "bidding" ? scene.choices : [], pointAt, confirm);
-  pointAt(null);
-  table.dataset.asked = asked ? scene.phase : "";
+  drawGone(scene);
+  drawPad(isBidding ? scene.choices : [], (action) => input.choose(action));
+  offer(null);
+  input.ask(scene.choices);
   table.dispatchEvent(new Event("draw"));
 }
 
 /** @param {Scene} next one with choices */
 export async function ask(next) {
   draw(next, true);
-  forgetAdvice();
-  showRequest();
+  const askedAt = scene;
+  if (next.help !== "after") advise(null);
+  teach(next.phase === "bidding" && next.mode === "guided" ? null : next.lesson);
   say(next.request, ...(next.claim ? [next.claim] : []));
-  if (next.lesson) advise("lesson", [next.lesson]);
-  // With nothing chosen yet, a key that was meant to hurry the bots cannot play a card.
-  if (next.choices.length === 1) pointAt(next.choices[0].action);
-  if (next.can.includes("advice")) {
-    /** @type {Advice | null} */
-    const advice = await requestQuietly("advice");
-    if (scene !== next) return;
-    if (advice) {
-      advise("advice", advice.lines);
-      markSuggested(advice.action);
-      if (cursor === null) pointAt(advice.action);
-    }
+  if (document.hidden || next.phase === "bidding") play("turn");
+  if (next.help === "always" && next.choices.length > 1) {
+    // Nobody asked for this, so no error is shown if the table has moved on meanwhile.
+    const advice = await request("hint").catch(() => null);
+    if (scene === askedAt) showHint(advice);
   }
-  if (next.can.includes("chance")) {
-    const chance = await requestQuietly("chance");
-    if (chance !== null) advise("chance", [`Chance of winning the match: ${percent(chance)}`]);
-  }
-}
-
-/**
- * For what the player did not ask for: if the table has moved on meanwhile, no error is shown.
- * @param {string} command
- */
-function requestQuietly(command) {
-  return request(command).catch(() => null);
-}
-
-function showRequest() {
-  if (!scene) return;
-  const offer = scene.claim && button("Claim", () => change("claim"), { class: "primary" });
-  prompt([scene.request, scene.claim ?? ""].join(" "), { offer });
 }
 
 export async function hint() {
   const askedAt = scene;
-  if (!isAsked()) return;
-  advise("hint", ["The coach is thinking…"]);
-  /** @type {Hint} */
-  const answer = await request("hint").finally(() => scene === askedAt && advise("hint", []));
-  if (scene !== askedAt) return;
-  showHint(answer);
-  pointAt(answer.action);
+  const advice = await whileThinking(request("hint"));
+  if (scene === askedAt) showHint(advice);
 }
 
-/** @param {number | null} action */
-function pointAt(action) {
-  cursor = action;
-  for (const element of table.querySelectorAll("button[data-action]")) {
-    const chosen = element.getAttribute("data-action") === String(action);
+/** A hint only marks its card or bid. @param {Advice | null} advice */
+function showHint(advice) {
+  advise(advice);
+  table.querySelector(`[data-action="${advice?.action}"]`)?.classList.add("suggested");
+}
+
+function showChosen() {
+  for (const element of table.querySelectorAll("[data-action]")) {
+    const chosen = element.getAttribute("data-action") === String(input.chosen);
     element.classList.toggle("chosen", chosen);
     if (element.parentElement?.id === "pad") element.setAttribute("aria-pressed", String(chosen));
-    if (chosen && element instanceof HTMLElement && !isCovered()) element.focus();
   }
-  offerToConfirm(scene?.choices.find((choice) => choice.action === action));
-  if (action !== null) showRequest();
+  if (!scene || !isAsked()) return;
+  prompt(scene.claim ?? scene.request);
+  const chosen = scene.choices.find((choice) => choice.action === input.chosen);
+  if (scene.phase === "bidding") offer(confirmButton(chosen, () => input.confirm()));
+  else if (scene.claim) offer(claimButton);
 }
 
-/** @param {number} places along the choices, wrapping round */
-export function step(places) {
-  const actions = scene?.choices.map((choice) => choice.action) ?? [];
-  const from = actions.indexOf(cursor ?? -1);
-  pointAt(actions.at(from < 0 ? Math.min(places, 0) : (from + places) % actions.length) ?? null);
+const claimButton = button("Claim", () => change("claim"), { class: "primary" });
+
+/** So that a screen reader names what the arrows have chosen. */
+export function focusChosen() {
+  const chosen = /** @type {HTMLElement | null} */ (table.querySelector(".chosen"));
+  if (!isCovered()) (chosen ?? byId("hand")).focus();
 }
 
-/** @param {string} digit which may follow a 1 that was typed just before */
-export function typeBid(digit, afterOne = false) {
-  const names = [...(afterOne ? [`1${digit}`] : []), ...(digit === "0" ? ["nil"] : [digit])];
-  const choice = names.flatMap((name) => scene?.choices.filter((c) => c.name === name) ?? [])[0];
-  if (choice) pointAt(choice.action);
-  else if (scene?.phase === "bidding") {
-    pointAt(null);
-    refuse(`That bid is not open to you. ${scene.request}`);
-  }
+export function explainKeys() {
+  const isCounting = scene?.phase === "bidding" && scene.hand;
+  warn(isCounting ? "Type a bid first, or use the arrows." : "Choose with the arrows first.");
 }
 
 /** @param {string} words */
-function refuse(words) {
+function warn(words) {
   prompt(words, { alarm: true });
   say(words);
-}
-
-/** @type {import("./hand.js").OnCard} */
-export function onCard(action, gesture) {
-  if (!scene || !isAsked()) return;
-  if (!scene.choices.some((choice) => choice.action === action)) {
-    refuse(scene.hand?.find((held) => held.action === action)?.illegal_reason ?? scene.request);
-  } else if (gesture === "tap" && cursor !== action) pointAt(action);
-  else move(action);
-}
-
-/**
- * Enter or Space: make the choice that has the focus, or else the one that is pointed at.
- * @param {number | null} focused
- */
-export function enter(focused) {
-  const action = focused ?? cursor;
-  if (action === null) step(0);
-  else onCard(action, "play");
-}
-
-function confirm() {
-  if (cursor !== null) move(cursor);
 }
 
 export async function move(action = tried) {

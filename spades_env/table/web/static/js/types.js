@@ -10,6 +10,7 @@
  * @property {string} agent
  * @property {boolean} is_person
  * @property {number | null} bid
+ * @property {number} tricks
  * @property {number} held
  * @property {string} standing
  */
@@ -44,6 +45,8 @@
  * @property {boolean} spades_broken
  * @property {string[]} received
  * @property {boolean} saved
+ * @property {string[][]} gone
+ * @property {"none" | "after" | "request" | "always"} help
  * @property {string[]} can
  * @property {LegalMove[]} choices
  * @property {string} request
@@ -52,7 +55,7 @@
  */
 
 /** @typedef {{kind: "text" | "heading" | "note", text: string}} Text */
-/** @typedef {{kind: "grid", head: string[], rows: string[][], groups: string[]}} Grid */
+/** @typedef {{kind: "grid", head: string[], rows: string[][], totals: number[]}} Grid */
 /** @typedef {{title: string, blocks: (Text | Grid)[]}} Page */
 
 /**
@@ -63,22 +66,35 @@
  * @property {string[]} talk
  * @property {Scene} scene
  * @property {Page | null} page
+ * @property {Highlight[]} highlights
  */
 
-/** @typedef {{plays: Play[], taker: number, words: string}} Trick */
-/** @typedef {{action: number, name: string, win_chance: number, points: number}} Forecast */
-/** @typedef {{action: number, words: string, options: Forecast[]}} Hint */
-/** @typedef {{action: number, lines: string[]}} Advice */
-/** @typedef {{key: string, label: string, detail: string, is_default: boolean}} MenuEntry */
-/** @typedef {{key: string, label: string, help: string, values: string[], value: string}} OptionRow */
+/** @typedef {{kind: "won" | "lost" | "nil" | "set" | "setback" | "made", words: string}} Highlight */
+/** @typedef {{plays: Play[], taker: number, words: string, hand_number: number}} Trick */
+/** @typedef {{action: number, line: string, reasons: Page}} Advice */
+/** @typedef {{key: string, label: string, detail: string, note: string, is_default: boolean}} MenuEntry */
+/** @typedef {{value: string, label: string, note?: string, warning?: string}} OptionValue */
+/** @typedef {{key: string, label: string, help: string, values: OptionValue[], value: string}} OptionRow */
 /** @typedef {{title: string, options: OptionRow[]}} OptionGroup */
 /** @typedef {{done: number, total: number}} Progress */
 
 /**
+ * @typedef {object} PastMatch
+ * @property {string} id
+ * @property {string} day
+ * @property {string} title
+ * @property {string} result
+ * @property {string} details
+ * @property {boolean} is_over
+ * @property {number} hands
+ * @property {string} warning
+ */
+
+/**
  * @typedef {object} Frame
  * @property {number} place
- * @property {number | null} seat
- * @property {number | null} action
+ * @property {number} seat
+ * @property {number} action
  * @property {string} stage
  * @property {string} words
  * @property {Scene} scene
@@ -90,7 +106,7 @@
 /** @typedef {{hand: number, place: number, words: string}} Mark */
 /** @typedef {{hand: number, place: number, chance: number}} Chance */
 
-/** @typedef {{name: string, agent: string, is_person: boolean, away: boolean}} Place */
+/** @typedef {{name: string, agent: string, level: string, is_person: boolean, away: boolean}} Place */
 
 /**
  * A table of friends, as this page may know it.
@@ -101,7 +117,7 @@
  * @property {boolean} playing
  * @property {boolean} hidden
  * @property {string} rules
- * @property {string[]} agents those that the host may seat
+ * @property {OptionValue[]} agents those that the host may seat
  * @property {Place[]} places
  * @property {number | null} seat
  */

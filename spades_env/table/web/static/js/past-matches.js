@@ -1,0 +1,59 @@
+/** The page of past matches. Each can be reopened, reviewed, downloaded or deleted. */
+
+/** @import { PastMatch } from "./types.js" */
+import { request } from "./connection.js";
+import { confirmed, Dialog } from "./dialogs.js";
+import { button, html } from "./dom.js";
+import { choose, refreshMenu } from "./menu.js";
+import { reviewPast } from "./review.js";
+
+/** @param {string} id */
+async function download(id) {
+  const { name, text } = await request("download", { match: id });
+  const href = URL.createObjectURL(new Blob([text], { type: "application/jsonl" }));
+  html("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** @param {PastMatch} match */
+function row({ id, day, title, result, details, is_over, hands, warning }) {
+  const date = new Date(day).toLocaleDateString("en-GB", { dateStyle: "medium", timeZone: "UTC" });
+  const remove = async () => {
+    if (!(await confirmed("Delete this match?", `${title}, ${date}. ${warning}`, "Delete it")))
+      return;
+    await request("delete", { match: id });
+    element.remove();
+  };
+  const element = html(
+    "li",
+    {},
+    html("h3", {}, result, html("time", { datetime: day }, date)),
+    html("p", { class: "note" }, `${title}. ${details}`),
+    html(
+      "div",
+      { class: "row" },
+      button(is_over ? "Open" : "Continue", () => choose(`continue:${id}`)),
+      button("Review", () => reviewPast(id), { disabled: !hands }),
+      button("Download", () => download(id), { disabled: !hands }),
+      button("Delete", remove),
+    ),
+  );
+  return element;
+}
+
+export async function showPastMatches() {
+  const list = html("ul", { class: "matches" });
+  let after = "";
+  const loadMore = async () => {
+    /** @type {{matches: PastMatch[], is_last: boolean}} */
+    const { matches, is_last } = await request("past_matches", { after });
+    list.append(...matches.map(row));
+    after = matches.at(-1)?.id ?? after;
+    older.hidden = is_last;
+  };
+  const older = button("Older matches", loadMore);
+  await loadMore();
+  const none = html("p", { class: "no-matches" }, "The matches that you play are kept here.");
+  await new Dialog("Past matches", [list, none, older]).closed;
+  await refreshMenu();
+}
