@@ -23,8 +23,8 @@ from spades_env.errors import IllegalActionError
 # Costs in the chance of winning. Early in a match they are about 12 and 35 points.
 MISTAKE, BLUNDER = 0.02, 0.06
 
-# The most chance that is left for what no rollout showed. Hopeless options get only a few deals,
-# and the usual share of one deal would have a bid of 13 made 1 time in 10.
+# The most chance that is left for what no rollout showed. Hopeless options get the fewest deals,
+# and the usual share of one deal would have a bid of 13 made 2 times in 100.
 _MOST_UNSEEN_CHANCE = 0.005
 _LEAST_COST = 0.0005  # in the chance of winning, for it to be quoted
 # A difference is kept if it is worth this many points, and is this many standard errors.

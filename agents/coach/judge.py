@@ -113,7 +113,8 @@ class Judge:
             move to a search with `standard` in every seat, which keeps it unless another move is
             clearly better.
         playouts: The search's budget for a position, in whole hands played out. The number in a
-            name like `champion-search:256` scales it, as it does that agent's own search.
+            name like `champion-search:256` scales it, as it does that agent's own search. Less
+            than the default is for tests and benchmarks: an option may then get a single deal.
     """
 
     def __init__(self, agent: Agent, playouts: int = COACH_PARAMS.budget) -> None:
@@ -127,6 +128,8 @@ class Judge:
                 )
             playouts = playouts * agent.deals // SearchParams.budget
         self._params = replace(COACH_PARAMS, budget=playouts)
+        if playouts < COACH_PARAMS.budget:
+            self._params = replace(self._params, fewest_forecast_deals=1)
         self._sampler = BeliefSampler(self.network, self._params)
         self._cached_analysis = lru_cache(_CACHED_POSITIONS)(self._analyse_canonical)
         self._simulating = lru_cache(_CACHED_RULES)(partial(SimulatingNetwork, self.network))

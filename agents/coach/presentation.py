@@ -19,7 +19,6 @@ _FORECASTS = {
 }
 _COSTS = ("cost", "cost_noise", "points_cost", "points_noise")
 _KEYS = ("win_chance", "points", *_FORECASTS, "bags", *_COSTS, "deals")
-_FEWEST_DEALS = 20  # With fewer, a forecast is too rough to show to a person.
 
 
 def as_json(judge: Judge, view: View) -> dict[str, Any]:
@@ -84,25 +83,17 @@ def _cost(option: Option) -> str:
     return percent(option.cost, 1) if option.is_worse else "unclear"
 
 
-def _forecast(option: Option, key: str) -> str:
-    chance = getattr(option, key)
-    is_known = chance in (None, 0, 1) or option.deals >= _FEWEST_DEALS or option.is_exhaustive
-    return percent(chance) if is_known else "?"
-
-
 def _table(view: View, options: tuple[Option, ...]) -> list[str]:
     shown = [key for key in _FORECASTS if any(getattr(o, key) is not None for o in options)]
     rows = [["", "Match", "Cost", "Points", *(_FORECASTS[key] for key in shown), "Bags"]]
-    # The critic steadies the chance of winning from a few deals, but not near `max_hands`.
-    may_stop = limit_is_near(view._tables)[0]
     for option in options:
         rows.append(
             [
                 " ".join(choice_words(view, action) for action in reversed(option.actions)),
-                _forecast(option, "win_chance") if may_stop else percent(option.win_chance),
+                percent(option.win_chance),
                 "" if option is options[0] else _cost(option),
                 f"{round(option.points):+}",
-                *(_forecast(option, key) for key in shown),
+                *(percent(getattr(option, key)) for key in shown),
                 f"{option.bags:.1f}",
             ]
         )

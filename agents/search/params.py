@@ -56,6 +56,7 @@ class SearchParams(Picklable):
     # ---- Spending it on every option (`forecast_all`)
 
     contenders: int = 3  # Half the budget is spread evenly, and this many options share the rest.
+    fewest_forecast_deals: int = 20  # for any option, even if that takes more than the budget
     most_forecast_deals: int = 200
     pool_per_deal: int = 4  # Deals drawn for each one that is played out.
     shortest_rollout: int = 8  # A rollout is charged by its cards, but for no fewer than this.

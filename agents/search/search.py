@@ -101,7 +101,7 @@ def _find_best(state: "_Search") -> SearchResult:
 
 
 def _forecast_all(state: "_Search") -> SearchResult:
-    """Spread half the budget over all the options, and give the rest to the likeliest few."""
+    """Play every option out in enough deals for a forecast, and the likeliest few in more."""
     params, size = state.params, len(state.moves)
     options = np.arange(size)
     if size > 1 and state.critic_applies:
@@ -109,8 +109,10 @@ def _forecast_all(state: "_Search") -> SearchResult:
 
     rollouts = params.budget * 52 // max(52 - state.cards_played, params.shortest_rollout)
     each, contenders = max(rollouts // (2 * size), 1), min(size, params.contenders)
-    each_contender = max((rollouts - each * (size - contenders)) // max(contenders, 2), each)
-    wanted = min(each_contender, params.most_forecast_deals, params.budget)
+    each_contender = (rollouts - each * (size - contenders)) // max(contenders, 2)
+    # Any option's forecast may be shown, so none may rest on a handful of deals.
+    each = max(each, params.fewest_forecast_deals)
+    wanted = min(max(each_contender, each), params.most_forecast_deals, params.budget)
     total = state.draw_deals(params.pool_per_deal * wanted, wanted)
     first_round = total if state.sample.is_exhaustive or size == contenders else min(each, total)
     state.refine(options, first_round)

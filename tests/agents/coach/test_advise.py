@@ -47,7 +47,7 @@ def test_the_table_has_no_false_certainty_and_no_forecast_from_a_few_deals(capsy
     out = advise(capsys, "AKQ2.T93.8.J7654", "--score", "490,-190")[1]
     assert re.search(r"^\d+ +>99% ", out, re.MULTILINE)
     assert re.search(r"^nil .* 0% ", out, re.MULTILINE)
-    assert re.search(r"^13 .* \? +\? ", out, re.MULTILINE)
+    assert re.search(r"^13 .* <1% ", out, re.MULTILINE)
     assert "100%" not in out
 
 
@@ -67,3 +67,8 @@ def test_bad_input_is_one_line_and_a_status(capsys):
         status, out, error = advise(capsys, *arguments)
         assert (status, out) == (2, "")
         assert words in error
+
+
+def test_even_a_hopeless_option_is_measured_in_twenty_deals(capsys):
+    options = json.loads(advise(capsys, "AKQ2.T93.8.J7654", "--json")[1])["options"]
+    assert min(option["deals"] for option in options) == 20
