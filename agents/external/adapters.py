@@ -29,7 +29,7 @@ from spades_env.views import Views
 Arguments = dict[str, Any] | None  # None if the name has no brackets
 _Source = tuple[str, Arguments, dict[str, Any]]  # what `load_callable` was given
 
-_PROGRAM_TIMEOUT = 10.0  # seconds for each answer
+_DEFAULT_TIMEOUT = 10.0  # seconds for each answer of a program, or of a server's Python bot
 _SECONDS_TO_EXIT = 1.0
 _SECONDS_TO_EXIT_AFTER_CTRL_C = 0.1
 _MOST_PROCESSES, _LONGEST_PIPELINE = 256, 1024
@@ -139,6 +139,8 @@ def load_callable(
     if seconds is None and cancel is None:
         bot = _build_bot(name, arguments)
         return bot if isinstance(bot, Agent) else PythonBot(bot, source, None)
+    # A bot in an endless loop competes for the GIL with every other thread until it is interrupted.
+    seconds = seconds or _DEFAULT_TIMEOUT
     loading, playing = (BotThreads(repr(source), seconds, cancel) for _ in range(2))
     try:
         bot = loading.call("load", partial(_build_bot, name, arguments))
@@ -190,7 +192,7 @@ class ProgramBot(Agent):
         processes = whole_number("processes", options.get("processes", 1), 1, _MOST_PROCESSES)
         # The default is 1, because a simple bot may treat each read as one whole request.
         pipeline = whole_number("pipeline", options.get("pipeline", 1), 1, _LONGEST_PIPELINE)
-        seconds = _timeout_seconds(options, "SPADES_CMD_TIMEOUT") or _PROGRAM_TIMEOUT
+        seconds = _timeout_seconds(options, "SPADES_CMD_TIMEOUT") or _DEFAULT_TIMEOUT
         self._source, self._useful_batch = (command, options), processes * pipeline
         self._processes: list[Process] = []
         try:

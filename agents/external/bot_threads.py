@@ -2,7 +2,6 @@
 
 import ctypes
 from collections.abc import Callable, Hashable
-from math import inf
 from threading import Event, Lock, Thread
 from time import monotonic
 from typing import Any, TypeVar
@@ -80,12 +79,12 @@ class BotThreads:
 
     Args:
         bot: Tells this bot from others. Copies of a bot have the same value.
-        seconds: How long a call may take, or None for no limit. The first gets longer.
+        seconds: How long a call may take. The first gets longer.
         cancel: Setting it has the effect of `close`.
     """
 
-    def __init__(self, bot: Hashable, seconds: float | None, cancel: Event | None = None) -> None:
-        self.bot, self._seconds, self._cancel = bot, seconds or inf, cancel or Event()
+    def __init__(self, bot: Hashable, seconds: float, cancel: Event | None = None) -> None:
+        self.bot, self._seconds, self._cancel = bot, seconds, cancel or Event()
         self._limit = FIRST_ANSWER_FACTOR * self._seconds
         self._awaited: dict[_Call, Hashable] = {}
         self._closed = False
@@ -99,7 +98,10 @@ class BotThreads:
                 self._require_open()
                 if monotonic() > deadline:
                     call.interrupt()
-                    raise NoAnswerError(f"it gave no answer in {limit:g} seconds")
+                    raise NoAnswerError(
+                        f"it gave no answer in {limit:g} seconds "
+                        "(python(timeout=SECONDS): allows more time)"
+                    )
                 call.join(POLL_SECONDS)
         finally:
             with _LOCK:

@@ -127,6 +127,15 @@ def test_a_loop_that_runs_out_of_time_is_ended():
         assert not thread.is_alive()
 
 
+def test_a_servers_bot_has_a_limit_although_none_is_named(monkeypatch):
+    monkeypatch.setattr("spades_env.agents.external.adapters._DEFAULT_TIMEOUT", 0.05)
+    agent = load_agent(f"{__name__}:spins", cancel=threading.Event())
+    with pytest.raises(AgentError, match=r"no answer in 0.3 seconds .*timeout=SECONDS"):
+        agent.choose(VIEW)
+    callers[0].join(PATIENCE)
+    assert not callers[0].is_alive()
+
+
 def test_a_loop_that_nobody_waits_for_is_ended(monkeypatch):
     monkeypatch.setattr("spades_env.agents.external.bot_threads._ABANDONED_SECONDS", 0.02)
     agent = load_agent(f"{__name__}:spins", cancel=threading.Event())
