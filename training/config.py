@@ -1,7 +1,7 @@
 """A training run's settings, and how they are read from a TOML file, flags and `--set`."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import reduce
 from pathlib import Path
@@ -191,6 +191,24 @@ class Overrides:
         return replace(config, hands=0) if budgets == {"minutes"} else config
 
 
+def refuse_repeated_settings(flags: Mapping[str, str], assignments: Sequence[str]) -> None:
+    """Raise if a `--set` would replace all that a flag or an earlier `--set` gave.
+
+    Changing one entry of a table that was given earlier is allowed.
+
+    Args:
+        flags: The flag that gave each setting, by the setting's name.
+        assignments: Each is KEY=VALUE.
+    """
+    given: dict[tuple[str, ...], str] = {(name,): flag for name, flag in flags.items()}
+    for assignment in assignments:
+        keys, source = _split_assignment(assignment)[0], f"--set {assignment}"
+        for earlier_keys, earlier in given.items():
+            if earlier_keys[: len(keys)] == keys:
+                raise SpadesError(f"{'.'.join(keys)} is set twice, by {earlier} and by {source}")
+        given[keys] = source
+
+
 def _normal_name(key: str) -> str:
     return key.strip().lower().replace("-", "_")
 
@@ -223,31 +241,43 @@ def _lists_default_widths(settings: RawSettings) -> bool:
     return is_complete and config_from(settings).network == Architecture()
 
 
-def _assign(settings: RawSettings, assignment: str) -> RawSettings:
-    """Apply `KEY=VALUE`. A dotted key changes one entry of a table, and keeps the rest."""
+def _split_assignment(assignment: str) -> tuple[tuple[str, ...], str]:
+    """The setting's name followed by the keys of any entry within it, and the value as text."""
     name = _assigned_name(assignment)
-    default = asdict(Config())[name]
     key, _, text = assignment.partition("=")
     if "." not in key:
-        return _normalised(settings | {name: _parse_value(text, like=default)})
-
-    table, entry = settings.get(name, default), key.partition(".")[2].strip()
+        return (name,), text
     if name in _SHARE_SETTINGS:
         # These entries are paths or rules, which may themselves hold dots and equals signs.
         entry, _, text = assignment.partition(".")[2].rpartition("=")
+        return (name, entry.strip().strip("\"'")), text
+    entry = key.partition(".")[2].strip()
+    if name == "network":
+        return (name, _normal_name(entry)), text
+    if name == "arguments":
+        return (name, *entry.split(".")), text
+    raise SpadesError(f"{name} is not a table, so {quote(key)} names no setting")
+
+
+def _assign(settings: RawSettings, assignment: str) -> RawSettings:
+    """Apply `KEY=VALUE`. A dotted key changes one entry of a table, and keeps the rest."""
+    (name, *keys), text = _split_assignment(assignment)
+    default = asdict(Config())[name]
+    if not keys:
+        return _normalised(settings | {name: _parse_value(text, like=default)})
+
+    table = settings.get(name, default)
+    if name in _SHARE_SETTINGS:
         shares = validate(dict[str, Shares], {name: table})[name]
-        entry, share = entry.strip().strip("\"'"), _parse_value(text)
+        [entry], share = keys, _parse_value(text)
         if share == 0:  # a default entry may be gone already, if the command is being repeated
             one_of(f"entry of {name}", entry, shares | default)
         table = shares | {entry: share}
     elif name == "network":
         # The other widths are left out, because a model that the run starts from has its own.
-        widths = _parse_value(text, like=(0,))
-        table = _with_entry(settings.get(name), [_normal_name(entry)], widths)
-    elif name == "arguments":
-        table = _with_entry(table, entry.split("."), _parse_value(text))
+        table = _with_entry(settings.get(name), keys, _parse_value(text, like=(0,)))
     else:
-        raise SpadesError(f"{name} is not a table, so {quote(key)} names no setting")
+        table = _with_entry(table, keys, _parse_value(text))
     return settings | {name: table}
 
 

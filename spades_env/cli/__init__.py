@@ -13,6 +13,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import wraps
 from importlib import import_module
 from importlib.metadata import version
+from itertools import takewhile
 from threading import current_thread, main_thread
 
 from spades_env import watchdog
@@ -33,6 +34,7 @@ _COMMANDS = {
     "serve": ("serve", "put an agent behind the line protocol"),
 }
 _SHOW_THEIR_OWN_COMPILE_NOTICE = ("play", "web")
+_REPEATABLE_FLAGS = ("--set", "--help")
 _EXIT_FAILURE, _EXIT_BAD_INPUT, _EXIT_SIGNAL_BASE = 1, 2, 128
 
 
@@ -45,6 +47,21 @@ def _usage() -> str:
     return "\n".join(["usage: spades COMMAND [--help]", "", *rows])
 
 
+def _refuse_repeated_flags(words: list[str]) -> None:
+    """tyro would keep the last value of a flag, and silently drop the others."""
+    seen: dict[str, str] = {}
+    for word in takewhile(lambda word: word != "--", words):
+        flag = word.partition("=")[0].replace("_", "-")
+        if not flag.startswith("--") or flag in _REPEATABLE_FLAGS:
+            continue
+        name = flag.removeprefix("--").removeprefix("no-")
+        if seen.get(name) == flag:
+            raise SpadesError(f"{flag} is given twice")
+        if name in seen:
+            raise SpadesError(f"give {seen[name]} or {flag}, not both")
+        seen[name] = flag
+
+
 def _run(arguments: list[str]) -> None:
     if not arguments or arguments[0] in ("-h", "--help"):
         print(_usage())
@@ -55,6 +72,7 @@ def _run(arguments: list[str]) -> None:
         return
     if command not in _COMMANDS:
         raise unknown("command", command, _COMMANDS)
+    _refuse_repeated_flags(flags)
 
     import numpy  # noqa: F401  (only a BLAS that is loaded can be limited)
     import tyro

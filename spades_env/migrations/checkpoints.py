@@ -5,6 +5,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from spades_env.migrations.rules import without_repeats
+
 
 def upgrade_checkpoint(
     version: int, header: dict[str, Any], tensors: Mapping[str, NDArray[Any]]
@@ -13,8 +15,11 @@ def upgrade_checkpoint(
 
     Version 1, of release 0.1, differs in two ways. It stored no matches in progress, so its runs
     resume with new ones. It kept SOAP's first moments in the weights' own basis, and not in the
-    eigenbasis.
+    eigenbasis. Releases 0.1 and 0.2 also accepted rules that give a field twice.
     """
+    match header:
+        case {"config": {"rules": dict(shares)} as config}:
+            header = header | {"config": config | {"rules": _upgraded_rules(shares)}}
     if version > 1:
         return header, tensors
     rotated = {}
@@ -24,3 +29,11 @@ def upgrade_checkpoint(
             rows, columns = tensors[key], tensors[f"{weight}/columns_basis"]
             rotated[f"{weight}/mean"] = rows.T @ tensors[f"{weight}/mean"] @ columns
     return header | {"ranks": 0, "snapshot": False}, {**tensors, **rotated}
+
+
+def _upgraded_rules(shares: dict[str, Any]) -> dict[str, Any]:
+    upgraded: dict[str, Any] = {}
+    for spelling, share in shares.items():
+        name = without_repeats(spelling)
+        upgraded[name] = upgraded[name] + share if name in upgraded else share
+    return upgraded
