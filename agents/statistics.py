@@ -97,7 +97,7 @@ def score_counts(pair_scores: Doubles) -> NDArray[np.int64]:
 def sequential_test(counts: NDArray[np.int64], elo0: float, elo1: float) -> SequentialTest:
     """The test that fishtest uses, on a result of `score_counts`."""
     padded = np.maximum(counts, _MIN_COUNT).tolist()
-    llr = _log_likelihood(padded, elo1) - _log_likelihood(padded, elo0)
+    llr = _log_likelihood(padded, elo1) - _log_likelihood(padded, elo0) if counts.any() else 0.0
     accepted: Literal["H0", "H1"] = "H1" if llr > 0 else "H0"
     return SequentialTest(elo0, elo1, llr, _LLR_BOUND, accepted if abs(llr) >= _LLR_BOUND else None)
 

@@ -78,9 +78,10 @@ class TrainingLog:
         for opponent in opponents:
             seed, pairs, name = _PERIODIC_MATCH_SEED + hands, config.match_pairs, opponent.name
             result = evaluate(player, opponent, pairs=pairs, seed=seed, rules=rules, workers=1)
-            win_rates[name] = result.win_rate
-            metrics = {f"win_rate/{name}": result.win_rate, f"lead/{name}": result.points_per_hand}
-            self._add(metrics, hands)
+            if result.win_rate is not None:
+                win_rates[name] = result.win_rate
+                self._add({f"win_rate/{name}": result.win_rate}, hands)
+            self._add({f"lead/{name}": result.points_per_hand}, hands)
         return win_rates
 
     def _add(self, metrics: dict[str, float], hands: int) -> None:

@@ -55,9 +55,9 @@ class Evaluation(Picklable):
     rules: str
     seed: int
     matches: int
-    truncated: int  # each of these counts as half a win
-    win_rate: float
-    win_rate_ci: Interval
+    truncated: int  # matches that `max_hands` stopped with no winner
+    win_rate: float | None  # A truncated match counts half. It is None if all were truncated.
+    win_rate_ci: Interval | None
     points_per_hand: float  # A's points less B's
     points_per_hand_ci: Interval | None
     hands_per_match: float
@@ -65,6 +65,18 @@ class Evaluation(Picklable):
     seats: dict[str, list[dict[str, Any]]] | None  # None only in a result that release 0.1 made
     sprt: SequentialTest | None
     pair_results: tuple[dict[str, float], ...] = field(repr=False)
+
+    @property
+    def won(self) -> int:
+        """The number of matches that A won."""
+        if self.win_rate is None:
+            return 0
+        return round(self.win_rate * self.matches - self.truncated / 2)
+
+    @property
+    def lost(self) -> int:
+        """The number of matches that B won."""
+        return self.matches - self.truncated - self.won
 
 
 class PairResults(NamedTuple):
@@ -144,13 +156,19 @@ def play_pairs(
 
     pairs = whole_number("pairs", pairs, 1, MAX_PAIRS)
     chunks = split_into_chunks(pairs, _PAIRS_PER_CHUNK, agents)
-    counts = score_counts(np.empty(0))
+    counts, had_winner = score_counts(np.empty(0)), False
     with closing(map_on_threads(play, chunks, workers)) as results:
         for played in results:
             yield played
             counts += score_counts(played.scores)
-            if sprt and sequential_test(counts, *sprt).accepted:
+            had_winner |= _had_winner(played.truncated)
+            if sprt and had_winner and sequential_test(counts, *sprt).accepted:
                 return
+
+
+def _had_winner(truncated: Ints) -> bool:
+    """Until a match has a winner, the scores are all a half and say nothing about strength."""
+    return bool((truncated < 2).any())
 
 
 def _estimate_share_done(duplicates: DuplicateTables) -> Doubles:
@@ -171,6 +189,8 @@ def summarise_pairs(
     seeds, scores, truncated, sides, seats = map(np.concatenate, zip(*chunks, strict=True))
     leads, hands = sides["points"][:, 0] - sides["points"][:, 1], sides["hands"][:, 0]
     by_pair = zip(seeds.tolist(), scores.tolist(), leads.tolist(), hands.tolist(), strict=True)
+    had_winner = _had_winner(truncated)
+    counts = score_counts(scores if had_winner else np.empty(0))
     return Evaluation(
         a=agents[0].name,
         b=agents[1].name,
@@ -178,14 +198,14 @@ def summarise_pairs(
         seed=seed,
         matches=2 * len(seeds),
         truncated=int(truncated.sum()),
-        win_rate=float(scores.mean()),
-        win_rate_ci=win_interval(scores),
+        win_rate=float(scores.mean()) if had_winner else None,
+        win_rate_ci=win_interval(scores) if had_winner else None,
         points_per_hand=float(leads.sum() / hands.sum()),
         points_per_hand_ci=ratio_interval(leads.astype(float), hands.astype(float)),
         hands_per_match=float(hands.mean() / 2),
         sides=rates_by_side(sides),
         seats=rates_by_seat(seats, agents),
-        sprt=sequential_test(score_counts(scores), *sprt) if sprt else None,
+        sprt=sequential_test(counts, *sprt) if sprt else None,
         pair_results=tuple(
             dict(zip(("seed", "score", "points", "hands"), pair, strict=True)) for pair in by_pair
         ),

@@ -36,7 +36,7 @@ class Ladder:
 
 @dataclass(frozen=True)
 class Crossplay:
-    """In each matrix, `[i][j]` is for agents i and j as partners, or None if they did not play."""
+    """In each matrix, `[i][j]` is for agents i and j as partners, or None if not measured."""
 
     agents: list[str]
     opponents: str
@@ -87,12 +87,18 @@ def summarise_ladder(agents: Sequence[Agent], pairings: list[Evaluation], seed: 
         values, counts = np.unique(scores, return_counts=True)
         return float(rng.dirichlet([*counts, 0.25, 0.25]) @ [*values, 0, 1])
 
-    wins = win_matrix(lambda scores: float(scores.mean()))
-    elos, chains = fit_elo(wins), _chains_of_wins(wins)
+    has_beaten, leads = np.zeros((len(agents), len(agents)), bool), np.zeros(len(agents))
+    for (first, second), match in zip(indices, pairings, strict=True):
+        has_beaten[first, second], has_beaten[second, first] = match.won > 0, match.lost > 0
+        leads[[first, second]] += match.points_per_hand, -match.points_per_hand
+
+    elos = fit_elo(win_matrix(lambda scores: float(scores.mean())))
+    chains = _chains_of_wins(has_beaten)
     samples = [fit_elo(win_matrix(resampled_mean)) for _ in range(_BOOTSTRAP_SAMPLES)]
     lows, highs = np.percentile(samples, [2.5, 97.5], axis=0)
     ratings = []
-    for index in np.argsort(-elos, kind="stable"):
+    # Points break a tie, which is between all the agents if no match had a winner.
+    for index in np.lexsort((-leads, -elos)):
         elo = float(elos[index])
         low = min(float(lows[index]), elo) if chains[index, 0] else None
         high = max(float(highs[index]), elo) if chains[0, index] else None
@@ -103,13 +109,13 @@ def summarise_ladder(agents: Sequence[Agent], pairings: list[Evaluation], seed: 
     return Ladder(ratings, pairings)
 
 
-def _chains_of_wins(wins: Doubles) -> NDArray[np.bool_]:
+def _chains_of_wins(has_beaten: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """`[i, j]` is whether i won a match against j, or against an agent that did, and so on.
 
     Only such a chain puts a bound on how far j can be above i.
     """
-    chains = (wins > 0) | np.eye(len(wins), dtype=bool)
-    for link in range(len(wins)):
+    chains = has_beaten | np.eye(len(has_beaten), dtype=bool)
+    for link in range(len(chains)):
         chains |= chains[:, [link]] & chains[[link]]
     return chains
 

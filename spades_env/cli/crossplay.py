@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING
 from rich import box
 from rich.table import Column, Table
 
-from spades_env.cli.measuring import check_agents, check_plot, measure, save_plot
+from spades_env.cli.measuring import (
+    check_agents,
+    check_plot,
+    explain_truncation,
+    measure,
+    save_plot,
+)
 from spades_env.cli.output import format_figure, plain_console, span
 from spades_env.errors import printable
 from spades_env.rules import Rules
@@ -66,10 +72,11 @@ def _print_tables(matrix: "Crossplay") -> None:
     played = f"{matrix.partnerships[0].matches} matches each, {matrix.rules}, seed {matrix.seed}"
     print(f"Partners against {printable(matrix.opponents)}: {played}")
     names = [printable(name) for name in matrix.agents]
-    for title, values, intervals, spec in (
-        ("lead per hand", matrix.points_per_hand, matrix.points_per_hand_ci, "+.1f"),
-        ("wins", matrix.win_rate, matrix.win_rate_ci, ".0%"),
-    ):
+    figures = [("lead per hand", matrix.points_per_hand, matrix.points_per_hand_ci, "+.1f")]
+    if any(result.win_rate is not None for result in matrix.partnerships):
+        title = "score" if any(result.truncated for result in matrix.partnerships) else "wins"
+        figures.append((title, matrix.win_rate, matrix.win_rate_ci, ".0%"))
+    for title, values, intervals, spec in figures:
         columns = (Column(name, justify="right", overflow="fold") for name in names)
         table = Table(Column(title, overflow="fold"), *columns, box=box.SIMPLE_HEAD)
         for name, row, ends in zip(names, values, intervals, strict=True):
@@ -77,6 +84,7 @@ def _print_tables(matrix: "Crossplay") -> None:
             table.add_row("", *(span(end, spec) if end else "" for end in ends), style="dim")
         plain_console().print(table)
     print("Under each figure is its 95% interval, over pairs.")
+    explain_truncation(matrix.partnerships)
 
 
 def _draw(matrix: "Crossplay", path: Path) -> None:

@@ -135,12 +135,19 @@ def _record_writer(folder: Path, rules: Rules) -> "MatchCallback":
 
 def _print_matches(result: "Evaluation") -> None:
     lead = with_interval(result.points_per_hand, result.points_per_hand_ci, "+.1f")
-    truncated = f", {result.truncated} truncated" if result.truncated else ""
     scores = [pair["score"] for pair in result.pair_results]
     won, lost = sum(score > 0.5 for score in scores), sum(score < 0.5 for score in scores)
-    _print_title(result, f"{result.matches} matches{truncated}")
-    print(f"  wins            {with_interval(result.win_rate, result.win_rate_ci, '.1%')}")
-    print(f"  pairs           {won} won, {len(scores) - won - lost} split, {lost} lost")
+    _print_title(result, f"{result.matches} matches")
+    if result.truncated:
+        unfinished = f"{result.truncated} with no winner within max_hands"
+        print(f"  matches         {result.won} won, {result.lost} lost, {unfinished}")
+    if result.win_rate is not None:
+        share = with_interval(result.win_rate, result.win_rate_ci, ".1%")
+        if result.truncated:
+            print(f"  score           {share}, with no winner as half a win")
+        else:
+            print(f"  wins            {share}")
+        print(f"  pairs           {won} won, {len(scores) - won - lost} split, {lost} lost")
     print(f"  lead per hand   {lead}")
     print(f"  hands per match {result.hands_per_match:.1f}")
     if result.sprt:

@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING
 from rich import box
 from rich.table import Column, Table
 
-from spades_env.cli.measuring import check_agents, check_plot, measure, save_plot
+from spades_env.cli.measuring import (
+    check_agents,
+    check_plot,
+    explain_truncation,
+    measure,
+    save_plot,
+)
 from spades_env.cli.output import plain_console, with_interval
 from spades_env.errors import printable
 from spades_env.rules import Rules
@@ -71,13 +77,20 @@ def _elo_text(rating: "Rating") -> str:
 
 
 def _print_table(ladder: "Ladder") -> None:
-    if not ladder.ratings:
+    if ladder.ratings:
+        _print_ratings(ladder)
+    else:
         for match in ladder.pairings:
             share = with_interval(match.win_rate, match.win_rate_ci, ".1%")
             print(f"  {printable(match.a)} against {printable(match.b)}: {share}")
-        return
-    wins = {(match.a, match.b): percent(match.win_rate) for match in ladder.pairings}
-    wins |= {(match.b, match.a): percent(1 - match.win_rate) for match in ladder.pairings}
+    explain_truncation(ladder.pairings)
+
+
+def _print_ratings(ladder: "Ladder") -> None:
+    wins = {}
+    for match in ladder.pairings:
+        wins[match.a, match.b] = percent(match.win_rate)
+        wins[match.b, match.a] = percent(None if match.win_rate is None else 1 - match.win_rate)
     places = range(1, len(ladder.ratings) + 1)
     table = Table(
         "",

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from spades_env.agents import Agent
+    from spades_env.agents.arena.duplicate import Evaluation
     from spades_env.agents.arena.runner import ProgressCallback
 
 Part = TypeVar("Part")
@@ -71,6 +72,18 @@ def measure(
             report(finished=False)
         raise
     return report(finished=True)
+
+
+def explain_truncation(results: Sequence["Evaluation"]) -> None:
+    """Say what a table of scores means, if some of its matches had no winner."""
+    truncated, matches = sum(r.truncated for r in results), sum(r.matches for r in results)
+    if truncated == matches:
+        print("No match had a winner within max_hands, so there are no wins to compare.")
+    elif truncated:
+        print(
+            f"{truncated} of {matches} matches had no winner within max_hands. A score counts "
+            "each as half a win."
+        )
 
 
 def check_agents(what: str, names: Sequence[str]) -> None:

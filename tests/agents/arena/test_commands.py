@@ -146,6 +146,23 @@ def test_a_name_is_printed_whole_and_as_text(command, tmp_path, capsys):
     assert "\x1b" not in out + error
 
 
+@pytest.mark.parametrize("command", ["eval", "ladder", "crossplay"])
+def test_a_match_with_no_winner_is_not_shown_as_a_win(command, capsys):
+    command += " standard random --pairs 10 --rules "
+    none_won = printed(capsys, command + "max_hands=1,losing_score=none")
+    assert "winner within max_hands" in none_won
+    assert not re.search(r"wins +\d|50(\.0)?%", none_won.partition("points a hand")[0])
+    some_won = printed(capsys, command + "max_hands=2")
+    assert "half a win" in some_won
+    assert "wins" not in some_won
+
+
+def test_a_ladder_with_no_winner_is_ordered_by_points_and_rates_nobody(capsys):
+    command = "ladder random standard --pairs 4 --rules max_hands=1,losing_score=none --json"
+    best = json.loads(printed(capsys, command))["ratings"][0]
+    assert best == {"agent": "standard", "elo": None, "elo_ci": [None, None]}
+
+
 def test_no_rate_is_rounded_to_all_or_none():
     assert with_interval(0.9999, (0.0001, 1.0), ".1%") == ">99.9% (<0.1% to 100.0%)"
     for pairs in range(1, 50):  # A sweep's interval reaches the end exactly.

@@ -112,8 +112,17 @@ def blas_threads():
 
 
 def test_a_truncated_match_is_half_a_win():
-    result = evaluate("standard", "easy", pairs=4, rules="max_hands=1,losing_score=none")
-    assert (result.truncated, result.win_rate, result.hands_per_match) == (8, 0.5, 1)
+    result = evaluate("standard", "random", pairs=10, rules="max_hands=2")
+    assert 0 < result.truncated == 20 - result.won < 20
+    assert result.win_rate == (result.won + result.truncated / 2) / 20
+
+
+def test_matches_with_no_winner_give_no_win_rate_and_no_verdict():
+    rules = "max_hands=1,losing_score=none"
+    result = evaluate("standard", "easy", pairs=200, rules=rules, sprt=(0, 100))
+    assert (result.truncated, result.won, result.lost) == (400, 0, 0)
+    assert (result.win_rate, result.win_rate_ci) == (None, None)
+    assert (result.sprt.llr, result.sprt.accepted) == (0, None)
 
 
 @pytest.mark.parametrize("answer", [lambda n: np.full(n, 999), lambda n: np.ones(n), lambda n: [1]])
