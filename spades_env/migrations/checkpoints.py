@@ -5,8 +5,6 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from spades_env.migrations.rules import without_repeats
-
 
 def upgrade_checkpoint(
     version: int, header: dict[str, Any], tensors: Mapping[str, NDArray[Any]]
@@ -34,6 +32,16 @@ def upgrade_checkpoint(
 def _upgraded_rules(shares: dict[str, Any]) -> dict[str, Any]:
     upgraded: dict[str, Any] = {}
     for spelling, share in shares.items():
-        name = without_repeats(spelling)
+        name = _without_repeats(spelling)
         upgraded[name] = upgraded[name] + share if name in upgraded else share
     return upgraded
+
+
+def _without_repeats(spelling: str) -> str:
+    """Keep only the last value of each field, which is the one that held up to release 0.2."""
+    parts = spelling.split(",")
+    fields = [part.partition("=")[0].strip().lower().replace("-", "_") for part in parts]
+    last = {field: index for index, field in enumerate(fields)}
+    return ",".join(
+        part for index, part in enumerate(parts) if "=" not in part or last[fields[index]] == index
+    )
