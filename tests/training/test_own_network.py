@@ -155,7 +155,8 @@ def test_it_can_have_lazy_layers(config, tmp_path):
 
 def test_the_example_trains(config, tmp_path):
     example = Path(__file__).parents[2] / "examples" / "own_network.toml"
-    assert train(example, *SHORT, "--set", "match_hands=0", "--out", tmp_path / "run") == 0
+    flags = set_flags(hands_per_iteration=16, imitation_hands=16, match_hands=0)
+    assert train(example, "--hands", 48, *flags, "--out", tmp_path / "run") == 0
 
 
 @pytest.mark.parametrize(
