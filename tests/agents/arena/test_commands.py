@@ -103,6 +103,11 @@ def test_crossplay_gives_every_partnership(tmp_path, capsys):
         ("eval easy noisy --pairs 1 --critic", "--critic"),
         ("eval easy noisy --hands 4 --rules nil_points=50 --critic", "--critic"),
         ("eval easy noisy --hands 4 --rules whiz+bidding=whiz", "whiz twice"),
+        ("eval easy noisy --pairs 5 --pairs=9", "--pairs is given twice"),
+        ("eval easy noisy --hands 4 --critic --no_critic", "--critic or --no-critic"),
+        ("advise --hands-played 1 --hands_played 2", "--hands-played is given twice"),
+        ("bench coach --size 1 --size 1", "--size is given twice"),
+        ("ladder --rules target=300,target=200", "target is given twice"),
         ("review --json --plain", "--plain"),
         ("review --plain --ascii", "--ascii"),
         ("bench coach --check speed --players easy", "--players"),
@@ -139,6 +144,23 @@ def test_a_name_is_printed_whole_and_as_text(command, tmp_path, capsys):
     out, error = capsys.readouterr()
     assert out.count(printable(str(model))) == out.count("[red]") > 0
     assert "\x1b" not in out + error
+
+
+@pytest.mark.parametrize("command", ["eval", "ladder", "crossplay"])
+def test_a_match_with_no_winner_is_not_shown_as_a_win(command, capsys):
+    command += " standard random --pairs 10 --rules "
+    none_won = printed(capsys, command + "max_hands=1,losing_score=none")
+    assert "winner within max_hands" in none_won
+    assert not re.search(r"wins +\d|50(\.0)?%", none_won.partition("points a hand")[0])
+    some_won = printed(capsys, command + "max_hands=2")
+    assert "half a win" in some_won
+    assert "wins" not in some_won
+
+
+def test_a_ladder_with_no_winner_is_ordered_by_points_and_rates_nobody(capsys):
+    command = "ladder random standard --pairs 4 --rules max_hands=1,losing_score=none --json"
+    best = json.loads(printed(capsys, command))["ratings"][0]
+    assert best == {"agent": "standard", "elo": None, "elo_ci": [None, None]}
 
 
 def test_no_rate_is_rounded_to_all_or_none():
