@@ -6,7 +6,7 @@ RUN := $(RUN)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
 
-.PHONY: play web train test quick-test kernels table-kernels training-kernels lint examples oldest newest
+.PHONY: play web train test quick-test kernels table-kernels training-kernels lint examples other-browsers oldest newest
 
 play: .venv/.base
 	@$(BIN)/spades play $(ARGS)
@@ -48,6 +48,10 @@ examples: .venv/.examples
 	.venv/examples/bin/python examples/run_all.py \
 		determinised_search.py imitation_dataset.py openspiel_ismcts.py rllib_ppo.py \
 		torchrl_four_seats.py
+
+# Needs Debian's firefox-esr, webkit2gtk-driver, xvfb and xauth.
+other-browsers: .venv/.dev
+	$(BIN)/python -m pytest -q -rfEs tests/table/web/other_browsers.py
 
 # The tests again, at each end of the ranges in pyproject.toml. Each downloads a torch of its own.
 # The oldest releases have no wheels for Pythons after 3.12.

@@ -53,7 +53,8 @@ def load_agent(name: str | Agent, *, cancel: Event | None = None) -> Agent:
             An `Agent` is returned as it is.
         cancel: For a server, which must be able to give up on a Python bot that hangs. The bot
             then runs on other threads. Setting the event, or closing the agent, makes whatever
-            waits for the bot raise `AgentError`, this function included.
+            waits for the bot raise `AgentError`, this function included. The bot's time limit
+            is then 10 seconds by default.
 
     Returns:
         The agent. If it may be a `cmd:`, close it or use it in a `with`.

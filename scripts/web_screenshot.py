@@ -1,4 +1,4 @@
-"""Draw docs/web.png: one moment of a real match, on a desktop and on a phone."""
+"""Draw the home screen's icons, and docs/web.png: a real match on a desktop and on a phone."""
 
 import io
 import shutil
@@ -16,6 +16,8 @@ from spades_env.table.web.access import AccessPolicy
 from spades_env.table.web.server import WebServer
 
 OUT = Path(__file__).parents[1] / "docs" / "web.png"
+ART = Path(__file__).parents[1] / "spades_env" / "table" / "web" / "static" / "art"
+ICON_SIZES = (192, 512)
 SIZES = ((1060, 640), (360, 640))
 GAP = 20
 SEED = 11
@@ -29,15 +31,24 @@ def save_a_match(profile: Profile) -> None:
             for step in table.steps():
                 if isinstance(step, BackgroundJob):
                     step.work()
-            scene, hint = table.scene(0), table.hint(0)()
-            if len(scene.trick) > 1 and len(hint.options) > 2:
+            scene = table.scene(0)
+            if len(scene.trick) > 1 and len(scene.choices) > 2 and len(scene.hand or ()) < 11:
                 return
-            table.move(0, hint.action)
+            table.move(0, table.hint(0)().action)
 
 
 def screenshot(page: Page, width: int, height: int) -> Image.Image:
     page.set_viewport_size({"width": width, "height": height})
     return Image.open(io.BytesIO(page.screenshot()))
+
+
+def draw_icons(page: Page) -> None:
+    """A phone rounds the corners itself, so they are filled in, and the spade gets a margin."""
+    drawing = (ART / "icon.svg").read_text(encoding="utf-8")
+    page.set_content(f'<body style="margin: 12vw; background: #14524f; line-height: 0">{drawing}')
+    for size in ICON_SIZES:
+        icon = screenshot(page, size, size).convert("RGB").quantize(32)
+        icon.save(ART / f"icon-{size}.png", optimize=True)
 
 
 def main() -> None:
@@ -51,10 +62,13 @@ def main() -> None:
             page = browser.new_page(reduced_motion="reduce")
             page.set_default_timeout(300_000)
             page.goto(table.links[0])
-            page.click("#tools button:has-text('Hint'):enabled")
-            page.wait_for_selector("#coach table")
+            page.wait_for_selector("#tool-hint:enabled")
+            page.wait_for_timeout(500)  # the page ignores a click that comes too soon
+            page.click("#tool-hint")
+            page.wait_for_selector("#hand .suggested")
             page.mouse.move(0, 0)
             desktop, phone = (screenshot(page, *size) for size in SIZES)
+            draw_icons(browser.new_page())
             browser.close()
             table.stop()
             serving.join()

@@ -120,36 +120,18 @@ class Rules(Picklable):
             The rules.
 
         Raises:
-            SpadesError: The preset or a field is unknown, a field is given twice, or a value is
-                invalid.
+            SpadesError: The preset or a field is unknown, or a value is invalid.
         """
-        first, _, rest = text.lower().lstrip(", ").partition(",")
-        if "=" in first or not first.strip():
-            return cls.preset("classic").changed(text)
-        return cls.preset(first.strip()).changed(rest)
-
-    def changed(self, text: str) -> "Rules":
-        """A copy with some fields changed, whatever values they had.
-
-        Args:
-            text: Changes as the command line spells them, as in "target=300,nil=false".
-
-        Returns:
-            The rules.
-
-        Raises:
-            SpadesError: A field is unknown or is given twice, or a value is invalid.
-        """
-        changes: dict[str, Any] = {}
-        for part in filter(None, map(str.strip, text.lower().split(","))):
+        parts = [part.strip() for part in text.lower().split(",") if part.strip()]
+        name = parts.pop(0) if parts and "=" not in parts[0] else "classic"
+        changes = {}
+        for part in parts:
             field, equals, value = (piece.strip() for piece in part.partition("="))
             if not equals:
                 raise SpadesError(f"write a rule as field=value, not {quote(part)}")
-            field = one_of("rule", field.replace("-", "_"), FIELDS)
-            if field in changes:
-                raise SpadesError(f"the rule {field} is given twice")
+            field = field.replace("-", "_")
             changes[field] = value if field in CHOICES else _parse_value(value)
-        return replace(self, **changes)
+        return cls.preset(name, **changes)
 
     def changes(self) -> dict[str, Any]:
         """The fields that differ from `classic`."""

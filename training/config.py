@@ -1,7 +1,7 @@
 """A training run's settings, and how they are read from a TOML file, flags and `--set`."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import reduce
 from pathlib import Path
@@ -178,6 +178,7 @@ class Overrides:
 
     def applied_to(self, base: RawSettings) -> Config:
         """The config that results when these override `base`, and `base` the defaults."""
+        _refuse_repeats(self.assignments)
         file = ({"hands": 0} if "minutes" in self.file else {}) | self.file
         if "network" in base and _lists_default_widths(file):
             del file["network"]  # a copy of the manual's listing asks nothing of a trained model
@@ -191,16 +192,9 @@ class Overrides:
         return replace(config, hands=0) if budgets == {"minutes"} else config
 
 
-def refuse_repeated_settings(flags: Mapping[str, str], assignments: Sequence[str]) -> None:
-    """Raise if a `--set` would replace all that a flag or an earlier `--set` gave.
-
-    Changing one entry of a table that was given earlier is allowed.
-
-    Args:
-        flags: The flag that gave each setting, by the setting's name.
-        assignments: Each is KEY=VALUE.
-    """
-    given: dict[tuple[str, ...], str] = {(name,): flag for name, flag in flags.items()}
+def _refuse_repeats(assignments: Sequence[str]) -> None:
+    """Raise if a `--set` would replace all that an earlier one gave. It may change an entry."""
+    given: dict[tuple[str, ...], str] = {}
     for assignment in assignments:
         keys, source = _split_assignment(assignment)[0], f"--set {assignment}"
         for earlier_keys, earlier in given.items():

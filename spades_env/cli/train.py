@@ -54,18 +54,13 @@ def main(
         against: Play only against this fixed agent, with the learner as its own partner.
         rules: Train under these rules alone, such as jokers or classic,target=300.
         keep_every: Keep a model in snapshots/ after every so many hands.
-        assignments: Give any setting, such as clip=0.1, network.critic=128,64 or
+        assignments: Override any setting, such as clip=0.1, network.critic=128,64 or
             partners.easy=0.1. Repeat it for more.
     """
     if not (find_spec("torch") and find_spec("tensorboard")):
         raise SpadesError("training needs torch and tensorboard: install spades-env's train extra")
     from spades_env.training.checkpoint import lock_folder
-    from spades_env.training.config import (
-        MAX_HANDS,
-        Overrides,
-        read_settings,
-        refuse_repeated_settings,
-    )
+    from spades_env.training.config import MAX_HANDS, Overrides, read_settings
     from spades_env.training.devices import Ranks
     from spades_env.training.run import new_run, resumed_run
 
@@ -75,12 +70,9 @@ def main(
         whole_number("hands", hands, 1, MAX_HANDS)
     flags: dict[str, Any] = {"hands": hands, "minutes": minutes, "keep_every": keep_every}
     flags |= {"seed": seed, "start_from": start_from, "learn": learn}
-    flags |= {"opponents": against, "rules": rules}
     flags = {name: value for name, value in flags.items() if value is not None}
-    refuse_repeated_settings({name: _flag_for(name) for name in flags}, assignments)
-    # These only follow from a flag, so `--set` may still change them.
-    flags |= {} if against is None else {"partners": {}}
-    flags |= {} if rules is None else {"house_rules": 0, "rare_rules": 0}
+    flags |= {} if against is None else {"opponents": against, "partners": {}}
+    flags |= {} if rules is None else {"rules": rules, "house_rules": 0, "rare_rules": 0}
     overrides = Overrides(read_settings(config) if config else {}, flags, assignments)
     folder = out or Path("runs", datetime.now().strftime("%Y%m%d-%H%M%S"))
 
@@ -94,10 +86,6 @@ def main(
             stack.enter_context(lock_folder(folder))
             start = starting_point()  # another run may have used the folder before we locked it
         _train(folder, start, ranks)
-
-
-def _flag_for(setting: str) -> str:
-    return "--against" if setting == "opponents" else f"--{setting.replace('_', '-')}"
 
 
 def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:

@@ -13,11 +13,8 @@ def upgrade_checkpoint(
 
     Version 1, of release 0.1, differs in two ways. It stored no matches in progress, so its runs
     resume with new ones. It kept SOAP's first moments in the weights' own basis, and not in the
-    eigenbasis. Releases 0.1 and 0.2 also accepted rules that give a field twice.
+    eigenbasis.
     """
-    match header:
-        case {"config": {"rules": dict(shares)} as config}:
-            header = header | {"config": config | {"rules": _upgraded_rules(shares)}}
     if version > 1:
         return header, tensors
     rotated = {}
@@ -27,21 +24,3 @@ def upgrade_checkpoint(
             rows, columns = tensors[key], tensors[f"{weight}/columns_basis"]
             rotated[f"{weight}/mean"] = rows.T @ tensors[f"{weight}/mean"] @ columns
     return header | {"ranks": 0, "snapshot": False}, {**tensors, **rotated}
-
-
-def _upgraded_rules(shares: dict[str, Any]) -> dict[str, Any]:
-    upgraded: dict[str, Any] = {}
-    for spelling, share in shares.items():
-        name = _without_repeats(spelling)
-        upgraded[name] = upgraded[name] + share if name in upgraded else share
-    return upgraded
-
-
-def _without_repeats(spelling: str) -> str:
-    """Keep only the last value of each field, which is the one that held up to release 0.2."""
-    parts = spelling.split(",")
-    fields = [part.partition("=")[0].strip().lower().replace("-", "_") for part in parts]
-    last = {field: index for index, field in enumerate(fields)}
-    return ",".join(
-        part for index, part in enumerate(parts) if "=" not in part or last[fields[index]] == index
-    )

@@ -67,11 +67,6 @@ def test_any_field_can_change_on_top_of_a_preset():
     assert Rules.parse(" Jokers, target=300, losing-score=none, blind_nil=off") == changed
     assert Rules.preset("jokers", target=300, losing_score=None, blind_nil=False) == changed
     assert as_rules(changed.changes()) == changed
-    assert Rules.parse("casual,blind_nil=true").blind_nil
-
-
-def test_a_change_replaces_the_value_that_the_rules_had():
-    assert Rules.parse("whiz,target=300").changed("target=200") == Rules.parse("whiz,target=200")
 
 
 @pytest.mark.parametrize(
@@ -81,7 +76,6 @@ def test_a_change_replaces_the_value_that_the_rules_had():
         ("targt=300", "did you mean 'target'"),
         ("deck=jjd", "did you mean 'jjdd'"),
         ("whiz,jokers", "field=value"),
-        ("max_hands=3,Max-Hands=4", "max_hands is given twice"),
         ("target=", "target must be"),
         ("target=" + "9" * 5000, "target must be"),
         ("name=whiz", "unknown rule"),

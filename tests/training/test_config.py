@@ -10,14 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spades_env import SpadesError
-from spades_env.migrations.checkpoints import upgrade_checkpoint
 from spades_env.training.config import (
     TRAINED_MODEL_DEFAULTS,
     Config,
     Overrides,
     config_from,
     read_settings,
-    refuse_repeated_settings,
 )
 from tests.training.support import TINY, train
 
@@ -96,8 +94,6 @@ def test_a_bad_assignment_is_explained(assignments, message):
     ("flags", "message"),
     [
         ("--set clip=0.1 --set Clip=0.3", "clip is set twice"),
-        ("--set seed=2 --seed 1", "seed is set twice, by --seed and by --set seed=2"),
-        ("--against easy --set opponents=noisy", "by --against"),
         ("--set network.critic=8 --set network.Critic=4", "network.critic is set twice"),
         ("--set partners.easy=0.1 --set partners={}", "partners is set twice"),
     ],
@@ -108,14 +104,8 @@ def test_a_setting_given_twice_is_refused(flags, message, tmp_path, capsys):
 
 
 def test_an_entry_may_be_added_to_a_table_that_was_given():
-    assignments = ["rules.target=300=1", "rules.target=200=1", "partners={}", "partners.easy=0.1"]
-    refuse_repeated_settings({"rules": "--rules"}, assignments)
-
-
-def test_a_checkpoint_whose_rules_repeat_a_field_keeps_the_last_value():
-    rules = {"whiz,target=300,Target=200": 1.0, "whiz,Target=200": 2.0, "jokers": 1.0}
-    header, _ = upgrade_checkpoint(2, {"config": {"rules": rules}}, {})
-    assert config_from(header["config"]).rules == {"whiz,Target=200": 3, "jokers": 1}
+    overrides = Overrides({}, {}, ["partners={}", "partners.easy=0.1"])
+    assert overrides.applied_to({}).partners == {"easy": 0.1}
 
 
 def test_a_typed_budget_replaces_the_files():

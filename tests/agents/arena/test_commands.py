@@ -107,7 +107,6 @@ def test_crossplay_gives_every_partnership(tmp_path, capsys):
         ("eval easy noisy --hands 4 --critic --no_critic", "--critic or --no-critic"),
         ("advise --hands-played 1 --hands_played 2", "--hands-played is given twice"),
         ("bench coach --size 1 --size 1", "--size is given twice"),
-        ("ladder --rules target=300,target=200", "target is given twice"),
         ("review --json --plain", "--plain"),
         ("review --plain --ascii", "--ascii"),
         ("bench coach --check speed --players easy", "--players"),

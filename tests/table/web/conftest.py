@@ -13,6 +13,14 @@ QUICK_TIMERS = """{
         if (!window.onlyWhenHurried) return later(run, wait / 50);
     };
 }"""
+# The page ignores input that comes faster than a person's, so its clock jumps ahead before each.
+PATIENT_CLOCK = """{
+    let time = performance.now();
+    performance.now = () => time;
+    for (const kind of ["pointerover", "pointermove", "keydown"]) {
+        addEventListener(kind, () => { time += 600; }, true);
+    }
+}"""
 
 
 @pytest.fixture
@@ -47,14 +55,14 @@ def open_page(browser):
     """Each page is another person's browser. It may raise no error, nor break its own policy."""
     contexts, faults = [], []
 
-    def open_at(url, size=(900, 600), **options):
+    def open_at(url, size=(900, 600), clock=PATIENT_CLOCK, **options):
         viewport = {"width": size[0], "height": size[1]}
         contexts.append(
             browser.new_context(viewport=viewport, **{"reduced_motion": "reduce"} | options)
         )
         page = contexts[-1].new_page()
         page.set_default_timeout(TIMEOUT * 1000)
-        page.add_init_script(QUICK_TIMERS)
+        page.add_init_script(QUICK_TIMERS + clock)
         page.on("pageerror", faults.append)
         page.on(
             "console", lambda line: "Content Security" in line.text and faults.append(line.text)

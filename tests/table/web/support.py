@@ -31,13 +31,16 @@ def polling(pause=0.05):
     raise TimeoutError
 
 
-def program(*names):
-    """The path of a program that a test needs. Without it, the test is skipped, except in CI."""
-    places = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"])
-    if path := next(filter(None, (shutil.which(name, path=places) for name in names)), None):
-        return path
+def required(found, what):
+    """Something that a test needs. Without it, the test is skipped, except in CI."""
     stop = pytest.fail if os.environ.get("SPADES_REQUIRE_BROWSER") else pytest.skip
-    return stop(f"this test needs {names[0]} on PATH")
+    return found or stop(f"this test needs {what}")
+
+
+def program(*names):
+    places = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"])
+    path = next(filter(None, (shutil.which(name, path=places) for name in names)), None)
+    return required(path, f"{names[0]} on PATH")
 
 
 class Refused(Exception):

@@ -37,7 +37,7 @@ def test_a_thinking_bot_holds_up_no_other_table_nor_a_question_at_its_own(serve,
     server = serve({"preset": "max_hands=1"})
     _, ann = seat_an_expert(server)
     assert thinking.wait(TIMEOUT)
-    assert ann.ask("page", name="rules")["blocks"]
+    assert ann.ask("rules")["blocks"]
     play(server.friends_table("Ben")[1:])
     assert server.record().players[0] == "Ben"
     release.set()
@@ -78,7 +78,7 @@ def test_reloading_a_page_leaves_no_thread_behind_while_a_python_bot_hangs(serve
         for _ in range(5):
             with server.host() as you:
                 assert HUNG.wait(TIMEOUT)
-                assert you.ask("page", name="rules")["blocks"]
+                assert you.ask("rules")["blocks"]
             next(_ for _ in polling() if not threads("background"))
         assert threads("python-bot") == 1
     finally:

@@ -1,4 +1,4 @@
-"""Whole matches in Chromium. Each step waits for the page's state, and never for a time."""
+"""Whole matches in Chromium, and the pages around them."""
 
 import re
 
@@ -7,75 +7,46 @@ from playwright.sync_api import expect
 
 from spades_env.cards import RANKS
 from spades_env.game import Game
+from spades_env.record import read_record
 from spades_env.table import lobby
-from spades_env.table.lobby import Lobby
-from spades_env.table.profile import Profile
-from tests.table.web.support import QUICK, TIMEOUT, polling
+from tests.table.web.pages import (
+    CORNER,
+    PHONE,
+    PLAYABLE,
+    STATE,
+    bid,
+    by_mouse,
+    dealt,
+    hand,
+    play_until_a_sheet,
+    press,
+    sheet,
+    sheets_closed,
+    state,
+)
+from tests.table.web.support import polling
 
-expect.set_options(timeout=TIMEOUT * 1000)
 pytestmark = pytest.mark.slow
 
-PHONE, LYING = (360, 640), (640, 360)
-CORNER = {"position": {"x": 14, "y": 24}}  # of a card: the rest may be under its neighbours
-PLAYABLE, CHOSEN = "#hand [aria-disabled=false]", "#hand .chosen"
-STATE = """() => document.querySelector("dialog[open]") ? "sheet"
-    : !document.getElementById("table").hidden && document.getElementById("table").dataset.asked"""
-GEOMETRY = """() => {
-    const cards = [...document.querySelectorAll("#hand .card")];
-    const shown = (card) => {
-        const box = card.getBoundingClientRect();
-        const hit = (x, y) => document.elementFromPoint(box.x + x, box.y + y) === card;
-        return hit(4, 8) && hit(38, 8) && hit(4, 46) && hit(38, 46);
-    };
-    const inside = (element) => {
-        const box = element.getBoundingClientRect();
-        return box.x >= 0 && box.y >= 0 && box.right <= innerWidth && box.bottom <= innerHeight;
-    };
-    const parts = document.querySelectorAll("#board, #tools, #side, .seat, #pad button");
-    const root = document.scrollingElement;
-    return {
-        thumbable: cards.filter(shown).length,
-        inside: [...parts].every(inside),
-        scrolls: root.scrollHeight > innerHeight || root.scrollWidth > innerWidth,
-    };
+HAS_A_CHOICE = """(playable) =>
+    document.querySelector("dialog") ? "over" : document.querySelectorAll(playable).length > 1"""
+COUNT_TONES = """() => {
+    window.tones = 0;
+    const start = OscillatorNode.prototype.start;
+    OscillatorNode.prototype.start = function (at) { tones += 1; start.call(this, at); };
 }"""
-
-
-def state(page):
-    return page.wait_for_function(STATE, polling=20).json_value()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).last.click()
-
-
-def hand(page):
-    return page.eval_on_selector_all("#hand .card", "cards => cards.map(c => c.dataset.card)")
-
-
-def dealt(serve, rules="max_hands=1", seed=5):
-    """A server with a practice match waiting."""
-    with Lobby(Profile(QUICK | {"preset": rules})) as lobby:
-        lobby.start("practice", seed)
-    return serve({"preset": rules})
-
-
-def by_mouse(page, phase):
-    if phase == "bidding":
-        page.click("#pad [data-action='57']")
-        page.click("#pad .primary")
-    else:
-        page.locator(PLAYABLE).first.click(**CORNER)
 
 
 def test_one_tap_to_a_first_hand_and_the_same_move_after_a_restart(serve, open_page):
     server = serve()
     page = open_page(server.link)
+    page.select_option("#length", "300")
+    next(_ for _ in polling() if server.profile.preferences.rules.target == 300)
     page.click(".entry.primary")
     assert state(page) == "bidding"
-    page.wait_for_selector("#coach >> text=partners")
-    page.wait_for_selector("#pad .suggested.chosen")
-    page.click("#pad .primary")
+    assert (page.inner_text(".meter b"), page.title()) == ("To 300", "Your turn – Spades")
+    assert (page.inner_text("#coach"), page.locator("#pad .chosen").count()) == ("", 0)
+    bid(page, "3")
     assert state(page) == "playing"
     held = hand(page)
     page.reload()
@@ -87,6 +58,79 @@ def test_one_tap_to_a_first_hand_and_the_same_move_after_a_restart(serve, open_p
     page.click("#tools >> text=Undo")
     page.wait_for_selector("#table[data-asked=bidding]")
     assert hand(page) == held
+
+
+def test_a_result_outlasts_a_refresh_and_nothing_erases_it_unasked(serve, open_page):
+    server = dealt(serve, "blind_nil=false")
+    page = open_page(server.link)
+    play_until_a_sheet(page)
+    result = page.inner_text("dialog table")
+    page.reload()
+    assert (state(page), page.inner_text("dialog table")) == ("sheet", result)
+    page.go_back()
+    sheets_closed(page)
+    page.reload()
+    assert state(page) == "bidding"
+    asked = {"p": "Replay the hand?", "u": "Undo?", "t": "Leave", "l": "Last trick of the hand"}
+    for key, title in asked.items():
+        page.keyboard.press(key)
+        sheet(page, title)
+        page.keyboard.press("Enter")
+        sheets_closed(page)
+    assert len(server.profile.matches.latest().game.history) == 1
+
+    page.go_back()
+    press(page, "Past matches")
+    with page.expect_download() as download:
+        press(page, "Download")
+    game = read_record(download.value.path()).game
+    assert (game.seed, len(game.history), game.bids) == (None, 1, [None] * 4)
+    press(page, "Review")
+    expect(page.locator(".holding .chip")).to_have_count(52)
+    page.keyboard.press("Escape")
+    press(page, "Delete")
+    press(page, "Delete it")
+    page.wait_for_selector(".no-matches")
+    assert server.profile.matches.latest() is None
+    assert server.profile.careers.read().totals["hands"] == 1
+
+
+def test_a_preset_asks_before_it_drops_house_rules(serve, open_page):
+    server = serve()
+    server.profile.player.set_option("boston", "on")
+    page = open_page(server.link)
+    press(page, "Options")
+    page.click("summary >> text=Common rules")
+    expect(page.locator("#option-preset :checked")).to_have_text("Classic, to 500, a Boston wins")
+    for answer, shown in (("Cancel", "classic,boston=true"), ("Change it", "jjdd")):
+        page.select_option("#option-preset", label="Joker Joker Deuce Deuce")
+        press(page, answer)
+        expect(page.locator("#option-preset")).to_have_value(shown)
+        next(_ for _ in polling() if str(server.profile.preferences.rules) == shown)
+
+
+def test_forced_cards_sorting_sound_and_comments(serve, open_page):
+    server = dealt(serve, forced="on", sort="right-low", help="after")
+    page = open_page(server.link)
+    state(page)
+    assert hand(page) == sorted(hand(page), key=lambda c: ("DCHS".index(c[1]), RANKS.index(c[0])))
+    expect(page.locator("#tool-hint")).to_be_hidden()
+    page.evaluate(COUNT_TONES)
+    page.evaluate("window.onlyWhenHurried = true")
+    bid(page, "13")
+    page.wait_for_selector("#coach >> text=was better than a bid of 13")
+    page.evaluate("window.onlyWhenHurried = false")
+    page.click("#felt")
+    clicks = 0
+    while page.wait_for_function(HAS_A_CHOICE, arg=PLAYABLE).json_value() != "over":
+        if (clicks := clicks + 1) == 3:
+            page.keyboard.press("m")
+            page.wait_for_selector("#toasts >> text=sound is off")
+            tones = page.evaluate("tones")
+        by_mouse(page, "playing")
+    assert clicks < 13
+    assert page.evaluate("tones") == tones > 0
+    assert page.locator(".pile .won").count() == 13
 
 
 def test_a_match_by_mouse_and_its_review(serve, open_page):
@@ -105,16 +149,17 @@ def test_a_match_by_mouse_and_its_review(serve, open_page):
     press(page, "Review")
     page.wait_for_selector(".plot polyline[points*=',']", state="attached")
     expect(page.locator(".holding .chip")).to_have_count(52)
-    for _ in range(5):
+    for _ in range(7):
         press(page, "Next move")
-    expect(page.locator(".holding .chip")).to_have_count(51)
+    expect(page.locator(".holding .chip")).to_have_count(48)
+    expect(page.locator(".middle .card")).to_have_count(4)
     press(page, "Why?")
     page.wait_for_selector("dialog[aria-label^='Why did'] table")
 
 
 def test_the_options_the_tutor_and_a_claim(serve, open_page, monkeypatch):
     hands = [[rank + suit for rank in RANKS] for suit in "SHDC"]
-    monkeypatch.setattr(lobby, "Game", lambda rules, seed: Game(rules, 1, hands=hands, dealer=3))
+    monkeypatch.setattr(lobby, "Game", lambda rules, seed=1: Game(rules, 1, hands=hands, dealer=3))
     server = serve({"preset": "max_hands=1"})
     page = open_page(server.link)
     press(page, "Options")
@@ -124,16 +169,16 @@ def test_the_options_the_tutor_and_a_claim(serve, open_page, monkeypatch):
     page.select_option("#option-cards", "four-colour")
     page.wait_for_selector("body.four-colour")
     press(page, "Done")
-    press(page, "Practice")
-    for bid, answer in (("Nil", "Try again"), ("1", "Make it anyway")):
-        page.wait_for_selector("#pad .suggested")
-        page.click(f"#pad >> text='{bid}'")
-        page.click("#pad .primary")
+    page.click(".entry.primary")
+    for name, answer in (("Nil", "Try again"), ("1", "Make it anyway")):
+        bid(page, name)
         press(page, answer)
-    page.click("#ask >> button:has-text('Claim')")
-    page.wait_for_selector("dialog[open] table")
+    page.click("#offer >> button:has-text('Claim')")
+    page.wait_for_selector(".headline >> text=You set them!")
     result = server.record().game.history[0]
     assert (result.bids[0], result.tricks[0]) == (1, 13)
+    press(page, "Play again")
+    page.wait_for_selector("#table[data-asked=bidding]")
 
 
 def test_a_match_by_keys(serve, open_page):
@@ -155,7 +200,7 @@ def test_a_match_by_keys(serve, open_page):
         if phase == "sheet":
             keys.press("Enter")
         elif phase == "bidding" and "back-0" in hand(page):
-            page.focus("#pad >> text=Look")
+            keys.press("ArrowLeft")
             keys.press("Enter")
         elif phase == "bidding":
             keys.type("12" if "sheet" in phases else "0")
@@ -163,7 +208,7 @@ def test_a_match_by_keys(serve, open_page):
         else:
             if phases.count("playing") == 2:
                 keys.press("h")
-                page.wait_for_selector("#spoken >> text=Hint from", state="attached")
+                page.wait_for_selector("#spoken >> text=Hint: play", state="attached")
                 keys.press("l")
                 expect(page.locator("dialog .plays [role=img]")).to_have_count(4)
                 keys.press("Escape")
@@ -173,49 +218,8 @@ def test_a_match_by_keys(serve, open_page):
             keys.press(" ")
     assert phases.count("exchange") >= 4
     assert [result.bids[0] for result in server.record().game.history] == [0, 12]
-    keys.press("Enter")
+    keys.press("n")
     page.wait_for_selector(".entry")
-
-
-def test_a_match_by_touch_fits_a_phone(serve, open_page):
-    server = dealt(serve)
-    page = open_page(server.link, PHONE, has_touch=True, is_mobile=True)
-    finger = page.context.new_cdp_session(page)
-
-    def flick(card):
-        box = card.bounding_box()
-        x, y = box["x"] + 14, box["y"] + 24
-        for kind, ys in (("Start", [y]), ("Move", [y - 30]), ("Move", [y - 70]), ("End", [])):
-            points = [{"x": x, "y": y} for y in ys]
-            finger.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-
-    assert state(page) == "bidding"
-    for width, height in (LYING, PHONE):
-        page.set_viewport_size({"width": width, "height": height})
-        page.wait_for_function("size => innerWidth === size", arg=width)
-        assert page.evaluate(GEOMETRY) == {"thumbable": 13, "inside": True, "scrolls": False}
-    page.tap("#pad [data-action='58']")
-    assert state(page) == "bidding"
-    page.evaluate("window.onlyWhenHurried = true")
-    page.tap("#pad .primary")
-    for _ in polling():
-        page.tap("#felt")
-        if page.evaluate(STATE):
-            break
-    page.evaluate("window.onlyWhenHurried = false")
-    while state(page) != "sheet":
-        held, card = hand(page), page.locator(PLAYABLE).last
-        if len(held) % 2:
-            flick(card)
-        else:
-            if page.locator(PLAYABLE).count() > 1:
-                card.tap(**CORNER)
-                assert (page.locator(CHOSEN).count(), hand(page)) == (1, held)
-            card.tap(**CORNER)
-        page.wait_for_function(
-            "n => document.querySelectorAll('#hand .card').length < n", arg=len(held)
-        )
-    assert server.record().game.history[0].bids[0] == 4
 
 
 def test_two_people_at_one_table(serve, open_page):

@@ -81,7 +81,7 @@ def test_no_field_of_any_command_makes_a_fault(serve):
 
 def test_a_long_message_ends_the_connection(serve):
     you = serve().host()
-    you.send("page", name="x" * 3000)
+    you.send("open", key="x" * 3000)
     with pytest.raises(ConnectionClosedError, match="too big"):
         you.reply()
 

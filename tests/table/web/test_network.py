@@ -19,8 +19,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from tests.table.web.pages import by_mouse, dealt, hand, press, state
 from tests.table.web.support import TIMEOUT, polling, program
-from tests.table.web.test_browser import by_mouse, dealt, hand, press, state
 
 pytestmark = pytest.mark.slow
 

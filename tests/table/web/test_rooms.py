@@ -9,6 +9,7 @@ import pytest
 
 from spades_env.agents.names import load_agent
 from spades_env.table import profile
+from spades_env.table.house_rules import rules_words
 from spades_env.table.lobby import Lobby
 from spades_env.table.profile import Profile
 from spades_env.table.web.friends import FriendsRoom
@@ -61,7 +62,7 @@ def test_a_result_is_shown_after_a_refresh_or_a_restart_until_the_player_goes_on
     again = server.host()
     again.settle()
     assert again.event == you.event
-    assert again.ask("page", name="scorecard")["blocks"][0]["rows"]
+    assert again.ask("scorecard", hands=99)["blocks"][0]["rows"]
     assert again.ask("review")["hands"] == 1
     assert any(block["kind"] == "grid" for block in again.ask("statistics")["blocks"])
     again.ask("menu")
@@ -124,11 +125,11 @@ def test_options_set_in_a_terminal_and_in_two_rooms_are_all_kept_and_dealt(serve
     with Lobby(Profile()) as terminal:
         terminal.set_option("nil_points", "50")
     own.ask("set_option", key="deck", value="jjdd")
-    ann.until(lambda _: ann.friends["rules"] == "jjdd,nil_points=50")
+    ann.until(lambda _: ann.friends["rules"] == "Joker Joker Deuce Deuce, to 500, nil worth 50")
     host.ask("set_option", key="target", value="300")
     host.ask("begin")
-    assert ann.settle()["rules"] == str(Profile().preferences.rules)
-    assert ann.scene["rules"] == "jjdd,target=300,nil_points=50"
+    assert ann.settle()["rules"] == rules_words(Profile().preferences.rules)
+    assert ann.scene["rules"] == "Joker Joker Deuce Deuce, to 300, nil worth 50"
 
 
 def test_a_flag_never_reseats_a_running_match(serve):
@@ -168,7 +169,7 @@ def test_the_seats_of_an_unfinished_match_stay_fixed_while_its_agent_is_missing(
 def test_options_are_kept_for_every_front_end(serve):
     you = serve().host()
     for group in you.ask("options"):
-        assert all(o["value"] in o["values"] for o in group["options"])
+        assert all(o["value"] in [v["value"] for v in o["values"]] for o in group["options"])
     you.ask("set_option", key="boston", value="on")
     assert Profile().preferences.rules.boston
 

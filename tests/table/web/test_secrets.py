@@ -111,10 +111,10 @@ def test_with_two_people_nothing_opens_the_hand_in_progress(serve):
     asked = play(friends, until=lambda scene: scene["hand_number"] == 1)
     assert asked.ask("review")["hands"] == 1
     assert asked.ask("frames", hand=0, seat=3)
-    assert asked.ask("chance") is None
+    assert asked.ask("comment") is None
     for attempt in (
         partial(asked.ask, "hint"),
-        partial(asked.ask, "advice"),
+        partial(asked.ask, "chance"),
         partial(asked.change, "undo"),
         partial(asked.change, "replay"),
         *(partial(asked.ask, "frames", hand=hand, seat=3) for hand in (1, -1)),
@@ -135,7 +135,7 @@ def test_a_study_hides_the_agents_and_the_record_names_them(serve):
     play([friend])
     friend.ask("review")
     friend.ask("frames", hand=0, seat=2)
-    friend.ask("page", name="scorecard")
+    friend.ask("scorecard", hands=99)
     host.ask("hide", hidden=False)
     friend.ask("options")
     assert not re.search("easy|expert", "".join(friend.traffic))
@@ -148,9 +148,9 @@ def test_a_lone_person_in_a_study_gets_no_help(serve):
     host, ann = server.friends_table("Ann", begin=False)
     host.ask("hide", hidden=True)
     host.ask("begin")
-    assert not {"hint", "advice", "chance"} & set(ann.settle()["can"])
-    assert ann.ask("chance") is None
-    for request in ("hint", "advice"):
+    assert not {"hint", "chance"} & set(ann.settle()["can"])
+    assert ann.ask("comment") is None
+    for request in ("hint", "chance"):
         with pytest.raises(Refused, match="while the agents are hidden"):
             ann.ask(request)
     play([ann], lambda scene: scene["choices"][-1]["action"])  # a bid of 13, for the tutor
@@ -168,7 +168,7 @@ def test_a_guest_is_told_no_command_and_no_path(serve, tmp_path):
     flags = {"opponents": f"cmd:env KEY=secret {command}", "coach": str(model)}
     host, ann = serve(flags | {"preset": "max_hands=1"}).friends_table("Ann")
     assert ann.settle()["seats"][1]["agent"] == "custom bot"
-    assert "Hint from Coach" in str(ann.ask("hint"))
+    assert "Suggested bid" in str(ann.ask("hint"))
     play([ann])
     ann.ask("review"), ann.ask("compare", hand=0), ann.ask("why", hand=0, place=0)
     assert not re.search("secret|safetensors|serve easy", "".join(ann.traffic))

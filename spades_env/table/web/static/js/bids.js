@@ -1,7 +1,7 @@
 /** The bids on offer. One is chosen, and then confirmed. */
 
 /** @import { LegalMove } from "./types.js" */
-import { button, byId, put } from "./dom.js";
+import { button, byId, html, put } from "./dom.js";
 
 const ONE_ROW = 7;
 const pad = byId("pad");
@@ -18,14 +18,17 @@ export function drawPad(choices, choose) {
   const bids = choices.map(({ action, name }) =>
     button(LABELS[name] ?? name, () => choose(action), { "data-action": action }),
   );
-  put(pad, ...bids);
+  put(pad, ...bids, html("div", { class: "confirming" }));
 }
 
 /**
+ * The button lies under the bids on a large screen, and beside the prompt on a phone.
  * @param {LegalMove | undefined} chosen
  * @param {() => void} confirm
  */
-export function confirmButton(chosen, confirm) {
+export function offerToConfirm(chosen, confirm) {
   const label = chosen?.name === "look" ? "See my cards" : `Bid ${chosen?.name ?? "…"}`;
-  return button(label, confirm, { id: "confirm", class: "primary", disabled: !chosen });
+  for (const place of [pad.lastElementChild, byId("offer")]) {
+    place?.replaceChildren(button(label, confirm, { class: "confirm primary", disabled: !chosen }));
+  }
 }

@@ -66,7 +66,7 @@ export function drawSeats(scene) {
       `Spades ${broken ? "" : "not "}broken`,
     ),
     scene.saved
-      ? html("p", { class: "corner right" }, scene.title)
+      ? html("p", { class: "corner right title" }, scene.title)
       : html("p", { class: "corner right alarm" }, "Not saved"),
   );
 }

@@ -4,7 +4,7 @@
 /** @import { Highlight, Page, Scene, TableEvent } from "./types.js" */
 import { replay } from "./commands.js";
 import { request } from "./connection.js";
-import { blocks, Dialog, showPage } from "./dialogs.js";
+import { blocks, CLOSE, Dialog, showPage } from "./dialogs.js";
 import { drawing, html, svg } from "./dom.js";
 import { choose, showMenu } from "./menu.js";
 import { review } from "./review.js";
@@ -17,7 +17,10 @@ const AGAIN = { guided: "Play a match", career: "Next match", daily: "Try it aga
 
 /** @param {number} hands how many have been shown to their end */
 export async function scorecard(hands) {
-  return showPage(await request("scorecard", { hands }));
+  const page = await request("scorecard", { hands });
+  const dialog = new Dialog(page.title, blocks(page), CLOSE);
+  dialog.body.scrollTop = dialog.body.scrollHeight; // the latest hand is the last
+  return dialog.closed;
 }
 
 /** @param {number} count */

@@ -2,7 +2,7 @@
 
 /** @import { Advice, Scene } from "./types.js" */
 import { say } from "./announce.js";
-import { confirmButton, drawPad } from "./bids.js";
+import { drawPad, offerToConfirm } from "./bids.js";
 import { advise, offer, prompt, teach, whileThinking } from "./coach.js";
 import { change, request } from "./connection.js";
 import { isCovered } from "./dialogs.js";
@@ -49,7 +49,7 @@ export function draw(next, asked = false) {
   scene = { ...next, choices: asked ? (isBidding ? next.choices : inOrder) : [] };
   const own = next.trick.find((play) => play.seat === next.seat);
   const held = own && cardElement(own.card)?.getBoundingClientRect();
-  if (document.activeElement?.matches("#table [data-action], #offer *")) byId("hand").focus();
+  if (document.activeElement?.matches("#hand *, #pad *, #offer *")) byId("hand").focus();
   table.dataset.asked = asked ? scene.phase : "";
   table.classList.toggle("teaching", /guided|puzzle/.test(scene.mode) && !isBidding);
   document.title = asked ? "Your turn – Spades" : "Spades";
@@ -100,7 +100,7 @@ function showChosen() {
   if (!scene || !isAsked()) return;
   prompt(scene.claim ?? scene.request);
   const chosen = scene.choices.find((choice) => choice.action === input.chosen);
-  if (scene.phase === "bidding") offer(confirmButton(chosen, () => input.confirm()));
+  if (scene.phase === "bidding") offerToConfirm(chosen, () => input.confirm());
   else if (scene.claim) offer(claimButton);
 }
 
