@@ -9,7 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosedError
 
 from spades_env.table.web.friends import HOST_HANDLERS
-from spades_env.table.web.registry import SOLO_HANDLERS
+from spades_env.table.web.solo import SOLO_HANDLERS
 from spades_env.validation import Bool, Int
 from tests.table.web.support import Refused, last_choice, play
 

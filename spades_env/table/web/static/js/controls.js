@@ -53,7 +53,7 @@ function onPointerDown(event) {
 
 /** @param {PointerEvent} event */
 function onPointerUp(event) {
-  releasedAt = performance.now();
+  releasedAt = event.timeStamp;
   allowSound();
   input.release(pointOf(event));
 }
@@ -61,7 +61,7 @@ function onPointerUp(event) {
 /** @param {MouseEvent} event */
 function onClick(event) {
   const card = within(event, "#hand [data-action]");
-  if (performance.now() - releasedAt > CLICK_DELAY) {
+  if (event.timeStamp - releasedAt > CLICK_DELAY) {
     if (card) input.play(Number(card.dataset.action));
   } else if (!input.isLive) stop(event);
   else if (event.detail && within(event, "button:not(.card, .repeats)")) {
@@ -72,7 +72,7 @@ function onClick(event) {
 /** @param {KeyboardEvent} event */
 function onKeyDown(event) {
   const { key } = event;
-  releasedAt = performance.now(); // Enter clicks a button as it goes down
+  releasedAt = event.timeStamp; // Enter clicks a button as it goes down
   allowSound();
   if (event.ctrlKey || event.metaKey || event.altKey || BROWSERS_KEYS.test(key)) return;
   const confirms = key === "Enter" || key === " ";
@@ -102,7 +102,7 @@ function onKeyDown(event) {
 
 /** @param {KeyboardEvent} event */
 function onKeyUp(event) {
-  releasedAt = performance.now();
+  releasedAt = event.timeStamp;
   const action = within(event, "#table [data-action]")?.dataset.action;
   if (event.key === "Tab" && action) input.choose(Number(action));
 }

@@ -13,6 +13,7 @@ import { updateFriends } from "./friends.js";
 import { showMenu } from "./menu.js";
 import { enqueue, reset, shown } from "./pacing.js";
 import {
+  credentials,
   guestDisplay,
   keepHostToken,
   keepMatch,
@@ -29,8 +30,8 @@ let outageBanner = null;
 /** @type {HTMLElement | null} */
 let serverBanner = null;
 let hasConnected = false;
-/** Whether the next event is the first since this page connected. */
-let isArriving = false;
+/** @type {import("./types.js").TableEvent | null} a result that was open before a refresh */
+let unread = null;
 
 // A refusal reaches the player in the same way, whichever button it came from.
 addEventListener("unhandledrejection", (event) => {
@@ -67,7 +68,7 @@ setUpBack();
 connect({
   welcome({ host, display, playing, commands, pacing }) {
     hasConnected = true;
-    isArriving = playing;
+    unread = playing ? unreadResult() : null;
     endOutage();
     closeDialogs(); // they may show a change that was lost on the way
     session.pacing = pacing;
@@ -80,14 +81,15 @@ connect({
     else showMenu();
   },
   reset({ match }) {
+    if (match !== credentials().match) unread = null;
     keepMatch(match);
-    if (!isArriving) keepResult(null);
+    keepResult(null);
     reset();
   },
   event({ event }) {
-    const unread = isArriving && event.kind === "deal" && unreadResult();
-    isArriving = false;
-    if (unread && unread.scene.hand_number + 1 === event.scene.hand_number) enqueue(unread);
+    const isNext = unread?.scene.hand_number === event.scene.hand_number - 1;
+    if (unread && isNext && event.kind === "deal") enqueue(unread);
+    unread = null;
     enqueue(event);
   },
   deleted() {

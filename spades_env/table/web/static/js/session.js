@@ -32,7 +32,6 @@ export function keepHostToken() {
 
 /** So that a refresh of this tab comes back to it. @param {string} id */
 export function keepMatch(id) {
-  if (id !== sessionStorage.getItem("match")) keepResult(null);
   sessionStorage.setItem("match", id);
 }
 
