@@ -30,7 +30,8 @@ UNREADABLE = """() => {
     const texts = document.createTreeWalker(top, NodeFilter.SHOW_TEXT), faults = [];
     while (texts.nextNode()) {
         const { parentElement: element, textContent: text } = texts.currentNode;
-        if (!text.trim() || !element.checkVisibility() || element.closest(".unseen, .fan")) continue;
+        const isRead = element.checkVisibility() && !element.closest(".unseen, .fan");
+        if (!text.trim() || !isRead) continue;
         const scale = element.getScreenCTM?.() ?? { a: 1, b: 0 };
         const size = parseFloat(getComputedStyle(element).fontSize) * Math.hypot(scale.a, scale.b);
         const { left, right } = element.getBoundingClientRect();
@@ -43,17 +44,20 @@ UNREADABLE = """() => {
 }"""
 # The cards held, the four bids and the scores, apart from any that are off the screen or covered.
 IN_VIEW = """() => {
-    const all = (selector) => [...document.querySelectorAll(selector)].filter((e) => e.checkVisibility());
-    const covers = all("#hand .card, #trick .card, #pad, #tools, #side, #toasts p, .corner, dialog");
+    const all = (selector) => [...document.querySelectorAll(selector)]
+        .filter((element) => element.checkVisibility());
+    const covers = all(".card, #pad, #tools, #side, #toasts p, .corner, dialog");
     const isClear = (element) => {
         const a = element.getBoundingClientRect();
         const overlaps = (b) =>
             Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1 &&
             Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 1;
         const isInside = a.x >= 0 && a.y >= 0 && a.right <= innerWidth && a.bottom <= innerHeight;
-        return isInside && !covers.some((c) => c !== element && overlaps(c.getBoundingClientRect()));
+        const others = covers.filter((cover) => cover !== element);
+        return isInside && !others.some((cover) => overlaps(cover.getBoundingClientRect()));
     };
-    return ["#hand .card", ".standing", ".score strong, .meter b"].map((s) => all(s).filter(isClear).length);
+    return ["#hand .card", ".standing", ".score strong, .meter b"]
+        .map((s) => all(s).filter(isClear).length);
 }"""
 
 
