@@ -1,7 +1,7 @@
 """How soon `spades web` acknowledges a move while many tables play, on loopback.
 
 Each table has one person, with `champion-search` as partner against `champion`. The person asks
-what the page asks (advice on each bid, the chance of winning on each turn), and moves once the
+for a hint on each bid and for the chance of winning on each turn, and moves once the
 others' cards have been shown at the normal pace and a second or two of thought has passed.
 The matches are continued from all stages, since a long one costs more to store.
 """
@@ -98,7 +98,8 @@ async def _play(address: str, table: str, waits: list[float], pace: float = 1) -
         elif scene["choices"] and message["state_id"] != answered:
             answered = message["state_id"]
             await asyncio.sleep(max(shown_by - now, 0) * pace)
-            for question in {"advice", "chance"} & set(scene["can"]):
+            questions = {"hint", "chance"} if scene["phase"] == "bidding" else {"chance"}
+            for question in questions & set(scene["can"]):
                 await send(question)
             await asyncio.sleep(rng.uniform(1, 2) * pace)
             sensible = [c for c in scene["choices"] if c["name"] in ("3", "look")]

@@ -25,10 +25,7 @@ def is_worth_a_picture(table: Session) -> bool:
     scene = table.scene(0)
     has_nil = any(seat.bid == seat.tricks == 0 for seat in scene.seats)
     early = scene.hand_number >= 1 and len(scene.trick) == 3 and 9 <= len(scene.hand or ()) <= 12
-    if not (has_nil and early and len(scene.choices) > 2):
-        return False
-    hint = table.hint(0)()
-    return len(hint.options) > 2 and "nil survives" in hint.words
+    return has_nil and early and len(scene.choices) > 2
 
 
 def deal_until_ready(lobby: Lobby) -> None:

@@ -106,12 +106,13 @@ def chance_words(judge: Judge, view: View) -> str:
     return f"Your chance of winning the match is {percent(judge.win_chance(view))}."
 
 
-def tutor_page(view: View, verdict: Verdict) -> Page:
+def tutor_page(view: View, verdict: Verdict, *, has_hints: bool) -> Page:
     """The better move is not named, so that the second try is the player's own."""
+    hint = " ask for a hint," if has_hints else ""
     return Page.of(
         "Think again",
         cost_sentence(view, verdict),
-        Text("Try another move, ask for a hint, or make the same move again to keep it.", "note"),
+        Text(f"Try another move,{hint} or make the same move again to keep it.", "note"),
     )
 
 

@@ -29,7 +29,7 @@ def _typed(name: str, help: str, arguments: str = "", *aliases: str) -> Command:
 
 
 _COMMANDS = (
-    Command("hint", "Hint", "ask the coach for a hint", "h", aliases=("h",)),
+    Command("hint", "Hint", "ask the coach for a hint, and its reasons", "h", aliases=("h",)),
     Command("undo", "Undo", "take back a move, in practice", "u", aliases=("u",)),
     Command("players", "Players", "see who is at a table of friends", "w", front_ends=("web",)),
     _typed("table", "show the scores, bids, tricks and your cards", "", "hand"),
@@ -51,6 +51,7 @@ _COMMANDS = (
     ),
     Command("new", "Menu", "start another match; this one stays saved", "n", aliases=("n",)),
     Command("daily", "Daily deal", "play today's daily deal", "t", aliases=("t",)),
+    _typed("again", "play another match like this one"),
     _typed("career", "play your career match"),
     _typed("continue", "go on with a saved match; 1 is the newest", "[N]"),
     _typed("guide", "play a first hand, with lessons", "", "guided"),

@@ -159,6 +159,10 @@ class OptionRow:
     values: list[OptionValue]  # the usual ones and the present one. Others may be typed in full
     value: str
 
+    @property
+    def chosen(self) -> OptionValue:
+        return next(each for each in self.values if each.value == self.value)
+
 
 @dataclass(frozen=True)
 class OptionGroup:
@@ -193,7 +197,7 @@ _AGENTS = {
     "partner": (SAME, *_STYLES),
     "coach": ("champion", "standard"),
 }
-_TERMINAL_CARDS = ("ascii", "words")
+_CARDS_LEFT_OUT = {"plain": (), "tui": ("words",), "web": ("ascii", "words")}
 
 
 def option_groups(preferences: Preferences, front_end: FrontEnd) -> list[OptionGroup]:
@@ -208,7 +212,7 @@ def option_groups(preferences: Preferences, front_end: FrontEnd) -> list[OptionG
 
     def own_row(key: str, label: str, help: str) -> OptionRow:
         usual = _AGENTS.get(key) or CHOICES[key]
-        offered = (name for name in usual if front_end != "web" or name not in _TERMINAL_CARDS)
+        offered = (name for name in usual if name not in _CARDS_LEFT_OUT[front_end])
         return row(key, label, help, offered)
 
     left_out = () if front_end == "web" else BROWSER_OPTIONS

@@ -185,7 +185,7 @@ class Session:
     def _after_tutor(self, view: View, action: int, verdict: Verdict | None) -> None:
         if verdict and verdict.is_mistake:
             self._questioned.add(action)
-            page = advice.tutor_page(view, verdict)
+            page = advice.tutor_page(view, verdict, has_hints=self.help in _HELP_BEFORE_A_MOVE)
             self._pending.append(events.remark(self.scene, "tutor", view.seat, page))
             return
         try:
@@ -233,6 +233,7 @@ class Session:
             action = claim_lead(game.view()) if game.turn == seat else game.legal_actions[0]
             result = game.step(action)
         self._store(replace(self.match, game=game))
+        self._last_move = None
         self._pending.append(events.claim(self.scene_builder, result, seat))
         self._announce_next_hand()
 
@@ -328,7 +329,7 @@ class Session:
         self._questioned.clear()
 
     def _catch_up_with(self, stored: Match) -> None:
-        known = len(self.game.actions)
+        known, self._last_move = len(self.game.actions), None
         missed = stored.game.actions[known:]
         follows_on = stored.game.actions[:known] == self.game.actions
         if follows_on and 0 < len(missed) <= _MOST_MOVES_RETOLD:

@@ -72,4 +72,6 @@ def _grid_lines(grid: Grid) -> list[str]:
     gap = min(max((_WIDTH - 1 - first - sum(widths)) // len(widths), 1), 3)
     widths = [width + gap for width in widths]
     lines = [f" {row[0]:<{first}}" + "".join(map(str.rjust, row[1:], widths)) for row in rows]
+    for total in reversed(grid.totals[:-1]):  # each sum but the last is followed by a gap
+        lines.insert(total + bool(grid.head) + 1, "")
     return [line.rstrip() for line in lines]

@@ -46,7 +46,7 @@ def play(home, monkeypatch, capsys):
     ("word", "answer"),
     [
         ("help", "A move is a card"),
-        ("hint", "Hint from standard"),
+        ("hint", "Hints are off in a career"),
         ("last", "took it"),
         ("score", "Hand 1. You and North -40"),
         ("rules", "a side reaches 300"),
@@ -55,17 +55,21 @@ def play(home, monkeypatch, capsys):
         ("undo", "every move stands"),
         ("replay", "every move stands"),
         ("why north bid", "Bidding: North bids"),
-        ("new", "Practice (jokers,target=300,nil_points=50)"),
+        ("new", "Practice (Jokers, to 300, nil worth 50)"),
         ("daily", "Daily deal 20"),
         ("guide", "Guided hand"),
         ("lesson nil", "Lesson: nil"),
         ("continue 1", "You and North 105"),
-        ("set target 200", "target is 200"),
+        ("set target 200", "Play to: 200"),
     ],
 )
 def test_the_documented_words_are_understood(play, word, answer):
     before = play(flags=["--continue"]).removesuffix("Saved. To go on: spades play --continue")
     assert answer in play(word, flags=["--continue"]).removeprefix(before)
+
+
+def test_a_hint_in_practice_comes_with_its_reasons(play):
+    assert "Wins the match" in play("continue 2", "hint")
 
 
 def test_the_career_and_statistics_are_whole(play):
@@ -74,8 +78,8 @@ def test_the_career_and_statistics_are_whole(play):
         "Career: -80 points, 3 of 3 lives.",
         "just what you bid 9 of 23",
         "Bags a hand 40 in 23",
-        "Wins against easy 1 of 2",
-        "Wins against standard 1 of 2",
+        "Wins against Easy 1 of 2",
+        "Wins against Standard 1 of 2",
         "Daily deal 2026-12-20 527 to 463",
     ):
         assert fact in said
@@ -83,14 +87,14 @@ def test_the_career_and_statistics_are_whole(play):
 
 def test_the_options_are_whole(play):
     said = play("options")
-    for fact in ("partner is standard", "cards is four-colour", "pace is fast", "deck is jokers"):
+    for fact in ("Partner: Standard", "Cards: Four colours", "Pace: Fast", "Deck: Jokers"):
         assert fact in said
 
 
 def test_the_saved_matches_go_on_and_no_hand_is_counted_again(play):
     said = play("career", "stats")
-    assert "Saved match 1: Career, hand 2, -40 to 73, standard." in said
-    assert "Saved match 2: Practice, hand 3, 105 to 101, easy." in said
+    assert "Saved match 1: Career against Standard. Hand 2, at -40 to 73." in said
+    assert "Saved match 2: Practice against Easy. Hand 3, at 105 to 101." in said
     assert "On the table: North KH, East TH." in said
     assert "Career: -80 points" in said
     assert "40 in 23" in said

@@ -7,6 +7,7 @@ from spades_env.agents.coach.judge import Judge
 from spades_env.cli import main
 from spades_env.table import profile
 from spades_env.table.commands import SECONDS_A_MOVE
+from spades_env.table.tui import repeats, table_screen
 
 
 @pytest.fixture(autouse=True)
@@ -15,6 +16,9 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("SPADES_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("NO_COLOR", raising=False)
     monkeypatch.setitem(SECONDS_A_MOVE, "normal", 0)
+    # So that no test depends on how fast its keys arrive.
+    monkeypatch.setattr(repeats, "REPEAT_SECONDS", 0)
+    monkeypatch.setattr(table_screen, "_DIGIT_SECONDS", 3600)
     monkeypatch.setattr(profile, "Judge", partial(Judge, playouts=48))
     return tmp_path / "home"
 

@@ -6,6 +6,8 @@ import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from textual import events
+
 from spades_env import Game
 from spades_env.agents import load_agent
 from spades_env.cards import action_name
@@ -150,8 +152,19 @@ class TuiDriver:
         assert words in self.text(), f"{words!r} is not in\n{self.text()}"
 
     async def click(self, action: int, where: str = "#felt") -> None:
-        targets = self.app.screen.query_one(where).canvas.targets
-        await self.pilot.click(where, next(cell for cell in targets if targets[cell] == action))
+        await self.mouse(events.MouseDown, cell := self.cell_of(action, where))
+        await self.mouse(events.MouseUp, cell)
+
+    def cell_of(self, action: int, where: str = "#felt") -> tuple[int, int]:
+        drawing = self.app.screen.query_one(where)
+        targets = drawing.canvas.targets
+        return drawing.region.offset + next(cell for cell in targets if targets[cell] == action)
+
+    async def mouse(self, kind: type[events.MouseEvent], cell: tuple[int, int]) -> None:
+        """Sent to the app, as a terminal sends it. Textual's pilot goes straight to the screen."""
+        self.app.post_message(kind(None, *cell, 0, 0, 1, False, False, False))
+        await self.pilot.pause(0)
+        await self.pilot.pause(0)
 
     def strips(self):
         return self.app.screen._compositor.render_strips()

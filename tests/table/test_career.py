@@ -4,14 +4,17 @@ from dataclasses import replace
 
 import pytest
 
+from spades_env import Game
 from spades_env.record import read_record
-from spades_env.table.match import MatchInfo
+from spades_env.table.match import LEVELS, MatchInfo
 from spades_env.table.profile import Profile
 from tests.table.support import (
     career_after,
+    new_match,
     one_hand_match,
     open_lobby,
     play_on,
+    played,
     stored_career,
     stored_matches,
     type_in,
@@ -28,6 +31,23 @@ def test_a_career_multiplies_hands_and_wins_by_the_level(level, factor):
     assert (career.points, career.lives) == (factor * (103 + 200), 3)
 
 
+def test_a_new_level_scores_as_the_nearest_old_one_below_it():
+    old, factor = {"easy": 1, "standard": 2, "expert": 3, "champion": 4}, None
+    for level, multiplier in LEVELS.items():
+        factor = old.pop(level, factor)
+        assert multiplier == factor
+    assert not old
+
+
+def test_a_career_match_of_one_hand_costs_a_life_if_it_ends_behind():
+    game = played(Game("max_hands=1", 1))
+    assert game.winner is None
+    ahead = int(game.scores[1] > game.scores[0])
+    assert career_after(new_match(game, "career", seat=ahead)).lives == 3
+    assert career_after(new_match(game, "practice", seat=1 - ahead)).lives == 3
+    assert career_after(new_match(game, "career", seat=1 - ahead)).lives == 2
+
+
 def test_lives_come_and_go_and_the_best_run_is_kept():
     results = (False, False, True, False, False, False, False, False)
     careers = [career_after(one_hand_match(won)) for won in results]
@@ -41,7 +61,7 @@ def test_practice_feeds_the_statistics_but_not_the_career():
         career = career_after(one_hand_match(won, mode="practice"))
     assert (career.points, career.lives) == (0, 3)
     page = words_of(open_lobby().statistics_page())
-    for row in ("You took more 1 of 3", "was set 2 of 3", "Bags a hand 3 in 3", "standard 1 of 3"):
+    for row in ("You took more 1 of 3", "was set 2 of 3", "Bags a hand 3 in 3", "Standard 1 of 3"):
         assert row in page
 
 
@@ -102,4 +122,4 @@ def test_no_match_is_dropped_and_the_menu_leaves_out_deals_that_were_never_playe
                 play_on(session, lambda game: game.plays)
     assert len(stored_matches()) == 24
     assert len(list(open_lobby().saved_matches())) == 13  # the newest deal is offered all the same
-    assert "Practice (classic)" in type_in(open_lobby(), "continue 13")
+    assert "Practice (Classic, to 500)" in type_in(open_lobby(), "continue 13")

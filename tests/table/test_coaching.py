@@ -64,8 +64,9 @@ def test_whoever_follows_every_hint_is_never_stopped_or_marked_and_ties_with_the
 
 
 def test_bid_advice_says_that_a_nil_with_the_top_trump_never_survives():
-    lines = seated(top_spades()).session.advice(0)().lines
-    assert lines[-1].startswith("Nil never survives. Exposed: AS")
+    hint = seated(top_spades()).session.hint(0)()
+    assert hint.line == f"Suggested bid: {hint.action - NIL}."
+    assert "Nil never survives. Exposed: AS" in words_of(hint.reasons)
 
 
 SHARES = {0: "0%", 0.004: "<1%", 0.01: "1%", 0.5: "50%", 0.99: "99%", 299 / 300: ">99%", 1: "100%"}
@@ -140,7 +141,7 @@ def test_the_drawn_table_has_the_puzzles_the_tutor_and_why():
         await you.see("Match over")
         await you.press("v", "w")
         await you.see("Why did you do that?")
-        await you.press("escape", "escape", "enter")
+        await you.press("escape", "escape", "n")
         await you.see("Retry my mistakes")
         await you.press(*["down"] * 5, "enter")
         await you.see("Find a")
@@ -149,8 +150,8 @@ def test_the_drawn_table_has_the_puzzles_the_tutor_and_why():
         await you.press("enter")
         await you.settle()
         await you.press("h")
-        await you.see("Hint from")
-        await you.press("enter")
+        await you.see("Suggested bid")
+        await you.press(*str(you.table.hinted - NIL), "enter")
         await you.see("Solved")
         await you.press("n", "up", "enter")
         await you.see("Lost a bid")

@@ -4,7 +4,10 @@ import pytest
 
 from spades_env import Game
 from spades_env.record import read_record
+from spades_env.table.match import Occupant
 from tests.table.support import (
+    new_match,
+    open_lobby,
     played,
     seated,
     stored_matches,
@@ -23,6 +26,20 @@ def test_export_writes_every_match_as_a_record(flags, spades, tmp_path):
         record = read_record(tmp_path / "out" / match.file_name)
         assert (record.game.actions, record.game.hands) == (match.game.actions, match.game.hands)
         assert (record.game.seed, record.people) == (None if flags else 5, (0,))
+
+
+def test_an_unfinished_match_with_friends_gives_only_its_finished_hands(spades, tmp_path):
+    with open_lobby() as lobby:
+        for hands in (0, 1):
+            game = played(Game("classic", 5), lambda g, n=hands: g.hand_number == n and g.plays)
+            match = new_match(game, "friends")
+            match.occupants[1] = Occupant("Ann", True)
+            lobby.profile.matches.save(match)
+    assert "Wrote 1 record " in spades("export", tmp_path / "out")[1]
+    path = tmp_path / "out" / match.file_name
+    record = read_record(path).game
+    assert (record.seed, record.scores, record.plays) == (None, game.scores, [])
+    assert len(path.read_text().splitlines()) == 2
 
 
 def test_export_names_what_stops_it(spades, folder, tmp_path):

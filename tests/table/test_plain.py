@@ -6,9 +6,11 @@ import re
 import pytest
 
 from spades_env import Game
+from spades_env.agents.levels import LADDER
 from spades_env.cli import main
 from spades_env.record import read_record, write_record
 from spades_env.rules import PRESETS
+from spades_env.table.match import agent_title
 from tests.support import ONE_SUIT_EACH, deal, play
 from tests.table.support import (
     BOTS,
@@ -37,12 +39,11 @@ def test_a_seeded_match_asks_for_nothing_but_moves(preset, spades, folder):
 
 
 def test_the_champion_is_everyone_by_default_and_the_end_of_input_quits(spades):
-    status, told = spades("play", "--seed", 1, typed="hint\n")
+    status, told = spades("play", "--seed", 1, typed="hint\nchance\n")
     assert status == 0
-    assert "North (champion-search) against West and East (champion)" in told
-    assert re.search(
-        r"win the match \d+% of the time.*Hint from champion: .*Saved", told, re.DOTALL
-    )
+    partner, level = agent_title("champion-search"), agent_title("champion")
+    assert f"North ({partner}) against West and East ({level})" in told
+    assert re.search(r"Suggested bid: .*winning the match is \d+%.*Saved", told, re.DOTALL)
 
 
 class Interrupted(io.StringIO):
@@ -103,6 +104,7 @@ def test_a_claim_is_offered_with_its_bags_and_scores_the_hand():
     lobby = seated(play(Game("classic", 1, hands=ONE_SUIT_EACH[::-1], dealer=3), "9 1 1 1"))
     told = type_in(lobby, "claim", "score")
     assert "You can claim the last 13 tricks, with 3 more bags." in told
+    assert "Hand 1 is over. You set them!" in told
     assert "You and North +103: bid 10, took 13, made +103; 3 bags." in told
     assert "West and East -20: bid 2, took 0, set -20." in told
 
@@ -139,7 +141,7 @@ def test_the_daily_deal_depends_on_the_day_alone(monkeypatch, tmp_path):
 def test_without_a_seed_the_saved_match_is_offered(spades):
     spades("play", *BOTS, "--seed", 1, typed="4\n")
     _, told = spades("play", *BOTS, typed="hint\ncontinue 9\ncontinue\n")
-    assert "Saved match 1: Practice, hand 1, 0 to 0, standard." in told
+    assert "Saved match 1: Practice against Standard. Hand 1, at 0 to 0." in told
     assert "No match is open" in told
     assert "You 0 of 4" in told
 
@@ -157,11 +159,61 @@ def test_the_guide_gives_each_lesson_once(spades):
 def test_options_are_set_by_word_and_flags_are_not_remembered(spades):
     typed = "set Target=250\nset cards words\nset deck jokrs\nset oponents easy\nnew\n"
     _, told = spades("play", *BOTS, "--partner", "easy", typed=typed)
-    for words in ("did you mean 'jokers'", "did you mean 'opponents'", "target=250"):
+    for words in ("did you mean 'jokers'", "did you mean 'opponents'", "Classic, to 250"):
         assert words in told
     assert re.search(r"Your cards: (\w+ of \w+s, ){12}", told)
     settings = open_lobby().preferences
     assert (settings.rules.target, settings.partner) == (250, "same")
+
+
+def test_options_show_a_players_words_and_what_to_type():
+    lobby = seated(Game("classic", 1, dealer=3))
+    top = LADDER[-1]
+    told = type_in(lobby, "options", f"set opponents {top.title}", "set help after my move")
+    for words in (
+        f"set opponents {top.name}",
+        top.style,
+        "  Play to: 500. ",
+        "jjdd (Joker Joker Deuce Deuce)",
+        f"Level: {top.title}, from the next new match.",
+        "Help: After my move.\n",
+    ):
+        assert words in told
+    assert lobby.preferences.opponents == top.name
+
+
+def test_a_typed_word_is_obeyed_at_once_and_says_what_it_dropped():
+    game = played(Game("classic", 1), lambda game: game.history)
+    told = type_in(seated(game), "replay", "set target 300", "set preset jokers", "3", "daily")
+    assert "The hand is dealt again. This goes back into hand 1, and erases its score." in told
+    assert "Game: Jokers, from the next new match. This also drops what you have chosen: to" in told
+    assert "The match that you have left is saved." in told
+
+
+@pytest.mark.parametrize(
+    ("help", "before", "after", "asked"),
+    [
+        ("none", "", "", "Hints are off"),
+        ("after", "", "was better than nil", "Nil never|Wins the match"),
+        ("request", "", "", "Hint: play .*Wins the match"),
+        ("always", "Suggested bid", "Hint: play", "Hint: play .*Wins the match"),
+    ],
+)
+def test_the_coach_speaks_as_the_help_option_says(help, before, after, asked):
+    lobby = seated(Game("classic", 1, hands=deal("AS KS QS"), dealer=3), help=help)
+    turns = type_in(lobby, "nil", "hint").split("Choose:")
+    spoken = [
+        " ".join(re.findall("Suggested bid|was better than nil|Hint: play|%", t)) for t in turns
+    ]
+    assert spoken[:2] == [before, after]
+    assert re.search(asked, turns[2], re.DOTALL)
+
+
+def test_again_deals_another_match_at_the_end_of_one():
+    seated(played(Game("max_hands=1", 1), lambda game: len(game.plays) >= 48)).close()
+    last_card = your_moves(played(Game("max_hands=1", 1)))[-1]
+    told = type_in(open_lobby(), "continue", last_card, "again")
+    assert re.search(r"Type again, .*Practice \(Classic, to 500, one hand\)", told, re.DOTALL)
 
 
 def test_review_prints_every_hand_open_and_compare_replays_one(spades):
@@ -171,7 +223,7 @@ def test_review_prints_every_hand_open_and_compare_replays_one(spades):
     told = type_in(seated(game), "review", "compare", "review 2", "why north bid", "why AS", "why")
     assert "! You bid nil. Better: a bid of" in told
     assert all(f"  {name}: " in told for name in ("You", "West", "North", "East"))
-    assert "standard comes out" in told
+    assert "Standard comes out" in told
     assert re.search(r"Bidding: North bids .*Trick \d+: You \w+ AS.*why west 5", told, re.DOTALL)
     assert "from 1 to 1, not 2" in told
     assert "Trick 13: " in spades("review", "--coach", "standard")[1]

@@ -107,8 +107,8 @@ def test_with_several_people_nobody_is_coached_and_every_move_stands():
         play_on(table, lambda game: game.history and game.plays and game.turn == 0)
         run_loop(table)
         assert table.scene(0).can == ["last"]
-        assert table.chance(0)() is None
-        for ask in (table.hint, table.advice, table.undo, table.replay, table.review):
+        assert table.comment(0)() is None
+        for ask in (table.hint, table.chance, table.undo, table.replay, table.review):
             with pytest.raises(SpadesError):
                 ask(0)
         before = list(table.game.actions)
@@ -193,12 +193,12 @@ def test_no_line_and_no_screen_depends_on_a_hidden_card():
         await you.settle()
         await you.press("h")
         await you.settle()
-        await you.see("Hint from")
+        await you.see("for the reasons")
         return you.text()
 
     def lines(lobby):
         with lobby:
-            return type_in(lobby, "hint", "table", "last", "score", "AS 2C")
+            return type_in(lobby, "hint", "chance", "table", "last", "score", "AS 2C")
 
     for game in your_positions():
         twin = game.redeal(0, 99)

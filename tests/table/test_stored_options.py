@@ -36,7 +36,7 @@ def test_a_rule_set_under_a_flag_is_stored_without_the_flag():
 
 def test_only_the_continue_flag_reseats_a_saved_match():
     seated(Game("classic", 1)).close()
-    assert "West and East (standard)" in type_in(open_lobby(opponents="easy"), "continue")
+    assert "West and East (Standard)" in type_in(open_lobby(opponents="easy"), "continue")
     assert open_lobby(opponents="easy").resume_newest().match.opponent == "easy"
     assert stored_matches()[0].opponent == "easy"
 

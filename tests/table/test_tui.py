@@ -9,12 +9,15 @@ from functools import partial
 
 import pexpect
 import pytest
+from textual import events
 
 from spades_env import Game
 from spades_env.agents import Agent, AgentError, load_agent
-from spades_env.cards import NIL, parse_card
+from spades_env.agents.levels import LADDER
+from spades_env.cards import NIL, action_name, parse_card
 from spades_env.record import read_record, write_record
 from spades_env.table.commands import SECONDS_A_MOVE
+from spades_env.table.tui import repeats, table_screen
 from spades_env.table.tui.app import ReviewApp
 from spades_env.table.tui.menus import Menu
 from tests.support import ONE_SUIT_EACH, deal, play
@@ -69,7 +72,7 @@ def test_a_whole_match_goes_as_the_referee_would_have_it(move, rules, size):
     async def script(you):
         await play_match(you, move)
         await you.see("the match, {} to {}".format(*expected.scores))
-        await you.press("enter")
+        await you.press("escape")
         await you.until(lambda: isinstance(you.app.screen, Menu))
 
     sit(lobby, script, size)
@@ -99,21 +102,31 @@ def test_a_newcomer_is_offered_the_guided_hand_and_taught_through_it():
             "You must fol",
             "You have no ",
         } <= lessons
+        await you.see("Enter Play a match")
+        await you.press("enter")
+        await you.see("Hand 1, to 250")
 
     sit(open_lobby(), script)
 
 
-def test_digits_type_a_bid_and_the_advice_stands_beside_it():
-    lobby = seated(Game("classic", 1, dealer=3))
+def test_digits_type_a_bid_and_a_hint_chooses_none(monkeypatch):
+    lobby = seated(Game("classic", 1, dealer=3), help="always")
 
     async def script(you):
-        await you.settle()
-        for words in ("Suggested: ", "Count ", "Exposed", "Spades not broken", "Bid 0 of 13"):
+        for words in ("Suggested bid: ", "▼", "to 500", "Spades not broken", "Bid 0 of 13"):
             await you.see(words)
+        assert "%" not in you.text()
+        await you.press("enter", "space", "h")
+        await you.see("Exposed")
+        await you.press("escape")
+        assert (you.table.cursor, lobby.session.game.actions) == (None, [])
         for keys, bid in (("0", 0), ("12", 12), ("1", 1), ("7", 7), ("11", 11), ("3", 3)):
             await you.press(*keys)
             await you.until(lambda bid=bid: you.table.cursor == NIL + bid)
-        await you.press("enter")
+        monkeypatch.setattr(table_screen, "_DIGIT_SECONDS", 0)
+        await you.press("1", "0")
+        await you.see("Enter bids nil")
+        await you.press("3", "enter")
         await you.see("0 of 3")
 
     sit(lobby, script)
@@ -139,8 +152,8 @@ def test_an_illegal_click_gets_the_reason_and_a_stray_key_plays_no_card():
         await you.settle()
         await you.click(parse_card("AS"))
         await you.see("Spades are not broken: lead another suit.")
-        await you.press("enter")
-        assert lobby.session.game.plays == []
+        await you.press("enter", "enter")
+        assert (you.table.cursor, lobby.session.game.plays) == (None, [])
 
     sit(lobby, script)
 
@@ -169,13 +182,14 @@ def test_the_keys_show_what_they_promise():
     async def script(you):
         await you.settle()
         for key, words in zip(
-            "lsr?oVn",
+            "lskr?oVn",
             (
                 "took it",
-                "BN: blind nil",
-                "Rules: classic",
+                "The match is to 500",
+                "Your chance of winning",
+                "Classic, to 500",
                 "hurry",
-                "Blind nil",
+                "On request",
                 "Hand 1/1",
                 "Career match",
             ),
@@ -186,8 +200,8 @@ def test_the_keys_show_what_they_promise():
             await you.press("escape")
             await you.until(lambda: you.app.screen is you.table and you.table.waiting)
         await you.press("h")
-        await you.see("Hint from standard")
-        assert you.table.cursor == lobby.session.hint(0)().action
+        await you.see("Hint: play")
+        assert (you.table.cursor, you.table.hinted) == (None, lobby.session.hint(0)().action)
         for key, width in (("f", 80), ("escape", 52), ("f", 80), ("f", 52)):
             await you.press(key)
             await you.until(lambda width=width: you.table.query_one("#felt").size.width == width)
@@ -196,9 +210,16 @@ def test_the_keys_show_what_they_promise():
         await you.settle()
         assert len(lobby.session.game.actions) < len(before)
         await you.press("p")
+        await you.see("This erases every bid and card")
+        await you.press("enter", "p", "y")
         await you.see("Your bid")
-        await you.press("t")
-        await you.see("Daily")
+        await you.press("p")
+        await you.see("back into hand 1")
+        await you.press("escape", "t")
+        await you.see("It stays saved")
+        assert lobby.session.game.hand_number == 1
+        await you.press("y")
+        await you.until(lambda: you.table.scene.mode == "daily")
         await you.settle()
         await you.press("u")
         await you.see("Undo is for practice")
@@ -214,6 +235,11 @@ def test_a_claim_ends_the_hand_and_the_summary_leads_to_the_comparison():
         await you.see("You can claim")
         await you.press("c")
         await you.see("13 + 0")
+        await you.see("You set them!")
+        await you.press("p")
+        await you.see("erases its score")
+        await you.press("escape")
+        await you.see("13 + 0")
         await you.press("c")
         await you.see("You bid 12, took 13 tricks")
 
@@ -224,8 +250,8 @@ def test_options_reach_the_next_match_and_the_next_start():
     async def script(you):
         await you.see("Practice match")
         await you.press("o")
-        await you.see("Opponents")
-        await you.press("down", "right", *["down"] * 8, "right", "escape", "n")
+        await you.see(next(level.style for level in LADDER if level.name == "standard")[:20])
+        await you.press("down", "right", *["down"] * 9, "right", "escape", "n")
         await you.until(lambda: you.app.lobby.session)
         return you.app.lobby.session.match
 
@@ -233,6 +259,84 @@ def test_options_reach_the_next_match_and_the_next_start():
     assert (match.opponent, match.occupants[2].name) == ("standard", "easy")
     assert match.game.rules.deck == "jokers"
     assert open_lobby().preferences.rules.deck == "jokers"
+
+
+def test_the_arrows_get_past_a_value_that_is_declined_or_refused():
+    lobby = seated(Game("classic", 1, dealer=3))
+    lobby.set_option("target", "300")
+
+    async def script(you):
+        await you.press("o", *["down"] * 7, "right")
+        await you.see("Game: Classic?")
+        await you.press("escape", "right")
+        await you.see("Game: Casual?")
+        assert lobby.preferences.rules.target == 300
+        await you.press("y")
+        assert lobby.preferences.value("preset") == "casual"
+        lobby.set_option("preset", "whiz")
+        await you.press(*["down"] * 4, "right", "left")
+        await you.see("Whiz cannot be played without nil")
+
+    sit(lobby, script)
+
+
+def test_a_comment_follows_the_move_and_its_reasons_are_a_key_away():
+    async def script(you):
+        await you.see("Your bid")
+        await you.press("h")
+        await you.see("Hints are off in a career")
+        await you.press("0", "enter")
+        await you.see("was better")
+        await you.press("h")
+        await you.see("Your last move")
+
+    game = Game("classic", 1, hands=deal("AS KS QS"), dealer=3)
+    sit(seated(game, "career", help="always"), script)
+
+
+def test_a_key_that_hurries_the_table_plays_no_card_and_closes_no_result(monkeypatch):
+    monkeypatch.setitem(SECONDS_A_MOVE, "normal", 3600)
+    monkeypatch.setattr(repeats, "REPEAT_SECONDS", 3600)
+    game = played(Game("max_hands=1", 1, dealer=0), lambda game: len(game.plays) >= 48)
+    lobby = seated(game, seat=(game.turn + 1) % 4)
+
+    async def keep_pressing(you, key, until):
+        while not until():
+            await you.press(key)
+        await you.press(key, key)
+
+    async def script(you):
+        await you.see("is thinking")
+        await keep_pressing(you, "space", lambda: you.table.waiting)
+        await you.see("hurrying the table")
+        assert len(lobby.session.game.plays) == 49
+        await keep_pressing(you, "enter", lambda: you.app.screen is not you.table)
+        await you.see("Enter Play again")
+        assert lobby.session.is_over
+        await you.press("x", "enter")
+        await you.until(lambda: not lobby.session.is_over)
+
+    sit(lobby, script)
+
+
+def test_a_click_that_began_before_your_turn_makes_no_move_however_often_it_comes(monkeypatch):
+    monkeypatch.setitem(SECONDS_A_MOVE, "normal", 3600)
+    monkeypatch.setattr(repeats, "REPEAT_SECONDS", 3600)
+    game = play(Game("classic", 1, dealer=2), "3 3 3 3")
+    lobby, card = seated(game), sound_move(played(game.copy(), lambda game: game.turn == 0))
+
+    async def script(you):
+        await you.see("East is thinking")
+        await you.mouse(events.MouseDown, cell := you.cell_of(card))
+        await you.until(lambda: you.table.waiting)
+        for kind in (events.MouseUp, events.MouseDown, events.MouseUp):
+            await you.mouse(kind, cell)
+        assert len(lobby.session.game.plays) == 1
+        await you.mouse(events.MouseDown, (0, 5))
+        await you.click(card)
+        await you.until(lambda: len(lobby.session.game.plays) == 2)
+
+    sit(lobby, script)
 
 
 def test_a_saved_match_is_offered_at_the_next_start():
@@ -271,7 +375,7 @@ def test_the_table_answers_while_a_bot_thinks_and_outlives_its_failure():
         try:
             await you.see("West is thinking")
             await you.press("r")
-            await you.see("Rules: classic")
+            await you.see("Classic, to 500")
             await you.press("escape")
         finally:
             bot.go.set()
@@ -381,9 +485,14 @@ def test_a_review_steps_through_the_hands_and_finds_the_blunder(tmp_path):
         await you.see("Better: a bid of")
         await you.click(9, "#timeline")
         await you.see("Trick 2")
+        felt = you.app.screen.query_one("#felt").canvas
+        lit = next(y for y in range(felt.height) if "┏" in felt.line(y).text)
+        card = you.app.appearance.text(action_name(you.app.screen.frame.action)).plain
+        assert f"┏{card[:-1]}" in felt.line(lit).text
+        assert f"┃{card[-1]}" in felt.line(lit + 1).text
         await you.press("]", "s")
         await you.see("Hand 2/2")
-        await you.see("West, judged by standard")
+        await you.see("West, judged by Standard")
         await you.press("s", "s", "s", "s", "a")
         await you.see("Hand 1, Bidding")
 
@@ -399,7 +508,7 @@ def test_a_review_steps_through_the_hands_and_finds_the_blunder(tmp_path):
 def test_no_run_of_keys_and_resizes_breaks_the_table(seed):
     rng = random.Random(seed)
     keys = [
-        *"hlsrcuvpntfo01amw",
+        *"hlsrcuvpntfo01amwky",
         "f1",
         "pagedown",
         "escape",
@@ -439,7 +548,7 @@ def test_a_real_terminal_gets_the_drawn_table_and_is_handed_back():
     environment = os.environ | {"TERM": "xterm-256color", "PYTHONIOENCODING": "utf-8"}
     table = pexpect.spawn(SPADES[0], arguments, env=environment, dimensions=(24, 80), timeout=300)
     table.expect_exact("\x1b[?1049h")  # the alternate screen
-    table.expect("Suggested")
+    table.expect("Your bid")
     table.send("5\r")
     table.expect("0 of 5")
     table.send("q")

@@ -1,14 +1,16 @@
 """The output of the plain table and the plain review."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import TextIO
 
 from spades_env import watchdog
 from spades_env.errors import SpadesError, printable
 from spades_env.table.lobby import Lobby
+from spades_env.table.match import agent_title
 from spades_env.table.reviewing import ReviewPresenter
 from spades_env.table.scene import (
+    Advice,
     BackgroundJob,
     Event,
     EventKind,
@@ -20,7 +22,7 @@ from spades_env.table.scene import (
 )
 from spades_env.table.session import Session
 from spades_env.table.terminal import page_lines
-from spades_env.wording import YOU, does, percent, sentence, short_name, spell_out_cards
+from spades_env.wording import YOU, does, sentence, spell_out_cards
 
 _REPORTS = 4  # how often a long job reports its progress
 _LONG_JOB = 20  # a job of more moves than this is long
@@ -62,10 +64,10 @@ class Printer:
 
     def print_review(self, review: ReviewPresenter, hands: Sequence[int]) -> None:
         occupants, names = review.builder.occupants, review.names
-        seats = (f"{names[seat]} ({short_name(occupants[seat].name)})" for seat in review.seats)
+        seats = (f"{names[seat]} ({agent_title(occupants[seat].name)})" for seat in review.seats)
         yours = [names[seat] for seat in review.seats] == [YOU]
         judged = "your moves" if yours else ", ".join(seats)
-        self.say(f"Review of {judged}, by {short_name(review.coach.name)}. A ! marks a mistake.")
+        self.say(f"Review of {judged}, by {agent_title(review.coach.name)}. A ! marks a mistake.")
         for hand in hands:
             self.say("")
             self._review_hand(review, hand)
@@ -129,7 +131,8 @@ class Narrator(Printer):
 
     def describe(self) -> None:
         scene = self.session.scene(self.seat)
-        self.say(self.session.score_words(self.seat), *self._position(scene))
+        score = f"{self.session.score_words(self.seat)} The match is to {scene.target}."
+        self.say(score, *self._position(scene))
 
     def ask(self) -> None:
         scene = self.session.scene(self.seat)
@@ -147,7 +150,10 @@ class Narrator(Printer):
             if self._last != "hand" and (event.talk or scene.hand_number):
                 self.say(self.session.score_words(self.seat))
         elif event.page and event.talk:  # a hand's score, in words instead of columns
-            self.say("", f"Hand {scene.hand_number + 1} is over.", *event.talk)
+            # The page's own text says who has won the match.
+            highlights = (h.words for h in event.highlights if h.kind not in ("won", "lost"))
+            heading = " ".join([f"Hand {scene.hand_number + 1} is over.", *highlights])
+            self.say("", heading, *event.talk)
             self.say(*(block.text for block in event.page.blocks if isinstance(block, Text)))
             if event.kind == "end" and scene.saved:
                 self.say(f"The record, for spades review: {self.session.record_path}")
@@ -156,19 +162,26 @@ class Narrator(Printer):
             self.show(event.page)
         else:
             self.say(*event.talk)
+            if event.seat == self.seat and event.move:
+                self._advise(self.session.comment(self.seat))
         self._last = event.kind
 
     def _describe_turn(self, scene: Scene) -> None:
         self.say(*self._position(scene))
         if scene.lesson:
             self._teach(scene.lesson if scene.mode == "puzzle" else f"Lesson: {scene.lesson}")
-        try:
-            lines = self.session.advice(self.seat)().lines if "advice" in scene.can else []
-        except SpadesError as error:
-            lines = [sentence(error)]
-        (self.say if scene.phase == "bidding" else self._teach)(*lines)
+        if scene.help == "always" and len(scene.choices) > 1:
+            self._advise(self.session.hint(self.seat))
         if scene.claim:
             self.say(f"{scene.claim} Type claim.")
+
+    def _advise(self, work: Callable[[], Advice | None]) -> None:
+        """Say the line that comes unasked. A coach that fails does not stop the match."""
+        try:
+            if advice := work():
+                self.say(advice.line)
+        except SpadesError as error:
+            self.say(sentence(error))
 
     def _teach(self, *lines: str) -> None:
         """Say each line only the first time in a match."""
@@ -188,8 +201,6 @@ class Narrator(Printer):
         elif bids := [seat for seat in scene.seats if seat.bid is not None]:
             seats = "; ".join(f"{seat.name} {seat.standing.removeprefix('bid ')}" for seat in bids)
             yield f"Bids: {seats}. {sentence(meter)}"
-        if (chance := self.session.chance(self.seat)()) is not None:
-            yield f"{scene.sides[self.seat % 2].name} win the match {percent(chance)} of the time."
         if scene.passed and scene.received:
             yield f"You passed {' '.join(scene.passed)} for {' '.join(scene.received)}."
         if scene.trick:

@@ -1,26 +1,34 @@
 """The input of the plain table, which is for pipes and screen readers."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from difflib import get_close_matches
 from itertools import islice
-from typing import TextIO
+from typing import Literal, TextIO
 
 from spades_env.cards import NIL, parse_action
 from spades_env.errors import SpadesError, quote, whole_number
 from spades_env.table.commands import commands_for
 from spades_env.table.lobby import Lobby
-from spades_env.table.options import option_groups
+from spades_env.table.options import (
+    BROWSER_OPTIONS,
+    DISPLAY_OPTIONS,
+    OptionRow,
+    OptionValue,
+    option_groups,
+)
 from spades_env.table.plain.printer import Narrator
 from spades_env.table.precompile import NOTICE, wait_for
 from spades_env.table.reviewing import ReviewPresenter
+from spades_env.table.session import Session
 from spades_env.table.store.matches import StaleMatchError
-from spades_env.wording import percent, sentence, short_name
+from spades_env.wording import sentence
 
 _COMMANDS = commands_for("plain")
 _ALIASES = {alias: command.name for command in _COMMANDS for alias in command.aliases}
 _WHILE_COMPILING = ("help", "rules", "options", "set", "quit")  # these need no compiled code
+_APPLY_AT_ONCE = ("coach", "help", "tutor", *DISPLAY_OPTIONS)  # the others wait for a new match
 _MOST_SAVED_MATCHES = 10**6
 _LONGEST_LINE = 5000
 _WHY = re.compile(
@@ -39,13 +47,14 @@ class PlainTable(Narrator):
         self._commands: dict[str, Callable[[str], None]] = {
             "help": lambda _: self._help(),
             "hint": lambda _: self._hint(),
+            "chance": lambda _: self.say(self.session.chance(self.seat)()),
             "table": lambda _: self.describe(),
             "last": lambda _: self.say(f"Last trick: {self.session.last_trick(self.seat).words}"),
             "score": lambda _: self.show(self.session.page(self.seat, "scorecard-in-words")),
             "rules": lambda _: self.show(lobby.rules_page()),
             "claim": lambda _: self._change(self.session.claim),
-            "undo": lambda _: self._change(self.session.undo, "Taken back."),
-            "replay": lambda _: self._change(self.session.replay, "The hand is dealt again."),
+            "undo": lambda _: self._go_back("undo", "Taken back."),
+            "replay": lambda _: self._go_back("replay", "The hand is dealt again."),
             "review": self._review,
             "why": self._why,
             "compare": self._compare,
@@ -54,6 +63,7 @@ class PlainTable(Narrator):
             "options": lambda _: self._options(),
             "set": self._set,
             "new": lambda _: self._open("practice"),
+            "again": lambda _: self._open("again"),
             "career": lambda _: self._open("career"),
             "daily": lambda _: self._open("daily"),
             "guide": lambda _: self._open("guided"),
@@ -96,9 +106,7 @@ class PlainTable(Narrator):
 
     def say_goodbye(self) -> None:
         self.lobby.profile.retry_unsaved()
-        session = self.lobby.session
-        can_go_on = session and not session.is_over and session.match.info.mode != "puzzle"
-        if session and can_go_on and session.is_saved:
+        if self.lobby.session and _can_go_on(self.lobby.session):
             self.say("Saved. To go on: spades play --continue")
 
     def _obey(self, line: str) -> None:
@@ -126,7 +134,7 @@ class PlainTable(Narrator):
         if session and not session.is_over:
             self.ask()
             return
-        first = "review, why, compare" if session else "continue"
+        first = "again, review, why, compare" if session else "continue"
         first = "puzzle" if session and session.match.info.mode == "puzzle" else first
         self.say(f"Type {first}, new, career, daily, guide, lesson, options, stats or quit.")
 
@@ -137,6 +145,11 @@ class PlainTable(Narrator):
         act(self.seat)
         self._has_changed = True
         self.say(*news)
+
+    def _go_back(self, command: Literal["undo", "replay"], news: str) -> None:
+        """A typed word is deliberate, so the player is told what it erased, and is not asked."""
+        act = self.session.undo if command == "undo" else self.session.replay
+        self._change(act, f"{news} {self.session.warning(self.seat, command)}".strip())
 
     def _welcome(self) -> None:
         if self.lobby.is_newcomer:
@@ -152,15 +165,19 @@ class PlainTable(Narrator):
         self._has_changed = True
 
     def _open(self, key: str) -> None:
-        self.lobby.open(key)
+        self._switch(lambda: self.lobby.open(key))
+
+    def _switch(self, open_match: Callable[[], Session]) -> None:
+        left, opened = self.lobby.session, open_match().match
+        if left and _can_go_on(left) and left.match.is_begun and left.match.info != opened.info:
+            self.say("The match that you have left is saved. To go back, type continue.")
         self._sit_down()
 
     def _continue(self, number: str) -> None:
         index = _index("the saved match", number or "1", _MOST_SAVED_MATCHES)
         if (match := next(islice(self.lobby.saved_matches(), index, None), None)) is None:
             raise SpadesError(f"there is no saved match {index + 1} to continue")
-        self.lobby.resume(match)
-        self._sit_down()
+        self._switch(lambda: self.lobby.resume(match))
 
     def _lesson(self, name: str) -> None:
         if name:
@@ -179,13 +196,10 @@ class PlainTable(Narrator):
         self.show(self.lobby.skill_page())
 
     def _hint(self) -> None:
-        hint = self.session.hint(self.seat)()
-        self.say(hint.words)
-        if len(hint.options) > 1:
-            options = (
-                f"{o.name} {percent(o.win_chance, 1)}, {round(o.points):+}" for o in hint.options
-            )
-            self.say(f"Chance to win, and points ahead this hand: {'; '.join(options)}.")
+        """Where help comes only after a move, this gives the reasons for the latest comment."""
+        advice = self.session.comment(self.seat)() or self.session.hint(self.seat)()
+        self.say(advice.line)
+        self.show(advice.reasons)
 
     def _review(self, which: str) -> None:
         review = self.session.review(self.seat)
@@ -201,19 +215,46 @@ class PlainTable(Narrator):
         self.show(review.comparison(_hand_number(review, which)))
 
     def _options(self) -> None:
-        for group in option_groups(self.lobby.preferences):
+        for group in option_groups(self.lobby.preferences, "plain"):
             self.say(f"{group.title}:")
-            self.say(*(f"  {o.key} is {short_name(o.value, 60)}. {o.help}" for o in group.options))
+            self.say(*(line for option in group.options for line in _option_lines(option)))
+
+    def _option(self, key: str) -> OptionRow | None:
+        groups = option_groups(self.lobby.preferences, "web" if key in BROWSER_OPTIONS else "plain")
+        return next((row for group in groups for row in group.options if row.key == key), None)
 
     def _set(self, words: str) -> None:
         parts = re.split(r"[\s=]+", words, maxsplit=1)
         if len(parts) != 2:
             raise SpadesError("type set, an option and its value, like: set target 300")
-        option = parts[0].lower().replace("-", "_")
-        self.lobby.set_option(option, parts[1])
-        soon = option in ("coach", "tutor", "cards", "pace") or self.lobby.session is None
-        when = "" if soon else " from the next new match"
-        self.say(f"{option} is {self.lobby.preferences.value(option)}{when}.")
+        key, typed = parts[0].lower().replace("-", "_"), parts[1]
+        offered = option.values if (option := self._option(key)) else []
+        value = next((v.value for v in offered if v.label.lower() == typed.lower()), typed)
+        dropped = self.lobby.preferences.warning(key, value)
+        self.lobby.set_option(key, value)
+        if option := self._option(key):
+            is_later = self.lobby.session and key not in _APPLY_AT_ONCE
+            when = ", from the next new match" if is_later else ""
+            where = ", in the browser" if key in BROWSER_OPTIONS else ""
+            self.say(f"{option.label}: {option.chosen.label}{when}{where}. {dropped}".strip())
+
+
+def _can_go_on(session: Session) -> bool:
+    return not session.is_over and session.match.info.mode != "puzzle" and session.is_saved
+
+
+def _option_lines(option: OptionRow) -> Iterator[str]:
+    """The option in a player's words, and then what to type for each of its values."""
+
+    def typed(value: OptionValue) -> str:
+        is_plain = value.label.lower() == value.value
+        return value.value if is_plain else f"{value.value} ({value.label})"
+
+    yield f"  {option.label}: {option.chosen.label}. {option.help}"
+    if option.key == "opponents":
+        yield from (f"    set opponents {typed(v)}. {v.note}".rstrip() for v in option.values)
+    else:
+        yield f"    set {option.key} {', '.join(map(typed, option.values))}"
 
 
 def _split_command(line: str) -> tuple[str, str]:

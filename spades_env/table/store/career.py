@@ -129,13 +129,15 @@ class CareerStore:
 
     def count_as_given_up(self, match: Match) -> None:
         """Deleting an unfinished match must not save a life, or earn another first try."""
-        if match.game.over:
+        if match.game.over or match.info.mode not in ("career", "daily"):
             return
+        # An old file that is imported later may hold the same match, played further.
+        self.mark_counted(match.info.origin, len(match.game.history), has_result=True)
         if match.info.mode == "career":
             career = self.read()
             career.add_result(match, won=False)
             self.write(career)
-        elif match.info.mode == "daily":
+        else:
             self.add_daily_result(match.info.day, match.scores)
 
     def mark_counted(self, origin: str, hands: int, *, has_result: bool) -> None:

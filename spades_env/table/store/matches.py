@@ -250,7 +250,13 @@ class MatchStore:
         self._unsaved.pop(match.info.id, None)
 
     def add_imported(self, match: Match, *, has_record: bool) -> None:
-        """Store a match from an old file, as the newest. Call it within a transaction."""
+        """Store a match from an old file, as the newest. Call it within a transaction.
+
+        One that has been deleted stays deleted.
+        """
+        sql = "SELECT 1 FROM matches WHERE id = ? AND mode = 'deleted'"
+        if self._database.execute(sql, [match.info.id]):
+            return
         self._write(match)
         self._database.execute(
             "UPDATE matches SET has_record = ?, is_dismissed = is_over WHERE id = ?",

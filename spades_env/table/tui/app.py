@@ -36,9 +36,6 @@ class CompilingDialog(Dialog):
         if self._ready.done() and self.is_active:
             self.dismiss("ready")
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "dismiss"
-
     def chosen(self, pressed: str) -> None:
         if pressed == "q":
             self.app.exit()

@@ -34,6 +34,7 @@ _AGENT = 15  # the most of an agent's name that is shown
 _TEN = 3  # how many columns it takes to show the edge and the rank of a ten
 _HAND_WIDTH = 16
 _CHOSEN = Style(bgcolor=GOLD, underline=True)
+_HINT_MARK = "▼", cell_style(GOLD, FELT, bold=True)
 _SIDE_NAME = 11
 _LIT = "#ffe9a3"
 # On the largest cards: how many pips stand in each of five rows, and in which columns.
@@ -154,10 +155,9 @@ def draw_scoreboard(canvas: Canvas, scene: Scene) -> None:
     right, x = canvas.width - 1, max(canvas.width // 2 - 2, 38)
     broken = "Spades broken" if scene.spades_broken else "Spades not broken"
     stage, total = f"Hand {scene.hand_number + 1}, to {scene.target}", scene.bid_total
-    canvas.put(right - len(broken), 0, broken, strong if scene.spades_broken else faint)
-    roomy = x + len(stage + broken) < right  # in a fit_cells window, the rest matters more
-    if roomy:
-        canvas.put(x, 0, stage, faint)
+    roomy = x + len(stage + broken) < right  # in a narrow window, the target matters most
+    if canvas.put(x, 0, stage if roomy else f"To {scene.target}", plain) < right - len(broken):
+        canvas.put(right - len(broken), 0, broken, strong if scene.spades_broken else faint)
     if total is None:
         canvas.put(x, 1, scene.outlook.capitalize(), faint)
         return
@@ -173,8 +173,13 @@ def fit_cells(name: str, width: int) -> str:
     return "".join(char if cell_len(char) == 1 else "?" for char in name[:width])
 
 
-def draw_felt(canvas: Canvas, scene: Scene, cursor: int | None, appearance: Appearance) -> None:
-    """The table as its seat sees it, with the largest cards that fit."""
+def draw_felt(
+    canvas: Canvas, scene: Scene, cursor: int | None, hinted: int | None, appearance: Appearance
+) -> None:
+    """The table as its seat sees it, with the largest cards that fit.
+
+    `cursor` is the move that the player has chosen, and `hinted` the one that the coach would make.
+    """
     you = scene.seat
     canvas.put(1, 0, scene.mode.capitalize(), cell_style(DIM_TEXT, FELT))
     if not scene.saved:
@@ -196,8 +201,9 @@ def draw_felt(canvas: Canvas, scene: Scene, cursor: int | None, appearance: Appe
         _draw_side_plate(canvas, scene, (you + place) % 4, x, trick_top + size.height - 2)
     painter.trick(scene.trick, you, middle, trick_top, scene.taker)
     if scene.choices and scene.phase == "bidding":
-        _draw_bids(canvas, scene, cursor, middle, min(trick_top + size.height + 3, hand_top - 3))
-    _draw_hand(painter, scene, cursor, middle, hand_top)
+        bids_top = min(trick_top + size.height + 3, hand_top - 3)
+        _draw_bids(canvas, scene, cursor, hinted, middle, bids_top)
+    _draw_hand(painter, scene, cursor, hinted, middle, hand_top)
     _draw_line_plate(canvas, scene, you, middle, hand_top + size.height)
 
 
@@ -228,7 +234,9 @@ def _draw_side_plate(canvas: Canvas, scene: Scene, seat: int, middle: int, y: in
         canvas.centre(middle, y + offset, text[:_PLATE].center(_PLATE), style)
 
 
-def _draw_bids(canvas: Canvas, scene: Scene, cursor: int | None, middle: int, top: int) -> None:
+def _draw_bids(
+    canvas: Canvas, scene: Scene, cursor: int | None, hinted: int | None, middle: int, top: int
+) -> None:
     names = [choice.name for choice in scene.choices]
     width = max(*map(len, names), 3) + 2
     for first in range(0, len(names), BIDS_ACROSS):
@@ -239,13 +247,17 @@ def _draw_bids(canvas: Canvas, scene: Scene, cursor: int | None, middle: int, to
             lit = action == cursor
             style = cell_style(DARK_FELT, GOLD if lit else CARD_FACE, bold=True)
             canvas.put(x, y, names[place].center(width), style, action)
+            if action == hinted:
+                canvas.put(x + width // 2, y - 1, *_HINT_MARK)
             if lit:
                 canvas.put(x - 1, y, "▶", cell_style(GOLD, FELT))
                 canvas.put(x + width, y, "◀", cell_style(GOLD, FELT))
             x += width + 1
 
 
-def _draw_hand(painter: CardPainter, scene: Scene, cursor: int | None, middle: int, y: int) -> None:
+def _draw_hand(
+    painter: CardPainter, scene: Scene, cursor: int | None, hinted: int | None, middle: int, y: int
+) -> None:
     """The chosen card is raised, and the cards that may not be played are lowered."""
     count, width = 13 if scene.hand is None else len(scene.hand), painter.size.width
     room = (painter.canvas.width - width - 2 * (count < 15)) // max(count - 1, 1)
@@ -262,6 +274,8 @@ def _draw_hand(painter: CardPainter, scene: Scene, cursor: int | None, middle: i
         top = y - 1 if lit else y + 1 if barred else y
         left = x + place * step
         painter.face(held.card, left, top, lit=lit, greyed=barred, covered=True, action=held.action)
+        if held.action == hinted:
+            painter.canvas.put(left + 1, top - 1, *_HINT_MARK)
     painter.canvas.put(
         0, y + painter.size.height, " " * painter.canvas.width, cell_style(TEXT, FELT)
     )

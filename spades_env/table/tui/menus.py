@@ -12,7 +12,7 @@ from textual.widgets.option_list import Option
 
 from spades_env.errors import SpadesError
 from spades_env.table.lobby import MenuEntry
-from spades_env.table.options import OptionRow, option_groups
+from spades_env.table.options import OptionRow, OptionValue, option_groups
 from spades_env.table.scene import Page
 from spades_env.table.tui.canvas import ALARM, FELT, GOLD, Canvas, Drawing
 from spades_env.table.tui.drawing import CARD_SIZES, CardPainter
@@ -25,9 +25,12 @@ from spades_env.table.tui.screens import (
     letter_binding,
     row,
 )
-from spades_env.wording import sentence, short_name
+from spades_env.wording import sentence
 
 _LESSONS = MenuEntry("lessons", "Lessons", "nil, covering, setting, bags", "One hand each.")
+_MENU_LABEL = 19  # the columns for a label in the menu
+_OPTION_LABEL = 29
+_OPTION_VALUE = 33
 
 
 async def open_puzzle(screen: BaseScreen[Any]) -> bool:
@@ -52,7 +55,7 @@ class MatchChooser(ListDialog):
 
     def offer(self, entries: list[MenuEntry], highlighted: int) -> None:
         self.entries = entries
-        self.options.set_options(row(entry.label, entry.detail) for entry in entries)
+        self.options.set_options(row(entry.label, entry.detail, _MENU_LABEL) for entry in entries)
         self.options.highlighted = highlighted
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
@@ -146,6 +149,10 @@ class Options(ListDialog):
     heading = "Options: players and rules apply from the next new match"
     keys: ClassVar[dict[str, str]] = {"left": "Previous", "right": "Next", "escape": "Done"}
 
+    def __init__(self) -> None:
+        super().__init__()
+        self._passed_over: str | None = None  # a value of this row that was refused or declined
+
     def on_mount(self) -> None:
         for entry in self._entries():
             self.options.add_option(Option(_prompt(entry), disabled=isinstance(entry, str)))
@@ -154,13 +161,13 @@ class Options(ListDialog):
     def _entries(self) -> list[OptionRow | str]:
         """One item for each row of the list: a group's title, and then its options."""
         entries: list[OptionRow | str] = []
-        for group in option_groups(self.lobby.preferences):
+        for group in option_groups(self.lobby.preferences, "tui"):
             entries += [group.title, *group.options]
         return entries
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        if isinstance(option := self._entries()[event.option_index], OptionRow):
-            self.note(option.help)
+        self._passed_over = None
+        self._explain(self._entries()[event.option_index])
         if event.option_index == 1:
             self.options.scroll_home(animate=False)
 
@@ -170,19 +177,37 @@ class Options(ListDialog):
     def action_cycle(self, step: int) -> None:
         if not isinstance(option := self._entries()[self.options.highlighted or 0], OptionRow):
             return
-        values = option.values
-        place = values.index(option.value) + step if option.value in values else 0
+        values = [each.value for each in option.values]
+        start = self._passed_over if self._passed_over in values else option.value
+        place = (values.index(start) + step) % len(values)
+        if values[place] == option.value:
+            place = (place + step) % len(values)
+        value = option.values[place]
+        self._passed_over = value.value
+        title, change = f"{option.label}: {value.label}?", partial(self._set, option, value)
+        self.ask_first(title, value.warning, "Change it", change)
+
+    def _set(self, option: OptionRow, value: OptionValue) -> None:
         try:
-            self.lobby.set_option(option.key, values[place % len(values)])
+            self.lobby.set_option(option.key, value.value)
         except SpadesError as error:
             self.note(sentence(error), ALARM)
             return
-        for index, entry in enumerate(self._entries()):
+        self._passed_over, entries = None, self._entries()
+        for index, entry in enumerate(entries):
             self.options.replace_option_prompt_at_index(index, _prompt(entry))
+        self._explain(entries[self.options.highlighted or 0])
         self.show_notices()
+
+    def _explain(self, entry: OptionRow | str) -> None:
+        if isinstance(entry, OptionRow):
+            chosen = entry.chosen
+            self.note(f"{entry.help} {chosen.label}: {chosen.note}" if chosen.note else entry.help)
 
 
 def _prompt(entry: OptionRow | str) -> Text:
     if isinstance(entry, str):
         return Text(entry, f"bold {GOLD}")
-    return row(entry.label, f"◀ {short_name(entry.value, 30)} ▶")
+    value = Text(entry.chosen.label)
+    value.truncate(_OPTION_VALUE, overflow="ellipsis")
+    return row(entry.label, f"◀ {value} ▶", _OPTION_LABEL)

@@ -33,7 +33,7 @@ def comparison_dialog(review: ReviewPresenter, hand: int) -> SlowDialog:
 
 
 class ReviewScreen(BaseScreen[None]):
-    """Shows the table just before a move, with the card about to be played marked."""
+    """Shows one move at a time. Its card is lit in the middle, and marked in the hand it left."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "step(-1)", show=False),

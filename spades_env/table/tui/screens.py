@@ -18,7 +18,7 @@ from textual.widgets import OptionList, Static
 
 from spades_env.errors import SpadesError
 from spades_env.table.lobby import Lobby
-from spades_env.table.scene import Page, Progress
+from spades_env.table.scene import Highlight, Page, Progress
 from spades_env.table.terminal import page_lines
 from spades_env.table.tui.canvas import (
     ALARM,
@@ -33,11 +33,13 @@ from spades_env.table.tui.canvas import (
     Canvas,
     Drawing,
 )
+from spades_env.table.tui.repeats import Repeats
 from spades_env.wording import sentence
 
 Result = TypeVar("Result")
 
 _BAR_CELLS = 20
+_BOX_WIDTH = 68
 _THEME = Theme(
     "felt",
     primary=GOLD,
@@ -76,6 +78,7 @@ class BaseApp(App[None]):
         super().__init__()
         self.lobby, self._ascii_only = lobby, ascii_only
         self._extra_filters = (AsciiOnly(), NoColor())
+        self.keys, self.clicks = Repeats(), Repeats()
         self.register_theme(_THEME)
         self.theme = _THEME.name
 
@@ -85,6 +88,18 @@ class BaseApp(App[None]):
         return Appearance(
             self._ascii_only or cards == "ascii", cards == "four-colour", self.no_color
         )
+
+    async def on_event(self, event: events.Event) -> None:
+        """Presses are noted here because one that is repeated may reach several screens."""
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self.keys.note(event.key, event.time)
+        elif isinstance(event, events.MouseDown) and not event.is_forwarded:
+            self.clicks.note(event.screen_offset, event.time)
+        await super().on_event(event)
+
+    def spend_presses(self) -> None:
+        self.keys.spend()
+        self.clicks.spend()
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # Textual's own answer to NO_COLOR is shades of grey; the terminal's colours are wanted.
@@ -104,16 +119,28 @@ class BaseApp(App[None]):
 
 class BaseScreen(Screen[Result]):
     @property
+    def base_app(self) -> BaseApp:
+        return cast(BaseApp, self.app)
+
+    @property
     def lobby(self) -> Lobby:
-        return cast(BaseApp, self.app).lobby
+        return self.base_app.lobby
 
     @property
     def appearance(self) -> Appearance:
-        return cast(BaseApp, self.app).appearance
+        return self.base_app.appearance
 
     def dismiss(self, result: Result | None = None) -> AwaitComplete:
         self.workers.cancel_node(self)  # their results would find nothing left to draw on
         return super().dismiss(result)
+
+    def ask_first(self, title: str, warning: str, yes: str, act: Callable[[], None]) -> None:
+        """Do `act` at once if there is no warning, and otherwise if the player agrees."""
+        if warning:
+            question = Question(title, warning, yes)
+            self.app.push_screen(question, lambda answer: act() if answer == "y" else None)
+        else:
+            act()
 
     def show_notices(self) -> None:
         if notices := self.lobby.notices.take():
@@ -129,16 +156,14 @@ class KeyButton(Static):
 
     def on_click(self, event: events.Click) -> None:
         event.stop()
-        self.app.simulate_key(self.pressed)
+        if not cast(BaseApp, self.app).clicks.is_repeat:
+            self.app.simulate_key(self.pressed)
 
 
 class Dialog(BaseScreen[str], ModalScreen[str]):
     """A page in a box. It closes with the key of the choice made: `enter` by default."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,space", "dismiss('enter')"),
-        letter_binding("q", "app.quit", "Quit"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [letter_binding("q", "app.quit", "Quit")]
 
     def __init__(
         self,
@@ -149,6 +174,7 @@ class Dialog(BaseScreen[str], ModalScreen[str]):
         super().__init__()
         self.page, self._draw = page, draw
         self.choices = choices or {"enter": "Close"}
+        self.synonyms = {"escape": "enter", "space": "enter"}  # other keys for those choices
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="box"):
@@ -165,16 +191,54 @@ class Dialog(BaseScreen[str], ModalScreen[str]):
     def fill(self, page: Page) -> None:
         self.page, lines, box = page, page_lines(page, spaced=True), self.query_one(".box")
         rows = max((len(line) for line in lines if line.startswith(" ")), default=0)
-        box.border_title, box.styles.width = self.appearance.text(page.title), max(rows + 6, 68)
-        self.query_one("#lines", Static).update(self.appearance.page(lines))
+        buttons = sum(len(f" {key} {label} ") for key, label in self.choices.items())
+        box.border_title = self.appearance.text(page.title)
+        box.styles.width = max(rows + 6, buttons + 4, _BOX_WIDTH)
+        self.query_one("#lines", Static).update(self.body(lines))
+
+    def body(self, lines: list[str]) -> Text:
+        return self.appearance.page(lines)
 
     def on_key(self, event: events.Key) -> None:
-        if event.key.lower() in self.choices and self.is_active:
+        pressed = self.synonyms.get(key := event.key.lower(), key)
+        if pressed in self.choices and self.is_active:
             event.stop()
-            self.chosen(event.key.lower())
+            if not self.base_app.keys.is_repeat:
+                self.chosen(pressed)
 
     def chosen(self, pressed: str) -> None:
         self.dismiss(pressed)
+
+
+class Question(Dialog):
+    """Asks before something is discarded. Only Y agrees, so a habit of pressing Enter cannot."""
+
+    def __init__(self, title: str, warning: str, yes: str) -> None:
+        super().__init__(Page.of(title, warning), {"y": yes, "escape": "Cancel"})
+        self.synonyms = {"n": "escape"}
+
+
+class ResultDialog(Dialog):
+    """A hand's score, under its highlights."""
+
+    def __init__(self, page: Page, choices: dict[str, str], highlights: list[Highlight]) -> None:
+        super().__init__(page, choices)
+        self._highlights = highlights
+        if "n" in choices:  # Escape leads to the menu, and does not begin a match
+            self.synonyms["escape"] = "n"
+
+    def body(self, lines: list[str]) -> Text:
+        shown = [
+            self.appearance.text(each.words, f"bold {ALARM if each.kind == 'setback' else GOLD}")
+            for each in self._highlights
+            if each.kind not in ("won", "lost")  # the title and the last line say so
+        ]
+        page = super().body(lines)
+        return Text("\n\n").join([Text(" ").join(shown), page]) if shown else page
+
+    def chosen(self, pressed: str) -> None:
+        self.base_app.spend_presses()  # or a double click would also bid in the next hand
+        super().chosen(pressed)
 
 
 class SlowDialog(Dialog):
@@ -213,8 +277,8 @@ def progress_words(progress: Progress) -> str:
     return f"{bar} {progress.done} of {progress.total} moves judged"
 
 
-def row(name: str, value: str) -> Text:
-    return Text(f" {name:<24}{value}", no_wrap=True, overflow="ellipsis")
+def row(name: str, value: str, name_width: int) -> Text:
+    return Text(f" {name:<{name_width}}{value}", no_wrap=True, overflow="ellipsis")
 
 
 class ListDialog(BaseScreen[bool], ModalScreen[bool]):

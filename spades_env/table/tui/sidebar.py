@@ -1,7 +1,7 @@
-"""The column beside the table: the chance of winning, advice, hints, and the moves so far."""
+"""The column beside the table: the coach's line, a lesson's text, and the moves so far."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import cast
 
 from rich.text import Text
 from textual.app import ComposeResult, RenderResult
@@ -10,20 +10,12 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from spades_env.errors import SpadesError
-from spades_env.table.scene import Advice, Hint
+from spades_env.table.scene import Advice
 from spades_env.table.tui.canvas import DIM_TEXT, GOLD, Appearance
 from spades_env.table.tui.screens import BaseScreen, in_thread
-from spades_env.wording import percent, sentence
+from spades_env.wording import sentence
 
-Result = TypeVar("Result")
-
-_ORDER = ("hint", "advice", "lesson", "count")
-_ROWS_FOR_ALL = 28  # a shorter sidebar drops the count to make room for a hint
-
-
-def _bar(share: float, cells: int) -> Text:
-    filled = round(share * cells)
-    return Text.assemble(("█" * filled, GOLD), ("░" * (cells - filled), DIM_TEXT))
+_ORDER = ("advice", "lesson")
 
 
 class Talk(Widget):
@@ -43,19 +35,20 @@ class Sidebar(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.sections: dict[str, Text] = {}
+        self.advice: Advice | None = None  # the hint or comment on show
 
     @property
     def appearance(self) -> Appearance:
         return cast(BaseScreen[None], self.screen).appearance
 
     def compose(self) -> ComposeResult:
-        yield Static(id="chance")
         yield Static(id="advice")
         yield Talk()
 
     def clear(self) -> None:
         self.workers.cancel_group(self, "advice")
         self.sections.clear()
+        self.advice = None
         self._show()
 
     def tell(self, lines: list[str], *, afresh: bool = False) -> None:
@@ -65,64 +58,27 @@ class Sidebar(Vertical):
         ]
         talk.refresh()
 
-    def follow_chance(self, work: Callable[[], float | None]) -> None:
-        self._in_background("chance", work, self._show_chance)
-
     def teach(self, lesson: str) -> None:
         self._show(lesson=self.appearance.text(lesson))
 
-    def advise(self, work: Callable[[], Advice], then: Callable[[int], None] | None) -> None:
-        """Show the advice that comes unasked. `then` is given the suggested bid."""
+    def advise(self, work: Callable[[], Advice | None], then: Callable[[Advice], None]) -> None:
+        """Show the line of a hint or a comment once it is worked out, and pass it to `then`."""
 
-        def show(advice: Advice) -> None:
-            if not advice.lines:
-                return
-            first, *rest = map(self.appearance.text, advice.lines)
-            first.stylize(f"bold {GOLD}", 0, first.plain.index("." if then else ":") + 1)
-            if "hint" not in self.sections:
-                self._show(advice=first, count=Text("\n\n").join(rest))
-            if then:
-                then(advice.action)
-
-        self._in_background("advice", work, show)
-
-    def hint(self, work: Callable[[], Hint], then: Callable[[Hint], None]) -> None:
-        """Show a hint. It takes the place of the advice, which comes from the same analysis."""
-
-        def show(hint: Hint) -> None:
-            rows = [self.appearance.text(hint.words, "bold")]
-            if len(hint.options) > 1:
-                rows.append(Text(f"{'to win':>16}{'points':>8}", DIM_TEXT))
-                for option in hint.options:
-                    name = self.appearance.text(option.name)
-                    name.align("left", 9)
-                    rows.append(
-                        name + f"{percent(option.win_chance, 1):>7}{round(option.points):>+8}"
-                    )
-            cramped = {"count": Text()} if self.size.height < _ROWS_FOR_ALL else {}
-            self._show(hint=Text("\n").join(rows), advice=Text(), **cramped)
-            then(hint)
-
-        self._show(hint=Text("The coach is thinking...", DIM_TEXT))
-        self._in_background("advice", work, show)
-
-    def _in_background(
-        self, group: str, work: Callable[[], Result], show: Callable[[Result], None]
-    ) -> None:
         async def run() -> None:
             try:
-                show(await in_thread(work))
+                self.advice = advice = await in_thread(work)
             except SpadesError as error:
-                self._show(hint=self.appearance.text(sentence(error)))
+                self._show(advice=self.appearance.text(sentence(error)))
+                return
+            if advice is None:
+                self._show(advice=Text())
+                return
+            line = self.appearance.text(advice.line, f"bold {GOLD}")
+            self._show(advice=Text("\n").join([line, Text("Press H for the reasons.", DIM_TEXT)]))
+            then(advice)
 
-        self.run_worker(run, group=group, exclusive=group == "chance")  # type: ignore[arg-type]
-
-    def _show_chance(self, chance: float | None) -> None:
-        panel = self.query_one("#chance", Static)
-        panel.display = chance is not None
-        if chance is not None:
-            label = f" {percent(chance)} to win"
-            panel.update(_bar(chance, max(self.size.width - 12, 4)) + label)
+        self._show(advice=Text("The coach is thinking...", DIM_TEXT))
+        self.run_worker(run, group="advice", exclusive=True)  # type: ignore[arg-type]
 
     def _show(self, **sections: Text) -> None:
         self.sections = {name: text for name, text in (self.sections | sections).items() if text}

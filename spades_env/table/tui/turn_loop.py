@@ -10,21 +10,35 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Footer, Static
 
+from spades_env.agents.base import AgentError
 from spades_env.errors import SpadesError
 from spades_env.table.commands import SECONDS_A_MOVE, TRICK_PAUSE
-from spades_env.table.scene import BackgroundJob, Event, Page, Scene, Text
+from spades_env.table.scene import Advice, BackgroundJob, Event, Page, Scene
 from spades_env.table.session import Session
 from spades_env.table.store.matches import StaleMatchError
 from spades_env.table.tui.canvas import ALARM, FELT, PANEL, Canvas, Drawing
 from spades_env.table.tui.drawing import draw_felt, draw_scoreboard
 from spades_env.table.tui.menus import Menu, open_puzzle
 from spades_env.table.tui.review_screen import ReviewScreen, comparison_dialog
-from spades_env.table.tui.screens import BaseScreen, Dialog, in_thread
+from spades_env.table.tui.screens import BaseScreen, Dialog, Question, ResultDialog, in_thread
 from spades_env.table.tui.sidebar import Sidebar
 from spades_env.wording import sentence
 
 _SYNC_SECONDS = 1  # how often the store is checked for moves made in another window
-_HOW_TO_MOVE = "Choose with the arrows and Enter, or click. H gives a hint, and U takes back."
+_HOW_TO_MOVE = (
+    "Choose with the arrows and Enter, or click. The coach's choice is marked, and H gives its "
+    "reasons. U takes a move back."
+)
+
+
+def _next_step(scene: Scene, cursor: int | None) -> str:
+    """What to press now."""
+    chosen = next((choice.name for choice in scene.choices if choice.action == cursor), None)
+    if chosen is None:
+        can_type = scene.phase == "bidding" and scene.hand is not None
+        return f"{'Type it, use' if can_type else 'Use'} the arrows, or click."
+    verb = {"bidding": "bids", "exchange": "passes"}.get(scene.phase, "plays")
+    return "Enter shows them." if chosen == "look" else f"Enter {verb} {chosen}."
 
 
 class TurnLoopScreen(BaseScreen[None]):
@@ -34,7 +48,7 @@ class TurnLoopScreen(BaseScreen[None]):
         super().__init__()
         self.scene: Scene | None = None
         self.cursor: int | None = None
-        self.cursor_moved = False
+        self.hinted: int | None = None
         self.sidebar = Sidebar()
         self._hurry, self._uncovered = asyncio.Event(), asyncio.Event()
         self._introduced: Session | None = None
@@ -68,7 +82,7 @@ class TurnLoopScreen(BaseScreen[None]):
 
     def _draw_felt(self, canvas: Canvas) -> None:
         if self.scene:
-            draw_felt(canvas, self.scene, self.cursor, self.appearance)
+            draw_felt(canvas, self.scene, self.cursor, self.hinted, self.appearance)
 
     def on_screen_suspend(self) -> None:
         self._uncovered.clear()
@@ -76,6 +90,8 @@ class TurnLoopScreen(BaseScreen[None]):
     def on_screen_resume(self) -> None:
         self._uncovered.set()
         self.show(self.scene, self.cursor)  # the options may have changed the appearance
+        if self.scene and self.waiting and self.scene.help != self.session.help:
+            self.run_turn_loop()
 
     def show(self, scene: Scene | None, cursor: int | None = None) -> None:
         self.scene, self.cursor = scene, cursor
@@ -90,7 +106,18 @@ class TurnLoopScreen(BaseScreen[None]):
     def point_at(self, action: int | None) -> None:
         if (scene := self.scene) and self.waiting:
             self.show(scene, action)
-            self.prompt(scene.request + (f" {scene.claim} Press C." if scene.claim else ""))
+            advice = None if self.sidebar.display else self.sidebar.advice
+            then = f"{scene.claim} Press C." if scene.claim else _next_step(scene, action)
+            self.prompt(f"{scene.request} {advice.line if advice else then}")
+
+    def show_hint(self) -> None:
+        """Mark the coach's choice. The cursor stays where the player has put it."""
+
+        def mark(advice: Advice) -> None:
+            self.hinted = advice.action
+            self.point_at(self.cursor)
+
+        self.sidebar.advise(self.session.hint(self.seat), mark)
 
     def on_mount(self) -> None:
         self.set_interval(_SYNC_SECONDS, self._sync)
@@ -104,6 +131,7 @@ class TurnLoopScreen(BaseScreen[None]):
 
     def run_turn_loop(self, first: Callable[[], Awaitable[None]] | None = None) -> None:
         """Drop whatever is under way, do `first`, and play on until it is your turn."""
+        self.hinted = None
         if self.scene:
             self.show(replace(self.scene, choices=[]))
         self.sidebar.clear()
@@ -152,8 +180,9 @@ class TurnLoopScreen(BaseScreen[None]):
             await self._show_page(event, event.page)
             return
         self.sidebar.tell(event.talk, afresh=event.kind == "deal")
-        if event.scene.phase != "over":
-            self.sidebar.follow_chance(self.session.chance(self.seat))
+        if event.scene.help == "after" and event.seat == self.seat and event.move:
+            comment = self.session.comment(self.seat)
+            self.sidebar.advise(comment, lambda _: self.point_at(self.cursor))
         if event.kind == "trick":
             self.prompt(" ".join(event.talk[1:]))
             # A trick that was hurried along still shows how it ended.
@@ -176,31 +205,47 @@ class TurnLoopScreen(BaseScreen[None]):
         elif event.scene.mode != "puzzle":
             await self._finish_hand(event, page)
         else:
-            choice = await wait(Dialog(page, {"enter": "Next puzzle", "n": "Menu"}))
+            choice = await wait(ResultDialog(page, {"enter": "Next puzzle", "n": "Menu"}, []))
             if choice == "n" or not await open_puzzle(self):
                 await self.choose_match()
 
     async def _finish_hand(self, event: Event, page: Page) -> None:
         session, hand, over = self.session, event.scene.hand_number, event.kind == "end"
         self.run_worker(self._judge_last_hand, group="skill", exclusive=True)  # type: ignore[arg-type]
-        choices = {"enter": "Menu" if over else "Next hand", "v": "Review", "c": "Compare"}
+        again = "Play a match" if event.scene.mode == "guided" else "Play again"
+        choices = {"enter": again, "n": "Menu"} if over else {"enter": "Next hand"}
+        choices |= {"v": "Review", "c": "Compare"}
         choices |= {"p": "Replay"} if "replay" in event.scene.can else {}
-        choices |= {"s": "Scorecard"}
-        if over and event.scene.saved and event.scene.mode != "guided":
-            record = Text(f"The record, for spades review: {session.record_path}", "note")
-            page = replace(page, blocks=[*page.blocks, record])
+        choices |= {"s": "Scores"}
         review, wait = session.review(self.seat), self.app.push_screen_wait
-        while (choice := await wait(Dialog(page, choices))) not in ("enter", "p"):
+        while True:
+            choice = await wait(ResultDialog(page, choices, event.highlights))
             if choice == "v":
                 await wait(ReviewScreen(review, hand))
             elif choice == "c":
                 await wait(comparison_dialog(review, hand))
-            else:
+            elif choice == "s":
                 await wait(Dialog(session.page(self.seat, "scorecard")))
+            elif choice != "p" or await self._agrees_to_replay():
+                break
         if choice == "p":
             with suppress(StaleMatchError):  # the loop shows what the other window has played
                 session.replay(self.seat)
+        elif choice == "n":
+            await self.choose_match()
         elif over:
+            await self._play_again()
+
+    async def _agrees_to_replay(self) -> bool:
+        warning = self.session.warning(self.seat, "replay")
+        question = Question("Replay the hand?", warning, "Replay")
+        return not warning or await self.app.push_screen_wait(question) == "y"
+
+    async def _play_again(self) -> None:
+        try:
+            self.lobby.open("again")
+        except SpadesError as error:
+            self.lobby.notices.add(sentence(error))
             await self.choose_match()
 
     async def _judge_last_hand(self) -> None:
@@ -217,24 +262,17 @@ class TurnLoopScreen(BaseScreen[None]):
             self.prompt("")
             page = Page.of(scene.title, scene.lesson or "", _HOW_TO_MOVE)
             await self.app.push_screen_wait(Dialog(page))
-        self.scene, self.cursor_moved = scene, False
-        # With no card chosen yet, a key meant to hurry the bots cannot play one by accident.
-        self.point_at(scene.choices[0].action if len(scene.choices) == 1 else None)
+        self.scene, is_forced = scene, len(scene.choices) == 1
+        self.point_at(scene.choices[0].action if is_forced else None)
         if scene.lesson and not opening:
             self.sidebar.teach(scene.lesson)
-        if "advice" in scene.can:
-            then = self._suggest if scene.phase == "bidding" else None
-            self.sidebar.advise(self.session.advice(self.seat), then)
-
-    def _suggest(self, action: int) -> None:
-        if not self.cursor_moved:
-            self.point_at(action)
+        if scene.help == "always" and not is_forced:
+            self.show_hint()
 
     async def _recover(self, error: SpadesError) -> None:
-        page = Page.of("A player has failed", sentence(error))
-        choice = await self.app.push_screen_wait(
-            Dialog(page, {"enter": "Try again", "n": "New game"})
-        )
+        title = "A player has failed" if isinstance(error, AgentError) else "Play has stopped"
+        dialog = Dialog(Page.of(title, sentence(error)), {"enter": "Try again", "n": "Menu"})
+        choice = await self.app.push_screen_wait(dialog)
         await in_thread(self.lobby.agents.stop_programs)
         if choice == "n":
             await self.choose_match()
