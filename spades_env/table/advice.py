@@ -78,7 +78,8 @@ def _count_and_nil(judge: Judge, view: View, names: Names) -> Iterator[str]:
         # The reason for the coach's bid may already have made the same comparison.
         comparison = (found.against_count or "").lower().removeprefix("it is close, but ")
         says = found.count_says if comparison in found.reason.lower() else found.difference
-        yield f"{count} {says or f'That makes a bid of {choice_words(view, found.action)}.'}"
+        agrees = f"That rule of thumb also leads to {choice_words(view, found.action)}."
+        yield f"{count} {says or agrees}"
     if found.nil_made is not None:
         nil = choice_words(view, NIL).capitalize()
         exposed = f" Exposed: {' '.join(found.exposed) or 'none'}." if view.hand else ""

@@ -1,5 +1,6 @@
 """The house rules in a player's words: as options to choose, and as a short description."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -195,6 +196,12 @@ def own_rules(rules: Rules) -> list[str]:
 def rule_words(rules: Rules, name: str) -> str:
     rule, value = HOUSE_RULES[name], typed_value(rules, name)
     return rule.phrases.get(value, rule.phrase).format(value)
+
+
+def with_rules_in_words(text: str, rules: Rules) -> str:
+    """The text, with each `field=value` of these rules put in a player's words."""
+    setting = rf"\b({'|'.join(FIELDS)})=[-\w]+"
+    return re.sub(setting, lambda found: f'"{rule_words(rules, found[1])}"', text)
 
 
 def rules_words(rules: Rules) -> str:

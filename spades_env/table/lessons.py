@@ -51,7 +51,8 @@ def _first_closing(result: HandResult, names: Names) -> str:
         f"Your side bid {ours.contract}, took {ours.tricks} and {outcome}. A made contract scores "
         f"10 for each trick bid and {rules.overtrick_points} for each extra trick; a set one loses "
         f"10 for each trick bid. A nil wins or loses {rules.nil_points} by itself. A match goes on "
-        f"until one side has {rules.target}. That is the whole game: you are ready for a match."
+        f"until one side reaches the target, usually {rules.target}. That is the whole game: you "
+        "are ready for a match."
     )
 
 

@@ -7,14 +7,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Self
 
+from spades_env.agents.base import Agent
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.names import plain_name
 from spades_env.errors import SpadesError, one_of, quote
 from spades_env.game import Game
 from spades_env.record import read_record
+from spades_env.rules import Rules
 from spades_env.table import progress
 from spades_env.table.history import result_words
-from spades_env.table.house_rules import rules_words
+from spades_env.table.house_rules import rules_words, with_rules_in_words
 from spades_env.table.lessons import LESSON_AGENT, LESSONS, title_of
 from spades_env.table.match import (
     LEVELS,
@@ -135,8 +137,7 @@ class Lobby:
             game, occupants = match.game, match.occupants
         else:
             raise SpadesError("you have played no match yet: name a record to review")
-        if caveat := self.coach.agent.caveat(game.rules):
-            self.notices.add(caveat)
+        self._note_caveat(self.coach.agent, game.rules)
         return ReviewPresenter.of_game(self.coach, self.agents, game, occupants, seat)
 
     # The menu
@@ -341,9 +342,12 @@ class Lobby:
             except SpadesError as error:
                 option = "partner" if seat ^ 2 in match.people else "opponents"
                 raise SpadesError(f"cannot seat the {option} (--{option}): {error}") from None
-        for agent in agents:
-            if (caveat := agent.caveat(match.game.rules)) and not match.info.hidden:
-                self.notices.add(caveat)
+        for agent in () if match.info.hidden else agents:
+            self._note_caveat(agent, match.game.rules)
+
+    def _note_caveat(self, agent: Agent, rules: Rules) -> None:
+        if caveat := agent.caveat(rules):
+            self.notices.add(with_rules_in_words(caveat, rules))
 
 
 def _lesson_match(name: LessonName) -> Match:

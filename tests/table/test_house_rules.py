@@ -85,6 +85,11 @@ def test_no_rule_or_refusal_shows_the_name_of_a_field(preset):
         assert not re.search(r"[_={}]|jjdd|True|False", " ".join(texts), re.IGNORECASE), key
 
 
+def test_the_warning_of_rules_that_a_model_never_met_is_in_words():
+    lobby = seated(Game("target=20", 1), coach="champion")
+    assert 'not trained with "to 20"' in " ".join(lobby.notices.take())
+
+
 def test_a_change_that_drops_other_rules_warns_and_the_preset_shows_what_is_changed():
     chosen = Preferences(rules=Rules(target=300, min_team_bid=4))
     preset = listed(chosen)["preset"]

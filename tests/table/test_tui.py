@@ -308,7 +308,7 @@ def test_a_key_that_hurries_the_table_plays_no_card_and_closes_no_result(monkeyp
     async def script(you):
         await you.see("is thinking")
         await keep_pressing(you, "space", lambda: you.table.waiting)
-        await you.see("hurrying the table")
+        await you.see("a repeated press makes no move")
         assert len(lobby.session.game.plays) == 49
         await keep_pressing(you, "enter", lambda: you.app.screen is not you.table)
         await you.see("Enter Play again")
@@ -397,7 +397,7 @@ def test_trying_again_restarts_an_outside_program(tmp_path):
     lobby = seated(Game("classic", 1, dealer=1), partner=f"cmd:{sys.executable} {bot}")
 
     async def script(you):
-        await you.see("A player has failed")
+        await you.see("Play has stopped")
         await you.press("enter")
         await you.see("North bids 11")
 

@@ -142,6 +142,9 @@ def _is_lesson(entry: MenuEntry) -> bool:
 class Options(ListDialog):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss(False)"),
+        # All four have priority, so that keys which arrive together are obeyed in their order.
+        Binding("up", "point(-1)", priority=True),
+        Binding("down", "point(1)", priority=True),
         Binding("left", "cycle(-1)", priority=True),
         Binding("right", "cycle(1)", priority=True),
     ]
@@ -173,6 +176,9 @@ class Options(ListDialog):
 
     def on_option_list_option_selected(self) -> None:
         self.action_cycle(1)
+
+    def action_point(self, step: int) -> None:
+        (self.options.action_cursor_down if step > 0 else self.options.action_cursor_up)()
 
     def action_cycle(self, step: int) -> None:
         if not isinstance(option := self._entries()[self.options.highlighted or 0], OptionRow):

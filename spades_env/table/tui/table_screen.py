@@ -24,7 +24,7 @@ from spades_env.wording import sentence
 _COMMANDS = commands_for("tui")
 _IN_FOOTER = ("hint", "undo", "last", "score", "claim", "full", "new", "quit")
 _DIGIT_SECONDS = 1.0  # two digits that are typed this close together are one bid
-_STILL_HURRYING = "That press was taken as hurrying the table. Pause, and press again."
+_REPEATED = "Pause first: a repeated press makes no move."
 _MOVING_KEYS = (
     ("Arrows", "choose a card or a bid"),
     ("Space, Enter", "play it; a click plays it at once"),
@@ -37,8 +37,8 @@ def _binding(command: Command) -> Binding:
     """The key calls the screen's method `action_NAME`."""
     if command.name == "help":
         return Binding("question_mark,f1", "help", "Keys", key_display="?")
-    is_shown = command.name in _IN_FOOTER
-    return letter_binding(command.key, command.name, command.name.capitalize(), show=is_shown)
+    label = command.label.split()[0]  # the footer has room for one word each
+    return letter_binding(command.key, command.name, label, show=command.name in _IN_FOOTER)
 
 
 class TableScreen(TurnLoopScreen):
@@ -111,10 +111,10 @@ class TableScreen(TurnLoopScreen):
         self._move(partial(self.session.move, self.seat, action))
 
     def _move(self, act: Callable[[], None]) -> None:
-        if not self.waiting:
+        if not (self.scene and self.waiting):
             return
         if not self._is_deliberate:
-            self.prompt(_STILL_HURRYING)
+            self.prompt(f"{self.scene.request} {_REPEATED}")
         elif self._attempt(act):
             self.base_app.spend_presses()
             self.run_turn_loop()

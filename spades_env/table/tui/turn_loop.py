@@ -10,7 +10,6 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Footer, Static
 
-from spades_env.agents.base import AgentError
 from spades_env.errors import SpadesError
 from spades_env.table.commands import SECONDS_A_MOVE, TRICK_PAUSE
 from spades_env.table.scene import Advice, BackgroundJob, Event, Page, Scene
@@ -270,8 +269,9 @@ class TurnLoopScreen(BaseScreen[None]):
             self.show_hint()
 
     async def _recover(self, error: SpadesError) -> None:
-        title = "A player has failed" if isinstance(error, AgentError) else "Play has stopped"
-        dialog = Dialog(Page.of(title, sentence(error)), {"enter": "Try again", "n": "Menu"})
+        dialog = Dialog(
+            Page.of("Play has stopped", sentence(error)), {"enter": "Try again", "n": "Menu"}
+        )
         choice = await self.app.push_screen_wait(dialog)
         await in_thread(self.lobby.agents.stop_programs)
         if choice == "n":
