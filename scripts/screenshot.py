@@ -39,6 +39,7 @@ def deal_until_ready(lobby: Lobby) -> None:
             if table.is_over:
                 break
             if is_worth_a_picture(table):
+                lobby.attach(table.match)  # a new session tells the hand so far
                 return
             table.move(0, you.choose(table.game.view()))
     raise SystemExit("no position was worth a picture")
