@@ -86,8 +86,8 @@ def test_the_drawn_table_offers_rules_and_options_and_then_deals_under_them():
     async def script(you):
         await you.see("This happens once")
         await you.press("escape", "r")
-        await you.see("Rules: classic")
-        await you.press("escape", "o", *["down"] * 7, "right")
+        await you.see("Classic, to 500")
+        await you.press("escape", "o", *["down"] * 8, "right")
         ready.set_result(None)
         await you.see("750")
         await you.press("escape")
