@@ -78,7 +78,8 @@ def _count_and_nil(judge: Judge, view: View, names: Names) -> Iterator[str]:
         # The reason for the coach's bid may already have made the same comparison.
         comparison = (found.against_count or "").lower().removeprefix("it is close, but ")
         says = found.count_says if comparison in found.reason.lower() else found.difference
-        yield f"{count} {says or f'That makes a bid of {choice_words(view, found.action)}.'}"
+        agrees = f"That rule of thumb also leads to {choice_words(view, found.action)}."
+        yield f"{count} {says or agrees}"
     if found.nil_made is not None:
         nil = choice_words(view, NIL).capitalize()
         exposed = f" Exposed: {' '.join(found.exposed) or 'none'}." if view.hand else ""
@@ -106,12 +107,13 @@ def chance_words(judge: Judge, view: View) -> str:
     return f"Your chance of winning the match is {percent(judge.win_chance(view))}."
 
 
-def tutor_page(view: View, verdict: Verdict) -> Page:
+def tutor_page(view: View, verdict: Verdict, *, has_hints: bool) -> Page:
     """The better move is not named, so that the second try is the player's own."""
+    hint = " ask for a hint," if has_hints else ""
     return Page.of(
         "Think again",
         cost_sentence(view, verdict),
-        Text("Try another move, ask for a hint, or make the same move again to keep it.", "note"),
+        Text(f"Try another move,{hint} or make the same move again to keep it.", "note"),
     )
 
 
