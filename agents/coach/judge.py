@@ -271,7 +271,7 @@ def _grade(option: Option, *, by_points: bool) -> Grade:
 
 def _cost_words(option: Option) -> str:
     if not option.is_worse:
-        return "Within the noise"
+        return "Too close to call"
     words, points = f"Costs {percent(option.cost, 1)} in winning chances", option.points_cost
     if option.costs_only_points:
         return f"Costs {points_words(points)} this hand"

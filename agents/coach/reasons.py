@@ -63,7 +63,7 @@ class Reasons:
         fact = _as_sentence(nil_chance(made)) if action == NIL else self._card_fact(action)
         merit = _as_sentence(comparison.merit())
         if not made.option.is_worse:
-            close = f"The coach would choose {best.name}, but the gap is within the noise."
+            close = f"The coach would choose {best.name}, but it is too close to call."
             return _joined(fact, merit, close)
         explanation = _as_sentence(comparison.explanation())
         if comparison.other_is_risky_nil:  # The explanation would repeat the fact.
@@ -95,7 +95,7 @@ class Reasons:
             return None
         option = other.option
         is_close = option.cost < MISTAKE and option.points_cost < _CLOSE_POINTS
-        doubt = "It is close" if is_close else "The gap is within the noise"
+        doubt = "It is close" if is_close else "It is hard to be sure"
         said = _as_sentence(explanation) if option.is_worse else f"{doubt}, but {explanation}."
         drawback = comparison.drawback() if self.view.phase != "bidding" else None
         return f"{said} That outweighs {drawback}." if drawback else said
@@ -139,7 +139,7 @@ class Reasons:
             said.append(f"It is a gamble: {made}.")
         if clauses and close:
             names = listed([rival.name for rival in close], "or")
-            said.append(f"The gap to {names} is within the noise.")
+            said.append(f"It could be just as good to choose {names}.")
         return said
 
 

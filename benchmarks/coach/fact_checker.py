@@ -316,7 +316,7 @@ def underbids(at: Evidence, bid: str, how: str) -> bool:
     return int(bid) < int(at.best) and safer < (0.05 if how == "hardly any" else 0.15)
 
 
-@form("It is close, but TEXT", "The gap is within the noise, but TEXT")
+@form("It is close, but TEXT", "It is hard to be sure, but TEXT")
 def is_close(at: Evidence, statement: str) -> bool:
     close = [option for option in set(at.options.values()) if not option.is_worse]
     return len(close) > 1 and is_true(at, statement)
@@ -345,12 +345,12 @@ def all_alike(at: Evidence) -> bool:
     return does_as_well(at, ", ".join(at.options))
 
 
-@form("The coach prefers MOVE", "The coach would choose MOVE, but the gap is within the noise")
+@form("The coach prefers MOVE", "The coach would choose MOVE, but it is too close to call")
 def is_choice(at: Evidence, move: str) -> bool:
     return _option(at, move) is at.options[at.best]
 
 
-@form("It is too close to call between LIST", "The gap to LIST is within the noise")
+@form("It is too close to call between LIST", "It could be just as good to choose LIST")
 def are_close(at: Evidence, listed: str) -> bool:
     return not any(option.is_worse for option in _options(at, listed))
 

@@ -75,4 +75,4 @@ def _deletion_warning(profile: Profile, match: Match) -> str:
         result = "Your first try at that deal stands."
     else:
         result = f"It is not finished, so {ours} to {theirs} will stand as your first try."
-    return f"Its moves are deleted for good. {result}"
+    return f"Its moves, and any puzzles made from them, are deleted for good. {result}"

@@ -76,7 +76,9 @@ def test_deleting_a_match_leaves_its_result(won):
         profile.matches.save(match := one_hand_match(won))
         before = profile.careers.read()
         assert profile.matches.record_path(match).exists()
+        profile.logbook.add_puzzle(match.cut_off(1), 0.1)
         profile.matches.delete(match)
+        assert profile.logbook.puzzles_waiting() == 0
         assert not profile.matches.record_path(match).exists()
     assert (stored_matches(), stored_career()) == ([], before)
 

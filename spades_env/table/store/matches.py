@@ -226,7 +226,7 @@ class MatchStore:
             )
 
     def delete(self, match: Match) -> None:
-        """Delete a match's moves and its record. One that is unfinished is given up.
+        """Delete a match's moves, puzzles and record. One that is unfinished is given up.
 
         Raises:
             StorageError: It cannot be deleted.
@@ -242,6 +242,10 @@ class MatchStore:
                 "UPDATE matches SET mode = 'deleted', details = '{}', actions = x'', is_over = 1, "
                 "has_record = 1, revision = revision + 1 WHERE id = ?",
                 [match.info.id],
+            )
+            self._database.execute(  # a puzzle holds the moves that led to it
+                "DELETE FROM puzzles WHERE player = ? AND json_extract(details, '$.info.id') = ?",
+                [self._player, match.info.id],
             )
             try:
                 self.record_path(match).unlink(missing_ok=True)
