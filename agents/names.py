@@ -24,7 +24,9 @@ SHIPPED = {
     "rookie-1": _MODELS_FOLDER / "rookie-1.safetensors",
     "rookie-2": _MODELS_FOLDER / "rookie-2.safetensors",
 }
-NAMES = (*BOTS, *SHIPPED, "champion-search")
+# The levels that are one agent's bids with another's cards.
+_SPLICED_LEVELS = {"advanced": ("standard", "expert"), "master": ("champion", "expert")}
+NAMES = (*BOTS, *_SPLICED_LEVELS, *SHIPPED, "champion-search")
 ALIASES = {"medium": "standard", "hard": "expert"}
 _LONGEST_NAME = 4096
 _MOST_SEPARATORS = 32
@@ -91,6 +93,8 @@ def runs_code(name: str) -> bool:
 def _build(name: str, cancel: Event | None) -> Agent:
     if plain_name(name) in BOTS:
         return BOTS[plain_name(name)]()
+    if plain_name(name) in _SPLICED_LEVELS:
+        return Spliced(*map(load_agent, _SPLICED_LEVELS[plain_name(name)]))
     if not _PROGRAM.match(name) and _is_model(name):
         return _model_player(name)
     if combined := _split(name):
@@ -112,7 +116,7 @@ def _build(name: str, cancel: Event | None) -> Agent:
         return _model_player(name)  # The file is missing, and loading it gives the right error.
     if re.match(r"python[(:]", name, re.IGNORECASE):
         raise AgentError(f"write python(timeout=5):module:callable, not {quote(name)}")
-    if plain_name(path) in BOTS:
+    if plain_name(path) in (*BOTS, *_SPLICED_LEVELS):
         raise AgentError(f"{quote(path)} is not a model, so it takes no {quote(name[len(path) :])}")
     raise AgentError(str(unknown("agent", path, NAMES)))
 

@@ -1,7 +1,7 @@
 """The rule bots as agents, and the simple ones among them.
 
-`easy` is a beginner who counts high cards and likes to play them. The partners differ as people do:
-each is `standard-v1` with one habit of its own.
+`easy` counts its high cards and likes to play them. The partners differ as people do: each is
+`standard-v1` with one habit of its own.
 """
 
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from functools import partial
 
 import numpy as np
 
-from spades_env._core.bits import DECK_CARDS, SIDE_CARDS, TRUMPS, beating, count, highest, lowest
+from spades_env._core.bits import SIDE_CARDS, beating, lowest
 from spades_env._core.jit import kernel
 from spades_env._core.layout import BIDDING, EXCHANGE, PLAYING, Ints, Table, Tables
 from spades_env._core.moves import LOOK_BID, action_of, legal_bids, legal_cards, random_action
@@ -18,6 +18,7 @@ from spades_env._core.scoring import bag_cost, bids_itself
 from spades_env.agents.base import Agent, check_inputs
 from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.expert import Expert, ExpertV1
+from spades_env.agents.bots.learners import LEARNERS, count_high_cards, learner_move
 from spades_env.agents.bots.standard import standard_move
 from spades_env.agents.bots.standard_v1 import (
     card_by_habit,
@@ -41,11 +42,10 @@ from spades_env.views import Views
 
 _PARTNERS = ("timid", "bold", "nil-lover", "careless", "bag-shy")
 _TIMID, _BOLD, _NIL_LOVER, _CARELESS, _BAG_SHY = range(len(_PARTNERS))
-RULE_BOTS = ("random", "easy", "noisy", "standard", "standard-v1", *_PARTNERS)
+RULE_BOTS = ("random", "easy", "noisy", "standard", "standard-v1", *_PARTNERS, *LEARNERS)
 _RANDOM, _EASY, _NOISY, _STANDARD, _STANDARD_V1, _FIRST_PARTNER = range(6)
+_FIRST_LEARNER = _FIRST_PARTNER + len(_PARTNERS)
 
-_SIDE_ACES_AND_KINGS = sum(0b11 << (13 * suit + 11) for suit in range(3))
-_HIGH_TRUMPS = 4  # how many of the top trumps `easy` counts as tricks
 _STRONG_BID = 3  # `bold` adds one to this bid and to higher ones
 _TEMPTING_NIL = 1.0  # `nil-lover` bids nil below this `nil_danger`
 _OVERBID_CHANCE = 0.3  # `easy`
@@ -58,8 +58,7 @@ _MISTAKE_CHANCE = 0.15  # `noisy`
 def _easy_bid(table: Table, rng: int) -> int:
     if not table.looked[table.turn]:
         return LOOK_BID
-    high_trumps = TRUMPS & -(2 << highest(DECK_CARDS[table.rules.deck]) - _HIGH_TRUMPS)
-    bid = count(table.hands[table.turn] & (_SIDE_ACES_AND_KINGS | high_trumps))
+    bid = count_high_cards(table)
     return nearest_legal(legal_bids(table), max(bid + (fraction(rng) < _OVERBID_CHANCE), 1))
 
 
@@ -127,6 +126,8 @@ def bot_action(bot: int, view: Table, seed: int) -> int:
         return random_action(view, rng)
     if bot == _STANDARD:
         return action_of(view, standard_move(view))
+    if bot >= _FIRST_LEARNER:
+        return action_of(view, learner_move(bot - _FIRST_LEARNER, view))
     if bot >= _FIRST_PARTNER:
         return action_of(view, _partner_move(bot - _FIRST_PARTNER, view, rng))
     return action_of(view, _easy_move(view, rng) if bot == _EASY else v1_move(view))

@@ -80,7 +80,7 @@ def _blind_or_look(table: Table) -> int:
 
 
 @kernel
-def _trim_for_table(table: Table, bid: int) -> int:
+def trim_for_table(table: Table, bid: int) -> int:
     """Bid less when the others have bid a lot, because the half tricks counted will not come."""
     total = bid
     for offset in range(1, 4):
@@ -127,7 +127,7 @@ def _free_bid(table: Table, may_nil: bool) -> int:
     """The bid under free bidding. Without `may_nil`, it is the best bid other than nil."""
     seat = table.turn
     hand, partner_bid = table.hands[seat], table.bids[seat ^ 2]
-    bid, enough_to_win = _trim_for_table(table, suggested_bid(table.rules.deck, hand)), False
+    bid, enough_to_win = trim_for_table(table, suggested_bid(table.rules.deck, hand)), False
     if partner_bid != NO_BID:
         bid, enough_to_win = _bid_for_the_match(table, bid, may_nil)
     exchange_helps = table.rules.nil_exchange > 0 and _danger_after_exchange(table) < _SOUND_NIL
