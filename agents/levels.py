@@ -20,13 +20,13 @@ class Level:
 
 # Weakest first.
 LADDER: tuple[Level, ...] = (
-    Level("easy", "Easy", "Throws its high cards around, even on its partner's."),
-    Level("beginner", "Beginner", "Plays its high cards early and saves its spades too long."),
+    Level("easy", "Easy", "Wastes its high cards, even on its partner's tricks."),
+    Level("beginner", "Beginner", "Leads low cards, and saves its spades for too long."),
     Level("novice", "Novice", "Bids only its high cards, and spends them too soon."),
     Level("improver", "Improver", "Plays for every trick, and forgets about bags."),
     Level("standard", "Standard", "Plays by the book, and watches the bags and the score."),
-    Level("advanced", "Advanced", "Plans its cards well, but bids by rule of thumb."),
-    Level("expert", "Expert", "Thinks each card through, and spots a good nil."),
+    Level("advanced", "Advanced", "Spots a good nil, but plays its cards by the book."),
+    Level("expert", "Expert", "Spots a good nil, and thinks each card through."),
     Level("master", "Master", "Bids like a champion and plays like an expert."),
     Level("champion", "Champion", "Bids and plays by instinct, after long practice."),
     Level("champion-search", "Grandmaster", "A champion that also thinks ahead before it moves."),

@@ -1,9 +1,9 @@
 """The levels between `easy` and `standard`. Each has lost some of the habits of the one below.
 
-`beginner` and `novice` bid their high cards and like to play them, and `beginner` also saves its
-trumps. `improver` bids by the count and plays to win every trick. None of them minds bags, attacks
-a nil or leaves anything to chance. Any of them may be a person's partner, so all three cover a
-partner's nil and leave a partner's winner alone.
+`novice` bids its high cards and likes to play them. `beginner` does too, but leads low and saves
+its trumps until late in the hand. `improver` bids by the count and plays to win every trick. None
+of them minds bags, attacks a nil or leaves anything to chance. Any of them may be a person's
+partner, so all three cover a partner's nil and leave a partner's winner alone.
 """
 
 from spades_env._core.bits import (
@@ -24,6 +24,7 @@ from spades_env.agents.bots.standard_v1 import nearest_legal, trim_for_table
 from spades_env.agents.bots.tactics import (
     card_to_pass,
     cover_nil,
+    duck,
     follow_to_win,
     highest_ranked,
     lead_to_win,
@@ -31,7 +32,6 @@ from spades_env.agents.bots.tactics import (
     live_nil,
     protect_own_nil,
     tricks_left,
-    tricks_needed,
 )
 
 LEARNERS = ("beginner", "novice", "improver")
@@ -39,6 +39,7 @@ _BEGINNER, _NOVICE, _IMPROVER = range(len(LEARNERS))
 
 _SIDE_ACES_AND_KINGS = sum(0b11 << (13 * suit + 11) for suit in range(3))
 _HIGH_TRUMPS = 4  # how many of the top trumps count as high cards
+_LATE_TRICKS = 6  # `beginner` leads low and saves its trumps until this many tricks are left
 
 
 @kernel
@@ -61,16 +62,8 @@ def _learner_bid(level: int, table: Table) -> int:
 
 
 @kernel
-def _without_trumps(table: Table, legal: Cards) -> Cards:
-    """The side cards of `legal`, unless there are none or the contract needs every trick."""
-    if tricks_needed(table, table.turn & 1) == tricks_left(table):
-        return legal
-    return legal & SIDE_CARDS or legal
-
-
-@kernel
 def _play_high(table: Table, legal: Cards) -> int:
-    """Lead the best side card, and try for a trick with the highest card that can take it."""
+    """Lead the best side card, and win with the highest card unless nobody is left to play."""
     if not table.led:
         return highest_ranked(table, legal & SIDE_CARDS or legal)
     partner, winners = table.turn ^ 2, legal & beating(table.best_card)
@@ -88,7 +81,10 @@ def _learner_card(level: int, table: Table) -> int:
         return cover_nil(table, legal, True)
     if level == _IMPROVER:
         return follow_to_win(table, legal, True) if table.led else lead_to_win(table, legal)
-    return _play_high(table, _without_trumps(table, legal) if level == _BEGINNER else legal)
+    if level == _BEGINNER and tricks_left(table) > _LATE_TRICKS:
+        side_cards = legal & SIDE_CARDS or legal
+        return _play_high(table, side_cards) if table.led else duck(table, side_cards)
+    return _play_high(table, legal)
 
 
 @kernel

@@ -9,12 +9,19 @@ from spades_env import Rules
 from spades_env._core.bits import beating
 from spades_env.agents import load_agent
 from spades_env.agents.external.protocol import read_view
+from spades_env.agents.levels import LADDER
 from spades_env.cards import action_name
 from spades_env.game_start import card_slot
 
 
 @pytest.fixture(params=["standard", "expert", "champion"], scope="module")
 def bot(request):
+    return load_agent(request.param)
+
+
+@pytest.fixture(params=[level.name for level in LADDER[1:-1]], scope="module")
+def any_level(request):
+    """The levels above `easy`, apart from the slow `champion-search`."""
     return load_agent(request.param)
 
 
@@ -59,8 +66,8 @@ def move(bot, hand, bids, tricks="", rules="classic", scores=(0, 0), bags=(0, 0)
         ("3C 4C 9C KC 3H 5H 8H JH 5S 7S JS AS", "AD 4D 7D 2D, 5D QD 9D"),
     ],
 )
-def test_does_not_trump_the_partners_winner(bot, hand, tricks):
-    assert not move(bot, hand, "3 3 2 3", tricks).endswith("S")
+def test_does_not_trump_the_partners_winner(any_level, hand, tricks):
+    assert not move(any_level, hand, "3 3 2 3", tricks).endswith("S")
 
 
 @pytest.mark.parametrize(
@@ -71,8 +78,8 @@ def test_does_not_trump_the_partners_winner(bot, hand, tricks):
         ("4C 8C TC 2D 6D KD 3H 9H AH 3S 5S 9S QS", "3D QD 7D", "KD"),
     ],
 )
-def test_does_not_overtake_the_partners_winner(bot, hand, tricks, overtake):
-    assert move(bot, hand, "2 3 3 3", tricks) != overtake
+def test_does_not_overtake_the_partners_winner(any_level, hand, tricks, overtake):
+    assert move(any_level, hand, "2 3 3 3", tricks) != overtake
 
 
 @pytest.mark.parametrize(
@@ -83,8 +90,8 @@ def test_does_not_overtake_the_partners_winner(bot, hand, tricks, overtake):
         "2C 3C QC KC 4D 5D AD 2H KH AH 5S JS AS",
     ],
 )
-def test_does_not_lead_low_into_the_partners_nil(bot, hand):
-    assert move(bot, hand, "5 3 0 3")[0] in "QKA"
+def test_does_not_lead_low_into_the_partners_nil(any_level, hand):
+    assert move(any_level, hand, "5 3 0 3")[0] in "QKA"
 
 
 @pytest.mark.parametrize(
@@ -121,8 +128,8 @@ def test_does_not_lead_low_into_the_partners_nil(bot, hand):
     ],
     ids=["covering-follow", "covering-ruff", "attacking-ruff", "attacking-follow"],
 )
-def test_takes_a_trick_that_the_contract_needs_beside_a_nil(bot, hand, bids, tricks, winners):
-    assert move(bot, hand, bids, tricks) in winners.split()
+def test_takes_a_trick_that_the_contract_needs_beside_a_nil(any_level, hand, bids, tricks, winners):
+    assert move(any_level, hand, bids, tricks) in winners.split()
 
 
 @pytest.mark.parametrize(
@@ -132,8 +139,8 @@ def test_takes_a_trick_that_the_contract_needs_beside_a_nil(bot, hand, bids, tri
         ("3C 5C TC 2D 4D 9D KD 4H 7H 8H QH 6S 7S", "0 4"),
     ],
 )
-def test_does_not_leave_the_partners_nil_uncovered_with_a_second(bot, hand, bids):
-    assert move(bot, hand, bids) != "nil"
+def test_does_not_leave_the_partners_nil_uncovered_with_a_second(any_level, hand, bids):
+    assert move(any_level, hand, bids) != "nil"
 
 
 @pytest.mark.parametrize(
@@ -143,8 +150,8 @@ def test_does_not_leave_the_partners_nil_uncovered_with_a_second(bot, hand, bids
         ("3C 9C KC 4D 7D AD 5H JH KH 2S 6S 7S TS", "3 6 3", 2),
     ],
 )
-def test_bids_less_when_the_partner_has_bid_the_tricks_away(bot, hand, bids, most):
-    assert move(bot, hand, bids) in [str(bid) for bid in range(1, most + 1)]
+def test_bids_less_when_the_partner_has_bid_the_tricks_away(any_level, hand, bids, most):
+    assert move(any_level, hand, bids) in [str(bid) for bid in range(1, most + 1)]
 
 
 @pytest.mark.parametrize("bags", [7, 8, 9])
