@@ -27,7 +27,7 @@ LADDER: tuple[Level, ...] = (
     Level("standard", "Standard", "Plays by the book, and watches the bags and the score."),
     Level("advanced", "Advanced", "Spots a good nil, but plays its cards by the book."),
     Level("expert", "Expert", "Spots a good nil, and thinks each card through."),
-    Level("master", "Master", "Bids like a champion and plays like an expert."),
+    Level("master", "Master", "Plays like a champion, but bids by rule of thumb."),
     Level("champion", "Champion", "Bids and plays by instinct, after long practice."),
     Level("champion-search", "Grandmaster", "A champion that also thinks ahead before it moves."),
 )

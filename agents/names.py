@@ -25,7 +25,7 @@ SHIPPED = {
     "rookie-2": _MODELS_FOLDER / "rookie-2.safetensors",
 }
 # The levels that are one agent's bids with another's cards.
-_SPLICED_LEVELS = {"advanced": ("expert", "standard"), "master": ("champion", "expert")}
+_SPLICED_LEVELS = {"advanced": ("expert", "standard"), "master": ("standard", "champion")}
 NAMES = (*BOTS, *_SPLICED_LEVELS, *SHIPPED, "champion-search")
 ALIASES = {"medium": "standard", "hard": "expert"}
 _LONGEST_NAME = 4096

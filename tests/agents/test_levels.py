@@ -86,9 +86,9 @@ def test_improver_overtakes_a_nil_that_standard_stays_under():
 
 @pytest.mark.parametrize(
     ("name", "bidder", "player"),
-    [("advanced", "expert", "standard"), ("master", "champion", "expert")],
+    [("advanced", "expert", "standard"), ("master", "standard", "champion")],
 )
-def test_a_level_bids_like_the_one_above_and_plays_like_the_one_below(name, bidder, player):
+def test_a_level_bids_like_one_agent_and_plays_like_another(name, bidder, player):
     for phase, other in (("bidding", bidder), ("playing", player)):
         views = [random_position(PRESETS["classic"], seed, phase).view() for seed in range(12)]
         luck = np.arange(len(views))
