@@ -46,7 +46,8 @@ def test_anybody_gets_the_page_and_no_other_file(serve):
 
 def test_the_page_names_no_other_host():
     for path in Path(web.__file__).with_name("static").rglob("*.*"):
-        assert set(re.findall(r"//\w[\w.]*\.\w+", path.read_text())) <= {"//www.w3.org"}, path
+        text = "" if path.suffix == ".png" else path.read_text()
+        assert set(re.findall(r"//\w[\w.]*\.\w+", text)) <= {"//www.w3.org"}, path
 
 
 def test_another_sites_name_or_page_is_refused(serve):
@@ -151,7 +152,8 @@ def test_a_guest_reaches_nothing_of_the_hosts(serve):
     for command, fields in hosts.items():
         with pytest.raises(Refused, match="not something that you can do"):
             friend.ask(command, **fields)
-    assert [option["key"] for option in friend.ask("options")[0]["options"]] == ["cards", "pace"]
+    offered = {option["key"] for option in friend.ask("options")[0]["options"]}
+    assert offered == {"cards", "pace", "sound", "sort", "forced", "gone"}
     assert server.stored() == kept
     with pytest.raises(Refused, match="no such table"):
         server.guest(host.table[:-1])
@@ -173,7 +175,7 @@ def test_the_page_cannot_name_a_file_or_a_program(serve, tmp_path):
     again = serve().host(host.table)
     again.sit(0, "Ann")
     again.ask("begin")
-    assert again.settle()["seats"][1]["agent"] == "easy"
+    assert again.settle()["seats"][1]["agent"] == "Easy"
     assert not trace.exists()
 
 

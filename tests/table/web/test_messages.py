@@ -74,7 +74,8 @@ def test_no_field_of_any_command_makes_a_fault(serve):
     for client, commands in ((you, SOLO_HANDLERS), (host, HOST_HANDLERS)):
         for name, command in commands.items():
             fields = [p for p in signature(command).parameters.values() if p.kind is p.KEYWORD_ONLY]
-            for values in product(*(odd[field.annotation] for field in fields)) if fields else ():
+            choices = [odd.get(field.annotation, odd[str]) for field in fields]
+            for values in product(*choices) if fields else ():
                 with suppress(Refused):
                     client.ask(name, **{f.name: v for f, v in zip(fields, values, strict=True)})
 

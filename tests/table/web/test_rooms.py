@@ -140,7 +140,7 @@ def test_a_flag_never_reseats_a_running_match(serve):
         play([you], until=third_trick)
     server.stop()
     seats = serve({"opponents": "easy"}).host().settle()["seats"]
-    assert [seat["agent"] for seat in seats] == ["", "standard", "standard", "standard"]
+    assert [seat["agent"] for seat in seats] == ["", *["Standard"] * 3]
 
 
 def test_a_page_load_loads_no_agent_again(serve, monkeypatch):
