@@ -219,6 +219,8 @@ def bid_meter(position: Position) -> tuple[int | None, str]:
     total = sum(bid or 0 for bid in position.bids)
     if None in position.bids:
         return total, "so far"
+    if not any(position.cards_held):
+        return total, "all played"
     if total >= 13:
         return total, "a set coming" if total > 13 else "none to spare"
     if not position.rules.bag_penalty:

@@ -134,7 +134,7 @@ def highlights(game: Game, seat: int, names: Names) -> list[Highlight]:
         bad.append(Highlight("setback", "Your side is set."))
     if result.sides[us].bag_points:
         bad.append(Highlight("setback", "Too many bags."))
-    found = [*good, *bad] if result.points[us] >= result.points[1 - us] else [*bad, *good]
+    found = [*good, *bad] if result.points[us] > 0 else [*bad, *good]
     if game.winner is not None:
         score = f"{game.scores[us]} to {game.scores[1 - us]}"
         return [Highlight("won" if game.winner == us else "lost", score), *found]

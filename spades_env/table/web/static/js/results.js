@@ -86,7 +86,16 @@ function resultActions(scene, isOver) {
  * @param {Page} page
  */
 export function showResult({ kind, scene, highlights }, page) {
-  const content = [highlights.length > 0 && headline(highlights), html("div", {}, ...blocks(page))];
+  // The words come before the figures, which on a small screen may need scrolling to.
+  const all = blocks(page);
+  const [words, figures] = [
+    all.filter((b) => !b.matches("table")),
+    all.filter((b) => b.matches("table")),
+  ];
+  const content = [
+    html("div", {}, highlights.length > 0 && headline(highlights), ...words),
+    ...figures,
+  ];
   const dialog = new Dialog(page.title, content, resultActions(scene, kind === "end"));
   dialog.element.classList.add("result");
   return dialog.closed;
