@@ -156,19 +156,18 @@ def play_pairs(
 
     pairs = whole_number("pairs", pairs, 1, MAX_PAIRS)
     chunks = split_into_chunks(pairs, _PAIRS_PER_CHUNK, agents)
-    counts, had_winner = score_counts(np.empty(0)), False
+    counts = score_counts(np.empty(0))
     with closing(map_on_threads(play, chunks, workers)) as results:
         for played in results:
             yield played
-            counts += score_counts(played.scores)
-            had_winner |= _had_winner(played.truncated)
-            if sprt and had_winner and sequential_test(counts, *sprt).accepted:
+            counts += _counts_for_test(played.scores, played.truncated)
+            if sprt and sequential_test(counts, *sprt).accepted:
                 return
 
 
-def _had_winner(truncated: Ints) -> bool:
-    """Until a match has a winner, the scores are all a half and say nothing about strength."""
-    return bool((truncated < 2).any())
+def _counts_for_test(scores: Doubles, truncated: Ints) -> NDArray[np.int64]:
+    """A pair with no winner scores a half whoever is stronger, so it is no evidence of a tie."""
+    return score_counts(scores[truncated < 2])
 
 
 def _estimate_share_done(duplicates: DuplicateTables) -> Doubles:
@@ -189,8 +188,7 @@ def summarise_pairs(
     seeds, scores, truncated, sides, seats = map(np.concatenate, zip(*chunks, strict=True))
     leads, hands = sides["points"][:, 0] - sides["points"][:, 1], sides["hands"][:, 0]
     by_pair = zip(seeds.tolist(), scores.tolist(), leads.tolist(), hands.tolist(), strict=True)
-    had_winner = _had_winner(truncated)
-    counts = score_counts(scores if had_winner else np.empty(0))
+    had_winner, counts = (truncated < 2).any(), _counts_for_test(scores, truncated)
     return Evaluation(
         a=agents[0].name,
         b=agents[1].name,

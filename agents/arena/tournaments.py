@@ -97,8 +97,7 @@ def summarise_ladder(agents: Sequence[Agent], pairings: list[Evaluation], seed: 
     samples = [fit_elo(win_matrix(resampled_mean)) for _ in range(_BOOTSTRAP_SAMPLES)]
     lows, highs = np.percentile(samples, [2.5, 97.5], axis=0)
     ratings = []
-    # Points break a tie, which is between all the agents if no match had a winner.
-    for index in np.lexsort((-leads, -elos)):
+    for index in np.argsort(-(leads if is_ordered_by_lead(pairings) else elos), kind="stable"):
         elo = float(elos[index])
         low = min(float(lows[index]), elo) if chains[index, 0] else None
         high = max(float(highs[index]), elo) if chains[0, index] else None
@@ -107,6 +106,11 @@ def summarise_ladder(agents: Sequence[Agent], pairings: list[Evaluation], seed: 
             Rating(agents[index].name, None if None in (low, high) else elo, (low, high))
         )
     return Ladder(ratings, pairings)
+
+
+def is_ordered_by_lead(pairings: list[Evaluation]) -> bool:
+    """Wins cannot order the agents if two of them played without a winner."""
+    return any(match.win_rate is None for match in pairings)
 
 
 def _chains_of_wins(has_beaten: NDArray[np.bool_]) -> NDArray[np.bool_]:

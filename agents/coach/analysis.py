@@ -157,9 +157,10 @@ class _Forecasts:
             cost = cost._replace(chance=0.0)
         # An option's own mean is noisier than the choice's mean less its cost.
         win_chance = of_choice - cost.chance
-        # The search counts a match with no winner as half a win, so take that part out.
-        if half_wins := self.rollouts.mean(self.no_winner, index) / 2:
-            win_chance *= 1 - half_wins / self.rollouts.mean(result.win_chances, index)
+        if self.no_winner.any():
+            # Near `max_hands` the match turns on this hand, so it must agree with the other
+            # means. The search counts a match with no winner as half a win, which is taken out.
+            win_chance = self.rollouts.mean(result.win_chances - self.no_winner / 2, index)
         return Option(
             actions=actions,
             win_chance=certain.get("win_chance", short_of_certain(win_chance)),

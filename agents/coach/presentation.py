@@ -83,17 +83,27 @@ def _cost(option: Option) -> str:
     return percent(option.cost, 1) if option.is_worse else "unclear"
 
 
+def _in_tenths(chance: float | None) -> str:
+    """A few dozen deals cannot tell hundredths apart. Only what is certain is 0% or 100%."""
+    if chance is None or chance in (0, 1):
+        return percent(chance)
+    tenths = round(10 * chance)
+    return {0: "<1/10", 10: ">9/10"}.get(tenths, f"{tenths}/10")
+
+
 def _table(view: View, options: tuple[Option, ...]) -> list[str]:
     shown = [key for key in _FORECASTS if any(getattr(o, key) is not None for o in options)]
     rows = [["", "Match", "Cost", "Points", *(_FORECASTS[key] for key in shown), "Bags"]]
+    # The critic steadies the chance of winning from a few deals, but not near `max_hands`.
+    may_stop = limit_is_near(view._tables)[0]
     for option in options:
         rows.append(
             [
                 " ".join(choice_words(view, action) for action in reversed(option.actions)),
-                percent(option.win_chance),
+                _in_tenths(option.win_chance) if may_stop else percent(option.win_chance),
                 "" if option is options[0] else _cost(option),
                 f"{round(option.points):+}",
-                *(percent(getattr(option, key)) for key in shown),
+                *(_in_tenths(getattr(option, key)) for key in shown),
                 f"{option.bags:.1f}",
             ]
         )

@@ -45,4 +45,6 @@ def main(
                 path = folder / match.file_name
                 match.write_record(path, with_seed=not no_seeds, finished_hands_only=is_private)
                 written += 1
+        if not written:
+            raise SpadesError("there is nothing to export yet: no hand has been finished")
     print(f"Wrote {plural(written, 'record')} to {printable(str(folder.absolute()))}.")

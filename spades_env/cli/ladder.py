@@ -87,10 +87,15 @@ def _print_table(ladder: "Ladder") -> None:
 
 
 def _print_ratings(ladder: "Ladder") -> None:
-    wins = {}
+    from spades_env.agents.arena.tournaments import is_ordered_by_lead
+
+    by_lead, wins = is_ordered_by_lead(ladder.pairings), {}
     for match in ladder.pairings:
-        wins[match.a, match.b] = percent(match.win_rate)
-        wins[match.b, match.a] = percent(None if match.win_rate is None else 1 - match.win_rate)
+        if by_lead or match.win_rate is None:
+            cells = f"{match.points_per_hand:+.1f}", f"{-match.points_per_hand:+.1f}"
+        else:
+            cells = percent(match.win_rate), percent(1 - match.win_rate)
+        wins[match.a, match.b], wins[match.b, match.a] = cells
     places = range(1, len(ladder.ratings) + 1)
     table = Table(
         "",
@@ -103,6 +108,8 @@ def _print_ratings(ladder: "Ladder") -> None:
         results = (wins.get((rating.agent, other.agent), "") for other in ladder.ratings)
         table.add_row(str(place), printable(rating.agent), _elo_text(rating), *results)
     plain_console().print(table)
+    if by_lead:
+        print("Some played without a winner, so the order and the columns are the lead a hand.")
 
 
 def _draw(ladder: "Ladder", path: Path) -> None:

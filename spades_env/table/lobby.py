@@ -333,9 +333,11 @@ class Lobby:
 
     def _load_agents(self, match: Match) -> None:
         """Fail now if an agent cannot be loaded, and warn of rules that one was not trained on."""
-        agents = [self.coach.agent] if len(match.people) == 1 else []
+        is_later = self.agents.loads_on_first_use
+        has_coach = len(match.people) == 1 and not is_later(self.preferences.coach)
+        agents = [self.coach.agent] if has_coach else []
         for seat, occupant in enumerate(match.occupants):
-            if occupant.is_person or match.game.over:
+            if occupant.is_person or match.game.over or is_later(occupant.name):
                 continue
             try:
                 agents.append(self.agents.agent(occupant.name))

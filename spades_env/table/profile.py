@@ -73,6 +73,15 @@ class AgentPool:
                 self._agents[name] = load_agent(name, cancel=self._cancel)
             return self._agents[name]
 
+    def loads_on_first_use(self, name: str) -> bool:
+        """Whether to leave a user's bot to the thread that asks for its move, as it may hang.
+
+        The command line named it, so it has loaded once already. A model is not left, because the
+        table has to say at once whether it was trained for the rules.
+        """
+        is_bot = name in self._trusted and runs_code(name) and "@" not in name
+        return is_bot and self._cancel is not None
+
     def judge(self, name: str) -> Judge:
         if self._shared and not runs_code(name):
             return self._shared.judge(name)

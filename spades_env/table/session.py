@@ -278,7 +278,7 @@ class Session:
         match, old = self.match, self.match.occupants[seat]
         if match.info.mode != "friends" or self.is_over:
             raise SpadesError("a seat changes hands only during a match with friends")
-        if not occupant.is_person:
+        if not (occupant.is_person or self.agents.loads_on_first_use(occupant.name)):
             self.agents.agent(occupant.name)
         occupants = [*match.occupants[:seat], occupant, *match.occupants[seat + 1 :]]
         handover = Handover(seat, len(self.game.actions), old.name, old.is_person)
@@ -414,20 +414,22 @@ class Session:
         """A front end also asks for this by itself, where the scene's `help` is "always"."""
         self._require_help("hints are")
         view, names = self._view_to_move(seat), self.names(seat)
-        return partial(advice.hint, self.coach, view, names, with_tip=self.lesson is not None)
+        return lambda: advice.hint(self.coach, view, names, with_tip=self.lesson is not None)
 
     def comment(self, seat: int) -> Callable[[], Advice | None]:
         """On the person's last move, where the scene's `help` is "after"."""
         if self.help != "after" or self._last_move is None:
             return lambda: None
-        return partial(advice.comment, self.coach, *self._last_move, self.names(seat))
+        (view, action), names = self._last_move, self.names(seat)
+        return lambda: advice.comment(self.coach, view, action, names)
 
     def chance(self, seat: int) -> Callable[[], str]:
         """The chance that the seat's side wins the match, in a sentence."""
         self._require_help("the chance of winning is")
         if "chance" not in self._allowed_requests(seat):
             raise SpadesError("there is no match left to win")
-        return partial(advice.chance_words, self.coach, self.game.view(seat))
+        view = self.game.view(seat)
+        return lambda: advice.chance_words(self.coach, view)
 
     def review(self, seat: int) -> ReviewPresenter:
         if not self.is_coached and self.game.plays and not self.is_over:

@@ -83,7 +83,7 @@ class WebServer:
     def __init__(
         self, profile: Profile, access: AccessPolicy, port: int, limits: Limits | None = None
     ) -> None:
-        with Lobby(profile) as lobby:
+        with Lobby(profile, cancellable_bots=True) as lobby:
             lobby.check_flags()  # a bad flag is refused here, and not in the browser
         self._access, self._limits, self._connections = access, limits or Limits(), 0
         self._socket = _listen(access.host, port)

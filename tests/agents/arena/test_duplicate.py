@@ -117,6 +117,12 @@ def test_a_truncated_match_is_half_a_win():
     assert result.win_rate == (result.won + result.truncated / 2) / 20
 
 
+def test_pairs_with_no_winner_are_no_evidence_of_a_tie():
+    result = evaluate("standard", "easy", pairs=100, rules="max_hands=3", sprt=(0, 20), seed=1)
+    assert 0 < result.matches - result.truncated < 20
+    assert result.sprt.accepted is None
+
+
 def test_matches_with_no_winner_give_no_win_rate_and_no_verdict():
     rules = "max_hands=1,losing_score=none"
     result = evaluate("standard", "easy", pairs=200, rules=rules, sprt=(0, 100))

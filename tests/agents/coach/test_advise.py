@@ -47,8 +47,17 @@ def test_the_table_has_no_false_certainty_and_no_forecast_from_a_few_deals(capsy
     out = advise(capsys, "AKQ2.T93.8.J7654", "--score", "490,-190")[1]
     assert re.search(r"^\d+ +>99% ", out, re.MULTILINE)
     assert re.search(r"^nil .* 0% ", out, re.MULTILINE)
-    assert re.search(r"^13 .* <1% ", out, re.MULTILINE)
+    assert re.search(r"^13 .* <1/10 ", out, re.MULTILINE)
     assert "100%" not in out
+
+
+def test_in_the_last_hand_a_side_that_needs_its_contract_wins_no_more_often_than_it_makes_it(
+    capsys,
+):
+    position = "AKQ2.T93.8.J7654", "--bids", "3 3 3", "--score", "440,450", "--rules", "max_hands=1"
+    for option in json.loads(advise(capsys, *position, "--json")[1])["options"]:
+        if option["our_nil_made"] is None:
+            assert option["win_chance"] <= option["contract_made"] + 1e-6
 
 
 def test_the_count_of_hands_played_reaches_the_forecast(capsys):

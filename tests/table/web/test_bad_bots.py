@@ -44,7 +44,7 @@ def test_a_thinking_bot_holds_up_no_other_table_nor_a_question_at_its_own(serve,
     assert ann.settle()["choices"]
 
 
-HUNG, RELEASE = Event(), Event()
+HUNG, RELEASE, BUILT = Event(), Event(), Event()
 
 
 @pytest.fixture(autouse=True)
@@ -111,6 +111,26 @@ def test_a_hung_bot_does_not_hold_up_the_next_match(serve):
     assert HUNG.wait(TIMEOUT)
     you.ask("open", key="practice")
     assert play([you], until=lambda scene: scene["phase"] == "playing")
+
+
+def hangs_when_built_again():
+    if BUILT.is_set():
+        hanging_bot(Game().view())
+    BUILT.set()
+    return lambda view: view.legal_actions[0]
+
+
+def test_a_bot_that_hangs_as_it_loads_holds_up_only_its_own_move(serve):
+    name = f"{__name__}:hangs_when_built_again()"
+    BUILT.clear()
+    with Profile() as profile:
+        profile.matches.add(new_match(Game(seed=1, dealer=0), agent=name))
+    server = serve({"opponents": name})
+    you = server.host()
+    assert HUNG.wait(TIMEOUT)
+    assert you.ask("menu")["playing"]
+    assert server.host().ask("rules")["blocks"]
+    assert not any("failure" in text for text in you.traffic)
 
 
 def test_a_page_that_leaves_takes_its_question_to_a_hung_coach_with_it(serve):
