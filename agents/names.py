@@ -27,7 +27,7 @@ SHIPPED = {
 # The levels that are one agent's bids with another's cards.
 _SPLICED_LEVELS = {"advanced": ("expert", "standard"), "master": ("standard", "champion")}
 NAMES = (*BOTS, *_SPLICED_LEVELS, *SHIPPED, "champion-search")
-ALIASES = {"medium": "standard", "hard": "expert"}
+ALIASES = {"medium": "standard", "hard": "expert", "grandmaster": "champion-search"}
 _LONGEST_NAME = 4096
 _MOST_SEPARATORS = 32
 
@@ -92,6 +92,7 @@ def runs_code(name: str) -> bool:
 
 
 def _build(name: str, cancel: Event | None) -> Agent:
+    name = ALIASES.get(name.lower(), name)
     if plain_name(name) in BOTS:
         return BOTS[plain_name(name)]()
     if plain_name(name) in _SPLICED_LEVELS:

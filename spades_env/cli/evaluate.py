@@ -60,7 +60,7 @@ def main(
     """Play duplicate matches: each set of deals twice, with the sides swapped.
 
     Args:
-        a: An agent: random, easy, standard, expert, champion, champion-search, a model's path,
+        a: An agent: random, a level such as easy, standard or champion-search, a model's path,
             module:callable, cmd:COMMAND, bids=A,cards=B, or A+B for two different partners.
         b: Its opponent, named in the same way.
         pairs: How many pairs of matches: 200, or with --sprt at most 20,000.

@@ -34,7 +34,8 @@ def main(
     """Sit down with bots. Flags hold for this run; options set at the table are remembered.
 
     Args:
-        opponents: West and East: easy, standard, expert, champion (the default) or any agent.
+        opponents: West and East: easy, beginner, novice, improver, standard, advanced, expert,
+            master, champion (the default), grandmaster, or any other agent.
         partner: North. By default the opponents' level; beside champion, champion-search.
         coach: Who gives hints and judges reviews: champion (the default) or any agent.
         rules: A preset and changes to it, like jokers,target=300.

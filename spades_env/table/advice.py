@@ -11,6 +11,8 @@ from spades_env.wording import Names, choice_words, happens, often, percent, sen
 
 _OPTIONS_SHOWN = 4
 _SPADES = 3
+_ROUNDING = "Add a half and round up, and that is the bid."
+_POINTS_WORTH_SAYING = 5
 
 NIL_HIGHEST_LOSER = (
     "On a nil, play the highest card that still loses. Low ones keep you safe later."
@@ -78,11 +80,11 @@ def _count_and_nil(judge: Judge, view: View, names: Names) -> Iterator[str]:
         # The reason for the coach's bid may already have made the same comparison.
         comparison = (found.against_count or "").lower().removeprefix("it is close, but ")
         says = found.count_says if comparison in found.reason.lower() else found.difference
-        agrees = f"That rule of thumb also leads to {choice_words(view, found.action)}."
+        agrees = "It is a hand for nil." if found.action == NIL else _ROUNDING
         yield f"{count} {says or agrees}"
     if found.nil_made is not None:
         nil = choice_words(view, NIL).capitalize()
-        exposed = f" Exposed: {' '.join(found.exposed) or 'none'}." if view.hand else ""
+        exposed = f" The danger: {' '.join(found.exposed)}." if found.exposed else ""
         yield sentence(happens(nil, "survives", often(found.nil_made))) + exposed
 
 
@@ -93,14 +95,14 @@ def comment(judge: Judge, view: View, action: int, names: Names) -> Advice | Non
         return None
     made, best = (move_as_subject(view, move) for move in (action, verdict.best))
     if verdict.grade == "best":
-        line, reason = f"{made} is the coach's choice too", verdict.reason
+        line, reason = f"{made} was the coach's choice too", verdict.reason
     elif verdict.grade == "noise":
-        line, reason = f"{made} is as good as any", judge.why(view, action, names)
+        line, reason = f"{made} was as good as any", judge.why(view, action, names)
     else:
-        line = f"{best} was {'better' if verdict.is_mistake else 'a shade better'} than {made}"
+        line = f"{best} was {'better' if verdict.is_mistake else 'probably better'} than {made}"
         reason = verdict.reason
     grid = forecast_grid(forecasts(judge, view, also=action))
-    return Advice(verdict.best, sentence(line), Page.of("Your last move", reason, grid))
+    return Advice(verdict.best, f"Your last move: {line}.", Page.of("Your last move", reason, grid))
 
 
 def chance_words(judge: Judge, view: View) -> str:
@@ -112,12 +114,21 @@ def tutor_page(view: View, verdict: Verdict, *, has_hints: bool) -> Page:
     hint = " ask for a hint," if has_hints else ""
     return Page.of(
         "Think again",
-        cost_sentence(view, verdict),
+        plain_cost_sentence(view, verdict),
         Text(f"Try another move,{hint} or make the same move again to keep it.", "note"),
     )
 
 
-def cost_sentence(view: Position, verdict: Verdict) -> str:
+def plain_cost_sentence(view: Position, verdict: Verdict) -> str:
+    """For the middle of a hand, where a player wants no statistics."""
+    if verdict.points_cost > max(verdict.points_noise, _POINTS_WORTH_SAYING):
+        cost = f"about {5 * round(verdict.points_cost / 5)} points this hand"
+    else:
+        cost = "some of your chance to win the match"
+    return sentence(f"{move_as_subject(view, verdict.action)} costs {cost}")
+
+
+def _cost_sentence(view: Position, verdict: Verdict) -> str:
     cost = verdict.cost_words
     return sentence(f"{move_as_subject(view, verdict.action)} {cost[:1].lower()}{cost[1:]}")
 
@@ -128,8 +139,8 @@ def verdict_words(before: Position, verdict: Verdict) -> str:
     best = move_as_subject(before, verdict.best)
     if verdict.grade == "noise":
         return f"Just as good as {best}, the coach's choice."
-    lead = "Better" if verdict.is_mistake else "A shade better"
-    return f"{lead}: {best}. {verdict.reason} {cost_sentence(before, verdict)}"
+    lead = "Better" if verdict.is_mistake else "Probably better"
+    return f"{lead}: {best}. {verdict.reason} {_cost_sentence(before, verdict)}"
 
 
 def tip(view: View, action: int) -> str | None:

@@ -51,7 +51,7 @@ _COMMANDS = (
     ),
     Command("new", "Menu", "start another match; this one stays saved", "n", aliases=("n",)),
     Command("daily", "Daily deal", "play today's daily deal", "t", aliases=("t",)),
-    _typed("again", "play another match like this one"),
+    _typed("again", "play another match of this kind"),
     _typed("career", "play your career match"),
     _typed("continue", "go on with a saved match; 1 is the newest", "[N]"),
     _typed("guide", "play a first hand, with lessons", "", "guided"),

@@ -37,7 +37,7 @@ def past_matches(profile: Profile, after: str = "") -> list[PastMatch]:
         PastMatch(
             id=match.info.id,
             day=match.info.day,
-            title=title_of(match.info),
+            title="Daily deal" if match.info.mode == "daily" else title_of(match.info),
             result=result_words(match),
             details=f"Against {agent_title(match.opponent)}. {rules_words(match.game.rules)}.",
             is_over=match.game.over,

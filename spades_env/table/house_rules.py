@@ -165,7 +165,7 @@ GROUPS: dict[str, dict[str, HouseRule]] = {
         ),
         "max_hands": HouseRule(
             "Most hands",
-            "The match stops here, with no winner.",
+            "The match stops here, with no winner. In a career, being behind costs a life.",
             (1, 5, 10, 20, 100),
             "{} hands at most",
             {"1": "one hand"},

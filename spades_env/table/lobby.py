@@ -13,7 +13,7 @@ from spades_env.agents.names import plain_name
 from spades_env.errors import SpadesError, one_of, quote
 from spades_env.game import Game
 from spades_env.record import read_record
-from spades_env.rules import Rules
+from spades_env.rules import PRESETS, Rules
 from spades_env.table import progress
 from spades_env.table.history import result_words
 from spades_env.table.house_rules import rules_words, with_rules_in_words
@@ -161,11 +161,13 @@ class Lobby:
 
     def _match_entries(self) -> list[MenuEntry]:
         chosen, played = self.preferences, self.profile.careers.daily_result(today())
+        level = agent_title(chosen.opponents)
+        career = f"A new match is against {level}. {rules_words(chosen.rules)}."
         return [
             MenuEntry(
                 "practice",
                 "Practice match",
-                f"against {agent_title(chosen.opponents)}; {rules_words(chosen.rules)}",
+                f"against {level}; {rules_words(chosen.rules)}",
                 "Undo and replay are allowed.",
             ),
             MenuEntry(
@@ -173,14 +175,14 @@ class Lobby:
                 "Career match",
                 progress.standing_words(self.profile.careers.read()),
                 "Each hand adds your points, multiplied for a harder level. A lost match costs a "
-                "life, and a win gives one back. The run ends with your last life.",
+                f"life, and a win gives one back. The run ends with your last life. {career}",
             ),
             MenuEntry(
                 "daily",
                 "Daily deal",
                 f"{today()}, played: {played[0]} to {played[1]}" if played else today(),
                 "Everyone gets the same cards today. Only your first try counts, though you may "
-                "play it again.",
+                f"play it again. Against {level}. {rules_words(PRESETS['classic'])}.",
             ),
         ]
 
@@ -221,13 +223,11 @@ class Lobby:
         return match
 
     def play_again(self) -> Session:
-        """Another match like the open one. After a lesson, a practice match."""
+        """Another match of the open one's kind, under the options. After a lesson, practice."""
         if self.session is None:
             raise SpadesError("no match has begun")
-        match = self.session.match
-        if match.info.mode != "practice":
-            return self.start("practice" if match.info.mode == "guided" else match.info.mode)
-        return self._deal(Match(MatchInfo.new("practice"), Game(match.game.rules), match.occupants))
+        mode = self.session.match.info.mode
+        return self.start("practice" if mode == "guided" else mode)
 
     def start(self, mode: Mode, seed: int | None = None) -> Session:
         """Deal a new match. An unfinished career match or daily deal is continued instead."""

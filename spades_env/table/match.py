@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
-from itertools import accumulate
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from uuid import uuid4
@@ -29,11 +28,17 @@ UNNAMED = "you"  # in a record, a person who gave no name
 
 _CAREER_MULTIPLIERS = {"easy": 1, "standard": 2, "expert": 3, "champion": 4}
 _TITLES = {level.name: level.title for level in LADDER}
-# The levels of opponent, weakest first, and what a career multiplies points by against each.
-# A level with no multiplier of its own has that of the nearest one below it.
-LEVELS = dict(
-    zip(_TITLES, accumulate((_CAREER_MULTIPLIERS.get(n, 0) for n in _TITLES), max), strict=True)
-)
+
+
+def _multipliers() -> dict[str, int]:
+    """A level with no multiplier of its own has that of the nearest one below it."""
+    found, multiplier = {}, 0
+    for level in LADDER:
+        found[level.name] = multiplier = _CAREER_MULTIPLIERS.get(level.name, multiplier)
+    return found
+
+
+LEVELS = _multipliers()  # weakest first, with what a career multiplies points by against each
 
 
 def level_of(agent: str) -> str | None:
@@ -156,11 +161,13 @@ class Match:
         """A copy, as it stood after its first `moves` actions."""
         return replace(self, game=rewound(self.game, moves), occupants=list(self.occupants))
 
-    def write_record(self, path: Path, **kind: bool) -> None:
-        write_atomically(path, self.record_text(**kind).encode())
+    def write_record(
+        self, path: Path, *, with_seed: bool = True, finished_hands_only: bool = False
+    ) -> None:
+        text = self.record_text(with_seed=with_seed, finished_hands_only=finished_hands_only)
+        write_atomically(path, text.encode())
 
-    def record_text(self, **kind: bool) -> str:
-        """`kind` is `with_seed` or `finished_hands_only`, as for the function of this name."""
+    def record_text(self, *, with_seed: bool = True, finished_hands_only: bool = False) -> str:
         info = self.info
         table: dict[str, Any] = {"id": info.id, "mode": info.mode, "day": info.day}
         if info.origin != info.id:
@@ -170,4 +177,11 @@ class Match:
         if info.mode == "friends":
             table |= {"hidden": info.hidden, "handovers": list(map(asdict, self.handovers))}
         names = [occupant.name for occupant in self.occupants]
-        return record_text(self.game, names, people=self.people, table=table, **kind)
+        return record_text(
+            self.game,
+            names,
+            people=self.people,
+            table=table,
+            with_seed=with_seed,
+            finished_hands_only=finished_hands_only,
+        )

@@ -66,7 +66,7 @@ class SceneBuilder:
             received=view.received if view else [],
             winner=position.winner,
             saved=self.saved,
-            gone=cards_gone(position),
+            gone=_played_by_suit(position.plays, rules.deck),
             help=self.help,
             can=self.can,
         )
@@ -166,17 +166,14 @@ def hand_talk(game: Game, seat: int, names: Names) -> list[str]:
     return lines
 
 
-def cards_gone(position: Position) -> list[list[str]]:
-    """The cards of the finished tricks, by suit as in a hand."""
-    plays = position.plays[: len(position.plays) - len(position.trick)]
-    cards = sorted((card for _, card in plays), key=parse_card)
-    return list(by_suit(cards, position.rules.deck).values())
+def _played_by_suit(plays: list[tuple[int, str]], deck: str) -> list[list[str]]:
+    return list(by_suit(sorted((card for _, card in plays), key=parse_card), deck).values())
 
 
 def cards_recap(view: View, names: Names) -> list[str]:
     """Which cards are gone, and who has shown out of a suit."""
     plays, deck = view.plays[: len(view.plays) - len(view.trick)], view.rules.deck
-    suits = ", ".join(" ".join(suit) for suit in cards_gone(view) if suit)
+    suits = ", ".join(" ".join(suit) for suit in _played_by_suit(plays, deck) if suit)
     lines = [f"Gone: {suits}."] if plays else []
     for place, (seat, card) in enumerate(plays):
         led = suit_of(plays[place - place % 4][1], deck)

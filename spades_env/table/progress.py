@@ -41,7 +41,8 @@ def career_news(careers: CareerStore, match: Match) -> list[str]:
         elif won is False and career.lives == LIVES:  # only a new run has them all after a loss
             lines.append(f"That was your last life. The run ends on {career.last_run} points.")
         elif won is False:
-            lines.append("Ending a match behind costs a life. The run ends with your last one.")
+            cause = "You are behind, so you" if game.winner is None else "You"
+            lines.append(f"{cause} lose a life. The run ends with your last one.")
         lines.append(_career_words(career))
     if match.info.mode == "daily" and game.over:
         first = careers.daily_result(match.info.day)
@@ -132,7 +133,7 @@ def skill_page(logbook: Logbook, coach: str) -> Page:
         f"The chance of winning the match that your choices gave up, as {agent_title(coach)} "
         f"judges them, over {plural(overall.hands, 'hand')}. Lower is better, and 0 is the coach.",
         Grid(
-            ["Day", "Hands", "Lost a bid", "Lost a card", "Luck a hand"],
+            ["Day", "Hands", "Each bid cost", "Each card cost", "Luck of the deal"],
             [_skill_row(label, totals) for label, totals in shown],
         ),
         Text(

@@ -66,7 +66,7 @@ class PuzzleSession(Session):
         self._is_unaided = False
         again = "That is the move that you made then. " if action == self._mistake else ""
         retry = Text("Try another, or ask for a hint.", "note")
-        page = Page.of("Not that", again + advice.cost_sentence(view, verdict), retry)
+        page = Page.of("Not that", again + advice.plain_cost_sentence(view, verdict), retry)
         self._pending.append(events.remark(self.scene, "tutor", view.seat, page))
 
     def _solve(self, view: View, action: int, verdict: Verdict) -> None:

@@ -125,7 +125,7 @@ class Scene:
     received: list[str]
     winner: int | None
     saved: bool
-    gone: list[list[str]]  # the cards of this hand's finished tricks, by suit as in a hand
+    gone: list[list[str]]  # the cards played in this hand, by suit as in a hand
     help: str  # how much help the seat has: none, after, request or always
     can: list[str]  # what it may ask for now: hint chance claim undo replay review compare last
     # Filled in only while this seat is asked for a move.

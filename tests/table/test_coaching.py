@@ -66,7 +66,7 @@ def test_whoever_follows_every_hint_is_never_stopped_or_marked_and_ties_with_the
 def test_bid_advice_says_that_a_nil_with_the_top_trump_never_survives():
     hint = seated(top_spades()).session.hint(0)()
     assert hint.line == f"Suggested bid: {hint.action - NIL}."
-    assert "Nil never survives. Exposed: AS" in words_of(hint.reasons)
+    assert "Nil never survives. The danger: AS" in words_of(hint.reasons)
 
 
 SHARES = {0: "0%", 0.004: "<1%", 0.01: "1%", 0.5: "50%", 0.99: "99%", 299 / 300: ">99%", 1: "100%"}

@@ -92,16 +92,15 @@ def test_undo_and_replay_warn_of_whatever_they_erase_beyond_one_choice():
 
 
 @pytest.mark.parametrize("mode", ["practice", "career", "daily"])
-def test_play_again_deals_the_same_kind_of_match(mode):
+def test_play_again_deals_the_same_kind_of_match_under_the_options_in_force(mode):
     with seated(played(Game("jokers,max_hands=1", 1)), mode, partner="easy") as lobby:
         old = lobby.session.match
-        lobby.set_option("partner", "same")
+        lobby.set_option("opponents", "novice")
         new = lobby.open("again").match
     assert (new.info.mode, new.game.actions) == (mode, [])
     assert new.info.origin != old.info.origin
-    if mode == "practice":
-        assert (new.occupants, new.game.rules) == (old.occupants, old.game.rules)
-        assert new.game.seed != old.game.seed
+    assert new.opponent == "novice"
+    assert new.game.seed != old.game.seed
 
 
 def test_play_again_needs_a_match():

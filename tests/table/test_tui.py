@@ -117,7 +117,7 @@ def test_digits_type_a_bid_and_a_hint_chooses_none(monkeypatch):
             await you.see(words)
         assert "%" not in you.text()
         await you.press("enter", "space", "h")
-        await you.see("Exposed")
+        await you.see("Count")
         await you.press("escape")
         assert (you.table.cursor, lobby.session.game.actions) == (None, [])
         for keys, bid in (("0", 0), ("12", 12), ("1", 1), ("7", 7), ("11", 11), ("3", 3)):

@@ -80,6 +80,8 @@ def test_a_result_outlasts_a_refresh_and_nothing_erases_it_unasked(serve, open_p
     assert len(server.profile.matches.latest().game.history) == 1
 
     page.go_back()
+    page.wait_for_selector("#level")
+    page.reload()  # the first page stays, although a match is open
     press(page, "Past matches")
     with page.expect_download() as download:
         press(page, "Download")

@@ -227,6 +227,22 @@ def test_hurrying_the_last_trick_closes_no_result_and_makes_no_bid(player, habit
     assert len(page.evaluate("moves")) == 14
 
 
+def test_a_double_click_passes_one_card(player):
+    you = player(3, "nil_exchange=3")
+    you.wait(LONG_PAUSE)
+    you.page.keyboard.type("0\n")
+    you.page.evaluate("deliver()")
+    assert state(you.page) == "exchange"
+    you.wait(LONG_PAUSE)
+    at = list(you.find(PLAYABLE).values())[2]
+    you.page.mouse.click(*at)
+    you.page.evaluate("deliver()")
+    assert state(you.page) == "exchange"
+    you.wait(350)
+    you.page.mouse.click(at[0] + 10, at[1])
+    assert len(you.page.evaluate("moves")) == 2
+
+
 def test_digits_hints_and_double_clicks(player):
     you = player(3)
     page, keys = you.page, you.page.keyboard

@@ -27,7 +27,7 @@ export function drawPad(choices, choose) {
  * @param {() => void} confirm
  */
 export function offerToConfirm(chosen, confirm) {
-  const label = chosen?.name === "look" ? "See my cards" : `Bid ${chosen?.name ?? "…"}`;
+  const label = !chosen ? "Choose" : chosen.name === "look" ? "See my cards" : `Bid ${chosen.name}`;
   for (const place of [pad.lastElementChild, byId("offer")]) {
     place?.replaceChildren(button(label, confirm, { class: "confirm primary", disabled: !chosen }));
   }

@@ -40,7 +40,9 @@ function show() {
 }
 
 export function showMore() {
-  const reasons = advice ? blocks(advice.reasons) : [];
+  const folded = (/** @type {Element} */ block) =>
+    block.matches("table") ? html("details", {}, html("summary", {}, "The figures"), block) : block;
+  const reasons = advice ? blocks(advice.reasons).map(folded) : [];
   const content = [...paragraphs(isClipped() ? lesson : null, advice?.line), ...reasons];
   return new Dialog(advice?.reasons.title ?? "The coach", content, CLOSE).closed;
 }

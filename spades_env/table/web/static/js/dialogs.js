@@ -4,6 +4,7 @@
 /** @import { Grid, Page, Progress } from "./types.js" */
 import { withCardChips } from "./cards.js";
 import { button, byId, drawing, html } from "./dom.js";
+import { keepPlace } from "./session.js";
 
 const LONG_CELL = 24; // characters
 
@@ -35,6 +36,7 @@ export async function uncovered() {
 
 /** @param {"room" | "table"} view */
 export function showView(view) {
+  if (view === "table") keepPlace(false);
   for (const id of ["room", "table"]) byId(id).hidden = id !== view;
   cover.dispatchEvent(new Event("change"));
 }

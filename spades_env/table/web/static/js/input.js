@@ -6,14 +6,17 @@
  *                        │  ◀──any other gesture───┘
  *                        └──click, flick──▶ waiting (moved)
  *
+ * Ahead of that stands a filter, `begin`. It drops an input that comes too soon after something new
+ * appeared, that repeats one which hurried the table, or that is the second half of a double click.
+ *
  * Times are in milliseconds, and distances in CSS pixels.
  */
 
 /** Nobody reacts faster, so an input this soon after a change was meant for what came before. */
 const REACTION = 200;
 /** An input that hurried the table goes on only hurrying, until it has paused for this long. */
-const HURRYING = { pause: 1200, radius: 60 };
-const DOUBLE_CLICK = { pause: 400, radius: 24 };
+export const HURRYING = { pause: 1200, radius: 60 };
+const DOUBLE_CLICK = { pause: 500, radius: 24 };
 const TAP = { longest: 700, radius: 12 };
 const FLICK = { longest: 300, rise: 36 };
 const SECOND_DIGIT = 1000;
@@ -102,7 +105,7 @@ export class Input {
     this.isLive = false;
   }
 
-  /** A button has been clicked, and a second click must not press what takes its place. @param {Point} point */
+  /** A click has acted, and a second must not press whatever takes the place of its target. @param {Point} point */
   clicked(point) {
     this.#remember(point, DOUBLE_CLICK);
   }
@@ -150,7 +153,10 @@ export class Input {
     const gesture = gestureOf(press);
     if (gesture === "other") this.putBack();
     else if (gesture === "tap" && this.chosen !== press.action) this.choose(press.action);
-    else this.play(press.action);
+    else {
+      this.clicked(point); // the next turn may come at once, as when several cards are passed
+      this.play(press.action);
+    }
   }
 
   /** @param {number} places along the choices, wrapping round */

@@ -21,9 +21,12 @@ import {
   session,
   setDisplay,
   unreadResult,
+  wasAtMenu,
 } from "./session.js";
 import { showTitlePage } from "./title.js";
 import { input, scene } from "./turn.js";
+
+const LONGEST_TOAST = 100; // characters. A longer one would cover cards on a phone
 
 /** @type {HTMLElement | null} */
 let outageBanner = null;
@@ -32,6 +35,8 @@ let serverBanner = null;
 let hasConnected = false;
 /** @type {import("./types.js").TableEvent | null} a result that was open before a refresh */
 let unread = null;
+/** Whether the first page was showing before a refresh or a lost connection. */
+let staysAtMenu = false;
 
 // A refusal reaches the player in the same way, whichever button it came from.
 addEventListener("unhandledrejection", (event) => {
@@ -68,6 +73,7 @@ setUpBack();
 connect({
   welcome({ host, display, playing, commands, pacing }) {
     hasConnected = true;
+    staysAtMenu = playing && !session.table && wasAtMenu();
     unread = playing ? unreadResult() : null;
     endOutage();
     closeDialogs(); // they may show a change that was lost on the way
@@ -85,6 +91,10 @@ connect({
     keepMatch(match);
     keepResult(null);
     reset();
+    closeDialogs();
+    if (staysAtMenu) showMenu();
+    else showView("table");
+    staysAtMenu = false;
   },
   event({ event }) {
     const isNext = unread?.scene.hand_number === event.scene.hand_number - 1;
@@ -99,7 +109,11 @@ connect({
     updateFriends(friends);
     if (scene) drawSeats(scene);
   },
-  notice: ({ text }) => toast(text),
+  notice({ text }) {
+    if (text.length <= LONGEST_TOAST) return toast(text);
+    input.interrupt();
+    showPage({ title: "Please note", blocks: [{ kind: "text", text }] });
+  },
   banner({ text }) {
     serverBanner?.remove();
     serverBanner = text && banner(text);

@@ -7,7 +7,7 @@ import { byId, html, once } from "./dom.js";
 import { showSeating } from "./friends.js";
 import { select, setOption, showOptions } from "./options.js";
 import { showPastMatches } from "./past-matches.js";
-import { session, visit } from "./session.js";
+import { keepPlace, session, visit } from "./session.js";
 import { showTitlePage } from "./title.js";
 
 /** @typedef {{label: string, detail?: string, run: () => unknown}} Item */
@@ -97,30 +97,33 @@ export async function showMenu() {
   }
   /** @type {Menu} */
   const menu = await request("menu");
-  const entries = (/** @type {RegExp} */ keys) => menu.entries.filter(({ key }) => keys.test(key));
-  const items = (/** @type {RegExp} */ keys) =>
-    entries(keys).map((entry) => ({ ...entry, run: () => choose(entry.key) }));
+  /** The entries of these kinds. A key is a kind, or like `lesson:nil`. @param {string[]} kinds */
+  const items = (...kinds) =>
+    menu.entries
+      .filter(({ key }) => kinds.includes(key.split(":")[0]))
+      .map((entry) => ({ ...entry, run: () => choose(entry.key) }));
   const going = menu.playing
-    ? { label: "Continue", detail: menu.playing, run: () => showView("table") }
-    : items(/^continue:/).find((entry) => entry.is_default);
-  const guide = items(/^guided$/).find((entry) => entry.is_default);
+    ? { label: "Continue", detail: menu.playing, run: () => showView("table"), is_default: true }
+    : items("continue").at(0);
+  const guide = items("guided").find((entry) => entry.is_default);
   const play = { label: going ? "New match" : "Play", run: () => choose("practice") };
-  const others = [...entries(/^(career|daily)$/).map(explained), friendsItem(menu)];
+  const others = [...items("career", "daily").map(explained), friendsItem(menu)];
   const quiet = [
-    folder("Learn", items(/^(guided|lesson:|puzzle)/)),
+    folder("Learn", items("guided", "lesson", "puzzle")),
     { label: "Past matches", run: showPastMatches },
-    folder("Progress", items(/^(statistics|skill)$/)),
+    folder("Progress", items("statistics", "skill")),
     { label: "Options", run: () => showOptions().then(refreshMenu) },
   ];
   closeDialogs();
+  keepPlace(true);
   showTitlePage(
     "",
-    going && itemButton(going, "primary"),
+    going && itemButton(going, going.is_default ? "primary" : ""),
     html(
       "div",
       { class: "start" },
       ...matchSettings(menu),
-      itemButton(play, going ? "" : "primary"),
+      itemButton(play, going?.is_default ? "" : "primary"),
     ),
     guide && itemButton({ label: "New to Spades? Play a guided hand", run: guide.run }, "guide"),
     html(

@@ -21,7 +21,9 @@ export function drawOpenHands({ scene, hands, seat: mover, action }) {
         });
       return html("span", {}, ...chips);
     });
-    const { name, standing } = scene.seats[seat];
+    const { name } = scene.seats[seat];
+    const isBidding = seat === mover && scene.phase === "bidding";
+    const standing = isBidding ? "bidding" : scene.seats[seat].standing;
     const kinds = [
       compass(seat, scene.seat),
       teamClass(seat, scene.seat),

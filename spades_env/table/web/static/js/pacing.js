@@ -6,14 +6,14 @@
 /** @import { Page, Scene, TableEvent, Trick } from "./types.js" */
 import { advise, offer, prompt, teach, tell } from "./coach.js";
 import { request } from "./connection.js";
-import { closeDialogs, showView, uncovered } from "./dialogs.js";
+import { uncovered } from "./dialogs.js";
 import { button } from "./dom.js";
 import { gatherTrick } from "./felt.js";
 import { clearHand } from "./hand.js";
 import { showLessonOpening, showResult, showTutorPage } from "./results.js";
 import { keepResult, session } from "./session.js";
 import { play } from "./sound.js";
-import { ask, draw, input, isAsked, move, scene } from "./turn.js";
+import { ask, draw, input, insist, isAsked, move, scene } from "./turn.js";
 
 const SWEEP_MILLISECONDS = 320;
 
@@ -58,8 +58,6 @@ export function reset() {
   lastTrick = null;
   isLessonOpened = false;
   if (scene) draw(scene);
-  closeDialogs();
-  showView("table");
 }
 
 /** @param {TableEvent} event */
@@ -124,7 +122,7 @@ async function present(event, isCurrent) {
     const overruled = await showTutorPage(page, next.mode !== "puzzle");
     if (overruled && (await isCurrent())) {
       queue.length = 0; // drop the turn event that asked for another move
-      move();
+      insist();
     }
   } else if (page) await presentResult(event, page);
 }

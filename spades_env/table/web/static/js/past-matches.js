@@ -27,7 +27,12 @@ function row({ id, day, title, result, details, is_over, hands, warning }) {
   const element = html(
     "li",
     {},
-    html("h3", {}, result, html("time", { datetime: day }, date)),
+    html(
+      "h3",
+      { class: result.split(" ")[0].toLowerCase() },
+      result,
+      html("time", { datetime: day }, date),
+    ),
     html("p", { class: "note" }, `${title}. ${details}`),
     html(
       "div",

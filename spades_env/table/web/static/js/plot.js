@@ -23,14 +23,12 @@ export function plot({ chances, marks, hands, now, side }, jump) {
     svg("line", { class: kind, x1: `${at}%`, x2: `${at}%`, y1: 0, y2: "100%" });
 
   const points = chances.map((point) => `${x(point)},${y(point.chance)}`).join(" ");
+  const beforeHands = chances.filter(({ place }) => !place).map(({ chance }) => percent(chance));
   const figure = svg(
     "svg",
     {
       role: "img",
-      "aria-label": chances
-        .map((c) => percent(c.chance))
-        .filter((_, n) => !chances[n].place)
-        .join(", "),
+      "aria-label": `The chance of winning before each hand: ${beforeHands.join(", ")}`,
     },
     ...Array.from({ length: hands }, (_, hand) => upright(x({ hand, place: 0 }))),
     svg("line", { x1: 0, x2: "100%", y1: "50%", y2: "50%", "stroke-dasharray": "3 4" }),

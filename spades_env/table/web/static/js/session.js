@@ -48,6 +48,15 @@ export function unreadResult() {
   return JSON.parse(sessionStorage.getItem("result") ?? "null");
 }
 
+/** @param {boolean} isAtMenu */
+export function keepPlace(isAtMenu) {
+  sessionStorage.setItem("at menu", String(isAtMenu));
+}
+
+export function wasAtMenu() {
+  return sessionStorage.getItem("at menu") === "true";
+}
+
 /** This browser's secret at this table of friends. All its windows are one player. */
 function seatToken() {
   const key = `seat ${session.table}`;

@@ -1,7 +1,7 @@
 /** The scene on show, and your turn in it: showing what is chosen, and sending the move. */
 
 /** @import { Advice, Scene } from "./types.js" */
-import { say } from "./announce.js";
+import { banner, say } from "./announce.js";
 import { drawPad, offerToConfirm } from "./bids.js";
 import { advise, offer, prompt, teach, whileThinking } from "./coach.js";
 import { change, request } from "./connection.js";
@@ -10,7 +10,7 @@ import { button, byId } from "./dom.js";
 import { drawSeats, drawTrick } from "./felt.js";
 import { drawGone } from "./gone.js";
 import { cardElement, drawHand, sorted } from "./hand.js";
-import { Input } from "./input.js";
+import { HURRYING, Input } from "./input.js";
 import { drawBoard } from "./scoreboard.js";
 import { play } from "./sound.js";
 
@@ -18,6 +18,9 @@ import { play } from "./sound.js";
 export let scene = null;
 /** The last move that was sent, which the tutor may hand back. */
 let tried = 0;
+/** @type {HTMLElement | null} tells a player why their repeated input does nothing */
+let pauseNotice = null;
+let pauseTimer = 0;
 
 /** Fires "draw" after each scene. */
 export const table = byId("table");
@@ -31,7 +34,9 @@ export const input = new Input({
     warn(card?.illegal_reason ?? `${notOpen}${scene?.request}`);
   },
   stillHurrying() {
-    if (isAsked() && !isCovered()) prompt("Your turn. Pause a moment, then choose.");
+    clearTimeout(pauseTimer);
+    if (!pauseNotice?.isConnected) pauseNotice = banner("Pause a moment, then choose.");
+    pauseTimer = setTimeout(() => pauseNotice?.remove(), HURRYING.pause);
   },
 });
 
@@ -53,6 +58,8 @@ export function draw(next, asked = false) {
   table.dataset.asked = asked ? scene.phase : "";
   table.classList.toggle("teaching", /guided|puzzle/.test(scene.mode) && !isBidding);
   document.title = asked ? "Your turn – Spades" : "Spades";
+  const level = scene.seats[(scene.seat + 1) % 4].agent;
+  byId("coach").dataset.match = level ? `${scene.title}, against ${level}` : scene.title;
   drawBoard(scene);
   drawSeats(scene);
   drawHand(scene);
@@ -123,7 +130,13 @@ function warn(words) {
   say(words);
 }
 
-export async function move(action = tried) {
+/** Make the move that the tutor has handed back. */
+export function insist() {
+  return move(tried);
+}
+
+/** @param {number} action */
+export async function move(action) {
   const before = scene;
   if (!before) return;
   tried = action;
