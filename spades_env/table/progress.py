@@ -133,11 +133,11 @@ def skill_page(logbook: Logbook, coach: str) -> Page:
         f"The chance of winning the match that your choices gave up, as {agent_title(coach)} "
         f"judges them, over {plural(overall.hands, 'hand')}. Lower is better, and 0 is the coach.",
         Grid(
-            ["Day", "Hands", "Each bid cost", "Each card cost", "Luck of the deal"],
+            ["Day", "Hands", "Cost per bid", "Cost per card", "Luck"],
             [_skill_row(label, totals) for label, totals in shown],
         ),
         Text(
-            "Luck is what the deal itself gave your side, before any choice. Forced moves are "
+            "Luck is what a deal itself gave your side, before any choice. Forced moves are "
             "left out. A day of few hands can be far from your usual play.",
             "note",
         ),
@@ -147,4 +147,4 @@ def skill_page(logbook: Logbook, coach: str) -> Page:
 def _skill_row(label: str, totals: HandTotals) -> list[str]:
     skill = Skill(totals.bids, totals.bid_loss, totals.cards, totals.card_loss)
     losses = percent(skill.per_bid, 2), percent(skill.per_card, 2)
-    return [label, str(totals.hands), *losses, f"{totals.luck / totals.hands:+.1%}"]
+    return [label, str(totals.hands), *losses, f"{totals.luck / totals.hands:+z.1%}"]

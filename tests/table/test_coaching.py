@@ -154,7 +154,7 @@ def test_the_drawn_table_has_the_puzzles_the_tutor_and_why():
         await you.press(*str(you.table.hinted - NIL), "enter")
         await you.see("Solved")
         await you.press("n", "up", "enter")
-        await you.see("Lost a bid")
+        await you.see("Cost per bid")
 
     sit(lobby, script)
 

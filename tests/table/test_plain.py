@@ -213,7 +213,7 @@ def test_again_deals_another_match_at_the_end_of_one():
     seated(played(Game("max_hands=1", 1), lambda game: len(game.plays) >= 48)).close()
     last_card = your_moves(played(Game("max_hands=1", 1)))[-1]
     told = type_in(open_lobby(), "continue", last_card, "again")
-    assert re.search(r"Type again, .*Practice \(Classic, to 500, one hand\)", told, re.DOTALL)
+    assert re.search(r"Type again, .*Practice \(Classic, to 500\)", told, re.DOTALL)
 
 
 def test_review_prints_every_hand_open_and_compare_replays_one(spades):

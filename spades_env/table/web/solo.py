@@ -3,6 +3,7 @@
 from spades_env.errors import SpadesError
 from spades_env.table import history
 from spades_env.table.lessons import title_of
+from spades_env.table.match import MatchId
 from spades_env.table.profile import Profile
 from spades_env.table.scene import Page
 from spades_env.table.session import Session
@@ -70,8 +71,8 @@ class SoloRoom(Room):
             each.seat = session.match.seat
         self.start_over()
 
-    def past_matches(self, client: Client, *, after: str) -> dict[str, object]:
-        matches = history.past_matches(self.profile, after)
+    def past_matches(self, client: Client, *, after: MatchId | None) -> dict[str, object]:
+        matches = history.past_matches(self.profile, after or "")
         return {"matches": matches, "is_last": len(matches) < history.MATCHES_A_PAGE}
 
     def review_past(self, client: Client, *, match: str) -> dict[str, object]:

@@ -48,7 +48,8 @@ function row({ id, day, title, result, details, is_over, hands, warning }) {
 
 export async function showPastMatches() {
   const list = html("ul", { class: "matches" });
-  let after = "";
+  /** @type {string | null} the last match that is listed */
+  let after = null;
   const loadMore = async () => {
     /** @type {{matches: PastMatch[], is_last: boolean}} */
     const { matches, is_last } = await request("past_matches", { after });
