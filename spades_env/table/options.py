@@ -107,6 +107,8 @@ class Preferences:
 
     def warning(self, option: str, value: str) -> str:
         """What to ask before a change that would also undo other house rules. Otherwise empty."""
+        if option not in ("preset", "bidding"):  # no other option changes a second rule
+            return ""
         with suppress(SpadesError):  # such a change is refused, and so undoes nothing
             new = self.changed(option, value).rules
             lost = [
