@@ -155,7 +155,8 @@ class ReviewPresenter:
             who = f" {self.names[move.seat]}" if len(self.seats) > 1 else ""
             made, best = (choice_words(move.before, a) for a in (move.action, verdict.best))
             is_chance = verdict.cost >= MISTAKE  # or else it was graded by points
-            cost = percent(verdict.cost, 1) if is_chance else points_words(verdict.points_cost)
+            chance = f"{percent(verdict.cost, 1)} to win"
+            cost = chance if is_chance else points_words(verdict.points_cost)
             words = f"{move.stage}{who}: {best}, not {made} ({cost})"
             marks.append(Mark(move.hand, move.place, words))
         return marks
@@ -164,7 +165,7 @@ class ReviewPresenter:
         marks, is_match = self.marks(hands), len(hands) > 1
         blocks: list[Block | str] = []
         if marks:
-            blocks.append(Text("Most to gain, in chance to win:", "heading"))
+            blocks.append(Text("Most to gain:", "heading"))
             blocks += [f"Hand {m.hand + 1}, {m.words}" if is_match else m.words for m in marks]
         else:
             blocks.append(

@@ -66,10 +66,13 @@ class SoloRoom(Room):
         }
 
     def open(self, client: Client, *, key: str) -> None:
-        session = self.lobby.open(key)
+        was_playing, session = self.is_playing, self.lobby.open(key)
         for each in self.clients:
             each.seat = session.match.seat
         self.start_over()
+        for other in self.clients:
+            if was_playing and other is not client:
+                other.send(news="notice", text="Another tab has opened a match. Yours stays saved.")
 
     def past_matches(self, client: Client, *, after: MatchId | None) -> dict[str, object]:
         matches = history.past_matches(self.profile, after or "")

@@ -97,6 +97,27 @@ def test_a_result_outlasts_a_refresh_and_nothing_erases_it_unasked(serve, open_p
     assert server.profile.careers.read().totals["hands"] == 1
 
 
+def test_a_damaged_file_is_reported_until_the_player_has_read_it(serve, open_page, folder):
+    folder.mkdir(exist_ok=True)
+    (folder / "settings.json").write_text('{"opponents": ')
+    page = open_page(serve().link)
+    page.wait_for_selector("#level", state="attached")
+    expect(page.locator("dialog[open]")).to_contain_text("settings.json")
+
+
+def test_a_match_that_another_tab_deletes_is_no_longer_offered(serve, open_page):
+    server = dealt(serve)
+    page = open_page(server.link)
+    state(page)
+    page.go_back()
+    expect(page.locator(".entry.primary")).to_contain_text("Continue")
+    assert page.title() == "Spades"
+    other = server.host()
+    other.settle()
+    other.ask("delete", match=other.match)
+    expect(page.locator(".entry.primary")).to_have_text("Play")
+
+
 def test_a_preset_asks_before_it_drops_house_rules(serve, open_page):
     server = serve()
     server.profile.player.set_option("boston", "on")

@@ -20,9 +20,9 @@ export function setUpBack() {
     while (depth < needed) history.pushState({ depth: ++depth }, "");
   });
   addEventListener("popstate", () => {
-    const isBack = depthNow() < depth;
+    if (isLinkChanged() || depthNow() === depth) return;
+    if (depthNow() > depth) return history.go(depth - depthNow()); // Forward has nothing to reopen
     depth = depthNow();
-    if (!isBack || isLinkChanged()) return;
     if (openDialogs().length) openDialogs().at(-1)?.close();
     else if (isAtOwnTable()) showMenu();
     else history.back();

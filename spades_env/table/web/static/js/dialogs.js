@@ -41,8 +41,11 @@ export function showView(view) {
   cover.dispatchEvent(new Event("change"));
 }
 
+/** A notice is sent only once, so it stays until the player closes it. */
 export function closeDialogs() {
-  for (const dialog of openDialogs()) dialog.close();
+  for (const dialog of openDialogs()) {
+    if (!dialog.matches(".notice")) dialog.close();
+  }
 }
 
 export class Dialog {

@@ -6,7 +6,7 @@ import { offer, prompt } from "./coach.js";
 import { setUpCommands } from "./commands.js";
 import { connect, Refusal, request } from "./connection.js";
 import { setUpControls } from "./controls.js";
-import { closeDialogs, showPage, showView } from "./dialogs.js";
+import { CLOSE, closeDialogs, cover, Dialog, showPage, showView } from "./dialogs.js";
 import { button, byId, html, loadDrawings } from "./dom.js";
 import { drawSeats } from "./felt.js";
 import { updateFriends } from "./friends.js";
@@ -24,7 +24,7 @@ import {
   wasAtMenu,
 } from "./session.js";
 import { showTitlePage } from "./title.js";
-import { input, scene } from "./turn.js";
+import { input, scene, showTitle } from "./turn.js";
 
 const LONGEST_TOAST = 100; // characters. A longer one would cover cards on a phone
 
@@ -70,6 +70,7 @@ while (!(await loadDrawings())) {
 }
 setUpControls();
 setUpBack();
+cover.addEventListener("change", showTitle);
 connect({
   welcome({ host, display, playing, commands, pacing }) {
     hasConnected = true;
@@ -103,7 +104,8 @@ connect({
     enqueue(event);
   },
   deleted() {
-    if (!byId("table").hidden) showMenu();
+    if (!byId("table").hidden) toast("This match has been deleted in another tab.");
+    showMenu();
   },
   friends({ friends }) {
     updateFriends(friends);
@@ -112,7 +114,7 @@ connect({
   notice({ text }) {
     if (text.length <= LONGEST_TOAST) return toast(text);
     input.interrupt();
-    showPage({ title: "Please note", blocks: [{ kind: "text", text }] });
+    new Dialog("Please note", [html("p", {}, text)], CLOSE).element.classList.add("notice");
   },
   banner({ text }) {
     serverBanner?.remove();

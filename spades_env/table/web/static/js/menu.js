@@ -114,7 +114,7 @@ export async function showMenu() {
     folder("Progress", items("statistics", "skill")),
     { label: "Options", run: () => showOptions().then(refreshMenu) },
   ];
-  closeDialogs();
+  if (!byId("table").hidden) closeDialogs();
   keepPlace(true);
   showTitlePage(
     "",

@@ -32,7 +32,7 @@ export function drawOpenHands({ scene, hands, seat: mover, action }) {
     return html(
       "div",
       { class: `holding ${kinds.join(" ")}` },
-      html("span", {}, html("b", {}, name), ` ${standing}`),
+      html("span", { class: "who" }, html("b", {}, name), html("span", {}, standing)),
       html("span", { class: "suits" }, ...suits),
     );
   });

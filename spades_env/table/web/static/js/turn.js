@@ -42,6 +42,10 @@ export const input = new Input({
 
 export const isAsked = () => input.choices.length > 0;
 
+export function showTitle() {
+  document.title = isAsked() && !table.hidden ? "Your turn – Spades" : "Spades";
+}
+
 /**
  * Show a scene, with nothing to choose unless `asked`.
  * @param {Scene} next
@@ -57,7 +61,6 @@ export function draw(next, asked = false) {
   if (document.activeElement?.matches("#hand *, #pad *, #offer *")) byId("hand").focus();
   table.dataset.asked = asked ? scene.phase : "";
   table.classList.toggle("teaching", /guided|puzzle/.test(scene.mode) && !isBidding);
-  document.title = asked ? "Your turn – Spades" : "Spades";
   const level = scene.seats[(scene.seat + 1) % 4].agent;
   byId("coach").dataset.match = level ? `${scene.title}, against ${level}` : scene.title;
   drawBoard(scene);
@@ -68,6 +71,7 @@ export function draw(next, asked = false) {
   drawPad(isBidding ? scene.choices : [], (action) => input.choose(action));
   offer(null);
   input.ask(scene.choices);
+  showTitle();
   table.dispatchEvent(new Event("draw"));
 }
 
