@@ -190,9 +190,9 @@ def happens(subject: str, predicate: str, how_often: str) -> str:
     return f"{subject} {how_often} {predicate}"
 
 
-def named_sentence(words: str) -> str:
+def named_sentence(words: str, end: str = ".") -> str:
     """Like `sentence`, for words that may start with a player's name, which keeps its own case."""
-    return re.sub(r"^your?\b", lambda found: found[0].capitalize(), words) + "."
+    return re.sub(r"^your?\b", lambda found: found[0].capitalize(), words) + end
 
 
 def points_words(points: float) -> str:

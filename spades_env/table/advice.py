@@ -6,7 +6,7 @@ from spades_env.agents.coach.judge import Judge, Verdict
 from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_card, suit_of
 from spades_env.game import View
 from spades_env.position import Position
-from spades_env.table.scene import Advice, Block, Forecast, Grid, Page, Text
+from spades_env.table.scene import Advice, Block, Grid, Page, Text
 from spades_env.wording import Names, choice_words, happens, often, percent, sentence
 
 _OPTIONS_SHOWN = 4
@@ -38,20 +38,14 @@ def move_as_subject(position: Position, action: int) -> str:
     return f"a bid of {name}" if name.isdigit() else name
 
 
-def forecasts(judge: Judge, view: View, also: int | None = None) -> list[Forecast]:
-    """The best few options, and the option that includes the action `also`."""
-    analysis, found = judge.analyse(view), []
+def forecast_grid(judge: Judge, view: View, also: int | None = None) -> Grid:
+    """How the best few options fare, and the option that includes the action `also`."""
+    analysis, rows = judge.analyse(view), []
     for rank, option in enumerate(analysis.options):
         if rank < _OPTIONS_SHOWN or also in option.actions:
             named = (a for a in (analysis.action, also) if a is not None and a in option.actions)
-            action = next(named, option.actions[0])
-            name = choice_words(view, action)
-            found.append(Forecast(action, name, option.win_chance, option.points))
-    return found
-
-
-def forecast_grid(options: list[Forecast]) -> Grid:
-    rows = [[o.name, percent(o.win_chance, 1), f"{round(o.points):+}"] for o in options]
+            name = choice_words(view, next(named, option.actions[0]))
+            rows.append([name, percent(option.win_chance, 1), f"{round(option.points):+}"])
     return Grid(["", "Wins the match", "Points ahead"], rows)
 
 
@@ -66,8 +60,8 @@ def hint(judge: Judge, view: View, names: Names, *, with_tip: bool = False) -> A
         line = f"Hint: {'pass' if view.phase == 'exchange' else 'play'} {name}."
     if with_tip and (words := tip(view, found.action)):
         line += f" {words}"
-    if len(options := forecasts(judge, view)) > 1:
-        blocks.append(forecast_grid(options))
+    if len(found.options) > 1:
+        blocks.append(forecast_grid(judge, view))
     title = "Why look?" if found.action == LOOK else f"Why {name}?"
     return Advice(found.action, line, Page.of(title, *blocks))
 
@@ -101,7 +95,7 @@ def comment(judge: Judge, view: View, action: int, names: Names) -> Advice | Non
     else:
         line = f"{best} was {'better' if verdict.is_mistake else 'probably better'} than {made}"
         reason = verdict.reason
-    grid = forecast_grid(forecasts(judge, view, also=action))
+    grid = forecast_grid(judge, view, also=action)
     return Advice(verdict.best, f"Your last move: {line}.", Page.of("Your last move", reason, grid))
 
 

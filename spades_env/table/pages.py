@@ -115,19 +115,17 @@ def hand_grid(result: HandResult, names: Names) -> Grid:
 def highlights(game: Game, seat: int, names: Names) -> list[Highlight]:
     """What stands out for `seat` in the last finished hand, the greatest first."""
     result, us = game.history[-1], seat % 2
-    good, bad = [], []
-    for bidder in range(4):
-        if result.bids[bidder] == 0:
-            nil, failed = (
-                f"{whose(names[bidder])} {bid_words(result, bidder)}",
-                result.tricks[bidder],
-            )
-            if bidder % 2 != us and failed:
-                good.append(Highlight("set", f"You broke {nil}!"))
-            elif bidder % 2 == us and failed:
-                bad.append(Highlight("setback", named_sentence(f"{nil} failed")))
-            elif bidder % 2 == us:
-                good.insert(0, Highlight("nil", named_sentence(f"{nil} is made")[:-1] + "!"))
+    good: list[Highlight] = []
+    bad: list[Highlight] = []
+    for bidder in (each for each in range(4) if result.bids[each] == 0):
+        nil = f"{whose(names[bidder])} {bid_words(result, bidder)}"
+        is_ours, has_failed = bidder % 2 == us, result.tricks[bidder] > 0
+        if is_ours and has_failed:
+            bad.append(Highlight("setback", named_sentence(f"{nil} failed")))
+        elif is_ours:
+            good.insert(0, Highlight("nil", named_sentence(f"{nil} is made", end="!")))
+        elif has_failed:
+            good.append(Highlight("set", f"You broke {nil}!"))
     if result.sides[1 - us].was_set:
         good.append(Highlight("set", "You set them!"))
     if result.sides[us].was_set:
@@ -138,7 +136,9 @@ def highlights(game: Game, seat: int, names: Names) -> list[Highlight]:
     if game.winner is not None:
         score = f"{game.scores[us]} to {game.scores[1 - us]}"
         return [Highlight("won" if game.winner == us else "lost", score), *found]
-    return found or [Highlight("made", "Contract made.")] * bool(result.sides[us].contract)
+    if not found and result.sides[us].contract:
+        return [Highlight("made", "Contract made.")]
+    return found
 
 
 def scorecard(results: Sequence[HandResult], rules: Rules, names: Names) -> Page:

@@ -76,7 +76,7 @@ class PuzzleSession(Session):
             "Solved",
             sentence(f"{advice.move_as_subject(view, action)} {praise}"),
             f"In the match you chose {choice_words(view, self._mistake)}. {old.reason}",
-            advice.forecast_grid(advice.forecasts(self.coach, view, also=self._mistake)),
+            advice.forecast_grid(self.coach, view, also=self._mistake),
             Text("That one is done." if self._is_unaided else "This one will come back.", "note"),
         )
         if self._is_unaided:

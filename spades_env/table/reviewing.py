@@ -187,7 +187,7 @@ class ReviewPresenter:
             f"Why did {'you' if name == YOU else name} do that?",
             f"{move.stage}: {self._words(move)}",
             self.coach.why(view, move.action, self.names),
-            advice.forecast_grid(advice.forecasts(self.coach, view, also=move.action)),
+            advice.forecast_grid(self.coach, view, also=move.action),
             Text(sentence(f"for {side}, from that seat's view"), "note"),
         )
 

@@ -181,16 +181,6 @@ class Trick:
 
 
 @dataclass(frozen=True)
-class Forecast:
-    """What the coach expects of one option."""
-
-    action: int
-    name: str
-    win_chance: float
-    points: float  # ours less theirs, in this hand
-
-
-@dataclass(frozen=True)
 class Advice:
     """What the coach says of a move: one short line, and more for whoever asks why."""
 

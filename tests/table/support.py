@@ -19,7 +19,7 @@ from spades_env.table.profile import Profile
 from spades_env.table.scene import BackgroundJob, Event, Page
 from spades_env.table.terminal import page_lines
 from spades_env.table.tui.app import SpadesApp
-from tests.support import ONE_SUIT_EACH, play
+from tests.support import ONE_SUIT_EACH, deal, play
 
 FILES = Path(__file__).with_name("files")
 SPADES = [sys.executable, "-m", "spades_env"]
@@ -33,6 +33,11 @@ _KEY_NAMES = {"?": "question_mark", "]": "right_square_bracket"}
 def open_lobby(**flags: str) -> Lobby:
     """Each has a connection of its own, as another process would."""
     return Lobby(Profile({"opponents": "standard", "coach": "standard"} | flags))
+
+
+def top_spades(rules="classic"):
+    """You are to bid, on a hand where nil is sure to fail."""
+    return Game(rules, 1, hands=deal("AS KS QS"), dealer=3)
 
 
 def new_match(game: Game, mode: str = "practice", seat: int = 0, agent: str = "standard") -> Match:

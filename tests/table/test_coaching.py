@@ -17,7 +17,7 @@ from spades_env.table.lobby import KEYS_OF_PAGES
 from spades_env.table.match import LessonName
 from spades_env.table.narration import cards_recap
 from spades_env.wording import COMPASS, percent
-from tests.support import deal, play
+from tests.support import play
 from tests.table.support import (
     PLAYERS,
     follow_hints,
@@ -26,14 +26,10 @@ from tests.table.support import (
     run_loop,
     seated,
     sit,
+    top_spades,
     type_in,
     words_of,
 )
-
-
-def top_spades(rules="classic"):
-    """You are to bid, on a hand where nil is sure to fail."""
-    return Game(rules, 1, hands=deal("AS KS QS"), dealer=3)
 
 
 def blundered():

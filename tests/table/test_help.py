@@ -7,7 +7,7 @@ from spades_env.cards import NIL
 from spades_env.table.lobby import Lobby
 from spades_env.table.options import CHOICES
 from spades_env.table.profile import Profile
-from tests.support import deal, play
+from tests.support import play
 from tests.table.support import (
     career_after,
     one_hand_match,
@@ -16,16 +16,12 @@ from tests.table.support import (
     played,
     run_loop,
     seated,
+    top_spades,
     words_of,
     your_turn,
 )
 
 IN_A_CONTEST = {"none": "none", "after": "after", "request": "none", "always": "after"}
-
-
-def top_spades():
-    """You are to bid, on a hand where nil is sure to fail."""
-    return Game("classic", 1, hands=deal("AS KS QS"), dealer=3)
 
 
 @pytest.mark.parametrize("chosen", CHOICES["help"])

@@ -102,13 +102,13 @@ export async function showMenu() {
     menu.entries
       .filter(({ key }) => kinds.includes(key.split(":")[0]))
       .map((entry) => ({ ...entry, run: () => choose(entry.key) }));
-  const going = menu.playing
+  const unfinished = menu.playing
     ? { label: "Continue", detail: menu.playing, run: () => showView("table"), is_default: true }
     : items("continue").at(0);
   const guide = items("guided").find((entry) => entry.is_default);
-  const play = { label: going ? "New match" : "Play", run: () => choose("practice") };
+  const play = { label: unfinished ? "New match" : "Play", run: () => choose("practice") };
   const others = [...items("career", "daily").map(explained), friendsItem(menu)];
-  const quiet = [
+  const links = [
     folder("Learn", items("guided", "lesson", "puzzle")),
     { label: "Past matches", run: showPastMatches },
     folder("Progress", items("statistics", "skill")),
@@ -118,12 +118,12 @@ export async function showMenu() {
   keepPlace(true);
   showTitlePage(
     "",
-    going && itemButton(going, going.is_default ? "primary" : ""),
+    unfinished && itemButton(unfinished, unfinished.is_default ? "primary" : ""),
     html(
       "div",
       { class: "start" },
       ...matchSettings(menu),
-      itemButton(play, going?.is_default ? "" : "primary"),
+      itemButton(play, unfinished?.is_default ? "" : "primary"),
     ),
     guide && itemButton({ label: "New to Spades? Play a guided hand", run: guide.run }, "guide"),
     html(
@@ -131,7 +131,7 @@ export async function showMenu() {
       { class: "modes", "aria-label": "Other games" },
       ...others.map((i) => itemButton(i)),
     ),
-    html("nav", { class: "links", "aria-label": "More" }, ...quiet.map((i) => itemButton(i))),
+    html("nav", { class: "links", "aria-label": "More" }, ...links.map((i) => itemButton(i))),
   );
   const main = /** @type {HTMLElement} */ (byId("room").querySelector(".primary"));
   main.focus({ preventScroll: true, focusVisible: false });
