@@ -19,7 +19,8 @@ def main(
 ) -> None:
     """Write each of your stored matches, finished or not, as a record.
 
-    An unfinished match with friends gives only its finished hands, and no seed.
+    Today's daily deal, and any unfinished match but practice, give only their finished hands and
+    no seed.
 
     Args:
         folder: Where to write them. An earlier export of the same match there is replaced.
@@ -39,11 +40,10 @@ def main(
             raise SpadesError(f"there is no match to export in {profile.folder}")
         written = 0
         for match in profile.matches.newest_first():
-            # The host may be one of the players, and must not see the others' cards.
-            is_private = match.info.mode == "friends" and not match.game.over
-            if match.game.history or not is_private:
+            is_secret = match.is_seed_secret
+            if match.game.history or not is_secret:
                 path = folder / match.file_name
-                match.write_record(path, with_seed=not no_seeds, finished_hands_only=is_private)
+                match.write_record(path, with_seed=not no_seeds, finished_hands_only=is_secret)
                 written += 1
         if not written:
             raise SpadesError("there is nothing to export yet: no hand has been finished")

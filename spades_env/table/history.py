@@ -6,7 +6,7 @@ from itertools import islice
 from spades_env.errors import SpadesError
 from spades_env.table.house_rules import rules_words
 from spades_env.table.lessons import title_of
-from spades_env.table.match import Match, agent_title, today
+from spades_env.table.match import Match, agent_title
 from spades_env.table.profile import Profile
 
 MATCHES_A_PAGE = 20
@@ -58,10 +58,9 @@ def result_words(match: Match) -> str:
 
 def download(match: Match) -> Download:
     """The match's record. While its seed could still spoil a game, only its finished hands."""
-    is_todays_deal = match.info.mode == "daily" and match.info.day >= today()
     if not match.game.history:
         raise SpadesError("there is no finished hand to download yet")
-    text = match.record_text(finished_hands_only=is_todays_deal or not match.game.over)
+    text = match.record_text(finished_hands_only=match.is_seed_secret or not match.game.over)
     return Download(match.file_name, text)
 
 

@@ -150,6 +150,13 @@ class Match:
         return bool(self.game.history) or any(map(self.has_moved, self.people))
 
     @property
+    def is_seed_secret(self) -> bool:
+        """Whether its seed would give away cards that somebody has yet to play for real."""
+        if self.info.mode == "daily" and self.info.day >= today():
+            return True
+        return not (self.game.over or self.is_practice)
+
+    @property
     def file_name(self) -> str:
         return f"{self.info.day}-{self.info.mode}-{self.info.id}.jsonl"
 

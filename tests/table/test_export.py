@@ -28,12 +28,14 @@ def test_export_writes_every_match_as_a_record(flags, spades, tmp_path):
         assert (record.game.seed, record.people) == (None if flags else 5, (0,))
 
 
-def test_an_unfinished_match_with_friends_gives_only_its_finished_hands(spades, tmp_path):
+@pytest.mark.parametrize("mode", ["friends", "career", "daily"])
+def test_an_unfinished_contest_gives_only_its_finished_hands(mode, spades, tmp_path):
     with open_lobby() as lobby:
         for hands in (0, 1):
             game = played(Game("classic", 5), lambda g, n=hands: g.hand_number == n and g.plays)
-            match = new_match(game, "friends")
-            match.occupants[1] = Occupant("Ann", True)
+            match = new_match(game, mode)
+            if mode == "friends":
+                match.occupants[1] = Occupant("Ann", True)
             lobby.profile.matches.save(match)
     assert "Wrote 1 record " in spades("export", tmp_path / "out")[1]
     path = tmp_path / "out" / match.file_name

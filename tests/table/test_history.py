@@ -64,7 +64,7 @@ def test_a_download_gives_away_no_card_that_is_still_to_be_played(mode, is_over,
 def test_a_finished_match_and_an_earlier_daily_deal_are_downloaded_whole(monkeypatch):
     game = played(Game("max_hands=1", SEED))
     matches = [new_match(game, mode) for mode in ("practice", "daily")]
-    monkeypatch.setattr(history, "today", lambda: "2999-01-01")
+    monkeypatch.setattr("spades_env.table.match.today", lambda: "2999-01-01")
     assert all(str(SEED) in history.download(match).text for match in matches)
     with pytest.raises(SpadesError, match="no finished hand"):
         history.download(new_match(Game()))
