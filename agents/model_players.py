@@ -1,12 +1,17 @@
-"""Trained models as agents, with and without search."""
+"""Trained models as agents: alone, with search, and with bluffs in the bidding."""
 
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from spades_env._core.layout import Floats, Ints
+from spades_env._core.jit import kernel
+from spades_env._core.layout import BIDDING, NO_BID, Floats, Ints, Table, Tables
+from spades_env._core.moves import action_of, legal_bids
+from spades_env._core.rng import advance, pick
 from spades_env.agents.base import Agent, AgentError, check_inputs
+from spades_env.agents.bots.learners import count_high_cards
+from spades_env.agents.bots.standard_v1 import nearest_legal
 from spades_env.agents.distinct import NOT_FORCED, actions_of, forced_moves
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.network import Network, adapted, best_moves
@@ -18,6 +23,9 @@ from spades_env.game import View
 from spades_env.pickling import Picklable
 from spades_env.rules import Rules
 from spades_env.views import Views
+
+_WEAK_HAND = 2  # at most this many high cards
+_LOWEST_BAIT, _HIGHEST_BAIT = 5, 9
 
 
 class NetworkPlayer(Picklable, Agent):
@@ -97,3 +105,38 @@ class SearchPlayer(NetworkPlayer):
     def weigh(self, views: Views, luck: Ints) -> Floats:
         """All the weight goes to the search's choice, and not to the policy's."""
         return Agent.weigh(self, views, luck)
+
+
+class BaitingPlayer(NetworkPlayer):
+    """`baiter`: overbids a weak hand to tempt an opponent into a hopeless blind nil."""
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        views, seeds = check_inputs(views, luck)
+        actions = super().act(views, seeds)
+        _write_baits(views._tables, seeds, actions)
+        return actions
+
+    def weigh(self, views: Views, luck: Ints) -> Floats:
+        """All the weight goes to the move that it makes, which may not be the policy's."""
+        return Agent.weigh(self, views, luck)
+
+
+@kernel
+def bait_bid(view: Table, seed: int) -> int:
+    """The overbid that `baiter` makes in place of its network's move, or else NO_BID."""
+    seat, left = view.turn, (view.turn + 1) & 3
+    may_go_blind = view.phase == BIDDING and view.bids[left] == NO_BID and not view.looked[left]
+    if not may_go_blind or view.bids[seat ^ 2] >= _LOWEST_BAIT:
+        return NO_BID
+    if count_high_cards(view) > _WEAK_HAND:
+        return NO_BID
+    bid = _LOWEST_BAIT + pick(advance(seed), _HIGHEST_BAIT - _LOWEST_BAIT + 1)
+    return nearest_legal(legal_bids(view), bid)
+
+
+@kernel
+def _write_baits(views: Tables, seeds: Ints, actions: Ints) -> None:
+    for index in range(len(views)):
+        bid = bait_bid(views[index], seeds[index])
+        if bid != NO_BID:
+            actions[index] = action_of(views[index], bid)

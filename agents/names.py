@@ -13,7 +13,12 @@ from spades_env import models
 from spades_env.agents.base import MOST_DEALS, Agent, AgentError, Combined, Partnership, Spliced
 from spades_env.agents.bots.rule_bots import BOTS, EXPERTS
 from spades_env.agents.external.adapters import ProgramBot, load_callable
-from spades_env.agents.model_players import NetworkPlayer, ReadablePlayer, SearchPlayer
+from spades_env.agents.model_players import (
+    BaitingPlayer,
+    NetworkPlayer,
+    ReadablePlayer,
+    SearchPlayer,
+)
 from spades_env.agents.neural.model import Model, load_model
 from spades_env.errors import SpadesError, quote, unknown, whole_number
 
@@ -26,7 +31,7 @@ SHIPPED = {
 }
 # The levels that are one agent's bids with another's cards.
 _SPLICED_LEVELS = {"advanced": ("expert", "standard"), "master": ("standard", "champion")}
-NAMES = (*BOTS, *_SPLICED_LEVELS, *SHIPPED, "champion-search")
+NAMES = (*BOTS, *_SPLICED_LEVELS, *SHIPPED, "champion-search", "baiter")
 ALIASES = {"medium": "standard", "hard": "expert", "grandmaster": "champion-search"}
 _LONGEST_NAME = 4096
 _MOST_SEPARATORS = 32
@@ -97,6 +102,8 @@ def _build(name: str, cancel: Event | None) -> Agent:
         return BOTS[plain_name(name)]()
     if plain_name(name) in _SPLICED_LEVELS:
         return Spliced(*map(load_agent, _SPLICED_LEVELS[plain_name(name)]))
+    if plain_name(name) == "baiter":
+        return BaitingPlayer(model_from_name("champion-v1"))
     if not _PROGRAM.match(name) and _is_model(name):
         return _model_player(name)
     if combined := _split(name):
@@ -118,7 +125,7 @@ def _build(name: str, cancel: Event | None) -> Agent:
         return _model_player(name)  # The file is missing, and loading it gives the right error.
     if re.match(r"python[(:]", name, re.IGNORECASE):
         raise AgentError(f"write python(timeout=5):module:callable, not {quote(name)}")
-    if plain_name(path) in (*BOTS, *_SPLICED_LEVELS):
+    if plain_name(path) in (*BOTS, *_SPLICED_LEVELS, "baiter"):
         raise AgentError(f"{quote(path)} is not a model, so it takes no {quote(name[len(path) :])}")
     raise AgentError(str(unknown("agent", path, NAMES)))
 

@@ -13,7 +13,7 @@ from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.rule_bots import RuleBot
 from spades_env.agents.bots.standard_v1 import v1_move
 from spades_env.agents.distinct import distinct_moves, representative
-from spades_env.agents.model_players import NetworkPlayer, ReadablePlayer
+from spades_env.agents.model_players import BaitingPlayer, NetworkPlayer, ReadablePlayer
 from spades_env.agents.names import load_agent
 from spades_env.agents.neural.features.critic_inputs import ITSELF, OTHER_NETWORK, RULE_BOT
 from spades_env.agents.neural.model import Model
@@ -33,6 +33,17 @@ _IMITATED_BLIND_NIL_PROB = 0.15
 
 class AdaptedNetworks(Networks):
     """Networks that are shown views as an `AdaptedNetwork` is, which is how `champion` plays."""
+
+
+class BaitingNetworks(Networks):
+    """Networks whose bid is replaced by any `bait_bid`, which is how `baiter` plays."""
+
+
+_NETWORKS_BY_PLAYER: dict[type[Agent], type[Networks]] = {
+    NetworkPlayer: Networks,
+    ReadablePlayer: AdaptedNetworks,
+    BaitingPlayer: BaitingNetworks,
+}
 
 
 class PlayerPool:
@@ -91,10 +102,8 @@ def _load_member(name: str, learner: Networks) -> PoolMember:
     if name == PAST:
         return Networks(learner.architecture, learner.user_module).to(learner.device).eval()
     agent = load_agent(name)
-    if type(agent) is NetworkPlayer:
-        return Networks.from_model(agent.model, learner.device)
-    if type(agent) is ReadablePlayer:
-        return AdaptedNetworks.from_model(agent.model, learner.device)
+    if isinstance(agent, NetworkPlayer) and type(agent) in _NETWORKS_BY_PLAYER:
+        return _NETWORKS_BY_PLAYER[type(agent)].from_model(agent.model, learner.device)
     return agent
 
 

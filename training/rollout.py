@@ -12,21 +12,33 @@ from torch import Tensor
 from spades_env._core.bits import count, lowest
 from spades_env._core.deal import move_seed
 from spades_env._core.knowledge import hide
-from spades_env._core.layout import BIDDING, HAND_OVER, TABLE, Floats, Ints, Tables
+from spades_env._core.layout import BIDDING, HAND_OVER, NO_BID, TABLE, Floats, Ints, Tables
 from spades_env._core.moves import make_move, step
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.rule_bots import RULE_BOTS, RuleBot, bot_action
 from spades_env.agents.calling import let_move
 from spades_env.agents.distinct import distinct_moves
+from spades_env.agents.model_players import bait_bid
 from spades_env.agents.neural.network import adapt_view
 from spades_env.training.devices import device_kernel, tables_array, tables_tensor
 from spades_env.training.input_tensors import PolicyTensors, encode_contexts, encode_decisions
 from spades_env.training.metrics import Stopwatch
 from spades_env.training.networks import Networks
-from spades_env.training.pool import LEARNER, AdaptedNetworks, PoolMember, imitated_moves
+from spades_env.training.pool import (
+    LEARNER,
+    AdaptedNetworks,
+    BaitingNetworks,
+    PoolMember,
+    imitated_moves,
+)
 
 # A kernel knows each member of the pool by a code: one of these, or an index into RULE_BOTS.
-_NETWORK, _ADAPTED_NETWORK, _OTHER_AGENT = -1, -2, -3
+_NETWORK, _ADAPTED_NETWORK, _BAITING_NETWORK, _OTHER_AGENT = -1, -2, -3, -4
+_NETWORK_CODES = {
+    Networks: _NETWORK,
+    AdaptedNetworks: _ADAPTED_NETWORK,
+    BaitingNetworks: _BAITING_NETWORK,
+}
 # What a table is waiting for: a network's bid or card, another agent's move, or nothing.
 _BID, _CARD, _AGENT_MOVE, _FINISHED = range(4)
 
@@ -116,7 +128,7 @@ class Rollout:
 
 def _member_code(member: PoolMember) -> int:
     if isinstance(member, Networks):
-        return _ADAPTED_NETWORK if isinstance(member, AdaptedNetworks) else _NETWORK
+        return _NETWORK_CODES[type(member)]
     return RULE_BOTS.index(member.kind) if isinstance(member, RuleBot) else _OTHER_AGENT
 
 
@@ -139,6 +151,11 @@ def _play_until_waiting(
             if codes[member] >= 0:
                 step(table, bot_action(codes[member], view, move_seed(table)))
                 continue
+            if codes[member] == _BAITING_NETWORK:
+                bait = bait_bid(view, move_seed(table))
+                if bait != NO_BID:
+                    make_move(table, bait)
+                    continue
             if codes[member] == _ADAPTED_NETWORK:
                 adapt_view(view)
             distinct = distinct_moves(view)
