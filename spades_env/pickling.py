@@ -54,6 +54,7 @@ KINDS = {
     "network-player": "agents.model_players:NetworkPlayer name model network",
     "readable-player": "agents.model_players:ReadablePlayer name model network",
     "search-player": "agents.model_players:SearchPlayer name model network deals params",
+    "baiting-player": "agents.model_players:BaitingPlayer name model network",
     "search-params": "agents.search.params:SearchParams",
     "curve": "agents.search.params:Curve",
     "teacher": "agents.teacher:Teacher _network",
