@@ -27,13 +27,12 @@ from websockets.typing import Origin
 from spades_env.agents import load_agent
 from spades_env.game import Game
 from spades_env.table.commands import SECONDS_A_MOVE
-from spades_env.table.match import Match, MatchInfo, occupants_of
+from spades_env.table.match import Match, MatchInfo, Mode, occupants_of
 from spades_env.table.profile import Profile
-from spades_env.table.store.players import Guest, Seating, new_token
-from spades_env.table.web.access import digest
+from spades_env.table.store.players import Guest, Seating, digest, new_token
 
 _MOVE_SECONDS = SECONDS_A_MOVE["normal"]  # a finished trick stays for about three times as long
-_PLAYERS = ("Bench", "champion", "champion-search", "champion")
+_AGENTS = ("champion", "champion-search", "champion")
 _SEAT_TOKEN = new_token()
 
 
@@ -51,18 +50,24 @@ def running_server(folder: Path, *flags: str) -> Iterator[RunningServer]:
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout is not None
-            address, _, token = server.stdout.readline().split()[-1].partition("/#host=")
+            link = next(line for line in server.stdout if "#host=" in line).split()[-1]
+            address, _, token = link.partition("/#host=")
             yield RunningServer(address, token, server.pid)
         finally:
             server.terminate()
 
 
-def _add_table(profile: Profile, moves: int) -> str:
-    """Store a table whose match `standard` has played some way. Returns the token of its link."""
+def match_in_progress(mode: Mode, name: str, moves: int) -> Match:
+    """A person's match against `champion`, which `standard` has played some way."""
     game, bot = Game(), load_agent("standard")
     while len(game.actions) < moves and not game.over and max(game.scores) < 400:
         game.step(bot.choose(game.view()))
-    match, table = Match(MatchInfo.new("friends"), game, occupants_of(_PLAYERS, [0])), new_token()
+    return Match(MatchInfo.new(mode), game, occupants_of([name, *_AGENTS], [0]))
+
+
+def _add_table(profile: Profile, moves: int) -> str:
+    """Store a table with a match in progress. Returns the token of its link."""
+    match, table = match_in_progress("friends", "Bench", moves), new_token()
     profile.matches.save(match)
     guests = (Guest("Bench", digest(_SEAT_TOKEN)), None, None, None)
     profile.friends_tables.save(table, Seating(guests, match=match.info.id))

@@ -27,6 +27,10 @@ _RARE = 0.05  # a smaller chance is "almost never"
 _JOKERS = {"LJ": "little joker", "BJ": "big joker"}
 _RANK_WORDS = (*map(str, range(2, 11)), "jack", "queen", "king", "ace")
 
+# The zero-width non-joiner and joiner, the tags in flags, and emoji that Python may not know yet.
+_JOINERS = re.compile("[\u200c\u200d\U000e0020-\U000e007f\U0001f000-\U0001faff]")
+_LONGEST_PERSON_NAME = 64  # in code points, of which one letter may take several
+
 
 def addressed_to(names: Names, viewer: int | None) -> Names:
     """The names with `You` in the viewer's seat."""
@@ -37,6 +41,12 @@ def short_name(name: str, width: int = 24) -> str:
     """A long name keeps its end, which is the telling part of a path."""
     name = printable(name)
     return name if len(name) <= width else "..." + name[3 - width :]
+
+
+def person_name(name: str) -> str:
+    """Unlike `short_name`, it keeps the invisible joiners in emoji and in Persian."""
+    visible = _JOINERS.sub("", name)
+    return name if short_name(visible, _LONGEST_PERSON_NAME) == visible else short_name(name)
 
 
 def plural(count: int, noun: str) -> str:

@@ -26,6 +26,7 @@ _COMMANDS = {
     "advise": ("advise", "ask what to bid or play in any position"),
     "review": ("review", "go through a played match, move by move"),
     "export": ("export", "write your stored matches as records"),
+    "site": ("site", "back up or restore a site, or report how its people fare"),
     "train": ("train", "train a bidder and a card player by self-play"),
     "eval": ("evaluate", "play duplicate matches between two agents"),
     "ladder": ("ladder", "rate many agents by a round robin"),
@@ -34,7 +35,7 @@ _COMMANDS = {
     "serve": ("serve", "put an agent behind the line protocol"),
 }
 _SHOW_THEIR_OWN_COMPILE_NOTICE = ("play", "web")
-_REPEATABLE_FLAGS = ("--set", "--help")
+_REPEATABLE_FLAGS = ("--set", "--proxy", "--offer", "--limit", "--help")
 _EXIT_FAILURE, _EXIT_BAD_INPUT, _EXIT_SIGNAL_BASE = 1, 2, 128
 
 

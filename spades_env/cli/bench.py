@@ -18,6 +18,7 @@ BENCHMARKS = {
     "coach": "check the coach's forecasts and statements against play",
     "table-latency": "how quickly the browser table answers a move",
     "table-store": "the time of a move and of the first page, with few and many stored matches",
+    "site-load": "a public site with many people: its waits, its memory, and what a kill loses",
 }
 
 

@@ -1,13 +1,19 @@
 """`spades export`."""
 
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import tyro
 
 from spades_env.cli.play import Switch
+from spades_env.cli.site import print_report
 from spades_env.errors import SpadesError, printable
 
+if TYPE_CHECKING:
+    from spades_env.table.profile import Profile
+
+_SHARED_FILE = re.compile(r"shared-\d{4}-\d\d-\d\d-[a-z]+-[0-9a-f]{12}\.jsonl")
 _OWN_FOLDERS = ("records", "saves", "tables")  # an export would overwrite the files there
 
 
@@ -16,6 +22,7 @@ def main(
     /,
     *,
     no_seeds: Switch = False,
+    shared: Switch = False,
 ) -> None:
     """Write each of your stored matches, finished or not, as a record.
 
@@ -26,6 +33,8 @@ def main(
         folder: Where to write them. An earlier export of the same match there is replaced.
         no_seeds: Write each hand's deal instead of the match's seed, which also decides the deals
             that are still to come.
+        shared: Write instead the matches of all the players who have agreed to research, with no
+            names and no seeds, and print how they fare.
     """
     from spades_env.table.profile import Profile
     from spades_env.table.terminal import safe_streams
@@ -36,15 +45,47 @@ def main(
             raise SpadesError(f"{folder} is one of the table's own folders: name another")
         if profile.database.is_stand_in:
             raise SpadesError(f"nothing was exported: {profile.database.in_memory_because}")
-        if profile.matches.is_empty():
-            raise SpadesError(f"there is no match to export in {profile.folder}")
-        written = 0
-        for match in profile.matches.newest_first():
-            is_secret = match.is_seed_secret
-            if match.game.history or not is_secret:
-                path = folder / match.file_name
-                match.write_record(path, with_seed=not no_seeds, finished_hands_only=is_secret)
-                written += 1
-        if not written:
-            raise SpadesError("there is nothing to export yet: no hand has been finished")
-    print(f"Wrote {plural(written, 'record')} to {printable(str(folder.absolute()))}.")
+        written = (
+            _write_shared(profile, folder) if shared else _write_own(profile, folder, no_seeds)
+        )
+        print(f"Wrote {plural(written, 'record')} to {printable(str(folder.absolute()))}.")
+        if shared:
+            print_report(profile)
+
+
+def _write_own(profile: "Profile", folder: Path, no_seeds: bool) -> int:
+    if profile.matches.is_empty():
+        raise SpadesError(f"there is no match to export in {profile.folder}")
+    written = 0
+    for match in profile.matches.newest_first():
+        is_secret = match.is_seed_secret
+        if match.game.history or not is_secret:
+            path = folder / match.file_name
+            match.write_record(path, with_seed=not no_seeds, finished_hands_only=is_secret)
+            written += 1
+    if not written:
+        raise SpadesError("there is nothing to export yet: no hand has been finished")
+    return written
+
+
+def _write_shared(profile: "Profile", folder: Path) -> int:
+    """The folder then holds just what may be shared now, so an earlier export's other files go."""
+    from spades_env.files import write_atomically
+    from spades_env.table.research import shared_matches
+
+    present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
+    earlier = set(filter(_SHARED_FILE.fullmatch, present))
+    if private := sorted(name for name in present - earlier if name.endswith(".jsonl")):
+        raise SpadesError(
+            f"{folder} holds other records, such as {private[0]}, which could be published with "
+            "these by mistake: name another folder"
+        )
+    written = set()
+    for each in shared_matches(profile):
+        written.add(name := f"shared-{each.match.file_name}")
+        write_atomically(folder / name, each.record_text().encode())
+    for name in earlier - written:
+        (folder / name).unlink()
+    if withdrawn := len(earlier - written):
+        print(f"Removed {withdrawn} of an earlier export's records, which may no longer be shared.")
+    return len(written)

@@ -3,17 +3,23 @@
 import sys
 import webbrowser
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import tyro
+from tyro.conf import UseAppendAction
 
 from spades_env.cli.play import AgentFlag, Switch, option_flags
 from spades_env.errors import SpadesError, printable
+
+if TYPE_CHECKING:
+    from spades_env.table.web.server import WebServer
+
+_Repeated = UseAppendAction[tuple[str, ...]]
 
 _REDIRECT = """<!doctype html>
 <meta charset="utf-8">
@@ -28,6 +34,10 @@ def main(
     port: Annotated[int, tyro.conf.arg(metavar="P")] = 7529,
     host: Annotated[str, tyro.conf.arg(metavar="H")] = "127.0.0.1",
     url: Annotated[str | None, tyro.conf.arg(metavar="URL", help_behavior_hint="")] = None,
+    public: Switch = False,
+    proxy: Annotated[_Repeated, tyro.conf.arg(metavar="ADDRESS", help_behavior_hint="")] = (),
+    offer: Annotated[_Repeated, tyro.conf.arg(metavar="TITLE=AGENT", help_behavior_hint="")] = (),
+    limit: Annotated[_Repeated, tyro.conf.arg(metavar="NAME=NUMBER", help_behavior_hint="")] = (),
     browser: bool = True,
     new_token: Switch = False,
     opponents: AgentFlag = None,
@@ -41,6 +51,11 @@ def main(
         port: Where to listen. 0 takes any free port.
         host: 0.0.0.0 lets phones and friends on your network in.
         url: The public address of a proxy in front, like https://spades.example.org.
+        public: Make it a site, where every visitor has a table, a career and saves of their own.
+        proxy: With --public: a proxy whose X-Forwarded-For is believed. Repeat it for more.
+        offer: With --public: an agent that visitors may choose besides the levels, like
+            "Our bot=runs/first". Repeat it for more.
+        limit: Change one of the server's limits, like players=500. Repeat it for more.
         browser: Open the page on this computer.
         new_token: Replace the host's token, so that links printed earlier stop working.
         opponents: Any agent. Only a flag can name one that is a file or a program.
@@ -49,28 +64,38 @@ def main(
         rules: A preset and changes to it, like jokers,target=300.
     """
     try:
+        from spades_env.table.public_site import PublicSite, parse_offers
         from spades_env.table.web.access import AccessPolicy
+        from spades_env.table.web.limits import Limits
         from spades_env.table.web.server import WebServer
     except ModuleNotFoundError as error:
         raise SpadesError(
             f"the browser table needs {error.name}: pip install 'spades-env[web]'"
         ) from None
+    from spades_env.table.processes import ProcessPool
     from spades_env.table.profile import Profile
 
-    access = AccessPolicy(host.strip().strip("[]"), url)
+    if (proxy or offer) and not public:
+        raise SpadesError(f"{'--proxy' if proxy else '--offer'} is for a site: add --public")
+    access = AccessPolicy(host.strip().strip("[]"), url, proxy)
+    limits, offers = Limits.parse(limit), parse_offers(offer)
     flags = option_flags(opponents=opponents, partner=partner, coach=coach, preset=rules)
-    with Profile(flags) as profile:
+    with Profile(flags) as profile, ExitStack() as stack:
         if new_token:
             profile.player.replace_token()
-        with WebServer(profile, access, port) as server:
+        site = PublicSite(profile, stack.enter_context(ProcessPool()), offers) if public else None
+        with WebServer(profile, access, port, limits, site) as server:
             for notice in profile.notices.waiting:  # the page shows them too
                 print(notice, file=sys.stderr)
-            _announce(server.links, public=access.is_public)
+            if public:  # its host may never open a page
+                profile.notices.echo = lambda notice: print(notice, file=sys.stderr, flush=True)
+            _announce(server, is_public=public, is_reachable=access.is_reachable)
             server.precompile()
-            opening = _opened_in_browser(server.links[0]) if browser else nullcontext()
-            with opening, suppress(KeyboardInterrupt):
+            if browser:
+                stack.enter_context(_opened_in_browser(server.links[0]))
+            with suppress(KeyboardInterrupt):
                 server.serve()
-        profile.matches.require_saved()
+        server.rooms.require_saved()
 
 
 @contextmanager
@@ -85,14 +110,20 @@ def _opened_in_browser(link: str) -> Iterator[None]:
         yield
 
 
-def _announce(links: list[str], *, public: bool) -> None:
-    if public and sys.stdout.isatty():
+def _announce(server: "WebServer", *, is_public: bool, is_reachable: bool) -> None:
+    links = server.addresses if is_public else server.links
+    if is_reachable and sys.stdout.isatty():
         import segno
 
         with suppress(UnicodeEncodeError):
             segno.make_qr(links[0]).terminal(compact=True)
-    print("The table is at", "\n             or ".join(map(printable, links)))
+    heading = f"The {'site' if is_public else 'table'} is at"
+    print(heading, f"\n{'or':>{len(heading)}} ".join(map(printable, links)))
+    if is_public:
+        print("Your own table there is at", printable(server.links[0]))
     print(
         "That link opens your saves and career, so keep it private. Invite friends from the page."
     )
+    if is_public and not is_reachable:
+        print("Only this computer can reach the site: add --host 0.0.0.0, or --url behind a proxy.")
     print("Ctrl-C stops it.", flush=True)

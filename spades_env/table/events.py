@@ -13,16 +13,16 @@ from spades_env.table.narration import SceneBuilder
 from spades_env.table.scene import Event, EventKind, Page, PendingEvent, Scene
 from spades_env.wording import choice_words, does
 
-BuilderFor = Callable[[int], SceneBuilder]
-SceneFor = Callable[[int], Scene]
+BuilderFor = Callable[[int | None], SceneBuilder]
+SceneFor = Callable[[int | None], Scene]
 
 _END_TITLES = {True: "You win!", False: "They win", None: "Match over"}
 
 
 def deal(builder_for: BuilderFor, game: Game) -> PendingEvent:
-    def seen_by(seat: int) -> Event:
-        builder, view = builder_for(seat), game.view(seat)
-        talk = narration.hand_talk(game, seat, builder.names)
+    def seen_by(seat: int | None) -> Event:
+        builder = builder_for(seat)
+        view, talk = game.view(builder.seat), narration.hand_talk(game, builder)
         return Event("deal", game.dealer, None, talk, builder.scene(view, view.hand))
 
     return PendingEvent("deal", seen_by)
@@ -33,20 +33,21 @@ def move(builder_for: BuilderFor, before: Game, action: int, after: Game) -> Pen
     result = after.history[-1] if len(after.history) > len(before.history) else None
     kind: EventKind = "trick" if len(before.trick) == 3 else "move"
 
-    def seen_by(seat: int) -> Event:
-        builder, view = builder_for(seat), after.view(seat)
+    def seen_by(seat: int | None) -> Event:
+        builder = builder_for(seat)
+        view = after.view(builder.seat)
         # After a hand's last card, `after` already holds the next deal.
         position, cards = (result, []) if result else (view, view.hand)
         scene = (builder.trick_scene if kind == "trick" else builder.scene)(position, cards)
-        is_unseen = before.phase == "exchange" and seat % 2 != mover % 2
-        talk = narration.move_talk(before.view(seat), action, position, builder.names)
+        is_unseen = before.phase == "exchange" and not builder.sees_pass_by(mover)
+        talk = narration.move_talk(before.view(builder.seat), action, position, builder)
         return Event(kind, mover, None if is_unseen else choice_words(before, action), talk, scene)
 
     return PendingEvent(kind, seen_by)
 
 
 def claim(builder_for: BuilderFor, result: HandResult, claimer: int) -> PendingEvent:
-    def seen_by(seat: int) -> Event:
+    def seen_by(seat: int | None) -> Event:
         builder = builder_for(seat)
         words = f"{does(builder.names[claimer], 'claim')} the remaining tricks."
         return Event("move", claimer, None, [words], builder.scene(result, []))
@@ -61,18 +62,20 @@ def hand_scored(
     result = game.history[-1]
     kind: EventKind = "end" if game.over else "hand"
 
-    def seen_by(seat: int) -> Event:
+    def seen_by(seat: int | None) -> Event:
         builder, title, ending = builder_for(seat), f"Hand {result.hand_number + 1}", []
         names = builder.names
         if lesson:
             title, ending = lesson.title, [lesson.closing(result, names)]
         elif game.over:
-            title = _END_TITLES[None if game.winner is None else game.winner == seat % 2]
+            has_won = None if game.winner is None or seat is None else game.winner == seat % 2
+            title = _END_TITLES[has_won]
             ending = [pages.end_words(game, names)]
         page = Page.of(title, pages.hand_grid(result, names), *ending, *career_news)
         talk = [*pages.hand_words(result, names), pages.score_words(result, names)]
         scene = builder.scene(result, [])
-        return Event(kind, None, None, talk, scene, page, pages.highlights(game, seat, names))
+        highlights = [] if seat is None else pages.highlights(game, seat, names)
+        return Event(kind, None, None, talk, scene, page, highlights)
 
     return PendingEvent(kind, seen_by)
 
@@ -84,7 +87,7 @@ def turn(scene_for: SceneFor, mover: int | None) -> PendingEvent:
 def remark(scene_for: SceneFor, kind: EventKind, mover: int, page: Page) -> PendingEvent:
     """What the coach has to say about a move. Only the mover is shown the page."""
 
-    def seen_by(seat: int) -> Event:
+    def seen_by(seat: int | None) -> Event:
         return Event(kind, mover, None, [], scene_for(seat), page if seat == mover else None)
 
     return PendingEvent(kind, seen_by)

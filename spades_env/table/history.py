@@ -1,13 +1,17 @@
-"""A player's past matches, finished or not: listing, downloading and deleting them."""
+"""A player's past matches: listing and deleting them, and downloading one or all of their data."""
 
-from dataclasses import dataclass
-from itertools import islice
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from itertools import chain, islice
+from zipfile import ZipFile
 
 from spades_env.errors import SpadesError
 from spades_env.table.house_rules import rules_words
 from spades_env.table.lessons import title_of
-from spades_env.table.match import Match, agent_title
+from spades_env.table.match import Match, Occupant, agent_title, public_name
 from spades_env.table.profile import Profile
+from spades_env.table.scene import Progress
 
 MATCHES_A_PAGE = 20
 
@@ -56,12 +60,52 @@ def result_words(match: Match) -> str:
     return f"{verb} {ours} to {theirs}"
 
 
-def download(match: Match) -> Download:
-    """The match's record. While its seed could still spoil a game, only its finished hands."""
+def download(profile: Profile, match: Match) -> Download:
+    """The match's record. While its seed could still spoil a game, only its finished hands.
+
+    A visitor is never given a seed.
+    """
     if not match.game.history:
         raise SpadesError("there is no finished hand to download yet")
-    text = match.record_text(finished_hands_only=match.is_seed_secret or not match.game.over)
-    return Download(match.file_name, text)
+    is_whole = profile.is_host and match.game.over and not match.is_seed_secret
+    return Download(match.file_name, match.record_text(finished_hands_only=not is_whole))
+
+
+def archive_everything(profile: Profile, archive: ZipFile) -> Iterator[Progress]:
+    """Slow, one match at each step. Write all that is stored about a player."""
+    archive.writestr("player.json", json.dumps(_player_data(profile), indent=1))
+    joined = [m for owner, m in profile.site.matches_joined(profile.id) if owner != profile.id]
+    total = profile.matches.count() + len(joined)
+    for done, match in enumerate(chain(profile.matches.newest_first(), joined)):
+        yield Progress(done, total)
+        if match.game.history:
+            shown = _as_its_guests_saw_it(match) if match.info.mode == "friends" else match
+            record = download(profile, shown)
+            archive.writestr(f"matches/{record.name}", record.text)
+
+
+def _as_its_guests_saw_it(match: Match) -> Match:
+    def shown(occupant: Occupant) -> Occupant:
+        name = "hidden agent" if match.info.hidden else public_name(occupant.name)
+        return occupant if occupant.is_person else replace(occupant, name=name)
+
+    return match.renamed(shown)
+
+
+def _player_data(profile: Profile) -> dict[str, object]:
+    account = profile.player.account()
+    return {
+        "format": "spades-player",
+        "version": 1,
+        "name": account.name,
+        "consents_to_research": account.consents,
+        "pseudonym": profile.site.pseudonym(profile.id),
+        "options": profile.player.preferences().changes(),
+        "career": asdict(profile.careers.read()),
+        "daily_results": profile.careers.daily_results(),
+        "judged_hands": profile.logbook.all_hands(),
+        "puzzles": profile.logbook.all_puzzles(),
+    }
 
 
 def _deletion_warning(profile: Profile, match: Match) -> str:

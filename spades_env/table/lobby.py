@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -21,6 +20,7 @@ from spades_env.table.lessons import LESSON_AGENT, LESSONS, title_of
 from spades_env.table.match import (
     LEVELS,
     UNNAMED,
+    WHOLE_MATCH_ASSISTED,
     LessonName,
     Match,
     MatchInfo,
@@ -54,10 +54,6 @@ class MenuEntry:
     detail: str
     note: str
     is_default: bool = False  # the one to offer first
-
-
-def daily_seed(day: str) -> int:
-    return int.from_bytes(sha256(f"spades daily {day}".encode()).digest()[:6])
 
 
 class Lobby:
@@ -243,11 +239,10 @@ class Lobby:
             return self.resume(running)
         if mode == "career" and level_of(chosen.opponents) is None:
             raise SpadesError(f"a career is played against one of {', '.join(LEVELS)}")
-        game = (
-            Game("classic", daily_seed(info.day)) if mode == "daily" else Game(chosen.rules, seed)
-        )
+        if mode == "daily":
+            return self._start_daily_deal(info)
         names = (UNNAMED, chosen.opponents, chosen.partner_agent, chosen.opponents)
-        return self._deal(Match(info, game, occupants_of(names, [0])))
+        return self._deal(Match(info, Game(chosen.rules, seed), occupants_of(names, [0])))
 
     def start_as_flagged(self, mode: Mode, seed: int | None) -> Session:
         """`--mode`: like `start`, but a flag that this match would not follow is refused."""
@@ -294,6 +289,22 @@ class Lobby:
         self.session = Session(self.profile, self.agents, match)
         return self.session
 
+    def _start_daily_deal(self, info: MatchInfo) -> Session:
+        """The board compares like with like, so it lists only a level with its usual partner."""
+        profile, chosen = self.profile, self.preferences
+        usual, is_level = partner_beside(chosen.opponents), bool(level_of(chosen.opponents))
+        if profile.is_public and not is_level:
+            raise SpadesError("the daily deal is played against one of the levels: choose one")
+        partner = usual if profile.is_public else chosen.partner_agent
+        occupants = occupants_of((UNNAMED, chosen.opponents, partner, chosen.opponents), [0])
+        game = Game("classic", profile.daily_seed(info.day))
+        is_first_try = not profile.careers.daily_result(info.day)
+        is_for_board = profile.is_served and is_first_try and is_level and partner == usual
+        session = self._deal(Match(info, game, occupants, is_for_board=is_for_board))
+        if not is_first_try:
+            profile.matches.add_assistance(session.match, WHOLE_MATCH_ASSISTED)
+        return session
+
     def _start_lesson(self, name: LessonName) -> Session:
         if name == "first" and not self.profile.careers.read().totals:  # no hand played yet
             self.profile.suggest_options(_NEWCOMERS_OPTIONS)
@@ -301,6 +312,7 @@ class Lobby:
 
     def _deal(self, match: Match) -> Session:
         self._load_agents(match)
+        self.profile.make_room_for_a_match()
         return self.attach(self.profile.matches.add(match))
 
     def _require_flags_hold(self, match: Match) -> None:
@@ -342,6 +354,8 @@ class Lobby:
             try:
                 agents.append(self.agents.agent(occupant.name))
             except SpadesError as error:
+                if not self.profile.is_host:  # they have no flags, and may not learn of a path
+                    raise
                 option = "partner" if seat ^ 2 in match.people else "opponents"
                 raise SpadesError(f"cannot seat the {option} (--{option}): {error}") from None
         for agent in () if match.info.hidden else agents:

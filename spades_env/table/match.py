@@ -1,7 +1,7 @@
 """A match at the table: the game, its kind, and who sits where."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -16,7 +16,7 @@ from spades_env.files import write_atomically
 from spades_env.game import Game
 from spades_env.record import record_text, rewound
 from spades_env.validation import Bool, Int
-from spades_env.wording import COMPASS, short_name
+from spades_env.wording import COMPASS, person_name, short_name
 
 Mode = Literal["practice", "career", "daily", "guided", "friends", "puzzle"]
 LessonName = Literal["first", "nil", "cover", "set", "bags"]
@@ -72,11 +72,12 @@ class Occupant:
 
     name: str  # a person's own name, or the name that loads an agent
     is_person: Bool = False
+    player: Int = 0  # at a table of friends: the person's id, if the server knows them as a player
 
     def label(self, seat: int) -> str:
         """People go by their own names. Agents, and people without one, go by where they sit."""
         is_named = self.is_person and self.name.strip().lower() not in ("", UNNAMED)
-        return short_name(self.name) if is_named else COMPASS[seat]
+        return person_name(self.name) if is_named else COMPASS[seat]
 
 
 def occupants_of(names: Sequence[str], people: Sequence[int]) -> list[Occupant]:
@@ -91,6 +92,36 @@ class Handover:
     moves: Annotated[Int, Field(ge=0)]
     name: str
     is_person: Bool
+    player: Int = 0
+
+    @property
+    def occupant(self) -> Occupant:
+        return Occupant(self.name, self.is_person, self.player)
+
+
+@dataclass(frozen=True)
+class Assistance:
+    """Moves that a person did not make unaided.
+
+    Attributes:
+        kind: With "advice", the coach was asked about one move, or checked it. With "hindsight",
+            the person had seen the cards before. With "claim", the table made every seat's moves.
+        move: The index of the move, or of the first of them, in `Game.actions`.
+        last_hand: They go on to the end of this hand, counted from 0. "advice" does not use it.
+    """
+
+    kind: Literal["advice", "hindsight", "claim"]
+    move: int
+    last_hand: int = 0
+
+    def covers(self, move: int, hand: int) -> bool:
+        """Whether it applies to the move at an index, which was made in that hand."""
+        if self.kind == "advice":
+            return move == self.move
+        return move >= self.move and hand <= self.last_hand
+
+
+WHOLE_MATCH_ASSISTED = Assistance("hindsight", 0, 2**31)
 
 
 @dataclass(frozen=True)
@@ -122,6 +153,7 @@ class Match:
     occupants: list[Occupant]
     handovers: list[Handover] = field(default_factory=list)
     revision: int = 0  # of the stored match, when it was last read or written
+    is_for_board: bool = False  # a daily deal, every move of which has been made on the server
 
     @property
     def people(self) -> tuple[int, ...]:
@@ -157,6 +189,21 @@ class Match:
         return not (self.game.over or self.is_practice)
 
     @property
+    def everyone(self) -> list[Occupant]:
+        """Whoever sits in the match, or has done."""
+        return [*self.occupants, *(handover.occupant for handover in self.handovers)]
+
+    def occupant_at(self, seat: int, move: int) -> Occupant:
+        """Who held `seat` when the action at index `move` was made."""
+        later = (h.occupant for h in self.handovers if h.seat == seat and h.moves > move)
+        return next(later, self.occupants[seat])
+
+    def renamed(self, change: Callable[[Occupant], Occupant]) -> "Match":
+        """A copy in which `change` has been applied to `everyone`."""
+        handovers = [replace(each, **asdict(change(each.occupant))) for each in self.handovers]
+        return replace(self, occupants=list(map(change, self.occupants)), handovers=handovers)
+
+    @property
     def file_name(self) -> str:
         return f"{self.info.day}-{self.info.mode}-{self.info.id}.jsonl"
 
@@ -174,7 +221,14 @@ class Match:
         text = self.record_text(with_seed=with_seed, finished_hands_only=finished_hands_only)
         write_atomically(path, text.encode())
 
-    def record_text(self, *, with_seed: bool = True, finished_hands_only: bool = False) -> str:
+    def record_text(
+        self,
+        *,
+        with_seed: bool = True,
+        finished_hands_only: bool = False,
+        notes: Mapping[str, object] | None = None,
+    ) -> str:
+        """`notes` are added to the header's `table`."""
         info = self.info
         table: dict[str, Any] = {"id": info.id, "mode": info.mode, "day": info.day}
         if info.origin != info.id:
@@ -182,7 +236,12 @@ class Match:
         if info.mode == "guided":
             table["lesson"] = info.lesson
         if info.mode == "friends":
-            table |= {"hidden": info.hidden, "handovers": list(map(asdict, self.handovers))}
+            handovers = [
+                {key: value for key, value in asdict(handover).items() if key != "player"}
+                for handover in self.handovers
+            ]
+            table |= {"hidden": info.hidden, "handovers": handovers}
+        table |= notes or {}
         names = [occupant.name for occupant in self.occupants]
         return record_text(
             self.game,

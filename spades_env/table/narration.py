@@ -38,11 +38,15 @@ class SceneBuilder:
     saved: bool = True
     help: str = "none"
     can: list[str] = field(default_factory=list)
+    is_watched: bool = False  # whether it builds for a spectator, who sees nothing of `seat`'s
+
+    def sees_pass_by(self, seat: int) -> bool:
+        return not self.is_watched and seat % 2 == self.seat % 2
 
     def scene(self, position: Position, cards: list[str] | None) -> Scene:
         """`cards` are the seat's own. A view also shows what it has passed and received."""
         rules, (bid_total, outlook) = position.rules, bid_meter(position)
-        view = position if isinstance(position, View) else None
+        view = position if isinstance(position, View) and not self.is_watched else None
         return Scene(
             seat=self.seat,
             title=self.title,
@@ -56,7 +60,7 @@ class SceneBuilder:
             dealer=position.dealer,
             seats=[self._seat(position, seat) for seat in range(4)],
             sides=[self._side(position, side) for side in range(2)],
-            hand=None if cards is None else held_cards(cards, rules.deck),
+            hand=None if cards is None or self.is_watched else held_cards(cards, rules.deck),
             trick=[Play(*play) for play in position.trick],
             taker=None,
             bid_total=bid_total,
@@ -69,6 +73,7 @@ class SceneBuilder:
             gone=_played_by_suit(position.plays, rules.deck),
             help=self.help,
             can=self.can,
+            is_watched=self.is_watched,
         )
 
     def trick_scene(self, position: Position, cards: list[str] | None) -> Scene:
@@ -141,10 +146,10 @@ def move_words(before: Position, action: int, name: str, *, open_pass: bool) -> 
     return f"{does(name, verb)} {choice_words(before, action)}."
 
 
-def move_talk(before: View, action: int, after: Position, names: Names) -> list[str]:
-    """Sentences on a move and what came of it, as the seat of `before` sees it."""
-    seat = before.turn or 0
-    lines = [move_words(before, action, names[seat], open_pass=seat % 2 == before.seat % 2)]
+def move_talk(before: Position, action: int, after: Position, viewer: SceneBuilder) -> list[str]:
+    """Sentences on a move and what came of it."""
+    seat, names = before.turn or 0, viewer.names
+    lines = [move_words(before, action, names[seat], open_pass=viewer.sees_pass_by(seat))]
     if after.spades_broken and not before.spades_broken:
         lines.append("Spades are broken.")
     if len(before.trick) == 3:
@@ -155,14 +160,14 @@ def move_talk(before: View, action: int, after: Position, names: Names) -> list[
     return lines
 
 
-def hand_talk(game: Game, seat: int, names: Names) -> list[str]:
+def hand_talk(game: Game, viewer: SceneBuilder) -> list[str]:
     """Sentences on every move of the hand in progress."""
     start = hand_starts(game)[-1]
     earlier, lines = rewound(game, start), []
     for action in game.actions[start:]:
-        before = earlier.view(seat)
+        before = earlier.view(viewer.seat)
         earlier.step(action)
-        lines += move_talk(before, action, earlier.view(seat), names)
+        lines += move_talk(before, action, earlier.view(viewer.seat), viewer)
     return lines
 
 

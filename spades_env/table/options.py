@@ -202,8 +202,10 @@ _AGENTS = {
 _CARDS_LEFT_OUT = {"plain": (), "tui": ("words",), "web": ("ascii", "words")}
 
 
-def option_groups(preferences: Preferences, front_end: FrontEnd) -> list[OptionGroup]:
-    """The options that have an effect in this front end."""
+def option_groups(
+    preferences: Preferences, front_end: FrontEnd, agents: Iterable[str] = ()
+) -> list[OptionGroup]:
+    """The options that have an effect in this front end. `agents` are listed after the levels."""
 
     def row(key: str, label: str, help: str, usual: Iterable[object]) -> OptionRow:
         present = preferences.value(key)
@@ -213,7 +215,8 @@ def option_groups(preferences: Preferences, front_end: FrontEnd) -> list[OptionG
         )
 
     def own_row(key: str, label: str, help: str) -> OptionRow:
-        usual = _AGENTS.get(key) or CHOICES[key]
+        usual = [*(_AGENTS.get(key) or CHOICES[key])]
+        usual += agents if key in ("opponents", "partner") else ()
         offered = (name for name in usual if name not in _CARDS_LEFT_OUT[front_end])
         return row(key, label, help, offered)
 

@@ -9,6 +9,7 @@ from spades_env.rules import Rules
 from spades_env.table.house_rules import rules_words
 from spades_env.table.scene import Grid, Highlight, Page, Text
 from spades_env.wording import (
+    YOU,
     Names,
     bid_words,
     is_unbid,
@@ -74,7 +75,7 @@ def end_words(game: Game, names: Names) -> str:
     """How a finished match ended, from the viewer's side."""
     if game.winner is None:
         return f"The match stops at {plural(len(game.history), 'hand')}, with no winner."
-    ours, theirs = sides_in_order(names)
+    ours, theirs = sides_in_order(names) if YOU in names else (game.winner, 1 - game.winner)
     words = f"{side_name(names, ours)} {'win' if game.winner == ours else 'lose'} the match, "
     words += f"{game.scores[ours]} to {game.scores[theirs]}."
     if game.history[-1].sides[game.winner].boston:

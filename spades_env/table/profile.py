@@ -1,20 +1,19 @@
 """What a player brings to every match: their stored state, their options, and the agents in use."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
-from threading import Event, RLock
 from typing import Self
 
 import platformdirs
 
-from spades_env.agents.base import Agent, AgentError
-from spades_env.agents.coach.judge import Judge
-from spades_env.agents.names import load_agent, runs_code
+from spades_env.agents.base import AgentError
+from spades_env.agents.names import runs_code
 from spades_env.errors import SpadesError, quote
 from spades_env.migrations.table_files import import_pending_files, import_table_files
 from spades_env.rules import FIELDS
+from spades_env.table.agent_pool import AgentPool
 from spades_env.table.options import AGENT_OPTIONS, SAME, Preferences
 from spades_env.table.store.career import CareerStore
 from spades_env.table.store.database import (
@@ -27,6 +26,7 @@ from spades_env.table.store.database import (
 from spades_env.table.store.logbook import Logbook
 from spades_env.table.store.matches import MatchStore
 from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore
+from spades_env.table.store.site import SiteStore
 
 DATABASE_NAME = "spades.sqlite3"
 PRIVATE_ERRORS = (AgentError, StorageError)  # their words may hold the player's paths and commands
@@ -37,76 +37,6 @@ def home_folder() -> Path:
     return Path(named).expanduser()
 
 
-class AgentPool:
-    """Agents and their judges by name, each loaded once. Threads may share it.
-
-    Args:
-        trusted: The names that the command line gave. No other name may run code.
-        shared: Another pool, which loads every agent that runs no code of the user's.
-        cancellable: Run Python bots on threads of their own, so that `stop_programs` frees whoever
-            is waiting for one that hangs.
-    """
-
-    def __init__(
-        self, trusted: Iterable[str], shared: "AgentPool | None" = None, cancellable: bool = False
-    ) -> None:
-        self._trusted, self._shared = set(trusted), shared
-        self._cancel = Event() if cancellable else None
-        self._agents: dict[str, Agent] = {}
-        self._judges: dict[str, Judge] = {}
-        self._lock = RLock()
-
-    def for_one_table(self, cancellable: bool) -> "AgentPool":
-        """A pool that starts its own outside programs, so that a stalled one holds up one table."""
-        return AgentPool(self._trusted, self, cancellable)
-
-    def agent(self, name: str) -> Agent:
-        if self._shared and not runs_code(name):
-            return self._shared.agent(name)
-        with self._lock:
-            if name not in self._agents:
-                if runs_code(name) and name not in self._trusted:
-                    raise AgentError(
-                        f"{quote(name)} is a program, and runs only if you name it on the "
-                        "command line"
-                    )
-                self._agents[name] = load_agent(name, cancel=self._cancel)
-            return self._agents[name]
-
-    def loads_on_first_use(self, name: str) -> bool:
-        """Whether to leave a user's bot to the thread that asks for its move, as it may hang.
-
-        The command line named it, so it has loaded once already. A model is not left, because the
-        table has to say at once whether it was trained for the rules.
-        """
-        is_bot = name in self._trusted and runs_code(name) and "@" not in name
-        return is_bot and self._cancel is not None
-
-    def judge(self, name: str) -> Judge:
-        if self._shared and not runs_code(name):
-            return self._shared.judge(name)
-        with self._lock:
-            if name not in self._judges:
-                self._judges[name] = Judge(self.agent(name))
-            return self._judges[name]
-
-    def stop_programs(self) -> bool:
-        """Close the user's programs and Python bots, and return whether any was loaded.
-
-        Each starts afresh when it is next needed.
-        """
-        if self._cancel:
-            self._cancel.set()  # first, because a bot that hangs as it loads holds the lock
-        with self._lock:
-            if self._cancel:
-                self._cancel = Event()
-            names = [name for name in self._agents if runs_code(name)]
-            for name in names:
-                self._judges.pop(name, None)
-                self._agents.pop(name).close()
-        return bool(names)
-
-
 class Profile:
     """The local player. One profile serves every table in the process, and threads may share it.
 
@@ -115,7 +45,13 @@ class Profile:
     Args:
         flags: Options from the command line, by name. They hold for this run and are never stored.
         folder: The table's folder; by default, `home_folder()`.
+
+    Attributes:
+        is_served: Whether the player moves on a web server. Only then is a daily deal on the board.
+        is_public: Whether that server is a public site, which has daily deals of its own.
     """
+
+    is_served = is_public = False
 
     def __init__(self, flags: dict[str, str] | None = None, folder: Path | None = None) -> None:
         self.flags, self.folder = dict(flags or {}), folder or home_folder()
@@ -124,16 +60,21 @@ class Profile:
         for option, value in self.flags.items():
             Preferences().changed(option, value)  # a mistyped flag is refused before any import
         self.database = Database(self.folder / DATABASE_NAME, self.notices, _populate)
-        self.player = PlayerStore(self.database, LOCAL_PLAYER)
-        self.matches = MatchStore(self.database, LOCAL_PLAYER, self.folder / "records")
-        self.careers = CareerStore(self.database, LOCAL_PLAYER)
-        self.logbook = Logbook(self.database, LOCAL_PLAYER)
-        self.friends_tables = FriendsTableStore(self.database, LOCAL_PLAYER)
+        self.site = SiteStore(self.database)
+        self._open_stores(LOCAL_PLAYER, self.folder / "records")
         try:
             self.careers.read(), self.player.preferences()  # nothing works without these
         except DamagedRowError as error:
             self.database.replace_damaged_file(error)
         import_pending_files(self.database)
+
+    def _open_stores(self, player: int, records: Path | None) -> None:
+        self.id, self.is_deleted = player, False
+        self.player = PlayerStore(self.database, player)
+        self.matches = MatchStore(self.database, player, records)
+        self.careers = CareerStore(self.database, player)
+        self.logbook = Logbook(self.database, player)
+        self.friends_tables = FriendsTableStore(self.database, player)
 
     def __enter__(self) -> Self:
         return self
@@ -144,6 +85,26 @@ class Profile:
     def close(self) -> None:
         self.retry_unsaved()
         self.database.close()
+
+    @property
+    def is_host(self) -> bool:
+        return self.id == LOCAL_PLAYER
+
+    @property
+    def has_unsaved(self) -> bool:
+        return self.matches.has_unsaved or self.friends_tables.has_unsaved
+
+    def report(self, consequence: str, error: Exception) -> None:
+        """Give notice of what an error means for the player, and of its cause."""
+        self.notices.add(f"{consequence}: {error}.")
+
+    def daily_seed(self, day: str) -> int:
+        if self.is_public:
+            return self.site.daily_seed(day)
+        return int.from_bytes(sha256(f"spades daily {day}".encode()).digest()[:6])
+
+    def make_room_for_a_match(self) -> None:
+        """Raise `SpadesError` if no further match may be stored. The local player has no limit."""
 
     def retry_unsaved(self) -> None:
         """Write whatever a full disk kept from being written."""
@@ -156,7 +117,7 @@ class Profile:
         try:
             preferences = self.player.preferences()
         except SpadesError as error:
-            self.notices.add(f"The default options are in force: {error}.")
+            self.report("The default options are in force", error)
             preferences = Preferences()
         for option, value in self._overrides.copy().items():
             with suppress(SpadesError):  # a rule that no longer fits the others
@@ -171,7 +132,7 @@ class Profile:
             try:
                 self.player.set_option(option, value)
             except SpadesError as error:
-                self.notices.add(f"The new {option} holds only until you quit: {error}.")
+                self.report(f"The new {option} holds only until you quit", error)
                 is_stored = False
         for replaced in (option, *FIELDS) if option == "preset" else (option,):
             self._overrides.pop(replaced, None)
@@ -197,9 +158,54 @@ class Profile:
                 raise SpadesError(f"the partner is one player, and {quote(value)} names two")
 
 
+class VisitorProfile(Profile):
+    """A player at a public site. They share the host's database, and nothing else of the host's.
+
+    Args:
+        host: The local player.
+        player: The visitor's id.
+        agents: What visitors may seat.
+        most_matches: How many matches one visitor may store, and how many the whole site may.
+    """
+
+    is_served = is_public = True
+
+    def __init__(
+        self, host: Profile, player: int, agents: AgentPool, most_matches: tuple[int, int]
+    ) -> None:
+        self.flags, self._overrides = {}, {}
+        self.agents, self.notices = agents, Notices()
+        self.folder, self.database, self.site = host.folder, host.database, host.site
+        self._most_matches = most_matches
+        self._open_stores(player, None)
+
+    def report(self, consequence: str, error: Exception) -> None:
+        if isinstance(error, PRIVATE_ERRORS):
+            self.database.notices.add(f"A visitor met an error: {error}.")
+            self.notices.add(f"{consequence}.")
+        else:
+            super().report(consequence, error)
+
+    def make_room_for_a_match(self) -> None:
+        self.matches.drop_unplayed()
+        own, in_all = self._most_matches
+        if self.matches.count() >= own:
+            raise SpadesError(
+                f"you have {own:,} stored matches, which is the limit: delete some under Past "
+                "matches"
+            )
+        if self.site.count_matches() >= in_all:
+            raise SpadesError("this site has no room for a new match: please tell its host")
+
+    def delete(self) -> None:
+        self.site.delete_visitor(self.id)
+        self.is_deleted = True
+
+
 def _populate(database: Database, reason: CreatedFor) -> None:
     player, careers = PlayerStore(database, LOCAL_PLAYER), CareerStore(database, LOCAL_PLAYER)
     player.create()
+    SiteStore(database).restore_lost_players()
     # Rows that were copied from a damaged file may be damaged themselves.
     try:
         player.preferences()

@@ -7,9 +7,10 @@ from spades_env.agents.coach.judge import Verdict
 from spades_env.errors import SpadesError
 from spades_env.game import View
 from spades_env.table import advice, events
-from spades_env.table.match import Match, MatchInfo
+from spades_env.table.agent_pool import AgentPool
+from spades_env.table.match import Assistance, Match, MatchInfo
 from spades_env.table.narration import cards_recap
-from spades_env.table.profile import AgentPool, Profile
+from spades_env.table.profile import Profile
 from spades_env.table.scene import Advice, Page, PendingEvent, Text
 from spades_env.table.session import Session
 from spades_env.table.store.database import StorageError
@@ -57,6 +58,9 @@ class PuzzleSession(Session):
     def _is_tutored(self, action: int) -> bool:
         return True
 
+    def _note(self, assistance: Assistance) -> None:
+        """There is no stored match to note it in."""
+
     def _after_tutor(self, view: View, action: int, verdict: Verdict | None) -> None:
         if verdict is None:
             return
@@ -83,7 +87,7 @@ class PuzzleSession(Session):
             try:
                 self.profile.logbook.mark_solved(self._puzzle)
             except StorageError as error:
-                self.profile.notices.add(f"The puzzle will come back after all: {error}.")
+                self.profile.report("The puzzle will come back after all", error)
 
     def _end_event(self) -> PendingEvent:
         assert self._solution is not None

@@ -11,9 +11,9 @@ from spades_env.errors import SpadesError
 from spades_env.game import Game
 from spades_env.position import HandResult
 from spades_env.table import advice, narration, pages
+from spades_env.table.agent_pool import AgentPool
 from spades_env.table.match import Occupant, agent_title
 from spades_env.table.narration import SceneBuilder
-from spades_env.table.profile import AgentPool
 from spades_env.table.scene import Block, Grid, HeldCard, Page, Progress, Scene, Text
 from spades_env.wording import (
     YOU,

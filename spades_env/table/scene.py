@@ -133,6 +133,7 @@ class Scene:
     request: str = ""
     claim: str | None = None
     lesson: str | None = None
+    is_watched: bool = False  # it is for a spectator, who looks on from `seat` and has no hand
 
 
 @dataclass(frozen=True)
@@ -161,7 +162,7 @@ class PendingEvent:
     """An event that has yet to be worded for any particular seat."""
 
     kind: EventKind
-    seen_by: Callable[[int], Event]
+    seen_by: Callable[[int | None], Event]  # None is a spectator
 
 
 @dataclass(frozen=True)

@@ -21,10 +21,18 @@ from spades_env.errors import IllegalActionError, SpadesError, one_of, quote
 from spades_env.game import Game, View, as_action, illegal_reason
 from spades_env.record import hand_starts, rewound
 from spades_env.table import advice, events, narration, pages
+from spades_env.table.agent_pool import AgentPool
 from spades_env.table.lessons import lesson_of, title_of
-from spades_env.table.match import Handover, Match, Occupant, new_match_id, public_name
+from spades_env.table.match import (
+    Assistance,
+    Handover,
+    Match,
+    Occupant,
+    new_match_id,
+    public_name,
+)
 from spades_env.table.narration import SceneBuilder
-from spades_env.table.profile import AgentPool, Profile
+from spades_env.table.profile import Profile
 from spades_env.table.progress import career_news
 from spades_env.table.reviewing import ReviewPresenter
 from spades_env.table.scene import (
@@ -50,7 +58,7 @@ def coach_of(profile: Profile, agents: AgentPool) -> Judge:
     try:
         return agents.judge(profile.preferences.coach)
     except SpadesError as error:
-        profile.notices.add(f"The hints come from standard instead: {error}.")
+        profile.report("The hints come from standard instead", error)
         return agents.judge("standard")
 
 
@@ -94,7 +102,7 @@ class Session:
         return self.profile.matches.is_saved(self.match)
 
     @property
-    def record_path(self) -> Path:
+    def record_path(self) -> Path | None:
         """Where the match is written when it ends. Not for guests: a record holds the seed."""
         return self.profile.matches.record_path(self.match)
 
@@ -169,7 +177,7 @@ class Session:
             try:
                 verdicts.append(self.coach.verdict(view, action, self.names(view.seat)))
             except SpadesError as error:
-                self.profile.notices.add(f"The coach could not check a move: {error}.")
+                self.profile.report("The coach could not check a move", error)
                 verdicts.append(None)
 
         yield BackgroundJob(view.seat, check)
@@ -209,6 +217,7 @@ class Session:
         """Make a person's move, given by number or as typed, unless the tutor is to check it."""
         action = self.check(seat, move)
         if self._is_tutored(action) and len(self.game.legal_actions) > 1:
+            self._note(Assistance("advice", len(self.game.actions)))
             self._proposed = action
         else:
             self._make(action)
@@ -232,7 +241,9 @@ class Session:
         while result is None:
             action = claim_lead(game.view()) if game.turn == seat else game.legal_actions[0]
             result = game.step(action)
+        claimed = Assistance("claim", len(self.game.actions), result.hand_number)
         self._store(replace(self.match, game=game))
+        self._note(claimed)
         self._last_move = None
         self._pending.append(events.claim(self.scene_builder, result, seat))
         self._announce_next_hand()
@@ -281,7 +292,7 @@ class Session:
         if not (occupant.is_person or self.agents.loads_on_first_use(occupant.name)):
             self.agents.agent(occupant.name)
         occupants = [*match.occupants[:seat], occupant, *match.occupants[seat + 1 :]]
-        handover = Handover(seat, len(self.game.actions), old.name, old.is_person)
+        handover = Handover(seat, len(self.game.actions), old.name, old.is_person, old.player)
         self._store(replace(match, occupants=occupants, handovers=[*match.handovers, handover]))
 
     def sync(self) -> bool:
@@ -308,13 +319,22 @@ class Session:
         self._announce_move(before, action)
 
     def _rewind(self, moves: int) -> None:
-        match = self.match.cut_off(moves)
+        match, seen = (
+            self.match.cut_off(moves),
+            Assistance("hindsight", moves, self.game.hand_number),
+        )
         if self.is_over:  # a finished match never changes, so its replay is a match of its own
+            self.profile.make_room_for_a_match()
             match = replace(match, info=replace(match.info, id=new_match_id()), revision=0)
         self._store(match)
+        self._note(seen)
         self._show_afresh()
 
+    def _note(self, assistance: Assistance) -> None:
+        self.profile.matches.add_assistance(self.match, assistance)
+
     def _store(self, match: Match) -> None:
+        match.is_for_board &= self.profile.is_served
         try:
             self.profile.matches.save(match)
         except StaleMatchError:
@@ -359,24 +379,26 @@ class Session:
 
     # What a seat may see and ask
 
-    def scene_builder(self, seat: int) -> SceneBuilder:
-        """What turns any position of this match into a `Scene` for `seat`."""
+    def scene_builder(self, seat: int | None) -> SceneBuilder:
+        """What turns any position of this match into a `Scene` for a seat, or for a spectator."""
         info = self.match.info
         return SceneBuilder(
-            seat=seat,
+            seat=seat or 0,
             title=title_of(info),
             mode=info.mode,
             names=self.names(seat),
             occupants=self.match.occupants,
             hidden=info.hidden,
             saved=self.is_saved,
-            help=self.help,
-            can=self._allowed_requests(seat),
+            help="none" if seat is None else self.help,
+            can=["last"] * self._has_a_trick if seat is None else self._allowed_requests(seat),
+            is_watched=seat is None,
         )
 
-    def scene(self, seat: int) -> Scene:
-        view, builder = self.game.view(seat), self.scene_builder(seat)
-        if not self._is_asked(seat):
+    def scene(self, seat: int | None) -> Scene:
+        builder = self.scene_builder(seat)
+        view = self.game.view(builder.seat)
+        if seat is None or not self._is_asked(seat):
             return builder.scene(view, view.hand)
         return builder.turn_scene(view, self._lesson_text(view))
 
@@ -391,7 +413,7 @@ class Session:
     def score_words(self, seat: int) -> str:
         return pages.score_words(self.game, self.names(seat))
 
-    def page(self, seat: int, name: str, hands: int | None = None) -> Page:
+    def page(self, seat: int | None, name: str, hands: int | None = None) -> Page:
         """`hands` limits the scorecard, for a front end that has not shown the last hand's end."""
         makers = {
             "scorecard": partial(pages.scorecard, self.game.history[:hands], self.game.rules),
@@ -400,12 +422,12 @@ class Session:
         }
         return makers[one_of("page", name, makers)](self.names(seat))
 
-    def last_trick(self, seat: int) -> Trick:
+    def last_trick(self, seat: int | None) -> Trick:
         """The last trick of this hand or, before its first is done, of the hand before."""
         game = self.game
-        if len(game.plays) < 4 and not game.history:
+        if not self._has_a_trick:
             raise SpadesError("no trick has been played yet")
-        position = game.view(seat) if len(game.plays) >= 4 else game.history[-1]
+        position = game if len(game.plays) >= 4 else game.history[-1]
         plays = [Play(*play) for play in narration.last_trick(position)]
         words = narration.last_trick_words(position, self.names(seat))
         return Trick(plays, narration.trick_taker(position), words, position.hand_number)
@@ -414,6 +436,7 @@ class Session:
         """A front end also asks for this by itself, where the scene's `help` is "always"."""
         self._require_help("hints are")
         view, names = self._view_to_move(seat), self.names(seat)
+        self._note(Assistance("advice", len(self.game.actions)))
         return lambda: advice.hint(self.coach, view, names, with_tip=self.lesson is not None)
 
     def comment(self, seat: int) -> Callable[[], Advice | None]:
@@ -429,6 +452,8 @@ class Session:
         if "chance" not in self._allowed_requests(seat):
             raise SpadesError("there is no match left to win")
         view = self.game.view(seat)
+        if self._is_asked(seat):
+            self._note(Assistance("advice", len(self.game.actions)))
         return lambda: advice.chance_words(self.coach, view)
 
     def review(self, seat: int) -> ReviewPresenter:
@@ -449,9 +474,13 @@ class Session:
             "replay": self.match.is_practice,
             "review": can_review,
             "compare": can_review and not self.match.info.hidden,  # it shows how the agents play
-            "last": bool(game.history) or len(game.plays) >= 4,
+            "last": self._has_a_trick,
         }
         return [name for name in allowed if allowed[name]]
+
+    @property
+    def _has_a_trick(self) -> bool:
+        return bool(self.game.history) or len(self.game.plays) >= 4
 
     def _lesson_text(self, view: View) -> str | None:
         return self.lesson.text(view, self.names(view.seat)) if self.lesson else None

@@ -5,7 +5,7 @@ import pytest
 
 from spades_env.agents.coach.judge import Judge
 from spades_env.cli import main
-from spades_env.table import profile
+from spades_env.table import agent_pool
 from spades_env.table.commands import SECONDS_A_MOVE
 from spades_env.table.tui import repeats, table_screen
 
@@ -19,7 +19,7 @@ def folder(tmp_path, monkeypatch):
     # So that no test depends on how fast its keys arrive.
     monkeypatch.setattr(repeats, "REPEAT_SECONDS", 0)
     monkeypatch.setattr(table_screen, "_DIGIT_SECONDS", 3600)
-    monkeypatch.setattr(profile, "Judge", partial(Judge, playouts=48))
+    monkeypatch.setattr(agent_pool, "Judge", partial(Judge, playouts=48))
     return tmp_path / "home"
 
 

@@ -20,10 +20,10 @@ from tests.table.support import open_lobby, sit
 WHOLE_HANDS = """
 from functools import partial
 from spades_env._core.jit import _MachineCodeCache as Cache
-from spades_env.table import precompile, profile
+from spades_env.table import precompile, agent_pool
 from tests.table.support import Game, follow_hints, seated
 
-profile.Judge = partial(profile.Judge, playouts=4)
+agent_pool.Judge = partial(agent_pool.Judge, playouts=4)
 precompile.call_every_kernel()
 load = Cache.load_overload
 Cache.load_overload = lambda cache, *rest: print(cache._function) or load(cache, *rest)

@@ -50,7 +50,7 @@ def test_past_matches_come_a_page_at_a_time_with_dates_and_results(monkeypatch):
 )
 def test_a_download_gives_away_no_card_that_is_still_to_be_played(mode, is_over, tmp_path):
     game = played(Game("max_hands=2", SEED)) if is_over else into_hand_two()
-    download = history.download(new_match(game, mode))
+    download = history.download(Profile(), new_match(game, mode))
     assert str(SEED) not in download.text
     _, *hands = map(json.loads, download.text.splitlines())
     assert [hand["scores"] for hand in hands] == [list(result.scores) for result in game.history]
@@ -65,9 +65,9 @@ def test_a_finished_match_and_an_earlier_daily_deal_are_downloaded_whole(monkeyp
     game = played(Game("max_hands=1", SEED))
     matches = [new_match(game, mode) for mode in ("practice", "daily")]
     monkeypatch.setattr("spades_env.table.match.today", lambda: "2999-01-01")
-    assert all(str(SEED) in history.download(match).text for match in matches)
+    assert all(str(SEED) in history.download(Profile(), match).text for match in matches)
     with pytest.raises(SpadesError, match="no finished hand"):
-        history.download(new_match(Game()))
+        history.download(Profile(), new_match(Game()))
 
 
 @pytest.mark.parametrize("won", [True, False])

@@ -80,8 +80,8 @@ class CareerStore:
         for table in ("careers", "counted"):
             self._database.execute(f"DELETE FROM {table} WHERE player = ?", [self._player])
 
-    def daily_results(self, newest: int) -> dict[str, tuple[int, int]]:
-        """The first try's scores, ours and theirs, on the latest days. Oldest first."""
+    def daily_results(self, newest: int = -1) -> dict[str, tuple[int, int]]:
+        """The first try's scores, ours and theirs, on the latest days or all. Oldest first."""
         rows = self._database.execute(
             "SELECT day, ours, theirs FROM daily_results WHERE player = ? "
             "ORDER BY day DESC LIMIT ?",

@@ -18,11 +18,17 @@ from spades_env.errors import SpadesError, printable
 from spades_env.files import write_failure
 from spades_env.validation import NewerFileError
 
-VERSION = 1
+VERSION = 2
 
 CreatedFor = Literal["first start", "lost file", "newer file"]  # lost: damaged, emptied or deleted
 
 _SCHEMA = Path(__file__).with_name("schema.sql")
+_SETTINGS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",  # a commit is on the disk before the move is acknowledged
+    "foreign_keys = ON",
+    "secure_delete = ON",  # what a player deletes does not linger in the file's free pages
+)
 _BUSY_SECONDS = 5  # how long a write waits for another process
 _MOST_LOST_ROWS = 100_000  # in a row, after which the rest of a damaged table is given up
 _DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -41,18 +47,24 @@ class Notices:
 
     def __init__(self) -> None:
         self.waiting: list[str] = []
+        self.echo: Callable[[str], object] | None = None  # is also given each one, at once
         self._given: set[str] = set()
 
     def add(self, notice: str) -> None:
         """Each notice is given once, so that a full disk does not interrupt every move."""
         if notice not in self._given:
             self._given.add(notice)
-            self.waiting.append(printable(notice))
+            self._give(printable(notice))
 
     def withdraw(self, notice: str, news: str) -> None:
         """Say that the trouble behind `notice` is over. If it comes back, it is reported again."""
         self._given.discard(notice)
-        self.waiting.append(news)
+        self._give(news)
+
+    def _give(self, notice: str) -> None:
+        self.waiting.append(notice)
+        if self.echo:
+            self.echo(notice)
 
     def take(self) -> list[str]:
         notices, self.waiting = self.waiting, []
@@ -171,10 +183,9 @@ class Database:
                 f"{self.path} was written in format {version} by a newer spades-env, and is left "
                 "as it is. Upgrade to open it. Until then you can play, but nothing is saved"
             )
-        # With FULL, a commit is on the disk before the move is acknowledged.
-        for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        for setting in _SETTINGS:
             self._connection.execute(f"PRAGMA {setting}")
-        if version == 0:
+        if version < VERSION:
             self._create("lost file" if self._damaged_file else "first start")
         with suppress(OSError):  # the disk may be full, and the next start tries again
             self._marker.touch(mode=0o600)
@@ -183,12 +194,15 @@ class Database:
         return self._connection.execute("PRAGMA user_version").fetchone()[0]
 
     def _create(self, reason: CreatedFor) -> None:
-        """It is all one transaction, so after a kill the next start begins again."""
+        """Create or upgrade it in one transaction, so after a kill the next start begins again."""
         with self.transaction():
-            if self._version() == 0:  # unless another process has just done it
+            version = self._version()  # another process may have just done it
+            if version < VERSION:
                 # `executescript` would commit, so the statements are run one by one.
                 for statement in _SCHEMA.read_text(encoding="utf-8").split(";\n"):
                     self.execute(statement)
+                self.execute(f"PRAGMA user_version = {VERSION}")
+            if version == 0:
                 if damaged_file := self._damaged_file:
                     self._damaged_file = None
                     self._salvage(damaged_file)
@@ -200,7 +214,6 @@ class Database:
                             "from your records. Options and unfinished matches may be lost."
                         )
                 self._populate(self, reason)
-                self.execute(f"PRAGMA user_version = {VERSION}")
 
     def _salvage(self, damaged_file: Path) -> None:
         """Copy every row that can still be read."""
@@ -234,7 +247,7 @@ class Database:
         if reason == "first start" and not _has_log(self.path):
             read_only = f"{self.path.absolute().as_uri()}?immutable=1"
             with suppress(sqlite3.Error), closing(sqlite3.connect(read_only, uri=True)) as file:
-                if file.execute("PRAGMA user_version").fetchone()[0] == VERSION:
+                if file.execute("PRAGMA user_version").fetchone()[0] in range(1, VERSION + 1):
                     file.backup(self._connection)
                     self.is_stand_in = False
         self._create(reason)

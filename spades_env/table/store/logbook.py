@@ -50,6 +50,24 @@ class Logbook:
         )
         return {day: HandTotals(*sums) for day, *sums in rows}
 
+    def all_hands(self) -> list[dict[str, object]]:
+        """Ready for JSON, with hands counted from 1 as in a record."""
+        keys = ("match", "hand", "day", "bids", "bid_loss", "cards", "card_loss", "luck")
+        rows = self._database.execute(
+            "SELECT origin, hand + 1, day, bids, bid_loss, cards, card_loss, luck "
+            "FROM judged_hands WHERE player = ? ORDER BY day",
+            [self._player],
+        )
+        return [dict(zip(keys, row, strict=True)) for row in rows]
+
+    def all_puzzles(self) -> list[dict[str, object]]:
+        """Ready for JSON. A puzzle's own copy of its match is left out, as it holds the seed."""
+        sql = "SELECT origin, move, cost, is_solved FROM puzzles WHERE player = ?"
+        return [
+            {"match": match, "move": move, "cost": cost, "solved": bool(is_solved)}
+            for match, move, cost, is_solved in self._database.execute(sql, [self._player])
+        ]
+
     def add_puzzle(self, puzzle: Match, cost: float, shown: int = 0) -> None:
         self._database.execute(
             "INSERT OR IGNORE INTO puzzles (player, origin, move, details, actions, cost, shown) "

@@ -7,7 +7,7 @@ that the writer last saw. Several terminals and pages can therefore have one mat
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -15,10 +15,18 @@ from typing import Any
 from spades_env.errors import SpadesError
 from spades_env.files import json_object
 from spades_env.record import game_from_header, game_header
-from spades_env.table.match import Handover, Match, MatchInfo, Occupant
+from spades_env.table.match import (
+    WHOLE_MATCH_ASSISTED,
+    Assistance,
+    Handover,
+    Match,
+    MatchInfo,
+    Occupant,
+)
+from spades_env.table.store.board import add_first_try
 from spades_env.table.store.career import CareerStore
 from spades_env.table.store.database import Database, StorageError
-from spades_env.validation import validate
+from spades_env.validation import Bool, validate
 
 _ROWS_AT_ONCE = 32
 _NEWEST = "(SELECT coalesce(max(recency), 0) FROM matches WHERE player = ?1)"
@@ -40,13 +48,14 @@ class _Details:
     header: dict[str, Any]
     occupants: tuple[Occupant, Occupant, Occupant, Occupant]
     handovers: list[Handover]
+    is_for_board: Bool = False
 
 
 def encode_match(match: Match) -> tuple[str, bytes]:
     """The `details` and `actions` columns."""
     south, west, north, east = match.occupants
-    header = game_header(match.game)
-    details = _Details(match.info, header, (south, west, north, east), match.handovers)
+    header, occupants = game_header(match.game), (south, west, north, east)
+    details = _Details(match.info, header, occupants, match.handovers, match.is_for_board)
     return json.dumps(asdict(details)), bytes(match.game.actions)
 
 
@@ -54,7 +63,8 @@ def decode_match(details: str, actions: bytes, revision: int = 0) -> Match:
     """The moves are replayed through the rules, so the result is a legal game or an error."""
     stored = validate(_Details, json_object(details))
     game = game_from_header(stored.header, list(actions))
-    return Match(stored.info, game, list(stored.occupants), stored.handovers, revision)
+    occupants = list(stored.occupants)
+    return Match(stored.info, game, occupants, stored.handovers, revision, stored.is_for_board)
 
 
 class MatchStore:
@@ -67,12 +77,14 @@ class MatchStore:
         database: Where the matches are kept.
         player: Whose matches they are.
         records: The folder to which each finished match is also written, as a record.
+            A visitor has none.
     """
 
-    def __init__(self, database: Database, player: int, records: Path) -> None:
+    def __init__(self, database: Database, player: int, records: Path | None) -> None:
         self._database, self._player, self._records = database, player, records
         self._careers = CareerStore(database, player)
         self._unsaved: dict[str, Match] = {}  # by id, the most recently played last
+        self._unsaved_assistance: list[tuple[str, Assistance]] = []  # with each match's id
         self._failure: str | None = None  # why the last write failed
         self._lock = RLock()
 
@@ -85,6 +97,24 @@ class MatchStore:
         """0 for a match that is not stored."""
         rows = self._database.execute("SELECT revision FROM matches WHERE id = ?", [match_id])
         return rows[0][0] if rows else 0
+
+    def count(self) -> int:
+        sql = "SELECT count(*) FROM matches WHERE player = ? AND mode != 'deleted'"
+        return self._database.execute(sql, [self._player])[0][0]
+
+    def assistance(self, match: Match) -> list[Assistance]:
+        sql = "SELECT kind, move, last_hand FROM assistance WHERE player = ? AND match = ?"
+        rows = self._database.execute(sql, [self._player, match.info.id])
+        return [Assistance(*row) for row in rows]
+
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self._unsaved or self._unsaved_assistance)
+
+    @property
+    def is_failing(self) -> bool:
+        """Whether the last write failed."""
+        return self._failure is not None
 
     def is_empty(self) -> bool:
         stored = self._database.execute(
@@ -141,8 +171,8 @@ class MatchStore:
         if self._failure:
             raise StorageError(f"the match could not be saved: {self._failure}")
 
-    def record_path(self, match: Match) -> Path:
-        return self._records / match.file_name
+    def record_path(self, match: Match) -> Path | None:
+        return self._records and self._records / match.file_name
 
     def _select(self, condition: str, *values: object) -> Iterator[Match]:
         """Stored matches, newest first. In `condition`, `?1` is the player and `?3` a value."""
@@ -207,8 +237,23 @@ class MatchStore:
 
     def retry_unsaved(self) -> None:
         with self._lock:
-            if self._unsaved:
+            if self.has_unsaved:
                 self._write_unsaved()
+
+    def add_assistance(self, match: Match, assistance: Assistance) -> None:
+        with self._lock:
+            self._unsaved_assistance.append((match.info.id, assistance))
+            with suppress(StorageError):  # the next write tries again, and reports a failure
+                self._write_assistance()
+
+    def drop_unplayed(self) -> None:
+        """Forget deals in which nobody has moved, and which can be dealt afresh at no gain."""
+        with suppress(StorageError):
+            self._database.execute(
+                "DELETE FROM matches INDEXED BY unfinished WHERE player = ? AND NOT is_over "
+                "AND NOT is_begun AND mode IN ('practice', 'guided')",
+                [self._player],
+            )
 
     def make_current(self, match: Match) -> None:
         """Put a match that is being continued at the head of the list."""
@@ -238,6 +283,9 @@ class MatchStore:
             elif self.revision(match.info.id) != match.revision:
                 raise StaleMatchError("this match has moved on in another window")
             self._careers.count_as_given_up(match)
+            add_first_try(self._database, self._player, match)
+            sql = "DELETE FROM assistance WHERE player = ? AND match = ?"
+            self._database.execute(sql, [self._player, match.info.id])
             self._database.execute(
                 "UPDATE matches SET mode = 'deleted', details = '{}', actions = x'', is_over = 1, "
                 "has_record = 1, revision = revision + 1 WHERE id = ?",
@@ -248,7 +296,8 @@ class MatchStore:
                 [self._player, match.info.id],
             )
             try:
-                self.record_path(match).unlink(missing_ok=True)
+                if record := self.record_path(match):
+                    record.unlink(missing_ok=True)
             except OSError as error:
                 raise StorageError(f"its record cannot be deleted: {error.strerror}") from None
         self._unsaved.pop(match.info.id, None)
@@ -262,6 +311,7 @@ class MatchStore:
         if self._database.execute(sql, [match.info.id]):
             return
         self._write(match)
+        self.add_assistance(match, WHOLE_MATCH_ASSISTED)  # no file says which moves had help
         self._database.execute(
             "UPDATE matches SET has_record = ?, is_dismissed = is_over WHERE id = ?",
             [has_record and match.game.over, match.info.id],
@@ -282,6 +332,7 @@ class MatchStore:
                     else:
                         self._database.notices.add(_DROPPED_NOTICE)
                 del self._unsaved[match.info.id]
+            self._write_assistance()
             self._write_records()
             self._database.require_file()
         except StorageError as error:
@@ -325,7 +376,29 @@ class MatchStore:
             ],
         )
         self._careers.count(match)
+        self._note_players(match)
+        if match.game.over:
+            add_first_try(self._database, self._player, match)
         return match.revision + 1
+
+    def _note_players(self, match: Match) -> None:
+        """Keep what finds a person's matches, and saves them from being cleared away."""
+        friends = {occupant.player for occupant in match.everyone if occupant.player}
+        for player in friends:
+            self._database.execute(
+                "INSERT OR IGNORE INTO participants SELECT id, ? FROM players WHERE id = ?",
+                [match.info.id, player],
+            )
+        for player in friends | {self._player} if match.is_begun else ():
+            sql = "UPDATE accounts SET has_moved = 1 WHERE player = ? AND NOT has_moved"
+            self._database.execute(sql, [player])
+
+    def _write_assistance(self) -> None:
+        while self._unsaved_assistance:
+            match_id, assistance = self._unsaved_assistance[0]
+            row = [self._player, match_id, *astuple(assistance)]
+            self._database.execute("INSERT OR IGNORE INTO assistance VALUES (?, ?, ?, ?, ?)", row)
+            del self._unsaved_assistance[0]
 
     def _stored_running_match(self, info: MatchInfo) -> str | None:
         if info.mode not in ("career", "daily"):
@@ -339,6 +412,8 @@ class MatchStore:
 
     def _write_records(self) -> None:
         """A record is written after its match is stored, so one that a kill prevented follows."""
+        if self._records is None:
+            return
         waiting = self._database.execute(
             "SELECT id FROM matches INDEXED BY awaiting_record "
             "WHERE player = ? AND is_over AND NOT has_record",
@@ -346,7 +421,7 @@ class MatchStore:
         )
         for match in filter(None, (self.load(match_id) for (match_id,) in waiting)):
             try:
-                match.write_record(self.record_path(match))
+                match.write_record(self._records / match.file_name)
             except SpadesError as error:
                 self._database.notices.add(f"A finished match has no record yet: {error}.")
                 return

@@ -1,8 +1,9 @@
-"""A player's own row, their options, and the tables of friends that they host."""
+"""A player's own row, their account and options, and the tables of friends that they own."""
 
 import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from hashlib import sha256
 from secrets import token_hex
 from threading import RLock
 from typing import Annotated
@@ -13,13 +14,26 @@ from spades_env.errors import SpadesError
 from spades_env.files import json_object
 from spades_env.table.options import Preferences
 from spades_env.table.store.database import DamagedRowError, Database, StorageError
-from spades_env.validation import Bool, validate
+from spades_env.validation import Bool, Int, validate
 
 LOCAL_PLAYER = 1  # whoever runs the command
+NO_SUCH_TABLE = "there is no such table: it is closed, or the link is cut short"
 
 
 def new_token() -> str:
     return token_hex(16)
+
+
+def digest(token: str) -> str:
+    """The token of a seat, or of a visitor, is stored only as this."""
+    return sha256(token.encode(errors="replace")).hexdigest()
+
+
+@dataclass(frozen=True)
+class Account:
+    name: str = ""  # on the daily board
+    consents: bool = False  # to their matches being used for research
+    has_moved: bool = False
 
 
 class PlayerStore:
@@ -42,6 +56,25 @@ class PlayerStore:
 
     def set_token(self, token: str) -> None:
         self._database.execute("UPDATE players SET token = ? WHERE id = ?", [token, self._player])
+
+    def account(self) -> Account:
+        sql = "SELECT name, consents, has_moved FROM accounts WHERE player = ?"
+        rows = self._database.execute(sql, [self._player])
+        return Account(rows[0][0], *map(bool, rows[0][1:])) if rows else Account()
+
+    def set_name(self, name: str) -> None:
+        self._set_in_account("name", name)
+
+    def set_consent(self, consents: bool) -> None:
+        self._set_in_account("consents", consents)
+
+    def _set_in_account(self, column: str, value: object) -> None:
+        self._database.require_file()
+        self._database.execute(
+            f"INSERT INTO accounts (player, {column}) VALUES (?1, ?2) "
+            f"ON CONFLICT (player) DO UPDATE SET {column} = ?2",
+            [self._player, value],
+        )
 
     def preferences(self) -> Preferences:
         sql = "SELECT name, value FROM options WHERE player = ?"
@@ -69,6 +102,7 @@ class PlayerStore:
 class Guest:
     name: Annotated[str, Field(min_length=1)]
     digest: Annotated[str, Field(pattern="^[0-9a-f]{64}$", description="a SHA-256 in hex")]
+    player: Int = 0  # their id, if the server knows them as a player
 
 
 @dataclass(frozen=True)
@@ -76,10 +110,15 @@ class Seating:
     """A table of friends. `guests` and `agents` are by seat."""
 
     guests: Annotated[tuple[Guest | None, ...], Field(min_length=4, max_length=4)] = (None,) * 4
-    # An empty name means the opponents of the host's options.
+    # An empty name means the opponents of the owner's options.
     agents: Annotated[tuple[str, ...], Field(min_length=4, max_length=4)] = ("",) * 4
     hidden: Bool = False  # whether the guests are not told which agent sits where
     match: str = ""  # the id of its latest match
+    timer: Int = 0  # the seconds that a person has for a card, or 0 for no limit
+    # People, each as the digest of a seat's token and perhaps as a player's id:
+    removed: tuple[str, ...] = ()  # those whom the owner has removed
+    departed: tuple[str, ...] = ()  # those who have given up a seat in the latest match
+    last_used: str = ""  # a UTC date
 
 
 class FriendsTableStore:
@@ -90,21 +129,31 @@ class FriendsTableStore:
         self._unsaved: dict[str, Seating] = {}
         self._lock = RLock()
 
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self._unsaved)
+
     def all(self) -> dict[str, Seating]:
-        sql = "SELECT token, seating FROM friends_tables WHERE player = ? ORDER BY rowid"
+        return self._select("TRUE") | self._unsaved
+
+    def find(self, token: str) -> Seating | None:
+        return self._unsaved.get(token) or self._select("token = ?", token).get(token)
+
+    def load(self, token: str) -> Seating:
+        if (seating := self.find(token)) is None:
+            raise SpadesError(NO_SUCH_TABLE)
+        return seating
+
+    def _select(self, condition: str, *values: str) -> dict[str, Seating]:
+        sql = f"SELECT token, seating FROM friends_tables WHERE player = ? AND {condition}"
         tables = {}
-        for token, text in self._database.execute(sql, [self._player]):
+        for token, text in self._database.execute(f"{sql} ORDER BY rowid", [self._player, *values]):
             try:
                 tables[token] = validate(Seating, json_object(text))
             except SpadesError as error:
                 where = f"A table of friends in {self._database.path}"
                 self._database.notices.add(f"{where} is damaged, and is left there: {error}.")
-        return tables | self._unsaved
-
-    def load(self, token: str) -> Seating:
-        if (seating := self.all().get(token)) is None:
-            raise SpadesError("there is no such table: it is closed, or the link is cut short")
-        return seating
+        return tables
 
     def save(self, token: str, seating: Seating) -> None:
         with self._lock:

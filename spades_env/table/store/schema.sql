@@ -1,20 +1,38 @@
--- Version 1 of the table's database. Columns marked JSON hold JSON text.
+-- Version 2 of the table's database. Columns marked JSON hold JSON text.
+-- It only adds tables to version 1, so running this file again upgrades that.
 -- migrations/table_files.py keeps one more table, of the old files that it has yet to import.
 
-CREATE TABLE players (
+CREATE TABLE IF NOT EXISTS players (
     id INTEGER PRIMARY KEY,
-    token TEXT NOT NULL UNIQUE  -- identifies the player's browser
+    -- What the player's browser shows to get in. The local player's has to be printed, so it is
+    -- kept as it is. Of a visitor's, only the SHA-256 is kept.
+    token TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE IF NOT EXISTS accounts (
+    player INTEGER PRIMARY KEY REFERENCES players,
+    name TEXT NOT NULL DEFAULT '',  -- on the daily board
+    consents INTEGER NOT NULL DEFAULT 0,  -- to their matches being used for research
+    last_seen TEXT NOT NULL DEFAULT '',  -- a UTC date
+    has_moved INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX IF NOT EXISTS never_moved ON accounts (last_seen) WHERE NOT has_moved;
+
+-- One row. The daily deals of a public site, and the players' pseudonyms, are made from it.
+CREATE TABLE IF NOT EXISTS site_secret (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    secret TEXT NOT NULL
 );
 
 -- Only options that differ from their defaults. Each house rule is a row of its own.
-CREATE TABLE options (
+CREATE TABLE IF NOT EXISTS options (
     player INTEGER NOT NULL REFERENCES players,
     name TEXT NOT NULL,
     value TEXT NOT NULL CHECK (json_valid(value)),
     PRIMARY KEY (player, name)
 ) WITHOUT ROWID;
 
-CREATE TABLE matches (
+CREATE TABLE IF NOT EXISTS matches (
     id TEXT PRIMARY KEY,
     player INTEGER NOT NULL REFERENCES players,
     -- A deleted match keeps an empty row whose mode is 'deleted', so that neither a window that still
@@ -33,20 +51,37 @@ CREATE TABLE matches (
     has_record INTEGER NOT NULL DEFAULT 0,  -- it has been written to records/
     is_dismissed INTEGER NOT NULL DEFAULT 0  -- the player has closed its result
 );
-CREATE UNIQUE INDEX by_recency ON matches (player, recency);
-CREATE INDEX unfinished ON matches (player, recency) WHERE NOT is_over;
-CREATE INDEX unfinished_by_mode ON matches (player, mode, day) WHERE NOT is_over;
-CREATE INDEX awaiting_record ON matches (player) WHERE is_over AND NOT has_record;
-CREATE UNIQUE INDEX one_running_career_match ON matches (player)
+CREATE UNIQUE INDEX IF NOT EXISTS by_recency ON matches (player, recency);
+CREATE INDEX IF NOT EXISTS unfinished ON matches (player, recency) WHERE NOT is_over;
+CREATE INDEX IF NOT EXISTS unfinished_by_mode ON matches (player, mode, day) WHERE NOT is_over;
+CREATE INDEX IF NOT EXISTS awaiting_record ON matches (player) WHERE is_over AND NOT has_record;
+CREATE UNIQUE INDEX IF NOT EXISTS one_running_career_match ON matches (player)
     WHERE mode = 'career' AND NOT is_over AND NOT is_duplicate;
-CREATE UNIQUE INDEX one_running_daily_deal ON matches (player, day)
+CREATE UNIQUE INDEX IF NOT EXISTS one_running_daily_deal ON matches (player, day)
     WHERE mode = 'daily' AND NOT is_over AND NOT is_duplicate;
+
+-- The players who have sat in a match with friends, which belongs to the table's owner.
+CREATE TABLE IF NOT EXISTS participants (
+    player INTEGER NOT NULL REFERENCES players,
+    match TEXT NOT NULL,
+    PRIMARY KEY (player, match)
+) WITHOUT ROWID;
+
+-- Moves that a person did not make unaided. `Assistance` in match.py explains the columns.
+CREATE TABLE IF NOT EXISTS assistance (
+    player INTEGER NOT NULL REFERENCES players,
+    match TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    move INTEGER NOT NULL,
+    last_hand INTEGER NOT NULL,
+    PRIMARY KEY (player, match, kind, move, last_hand)
+) WITHOUT ROWID;
 
 -- The tables below do not refer to `matches`, because a result outlives its moves. Their `origin`
 -- is the id of the match as first played, which a replay of it shares.
 
 -- What has been added to the career and the totals, so that nothing is added twice.
-CREATE TABLE counted (
+CREATE TABLE IF NOT EXISTS counted (
     player INTEGER NOT NULL REFERENCES players,
     origin TEXT NOT NULL,
     hands INTEGER NOT NULL,
@@ -54,13 +89,13 @@ CREATE TABLE counted (
     PRIMARY KEY (player, origin)
 ) WITHOUT ROWID;
 
-CREATE TABLE careers (
+CREATE TABLE IF NOT EXISTS careers (
     player INTEGER PRIMARY KEY REFERENCES players,
     career TEXT NOT NULL CHECK (json_valid(career))  -- points, lives, runs and running totals
 );
 
 -- The first try at a day's deal.
-CREATE TABLE daily_results (
+CREATE TABLE IF NOT EXISTS daily_results (
     player INTEGER NOT NULL REFERENCES players,
     day TEXT NOT NULL,
     ours INTEGER NOT NULL,
@@ -68,8 +103,29 @@ CREATE TABLE daily_results (
     PRIMARY KEY (player, day)
 ) WITHOUT ROWID;
 
+-- First tries that were played on the server. A day's deal is known by its seed, because the same
+-- folder may be served with and without --public.
+CREATE TABLE IF NOT EXISTS daily_board (
+    player INTEGER NOT NULL REFERENCES players,
+    seed INTEGER NOT NULL,
+    level TEXT NOT NULL,
+    ours INTEGER NOT NULL,
+    theirs INTEGER NOT NULL,
+    is_finished INTEGER NOT NULL,
+    PRIMARY KEY (player, seed)
+);
+CREATE INDEX IF NOT EXISTS board_by_level ON daily_board (seed, level);
+
+CREATE TABLE IF NOT EXISTS daily_pars (
+    seed INTEGER NOT NULL,
+    level TEXT NOT NULL,
+    ours INTEGER NOT NULL,
+    theirs INTEGER NOT NULL,
+    PRIMARY KEY (seed, level)
+) WITHOUT ROWID;
+
 -- Losses and luck are in chance of winning the match, summed over the hand's decisions.
-CREATE TABLE judged_hands (
+CREATE TABLE IF NOT EXISTS judged_hands (
     player INTEGER NOT NULL REFERENCES players,
     coach TEXT NOT NULL,  -- JSON, since a path need not be valid UTF-8
     origin TEXT NOT NULL,
@@ -84,7 +140,7 @@ CREATE TABLE judged_hands (
 ) WITHOUT ROWID;
 
 -- A puzzle has its own copy of the match, cut off after the mistake, which an undo cannot change.
-CREATE TABLE puzzles (
+CREATE TABLE IF NOT EXISTS puzzles (
     player INTEGER NOT NULL REFERENCES players,
     origin TEXT NOT NULL,
     move INTEGER NOT NULL,
@@ -95,10 +151,11 @@ CREATE TABLE puzzles (
     is_solved INTEGER NOT NULL DEFAULT 0,
     UNIQUE (player, origin, move)
 );
-CREATE INDEX puzzle_queue ON puzzles (player, shown, cost DESC) WHERE NOT is_solved;
+CREATE INDEX IF NOT EXISTS puzzle_queue ON puzzles (player, shown, cost DESC) WHERE NOT is_solved;
 
-CREATE TABLE friends_tables (
+CREATE TABLE IF NOT EXISTS friends_tables (
     token TEXT PRIMARY KEY,  -- the secret in the table's link
-    player INTEGER NOT NULL REFERENCES players,  -- its host
+    player INTEGER NOT NULL REFERENCES players,  -- its owner
     seating TEXT NOT NULL  -- JSON: its guests, its agents and its latest match
 );
+CREATE INDEX IF NOT EXISTS tables_by_owner ON friends_tables (player);

@@ -1,25 +1,19 @@
-"""Who gets in and how much they may ask: the Host and Origin checks, tokens, and limits."""
+"""Who gets in: the Host and Origin checks, trusted proxies, and tokens."""
 
 import re
 import socket
-from dataclasses import dataclass
-from hashlib import sha256
-from ipaddress import IPv4Address, IPv6Address, ip_address
+from collections.abc import Iterable
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from secrets import compare_digest
-from time import monotonic
 from urllib.parse import urlsplit
 
 import ifaddr
 from starlette.requests import HTTPConnection
 
 from spades_env.errors import SpadesError, quote
+from spades_env.table.store.players import digest
 
 _URL_ADVICE = "Behind a proxy or a tunnel, start spades web with --url and this page's address."
-
-
-def digest(token: str) -> str:
-    """A seat's token is stored only as this."""
-    return sha256(token.encode(errors="replace")).hexdigest()
 
 
 def token_matches(token: str, known_digest: str) -> bool:
@@ -64,20 +58,39 @@ def _public_url(url: str) -> str:
     return f"{scheme}://{authority.removesuffix(':443' if scheme == 'https' else ':80')}"
 
 
+def _proxy_network(typed: str) -> str:
+    try:
+        return str(ip_network(typed.strip().strip("[]"), strict=False))
+    except ValueError:
+        raise SpadesError(
+            f"--proxy is an IP address or a network, like 10.0.0.0/8, not {quote(typed)}"
+        ) from None
+
+
+def client_network(request: HTTPConnection) -> str:
+    """What the limits on one address apply to. With IPv6, one household has a whole /64."""
+    address = _address(request.client.host if request.client else "")
+    if isinstance(address, IPv6Address):
+        return str(address.ipv4_mapped or ip_network((address.packed, 64), strict=False))
+    return str(address)
+
+
 class AccessPolicy:
     """Which requests are meant for this server. Who sent one is known only from its tokens.
 
     Args:
         host: The address on which the server listens.
         url: The public address of a proxy in front of it.
+        proxies: The addresses or networks whose X-Forwarded-For header is believed.
     """
 
-    def __init__(self, host: str, url: str | None = None) -> None:
+    def __init__(self, host: str, url: str | None = None, proxies: Iterable[str] = ()) -> None:
         if not host:
             raise SpadesError("--host is empty: 0.0.0.0 lets your network in")
         self.host, self._url = host, None if url is None else _public_url(url)
+        self.proxies = list(map(_proxy_network, proxies))
         self._on_network = not is_loopback(host)
-        self.is_public = self._on_network or bool(url)
+        self.is_reachable = self._on_network or bool(url)  # from another machine
         self._names = {host.lower(), _hostname(self._url.partition("//")[2]) if self._url else host}
         if self._on_network:
             machine = socket.gethostname().lower()
@@ -110,35 +123,3 @@ class AccessPolicy:
         if origin and origin.lower() in (f"http://{authority}", f"https://{authority}", self._url):
             return None
         return f"This table answers only to its own page. {_URL_ADVICE}"
-
-
-@dataclass(frozen=True)
-class Limits:
-    """How much a client may ask of the server. The manual states each of these."""
-
-    message_bytes: int = 2048
-    messages_a_second: float = 20
-    burst: int = 100
-    tables: int = 32  # of friends
-    pages: int = 8  # open on one seat, or on one table without a seat
-    connections: int = 512
-    jobs: int = 16  # questions that one table's coach is working on
-    unread: int = 1000  # messages waiting for a page that has stopped reading
-    hello_seconds: float = 10
-    name_length: int = 16
-
-
-class TokenBucket:
-    """Limits the rate of one connection's messages."""
-
-    def __init__(self, limits: Limits) -> None:
-        self._limits, self._left, self._time = limits, float(limits.burst), monotonic()
-
-    def spend(self) -> bool:
-        now = monotonic()
-        earned = (now - self._time) * self._limits.messages_a_second
-        self._left, self._time = min(self._left + earned, self._limits.burst), now
-        if self._left < 1:
-            return False
-        self._left -= 1
-        return True

@@ -6,7 +6,7 @@ the request's id, and unasked messages, in which `news` says what they are.
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, make_dataclass
+from dataclasses import MISSING, dataclass, field, make_dataclass
 from functools import cache
 from inspect import signature
 from typing import Annotated, Any
@@ -15,9 +15,11 @@ from pydantic import Field
 
 from spades_env.errors import SpadesError
 from spades_env.files import json_object
+from spades_env.table.profile import Profile
 from spades_env.table.reviewing import ReviewPresenter
 from spades_env.table.scene import Progress
-from spades_env.validation import Int, validate
+from spades_env.table.web.limits import Quota
+from spades_env.validation import Bool, Int, validate
 from spades_env.wording import sentence
 
 ReportProgress = Callable[[Progress], None]
@@ -25,15 +27,18 @@ ReportProgress = Callable[[Progress], None]
 
 @dataclass(frozen=True)
 class Hello:
-    """A page's first message: its three tokens, and the match that it last showed, if any.
+    """A page's first message: its tokens, and the match that it last showed, if any.
 
-    The browser makes up its own `seat` token, so a reply that is lost cannot cost it a seat.
+    The browser makes up its own `seat` and `player` tokens, so a reply that is lost cannot cost it
+    either. A `player` token that came in a link must be known already, as it may be cut short.
     """
 
     host: str
     table: str
     seat: str
     match: str = ""
+    player: str = ""
+    is_from_link: Bool = False
 
 
 @dataclass(frozen=True)
@@ -64,8 +69,12 @@ class Request:
 @cache
 def _arguments_type(handler: Callable[..., object]) -> type[Any]:
     parameters = signature(handler).parameters.values()
-    fields = [(p.name, p.annotation) for p in parameters if p.kind is p.KEYWORD_ONLY]
-    return make_dataclass("Arguments", fields)
+    fields = [
+        (p.name, p.annotation, field(default=MISSING if p.default is p.empty else p.default))
+        for p in parameters
+        if p.kind is p.KEYWORD_ONLY
+    ]
+    return make_dataclass("Arguments", fields, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -73,10 +82,15 @@ class SlowReply:
     """A handler's result that is worked out in a thread of its own, while play goes on."""
 
     work: Callable[[ReportProgress], object]
+    is_review: bool  # whether it may wait for advice on a hand that is being played
 
     @classmethod
-    def of(cls, work: Callable[[], object]) -> "SlowReply":
-        return cls(lambda _: work())
+    def advice(cls, work: Callable[[], object]) -> "SlowReply":
+        return cls(lambda _: work(), is_review=False)
+
+    @classmethod
+    def review(cls, work: Callable[[], object]) -> "SlowReply":
+        return cls(lambda _: work(), is_review=True)
 
 
 class Client:
@@ -84,15 +98,25 @@ class Client:
 
     Args:
         deliver: Takes a message for the page, or None to close the connection.
+        quota: What it may ask.
+        network: Where it connects from.
+
+    Attributes:
+        profile: The player whose page it is. A friend at a private server is no player.
     """
 
-    def __init__(self, deliver: Callable[[str | None], None]) -> None:
-        self._deliver = deliver
-        self.is_host = False
+    def __init__(self, deliver: Callable[[str | None], None], quota: Quota, network: str) -> None:
+        self._deliver, self.quota, self.network = deliver, quota, network
+        self.profile: Profile | None = None
         self.seat: int | None = None
         self.host_token = self.seat_token = ""  # as its hello gave them
         self.review: ReviewPresenter | None = None
         self._job_number = 0
+
+    @property
+    def is_host(self) -> bool:
+        """Whether it is the page of whoever runs the server."""
+        return self.profile is not None and self.profile.is_host
 
     def send(self, **message: object) -> None:
         """Dataclasses are sent as objects."""
@@ -102,8 +126,13 @@ class Client:
         self.send(re=request_id, error=sentence(reason))
 
     def disconnect(self, reason: object) -> None:
-        self.send(news="refused", text=sentence(reason))
+        self.send(news="refused", text=sentence(reason), is_player=self.profile is not None)
         self._deliver(None)
+
+    def require_profile(self) -> Profile:
+        if self.profile is None:
+            raise SpadesError("a guest's options are kept in their own browser")
+        return self.profile
 
     def require_seat(self) -> int:
         if self.seat is None:
@@ -125,7 +154,7 @@ class Client:
                 report(progress)
             return result()
 
-        return SlowReply(work)
+        return SlowReply(work, is_review=True)
 
     def cancel_long_job(self) -> None:
         self._job_number += 1

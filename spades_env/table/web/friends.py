@@ -1,29 +1,35 @@
-"""A table of friends: anyone with its link may take a seat, and agents fill the rest."""
+"""A table of friends: anyone with its link may watch or take a seat, and agents fill the rest.
 
-import unicodedata
-from collections.abc import Iterable
+This is the room itself. friend_handlers.py has the requests that its pages can make.
+"""
+
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from time import monotonic
+from typing import Literal
 
 import segno
 
-from spades_env.errors import SpadesError, one_of, quote, whole_number
+from spades_env.errors import SpadesError
 from spades_env.table.house_rules import rules_words
-from spades_env.table.match import LEVELS, Occupant, agent_title, public_name
+from spades_env.table.match import LEVELS, Occupant, agent_title, public_name, today
 from spades_env.table.options import SAME, OptionValue, Preferences
 from spades_env.table.profile import Profile
-from spades_env.table.store.players import Guest, Seating
-from spades_env.table.web.access import Limits, digest, token_matches
+from spades_env.table.session import Session
+from spades_env.table.store.players import Seating
 from spades_env.table.web.client import Client, Hello
-from spades_env.table.web.handlers import FOR_EVERYONE, FOR_THE_HOST, by_name
+from spades_env.table.web.limits import Limits, TokenBucket
 from spades_env.table.web.room import CREATURES, Handler, Room
-from spades_env.validation import Bool, Int
-from spades_env.wording import YOU
+from spades_env.table.web.seating import TIMERS, is_among, seat_of
 
-T = TypeVar("T")
+PHRASES = ("Good luck!", "Well played!", "Thanks!", "Sorry!", "Good game!", "👍", "😄", "😮", "😢")
 
-_SEAT_TOKEN_LENGTH = 32  # hex digits
+# A bid or a rematch follows a result, which a person may be reading or reviewing.
+_TIMERS_BETWEEN_HANDS = 2
+_PHRASES_AT_ONCE, _SECONDS_A_PHRASE = 3, 5
+
+# Why an agent plays for somebody who has a seat. An idle one is back when a page of theirs opens.
+Absence = Literal["idle", "standing"]
 
 
 @dataclass
@@ -46,229 +52,320 @@ class Place:
     """A seat, as the page that lists them shows it."""
 
     name: str
-    agent: str
-    level: str  # what a player calls that agent
     is_person: bool
-    away: bool
+    agent: str = ""  # that plays there now, where the page may know it
+    level: str = ""  # what a player calls that agent
+    away: bool = False  # the person has no page open
+    is_replaced: bool = False  # an agent plays for the person until they are back
+    is_ready: bool = False  # the person has asked for a rematch
+
+
+@dataclass(frozen=True)
+class SeatRequest:
+    """A page that asks for its person's seat. Its code tells the owner which request is whose."""
+
+    seat: int
+    code: str
+
+
+@dataclass(frozen=True)
+class _Deadline:
+    wait: tuple[str, int]  # the match, and how many moves it has had
+    time: float
 
 
 class FriendsRoom(Room):
-    def __init__(self, profile: Profile, limits: Limits, invitation: Invitation) -> None:
+    """Its attributes last only while a page is open. What must last longer is in its `Seating`.
+
+    Attributes:
+        absences: By seat, the people for whom an agent plays.
+        ready: The seats that have asked for a rematch.
+        seat_requests: The pages that are asking for a seat.
+    """
+
+    def __init__(
+        self,
+        profile: Profile,
+        limits: Limits,
+        invitation: Invitation,
+        handlers: tuple[dict[str, Handler], dict[str, Handler]],
+    ) -> None:
+        """`handlers` are those of any page, and then those of the owner's."""
         super().__init__(profile, limits)
-        self.invitation = invitation
+        self.invitation, self._handlers = invitation, handlers
+        self.absences: dict[int, Absence] = {}
+        self.ready: set[int] = set()
+        self.seat_requests: dict[Client, SeatRequest] = {}
+        self.phrases_left = [TokenBucket(1 / _SECONDS_A_PHRASE, _PHRASES_AT_ONCE) for _ in range(4)]
         self._shown: tuple[Seating, Preferences] | None = None  # as the pages were last told
+        self._previous: Session | None = None  # a page may still be showing its result
+        self._deadline: _Deadline | None = None
 
     @property
     def seating(self) -> Seating:
         return self.profile.friends_tables.load(self.invitation.token)
+
+    # What every room has
 
     def open_session(self, hello: Hello) -> None:
         """The match opens even if an agent is missing, so that its seats cannot change hands."""
         if match := self.profile.matches.load(self.seating.match):
             self.lobby.attach(match)
 
-    def sync(self) -> None:
-        """Also follow the options, and whatever another server on this folder does to the table."""
-        super().sync()
-        seating = self.profile.friends_tables.all().get(self.invitation.token)
-        if not self.clients or (seating, self.lobby.preferences) == self._shown:
-            return
-        if seating is None:
-            self._disconnect_everyone()
-            return
-        self._seat_clients()
-        open_id = self.lobby.session and self.session.match.info.id
-        if seating.match != open_id and (match := self.profile.matches.load(seating.match)):
-            self.lobby.attach(match)
-            self.start_over()
-        self.update_pages()
+    def session_of(self, match_id: str) -> Session:
+        if self._previous and self._previous.match.info.id == match_id:
+            return self._previous
+        if match_id not in ("", self.session.match.info.id):
+            raise SpadesError("that match is no longer open at this table")
+        return self.session
 
-    def leave(self, client: Client) -> None:
-        self.sync()
-        super().leave(client)
-
-    def seat_for(self, token: str) -> int | None:
-        for seat, guest in enumerate(self.seating.guests):
-            if guest and token_matches(token, guest.digest):
-                return seat
-        return None
+    def seat_for(self, client: Client) -> int | None:
+        seating = self.seating
+        if is_among(seating.removed, client) and not self.is_owner(client):
+            raise SpadesError("the table's owner has removed you")
+        return seat_of(seating, client)
 
     def handlers(self, client: Client) -> dict[str, Handler]:
-        return HOST_HANDLERS if client.is_host else GUEST_HANDLERS
+        return self._handlers[self.is_owner(client)]
 
     def shows_result_to(self, client: Client) -> bool:
         """To those who played in it, and still have their seats."""
-        if client.seat is None:
+        seat, match = client.seat, self.session.match
+        if seat is None:
             return False
-        return self.session.match.occupants[client.seat] == self._occupant(client.seat)
+        held_it = [match.occupants[seat], *(h.occupant for h in match.handovers if h.seat == seat)]
+        return self._person(seat) in held_it
+
+    def on_arrival(self, client: Client) -> None:
+        if self.seating.last_used != today():
+            self.change_seating(self.seating)
+        if client.seat is not None and self.absences.get(client.seat) != "standing":
+            self.seat_again(client.seat)
+        self._send_timer(client)
+
+    def on_waiting(self) -> None:
+        self._set_timer()
+
+    def leave(self, client: Client) -> None:
+        self.seat_requests.pop(client, None)
+        self.sync()
+        super().leave(client)
+
+    def sync(self) -> None:
+        """Also follow the options, and whatever another server on this folder does to the table."""
+        super().sync()
+        seating = self.profile.friends_tables.find(self.invitation.token)
+        if not self.clients or (seating, self.lobby.preferences) == self._shown:
+            return
+        if seating is None:
+            self.disconnect_everyone()
+            return
+        open_id = self.lobby.session and self.session.match.info.id
+        if seating.match != open_id and (match := self.profile.matches.load(seating.match)):
+            self._previous = self.lobby.session
+            self.lobby.attach(match)
+            self.start_over()
+        self._follow_seating()
+
+    def tick(self) -> None:
+        super().tick()
+        if self._deadline:
+            self._set_timer()  # the move may have been made, with an agent thinking since
+        if self._deadline and monotonic() >= self._deadline.time:
+            if self.is_playing and (late := self.session.game.turn) is not None:
+                self.replace_with_agent(late, "idle")
+            else:
+                self._begin_without_the_late()
+
+    def close(self) -> None:
+        self._deadline = self._previous = None
+        super().close()
 
     def update_pages(self) -> None:
-        """Give a friend who has come back their seat, and tell every page who sits where."""
-        self._shown = self.seating, self.lobby.preferences
-        for seat, guest in enumerate(self.seating.guests):
-            is_back = self.is_playing and self._is_here(seat) and seat not in self.session.people
-            if guest and is_back:
-                self.session.hand_over(seat, Occupant(guest.name, is_person=True))
-                self.play_on()
+        seating = self.seating
+        self._shown = seating, self.lobby.preferences
         for client in self.clients:
-            client.send(news="friends", friends=self._status_for(client))
+            client.send(news="friends", friends=self._status_for(client, seating))
+        self._set_timer()
 
-    # Handlers
+    # Changing who plays
 
-    def sit(self, client: Client, *, seat: Int, name: str) -> None:
-        """Take a seat, or move to another. The pages of one browser share one seat."""
-        self._require_between_matches()
-        if len(client.seat_token) < _SEAT_TOKEN_LENGTH:
-            raise SpadesError("this page has no token for a seat: load it again")
-        guests = self.seating.guests
-        if guests[whole_number("the seat", seat, 0, 3)]:
-            raise SpadesError("that seat is taken")
-        others = [guest.name for s, guest in enumerate(guests) if guest and s != client.seat]
-        name = _checked_name(name, others, self.limits.name_length)
-        if client.seat is not None:
-            self._require_same_person(client.seat, name)
-            guests = _with_item(guests, client.seat, None)
-        guest = Guest(name, digest(client.seat_token))
-        self._change_seating(guests=_with_item(guests, seat, guest))
+    def change_seating(self, seating: Seating) -> None:
+        self.profile.friends_tables.save(self.invitation.token, replace(seating, last_used=today()))
+        self._follow_seating()
 
-    def choose_agent(self, client: Client, *, seat: Int, agent: str) -> None:
-        self._require_between_matches()
-        seat, agent = whole_number("the seat", seat, 0, 3), one_of("agent", agent, self._agents())
-        self._change_seating(agents=_with_item(self.seating.agents, seat, agent))
-
-    def hide(self, client: Client, *, hidden: Bool) -> None:
-        self._require_between_matches()
-        self._change_seating(hidden=hidden)
-
-    def begin(self, client: Client) -> None:
-        self._require_between_matches()
-        if not any(self.seating.guests):
-            raise SpadesError("somebody has to take a seat first")
-        occupants = [self._occupant(seat) for seat in range(4)]
-        session = self.lobby.start_with_friends(occupants, hidden=self.seating.hidden)
-        self._change_seating(match=session.match.info.id)
+    def begin_match(self) -> None:
+        """An agent starts in the place of anybody who is not here, so that it cannot stall."""
+        self.require_between_matches()
+        present, seating, previous = self._present_seats(), self.seating, self.lobby.session
+        occupants = [self._person(s) if s in present else self._stand_in(s) for s in range(4)]
+        session = self.lobby.start_with_friends(occupants, hidden=seating.hidden)
+        self._previous = previous
+        self.ready.clear()
+        self.change_seating(replace(seating, match=session.match.info.id, departed=()))
         self.start_over()
 
-    def vacate(self, client: Client, *, seat: Int) -> None:
-        """Hand the seat of a friend who is away to an agent."""
-        seat = whole_number("the seat", seat, 0, 3)
-        if not self._occupant(seat).is_person or self._is_here(seat):
-            raise SpadesError("only the seat of somebody who is away can be handed over")
-        if not self.is_playing:
-            self._change_seating(guests=_with_item(self.seating.guests, seat, None))
-            return
-        if self.session.people == (seat,):
-            raise SpadesError("that would leave no person at the table: close it instead")
-        self.session.hand_over(seat, Occupant(self._agent(seat)))
-        self.play_on()
+    def begin_if_all_are_ready(self) -> None:
+        if self.ready and self.ready >= self._present_seats():
+            self.begin_match()
+
+    def stop_match(self) -> None:
+        """The match stays in the store, and the host's is also written as a record."""
+        if self.is_playing and (path := self.session.record_path):
+            self.session.match.write_record(path)
+        self.close()
+
+    def replace_with_agent(self, seat: int, why: Absence) -> None:
+        self.absences[seat] = why
+        if seat in self.session.people:
+            self._hand_over(seat, self._stand_in(seat))
         self.update_pages()
 
-    def close_table(self, client: Client) -> None:
-        """End the link. An unfinished match stays in the store, and is written as a record."""
-        if self.is_playing:
-            self.session.match.write_record(self.session.record_path)
-        self.profile.friends_tables.delete(self.invitation.token)
-        self.clients.remove(client)  # the host's page goes to the menu by itself
-        self._disconnect_everyone()
+    def seat_again(self, seat: int) -> None:
+        """The person who has the seat plays it again, if an agent has been doing so."""
+        was_absent = self.absences.pop(seat, None)
+        if self.is_playing and self.session.match.occupants[seat] != self._person(seat):
+            self._hand_over(seat, self._person(seat))
+        elif not was_absent:
+            return
+        self.update_pages()
 
-    def _disconnect_everyone(self) -> None:
+    def disconnect_everyone(self) -> None:
         for client in self.clients:
-            client.disconnect("the host has closed this table")
+            client.disconnect(
+                "this table has been closed. To play on, ask for the link to a new one"
+            )
         self.clients.clear()
         self.close()
 
-    def _change_seating(self, **changes: Any) -> None:
-        self.profile.friends_tables.save(self.invitation.token, replace(self.seating, **changes))
-        self._seat_clients()
-        self.update_pages()
-
-    def _seat_clients(self) -> None:
-        for client in self.clients:
-            client.seat = self.seat_for(client.seat_token)
-
-    def _require_same_person(self, seat: int, name: str) -> None:
-        """A new name from a second window is somebody else, who would take the first one's seat."""
-        seated = self._occupant(seat).name
-        if name != seated and sum(client.seat == seat for client in self.clients) > 1:
-            raise SpadesError(
-                f"this browser already has a seat, as {seated}: another player needs another "
-                "browser, or a private window"
-            )
-
-    def _is_here(self, seat: int) -> bool:
-        return any(client.seat == seat for client in self.clients)
-
-    def _agents(self) -> list[str]:
-        """Those that the host may seat: the levels, and whoever the flags or the options name."""
-        chosen = self.lobby.preferences
-        names = dict.fromkeys([*LEVELS, chosen.opponents, chosen.partner])
-        return [name for name in names if name != SAME]
-
-    def _agent(self, seat: int) -> str:
-        """A stored name counts only if the host could choose it now."""
-        stored = self.seating.agents[seat]
-        return stored if stored in self._agents() else self.lobby.preferences.opponents
-
-    def _occupant(self, seat: int) -> Occupant:
-        """Who has the seat in the running match or, between matches, will have it in the next."""
-        if self.is_playing:
-            return self.session.match.occupants[seat]
-        guest = self.seating.guests[seat]
-        return Occupant(guest.name, is_person=True) if guest else Occupant(self._agent(seat))
-
-    def _require_between_matches(self) -> None:
+    def require_between_matches(self) -> None:
         """The store is asked, so that a match which could not be opened keeps its seats too."""
-        match = self.profile.matches.load(self.seating.match)
+        match = None if self.lobby.session else self.profile.matches.load(self.seating.match)
         if self.is_playing or (match and not match.game.over):
             raise SpadesError("the match has begun")
 
-    def _place(self, seat: int, client: Client) -> Place:
-        occupant = self._occupant(seat)
-        if occupant.is_person:
-            return Place(occupant.name, "", "", is_person=True, away=not self._is_here(seat))
-        if self.is_playing and self.session.match.info.hidden:
-            name = ""
-        elif client.is_host:
-            name = occupant.name
-        else:  # before the start, the host may yet choose to hide the agents
-            name = public_name(occupant.name) if self.is_playing else ""
-        return Place(CREATURES[seat], name, agent_title(name), is_person=False, away=False)
+    def is_here(self, seat: int) -> bool:
+        return any(client.seat == seat for client in self.clients)
 
-    def _status_for(self, client: Client) -> dict[str, object]:
-        return {
-            "link": self.invitation.link,
-            "code": self.invitation.qr_code if client.is_host else "",
-            "reachable": self.invitation.reachable,
-            "playing": self.is_playing,
-            "hidden": self.seating.hidden,
-            "rules": rules_words(self.lobby.preferences.rules),
-            "agents": [OptionValue(a, agent_title(a)) for a in self._agents() if client.is_host],
-            "places": [self._place(seat, client) for seat in range(4)],
-            "seat": client.seat,
+    def agents(self) -> list[str]:
+        """Those that the owner may seat: the levels, and whoever the flags or the options name."""
+        chosen = self.lobby.preferences
+        names = [*LEVELS, *self.profile.agents.offered, chosen.opponents, chosen.partner]
+        return [name for name in dict.fromkeys(names) if name != SAME]
+
+    def _follow_seating(self) -> None:
+        """Bring the pages and the running match into line with the stored seating."""
+        seating, moved = self.seating, []
+        for client in self.clients.copy():
+            try:
+                seat = self.seat_for(client)
+            except SpadesError as error:
+                self.clients.remove(client)
+                client.disconnect(error)
+                continue
+            moved += [client] if seat != client.seat else []
+            client.seat = seat
+        for seat in (seat for seat in range(4) if seating.guests[seat] is None):
+            self.absences.pop(seat, None)
+            self.ready.discard(seat)
+            if self.is_playing and seat in self.session.people:
+                self._hand_over(seat, self._stand_in(seat))
+        self.update_pages()
+        for client in moved if self.is_playing else ():
+            self.show_match(client)
+
+    def _hand_over(self, seat: int, occupant: Occupant) -> None:
+        self.session.hand_over(seat, occupant)
+        self.play_on()
+
+    def _person(self, seat: int) -> Occupant:
+        guest = self.seating.guests[seat]
+        assert guest is not None
+        return Occupant(guest.name, is_person=True, player=guest.player)
+
+    def _stand_in(self, seat: int) -> Occupant:
+        """The seat's agent. A stored name counts only if the owner could choose it now."""
+        stored = self.seating.agents[seat]
+        return Occupant(stored if stored in self.agents() else self.lobby.preferences.opponents)
+
+    def _present_seats(self) -> set[int]:
+        return {client.seat for client in self.clients if client.seat is not None} - {
+            *self.absences
         }
 
+    # The turn timer
 
-GUEST_HANDLERS = FOR_EVERYONE | by_name(FriendsRoom.sit)
-HOST_HANDLERS = FOR_THE_HOST | by_name(
-    FriendsRoom.sit,
-    FriendsRoom.choose_agent,
-    FriendsRoom.hide,
-    FriendsRoom.begin,
-    FriendsRoom.vacate,
-    FriendsRoom.close_table,
-)
+    def _set_timer(self) -> None:
+        """It runs only while another person is kept waiting, so the last one is never replaced."""
+        before, seconds, self._deadline = self._deadline, self.seating.timer, None
+        if seconds and self.lobby.session:
+            game, waiting = self.session.game, self.ready
+            if self.is_playing:
+                is_persons_turn = game.turn in self.session.people
+                waiting = self._present_seats() - {game.turn} if is_persons_turn else set()
+            wait = self.session.match.info.id, len(game.actions)
+            if game.over or game.phase == "bidding" or not game.plays:
+                seconds *= _TIMERS_BETWEEN_HANDS
+            if waiting:
+                is_running = before and before.wait == wait
+                self._deadline = before if is_running else _Deadline(wait, monotonic() + seconds)
+        for client in self.clients if self._deadline != before else ():
+            self._send_timer(client)
 
+    def _send_timer(self, client: Client) -> None:
+        seconds = self._deadline and self._deadline.time - monotonic()
+        is_turn = self.is_playing and self.session.game.turn == client.seat
+        is_late = is_turn if self.is_playing else client.seat in self._present_seats() - self.ready
+        client.send(news="timer", seconds=seconds if is_late else None)
 
-def _with_item(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
-    return (*items[:index], item, *items[index + 1 :])
+    def _begin_without_the_late(self) -> None:
+        self._deadline = None
+        self.absences |= dict.fromkeys(self._present_seats() - self.ready, "idle")
+        try:
+            self.begin_match()
+        except SpadesError as error:
+            self.ready.clear()
+            self.profile.report("The rematch could not begin", error)
+            self.update_pages()
 
+    # What the pages are told
 
-def _checked_name(typed: str, others: Iterable[str], longest: int) -> str:
-    name = " ".join(unicodedata.normalize("NFC", typed).split())
-    if not name:
-        raise SpadesError("type your name first")
-    if len(name) > longest or not name.isprintable():
-        raise SpadesError(f"a name is up to {longest} printable characters")
-    if name.casefold() in [taken.casefold() for taken in (YOU, *CREATURES, *others)]:
-        raise SpadesError(f"the name {quote(name)} is in use at this table: choose another")
-    return name
+    def _place(self, seat: int, seating: Seating, client: Client) -> Place:
+        playing = self.session.match.occupants[seat] if self.is_playing else None
+        if guest := seating.guests[seat]:
+            return Place(
+                guest.name,
+                is_person=True,
+                away=not self.is_here(seat),
+                is_replaced=not playing.is_person if playing else seat in self.absences,
+                is_ready=seat in self.ready,
+            )
+        if playing and self.session.match.info.hidden:
+            name = ""
+        elif self.is_owner(client):
+            name = (playing or self._stand_in(seat)).name
+        else:  # before the start, the owner may yet choose to hide the agents
+            name = public_name(playing.name) if playing else ""
+        return Place(CREATURES[seat], is_person=False, agent=name, level=agent_title(name))
+
+    def _status_for(self, client: Client, seating: Seating) -> dict[str, object]:
+        is_owner = self.is_owner(client)
+        return {
+            "link": self.invitation.link,
+            "code": self.invitation.qr_code if is_owner else "",
+            "reachable": self.invitation.reachable,
+            "playing": self.is_playing,
+            "has_played": self.lobby.session is not None,
+            "hidden": seating.hidden,
+            "timer": seating.timer,
+            "timers": TIMERS,
+            "phrases": PHRASES,
+            "rules": rules_words(self.lobby.preferences.rules),
+            "agents": [OptionValue(a, agent_title(a)) for a in self.agents()] if is_owner else [],
+            "places": [self._place(seat, seating, client) for seat in range(4)],
+            "seat": client.seat,
+            "name": client.profile.player.account().name if client.profile else "",
+            "absence": None if client.seat is None else self.absences.get(client.seat),
+            "own_request": self.seat_requests.get(client),
+            "requests": list(self.seat_requests.values()) if is_owner else [],
+        }

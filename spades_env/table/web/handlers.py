@@ -15,6 +15,7 @@ from spades_env.table.options import (
     Preferences,
     option_groups,
 )
+from spades_env.table.profile import Profile
 from spades_env.table.reviewing import Frame, ReviewPresenter
 from spades_env.table.scene import Page, Trick
 from spades_env.table.session import Session
@@ -68,27 +69,27 @@ def retry(room: Room, client: Client) -> None:
 
 
 def hint(room: Room, client: Client) -> SlowReply:
-    return SlowReply.of(room.session.hint(client.require_seat()))
+    return SlowReply.advice(room.session.hint(client.require_seat()))
 
 
 def comment(room: Room, client: Client) -> SlowReply:
-    return SlowReply.of(room.session.comment(client.require_seat()))
+    return SlowReply.advice(room.session.comment(client.require_seat()))
 
 
 def chance(room: Room, client: Client) -> SlowReply:
-    return SlowReply.of(room.session.chance(client.require_seat()))
+    return SlowReply.advice(room.session.chance(client.require_seat()))
 
 
 def last(room: Room, client: Client) -> Trick:
-    return room.session.last_trick(client.require_seat())
+    return room.session.last_trick(client.seat)
 
 
 def rules(room: Room, client: Client) -> Page:
-    return room.session.page(client.require_seat(), "rules")
+    return room.session.page(client.seat, "rules")
 
 
-def scorecard(room: Room, client: Client, *, hands: Int) -> Page:
-    return room.session.page(client.require_seat(), "scorecard", max(hands, 0))
+def scorecard(room: Room, client: Client, *, hands: Int, match: str = "") -> Page:
+    return room.session_of(match).page(client.seat, "scorecard", max(hands, 0))
 
 
 # Reviewing. A review holds only finished hands, so none of these can show a hidden card.
@@ -112,8 +113,8 @@ def begin_review(session: Session, client: Client, seat: int) -> dict[str, objec
     return {"hands": opened.hands, "seat": seat, "names": opened.names, "side": side}
 
 
-def review(room: Room, client: Client) -> dict[str, object]:
-    return begin_review(room.session, client, client.require_seat())
+def review(room: Room, client: Client, *, match: str = "") -> dict[str, object]:
+    return begin_review(room.session_of(match), client, client.require_seat())
 
 
 def frames(room: Room, client: Client, *, hand: Int, seat: Int) -> list[Frame]:
@@ -134,18 +135,18 @@ def judge_all(room: Room, client: Client, *, seat: Int) -> SlowReply:
 
 
 def chances(room: Room, client: Client) -> SlowReply:
-    return SlowReply.of(_open_review(client).chances)
+    return SlowReply.review(_open_review(client).chances)
 
 
 def why(room: Room, client: Client, *, hand: Int, place: Int) -> SlowReply:
-    return SlowReply.of(partial(_open_review(client).why, hand, place))
+    return SlowReply.review(partial(_open_review(client).why, hand, place))
 
 
 def compare(room: Room, client: Client, *, hand: Int) -> SlowReply:
     review = _open_review(client)
     if review.builder.hidden:
         raise SpadesError("a hand cannot be played again while the agents are hidden")
-    return SlowReply.of(partial(review.comparison, hand))
+    return SlowReply.review(partial(review.comparison, hand))
 
 
 def cancel(room: Room, client: Client) -> None:
@@ -155,24 +156,33 @@ def cancel(room: Room, client: Client) -> None:
 # Options. A page can choose only among the values that it is offered, so it cannot name a file.
 
 
-def offered_options(room: Room) -> dict[str, OptionRow]:
-    groups = option_groups(room.lobby.preferences, "web")
-    return {option.key: option for group in groups for option in group.options}
+def _option_groups(profile: Profile) -> list[OptionGroup]:
+    return option_groups(profile.preferences, "web", profile.agents.offered)
+
+
+def offered_options(profile: Profile) -> dict[str, OptionRow]:
+    return {option.key: option for group in _option_groups(profile) for option in group.options}
 
 
 def options(room: Room, client: Client) -> list[OptionGroup]:
-    if client.is_host:
-        return option_groups(room.lobby.preferences, "web")
-    defaults = (option for group in option_groups(Preferences(), "web") for option in group.options)
-    return [OptionGroup("Table", [option for option in defaults if option.key in DISPLAY_OPTIONS])]
+    """At somebody else's table, only those that change the page."""
+    if room.is_owner(client):
+        return _option_groups(room.profile)
+    groups = option_groups(client.profile.preferences if client.profile else Preferences(), "web")
+    rows = [row for group in groups for row in group.options if row.key in DISPLAY_OPTIONS]
+    return [OptionGroup("Table", rows)]
 
 
 def set_option(room: Room, client: Client, *, key: str, value: str) -> None:
-    offered = offered_options(room)
+    """Whoever's table this is, the option is the sender's own."""
+    profile = client.require_profile()
+    offered = offered_options(profile)
     values = [each.value for each in offered[one_of("option", key, offered)].values]
-    if key in room.profile.flags:
-        values.append(room.profile.flags[key])
-    room.lobby.set_option(key, one_of(f"value for {key}", value, values))
+    if key in profile.flags:
+        values.append(profile.flags[key])
+    if not room.is_owner(client):
+        one_of("option at somebody else's table", key, DISPLAY_OPTIONS)
+    profile.set_option(key, one_of(f"value for {key}", value, values), room.lobby.agents)
     room.update_pages()
     if key == "help" and room.is_playing:  # so that it holds for the move that is being asked for
         room.play_on()
@@ -182,5 +192,4 @@ _PLAYING = by_name(
     move, claim, undo, replay, warning, retry, hint, comment, chance, last, rules, scorecard
 )
 _REVIEWING = by_name(review, frames, judge, judge_all, chances, why, compare, cancel)
-FOR_EVERYONE = _PLAYING | _REVIEWING | by_name(options)
-FOR_THE_HOST = FOR_EVERYONE | by_name(set_option)
+FOR_EVERYONE = _PLAYING | _REVIEWING | by_name(options, set_option)

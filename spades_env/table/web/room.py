@@ -1,29 +1,32 @@
 """A room: one session, and the pages that are open on it.
 
-Nothing waits here for the sake of pace. Each page shows the events at its own speed.
+While a person plays, nothing waits here for the sake of pace. Each page shows the events at its own
+speed.
 """
 
 import logging
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from concurrent.futures import Future
 from functools import partial
 from secrets import token_hex
-from threading import Thread
-from typing import Any
+from time import thread_time
 
 from spades_env.errors import SpadesError, quote
 from spades_env.table.commands import SECONDS_A_MOVE, TRICK_PAUSE, commands_for
 from spades_env.table.lobby import Lobby
 from spades_env.table.match import Occupant
 from spades_env.table.options import DISPLAY_OPTIONS, Preferences
+from spades_env.table.processes import Meter, metered
 from spades_env.table.profile import PRIVATE_ERRORS, Profile
 from spades_env.table.scene import BackgroundJob, Page, PendingEvent
 from spades_env.table.session import Session
 from spades_env.table.store.matches import StaleMatchError
-from spades_env.table.web.access import Limits, digest, token_matches
+from spades_env.table.store.players import digest
+from spades_env.table.web.access import token_matches
 from spades_env.table.web.client import Client, Hello, Request, SlowReply
+from spades_env.table.web.limits import Limits
+from spades_env.table.web.worker import Worker
 from spades_env.wording import CARD, sentence
 
 Handler = Callable[..., object]  # takes the room, the client, and a request's fields by keyword
@@ -44,8 +47,17 @@ def seat_label(occupant: Occupant, seat: int) -> str:
     return CARD.sub(lambda card: "\N{WORD JOINER}".join(card[0]), occupant.label(seat))
 
 
-def is_host(profile: Profile, client: Client) -> bool:
-    return token_matches(client.host_token, digest(profile.player.token()))
+def has_token_of(host: Profile, client: Client) -> bool:
+    return token_matches(client.host_token, digest(host.player.token()))
+
+
+def _why_shut_out(client: Client) -> str | None:
+    """Why a page that was let in may no longer stay, if there is a reason."""
+    if client.profile and client.profile.is_deleted:
+        return "your player, and all that was stored about it, has been deleted"
+    if client.profile and client.is_host and not has_token_of(client.profile, client):
+        return "the host's token has been replaced: open the link that spades web now prints"
+    return None
 
 
 def _error_words(error: Exception) -> str:
@@ -56,42 +68,14 @@ def _error_words(error: Exception) -> str:
     return "the server has a fault, which it has printed where it was started"
 
 
-class Worker:
-    """A room's own thread. Its tasks run one at a time, each followed by `after_each`."""
-
-    def __init__(self, after_each: Callable[[], None]) -> None:
-        self._after_each, self._thread = after_each, ThreadPoolExecutor(1, "room")
-
-    def run(self, task: Callable[..., None], *arguments: Any) -> "Future[None]":
-        def guarded() -> None:
-            try:
-                task(*arguments)
-                self._after_each()
-            except Exception:
-                _log.exception("a table failed")
-
-        return self._thread.submit(guarded)
-
-    def run_aside(self, work: Callable[[], None], then: Callable[[Exception | None], None]) -> None:
-        """Do `work` in another thread. `then` gets its error, or None if it succeeded."""
-
-        def attempt() -> None:
-            failure = None
-            try:
-                work()
-            except Exception as error:
-                failure = error
-            with suppress(RuntimeError):  # Python is exiting
-                self.run(then, failure)
-
-        # A pool's threads could all be taken, and Ctrl-C would wait for them.
-        Thread(target=attempt, name="background", daemon=True).start()
-
-
 class Room(ABC):
-    """Only its worker's thread may call its methods, apart from `sync_soon`.
+    """Only its worker may call its methods, apart from `tick_soon`.
 
     It has a session only while a page is open. The first page to arrive opens one from the store.
+
+    Args:
+        profile: Its owner, whose options hold here and who stores its matches.
+        limits: What a client may ask.
     """
 
     def __init__(self, profile: Profile, limits: Limits) -> None:
@@ -106,14 +90,16 @@ class Room(ABC):
         self._steps: Iterator[BackgroundJob | PendingEvent] | None = None
         self._askers: list[Client] = []  # one entry for each slow reply that is being worked on
         self._is_thinking = False  # whether the turn loop is waiting for an agent or the tutor
-        self._syncing: Future[None] | None = None
+        self._ticking: Future[None] | None = None
+        self._held_move: Callable[[], None] | None = None  # an agent's, until the next tick
 
     @abstractmethod
     def open_session(self, hello: Hello) -> None:
         """Open the match that was being played here, if there is one."""
 
     @abstractmethod
-    def seat_for(self, token: str) -> int | None: ...
+    def seat_for(self, client: Client) -> int | None:
+        """None for a spectator."""
 
     @abstractmethod
     def handlers(self, client: Client) -> dict[str, Handler]:
@@ -126,6 +112,19 @@ class Room(ABC):
     @abstractmethod
     def update_pages(self) -> None:
         """Called when somebody comes or goes, an option changes, or the match ends."""
+
+    def on_arrival(self, client: Client) -> None:  # noqa: B027
+        """Called once a page has been shown the match."""
+
+    def on_waiting(self) -> None:  # noqa: B027
+        """Called when the turn loop has stopped for a person."""
+
+    def session_of(self, match_id: str) -> Session:
+        """The session of the match that a page is showing, which is by default the open one."""
+        return self.session
+
+    def is_owner(self, client: Client) -> bool:
+        return client.profile is self.profile
 
     @property
     def session(self) -> Session:
@@ -158,23 +157,23 @@ class Room(ABC):
             self.play_on()
 
     def close(self) -> None:
-        self._steps = self.failure = self.lobby.session = None
+        self._steps = self._held_move = self.failure = self.lobby.session = None
         self.lobby.close()
 
     def _admit(self, client: Client, hello: Hello) -> None:
         self.sync()
         if self.lobby.session is None and not self.clients:
             self._reopen(hello)
-        client.seat = self.seat_for(client.seat_token)
-        alike = sum((c.seat, c.is_host) == (client.seat, client.is_host) for c in self.clients)
-        if alike >= self.limits.pages:
-            raise SpadesError(f"{alike} pages are open here, which is the limit: close one")
+        client.seat = self.seat_for(client)
+        self._require_room_for(client)
         self.clients.append(client)
-        chosen = self.lobby.preferences if client.is_host else Preferences()
+        chosen = client.profile.preferences if client.profile else Preferences()
         has_table = self.is_playing or bool(self.lobby.session and self.shows_result_to(client))
         client.send(
             news="welcome",
             host=client.is_host,
+            player=client.profile is not None,
+            owner=self.is_owner(client),
             display={name: chosen.value(name) for name in DISPLAY_OPTIONS},
             playing=has_table,
             commands=commands_for("web"),
@@ -183,18 +182,30 @@ class Room(ABC):
         self.update_pages()
         if has_table:
             self.show_match(client)
+        self.on_arrival(client)
+
+    def _require_room_for(self, client: Client) -> None:
+        """Spectators are counted apart, so that they cannot keep a player or the owner out."""
+        kind = client.seat, self.is_owner(client)
+        alike = sum((other.seat, self.is_owner(other)) == kind for other in self.clients)
+        if kind == (None, False):
+            if alike >= self.limits.spectators:
+                raise SpadesError(f"{alike} are watching, which is the limit: try again later")
+        elif alike >= self.limits.pages:
+            raise SpadesError(f"{alike} pages are open here, which is the limit: close one")
 
     def _reopen(self, hello: Hello) -> None:
         try:
             self.open_session(hello)
         except SpadesError as error:
-            self.lobby.notices.add(f"The saved match cannot be continued: {error}.")
+            self.profile.report("The saved match cannot be continued", error)
         if self.lobby.session:
             self.play_on()
 
     # Requests
 
     def answer(self, client: Client, request: Request) -> None:
+        began = thread_time()
         try:
             self.sync()  # so that, say, no seat changes in a match that another server has begun
             handler = client in self.clients and self.handlers(client).get(request.command)
@@ -209,20 +220,26 @@ class Room(ABC):
             client.send_error(request.id, self._words_for(client, error))
             if isinstance(error, StaleMatchError):
                 self.play_on()
+        client.quota.charge_request(thread_time() - began)
 
     def _reply_later(self, client: Client, request_id: int, reply: SlowReply) -> None:
-        if (waiting := len(self._askers)) >= self.limits.jobs:
+        if (waiting := len(self._askers)) >= self.limits.questions_a_table:
             raise SpadesError(f"the coach has {waiting} questions to answer: ask in a moment")
+        client.quota.begin_question()
         self._askers.append(client)
+        meter, results = Meter(reply.is_review), []
 
         def work() -> None:
-            result = reply.work(lambda progress: client.send(re=request_id, progress=progress))
-            client.send(re=request_id, result=result)
+            with metered(meter):
+                results.append(reply.work(lambda step: client.send(re=request_id, progress=step)))
 
         def finish(failure: Exception | None) -> None:
             self._askers.remove(client)
+            client.quota.end_question(meter.seconds)
             if failure:
                 client.send_error(request_id, self._words_for(client, failure))
+            else:
+                client.send(re=request_id, result=results[0])
 
         self.worker.run_aside(work, finish)
 
@@ -234,7 +251,7 @@ class Room(ABC):
         """Only the host learns a cause that may name their files, a command or a hidden agent."""
         if client.is_host:
             return cause
-        self.lobby.notices.add(f"A guest met an error: {cause}.")
+        self.profile.database.notices.add(f"A guest met an error: {cause}.")
         return _SOMETHING_FAILED
 
     # The turn loop
@@ -243,6 +260,7 @@ class Room(ABC):
         """Start the turn loop again, after any change to the match."""
         self.session.label = seat_label
         self.state_id, self.failure, self._steps = token_hex(4), None, self.session.steps()
+        self._held_move = None
         self._advance(self._steps)
 
     def start_over(self) -> None:
@@ -250,30 +268,35 @@ class Room(ABC):
         if self._is_thinking:  # a bot that hangs there must not hold up what comes next
             self.lobby.agents.stop_programs()
         for client in self.clients:
-            client.review = None
-            if client.seat is not None:
-                client.send(news="reset", match=self.session.match.info.id)
+            self._send_reset(client)
         self.play_on()
 
     def sync(self) -> None:
-        """Follow what other processes have stored: a terminal's moves, or a new host's token."""
-        for client in [c for c in self.clients if c.is_host and not is_host(self.profile, c)]:
-            self.clients.remove(client)
-            client.disconnect(
-                "the host's token has been replaced: open the link that spades web now prints"
-            )
-        if self.lobby.session and self.lobby.session.sync():
+        """Follow what has been stored elsewhere, such as a terminal's moves or a new token."""
+        for client in self.clients.copy():
+            if reason := _why_shut_out(client):
+                self.clients.remove(client)
+                client.disconnect(reason)
+        if self.profile.is_deleted:
+            self.close()
+        elif self.lobby.session and self.lobby.session.sync():
             self.play_on()
 
-    def sync_soon(self) -> None:
+    def tick(self) -> None:
+        """What a room does by itself, about once a second."""
+        self.sync()
+        if move := self._held_move:
+            self._held_move = None
+            move()
+
+    def tick_soon(self) -> None:
         """For another thread. It does not wait, so a busy room holds up no other."""
-        if self._syncing is None or self._syncing.done():
-            self._syncing = self.worker.run(self.sync)
+        if self._ticking is None or self._ticking.done():
+            self._ticking = self.worker.run(self.tick)
 
     def show_match(self, client: Client) -> None:
         """Show one page the match as it stands."""
-        if client.seat is not None:
-            client.send(news="reset", match=self.session.match.info.id)
+        self._send_reset(client)
         for event in self.session.summary():
             self._send_event(client, event)
         if self.failure:
@@ -293,24 +316,32 @@ class Room(ABC):
         for step in steps:
             if isinstance(step, BackgroundJob):
                 self._is_thinking = True
-                self.worker.run_aside(step.work, partial(self._advance, steps))
+                think = partial(self.worker.run_aside, step.work, partial(self._advance, steps))
+                if self.session.people:
+                    think()
+                else:  # or four agents would finish the match before anybody had seen a trick
+                    self._held_move = think
                 return
             for client in self.clients:
                 self._send_event(client, step)
             if step.kind == "end":
                 self.update_pages()
+            elif step.kind == "turn":
+                self.on_waiting()
+
+    def _send_reset(self, client: Client) -> None:
+        client.send(news="reset", match=self.session.match.info.id)
 
     def _send_event(self, client: Client, event: PendingEvent) -> None:
-        if client.seat is not None:
-            client.send(news="event", event=event.seen_by(client.seat), state_id=self.state_id)
+        client.send(news="event", event=event.seen_by(client.seat), state_id=self.state_id)
 
     def _send_failure(self, client: Client) -> None:
         words = sentence(self._private_words(client, self.failure or ""))
         client.send(news="failure", page=Page.of("A player has failed", words))
 
     def _send_notices(self) -> None:
-        """Notices name the host's files, so they wait until the host has a page open."""
-        hosts = [client for client in self.clients if client.is_host]
-        for notice in self.lobby.notices.take() if hosts else ():
-            for host in hosts:
-                host.send(news="notice", text=notice)
+        """Notices may name the owner's files, so they wait until the owner has a page open."""
+        owners = list(filter(self.is_owner, self.clients))
+        for notice in self.profile.notices.take() if owners else ():
+            for owner in owners:
+                owner.send(news="notice", text=notice)

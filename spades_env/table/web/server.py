@@ -3,8 +3,11 @@
 import asyncio
 import mimetypes
 import socket
+from collections import Counter
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 from typing import Self
 
 import uvicorn
@@ -19,10 +22,13 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from spades_env.errors import SpadesError, quote, whole_number
 from spades_env.table.lobby import Lobby
-from spades_env.table.precompile import precompile_all
+from spades_env.table.precompile import call_every_kernel, precompile_all
 from spades_env.table.profile import Profile
-from spades_env.table.web.access import AccessPolicy, Limits, TokenBucket
+from spades_env.table.public_site import PublicSite
+from spades_env.table.store.database import StorageError
+from spades_env.table.web.access import AccessPolicy, client_network, is_loopback
 from spades_env.table.web.client import Client, Hello, Request
+from spades_env.table.web.limits import Limits, Quota
 from spades_env.table.web.registry import RoomRegistry
 from spades_env.table.web.room import Room
 from spades_env.validation import validate
@@ -78,23 +84,36 @@ class _Uvicorn(uvicorn.Server):
 
 
 class WebServer:
-    """The browser table. It listens as soon as it is made, and answers once `serve` is called."""
+    """The browser table. It listens as soon as it is made, and answers once `serve` is called.
+
+    With a `site` it is public, and every visitor is a player.
+    """
 
     def __init__(
-        self, profile: Profile, access: AccessPolicy, port: int, limits: Limits | None = None
+        self,
+        profile: Profile,
+        access: AccessPolicy,
+        port: int,
+        limits: Limits | None = None,
+        site: PublicSite | None = None,
     ) -> None:
+        profile.is_served, profile.is_public = True, site is not None
         with Lobby(profile, cancellable_bots=True) as lobby:
             lobby.check_flags()  # a bad flag is refused here, and not in the browser
-        self._access, self._limits, self._connections = access, limits or Limits(), 0
+        self._profile, self._access, self._site = profile, access, site
+        self._limits, self._is_starting = limits or Limits(), False
+        self._connections: Counter[str] = Counter()  # by the network that they come from
         self._socket = _listen(access.host, port)
         self.port: int = self._socket.getsockname()[1]
         addresses = access.addresses(self.port)
-        self.rooms = RoomRegistry(profile, self._limits, addresses[0], reachable=access.is_public)
+        self.rooms = RoomRegistry(profile, self._limits, addresses[0], access.is_reachable, site)
+        self.addresses = addresses
         self.links = [f"{address}/#host={profile.player.token()}" for address in addresses]
         routes = [
             WebSocketRoute("/socket", self._connect),
             # A page whose WebSocket fails is not told why, so it asks here.
             Route("/socket", lambda _: PlainTextResponse(_NO_WEBSOCKET, 426), methods=["POST"]),
+            Route("/health", self._health),
             Mount("/", StaticFiles(directory=_STATIC, html=True)),
         ]
         self._routes = Starlette(routes=routes)
@@ -105,7 +124,8 @@ class WebServer:
             ws_max_size=self._limits.message_bytes,
             ws_ping_interval=_PING_SECONDS,
             ws_ping_timeout=_PING_SECONDS,
-            proxy_headers=False,  # nothing depends on a visitor's address
+            proxy_headers=bool(access.proxies),
+            forwarded_allow_ips=access.proxies,
             lifespan="off",
             log_level="error",
             timeout_graceful_shutdown=2,
@@ -121,7 +141,30 @@ class WebServer:
 
     def precompile(self) -> None:
         """Compile in the background whatever a first match will need."""
-        precompile_all(self.rooms.announce).add_done_callback(lambda _: self.rooms.announce(None))
+        self._is_starting = True
+        compiled = precompile_all(self.rooms.announce)
+        Thread(target=self._get_ready, args=[compiled], name="start", daemon=True).start()
+
+    def _get_ready(self, compiled: "Future[None]") -> None:
+        wait([compiled])
+        if self._site:
+            with suppress(SpadesError, RuntimeError):  # the server is stopping already
+                wait(self._site.processes.warm_up(call_every_kernel))
+        self._is_starting = False
+        self.rooms.announce(None)
+
+    def _health(self, _: object) -> PlainTextResponse:
+        """For a monitor. Anybody may ask, so it gives no detail."""
+        if self._is_starting:
+            return PlainTextResponse("starting\n", 503)
+        try:
+            self._profile.database.require_file()
+            self._profile.player.token()
+        except StorageError:
+            return PlainTextResponse("the database cannot be read\n", 503)
+        if self.rooms.has_unsaved_moves:
+            return PlainTextResponse("moves are not being saved\n", 503)
+        return PlainTextResponse("ok\n")
 
     def serve(self) -> None:
         self._server.run([self._socket])
@@ -148,16 +191,35 @@ class WebServer:
     async def _connect(self, socket: WebSocket) -> None:
         await socket.accept()
         connection = Connection(socket, self.rooms)
-        if self._connections >= self._limits.connections:
-            await connection.refuse(
-                f"{self._connections} pages are open, which is the limit: try again later"
-            )
+        network = connection.client.network
+        if reason := self._why_no_connection(network):
+            await connection.refuse(reason)
             return
-        self._connections += 1
+        self._note_unknown_proxy(socket)
+        self._connections[network] += 1
         try:
             await connection.serve()
         finally:
-            self._connections -= 1
+            self._connections -= Counter([network])
+
+    def _why_no_connection(self, network: str) -> str | None:
+        if (total := self._connections.total()) >= self._limits.connections:
+            return f"{total} pages are open, which is the limit: try again later"
+        if (
+            self._site
+            and (own := self._connections[network]) >= self._limits.connections_an_address
+        ):
+            return f"{own} pages are open on your network, which is the limit: try again later"
+        return None
+
+    def _note_unknown_proxy(self, socket: WebSocket) -> None:
+        peer = socket.client.host if socket.client else ""
+        is_forwarded = "x-forwarded-for" in socket.headers and is_loopback(peer)
+        if self._site and is_forwarded and not self._access.proxies:
+            self._profile.notices.add(
+                f"Visitors are coming through a proxy at {peer}, and so all share one address's "
+                f"limits. If the proxy is yours, start with --proxy {peer}."
+            )
 
 
 class Connection:
@@ -167,19 +229,20 @@ class Connection:
         self._socket, self._rooms, self._limits = socket, rooms, rooms.limits
         self._loop = asyncio.get_running_loop()
         self._outbox: asyncio.Queue[str | None] = asyncio.Queue()
-        self._bucket, self._last_id = TokenBucket(rooms.limits), 0
-        self._overflow = asyncio.Event()
-        self.client = Client(self._deliver)
+        self._last_id, self._overflow = 0, asyncio.Event()
+        self.client = Client(self._deliver, Quota(rooms.limits), client_network(socket))
 
     async def serve(self) -> None:
         with suppress(WebSocketDisconnect):
             try:
                 hello = await self._read_hello()
-                room = self._rooms.admit(self.client, hello)
+                room = await asyncio.to_thread(self._rooms.admit, self.client, hello)
             except SpadesError as error:
                 await self.refuse(error)
             else:
                 await self._exchange_messages(room, hello)
+            finally:
+                await asyncio.to_thread(self._rooms.release, self.client)
 
     async def refuse(self, reason: object) -> None:
         self.client.disconnect(reason)
@@ -220,14 +283,11 @@ class Connection:
             return _HEARTBEAT
 
     async def _read_messages(self, room: Room, hello: Hello) -> None:
-        try:
-            await asyncio.wrap_future(room.worker.run(room.enter, self.client, hello))
-            while True:
-                if request := self._accept(await self._receive()):
-                    # One at a time, so that no page can pile up work in its room.
-                    await asyncio.wrap_future(room.worker.run(room.answer, self.client, request))
-        finally:
-            room.worker.run(room.leave, self.client)
+        await asyncio.wrap_future(room.worker.run(room.enter, self.client, hello))
+        while True:
+            if request := self._accept(await self._receive()):
+                # One at a time, so that no page can pile up work in its room.
+                await asyncio.wrap_future(room.worker.run(room.answer, self.client, request))
 
     async def _read_hello(self) -> Hello:
         try:
@@ -248,7 +308,7 @@ class Connection:
 
     def _accept(self, text: str | None) -> Request | None:
         """The request in a message, or None if it has been refused."""
-        allowed, request = self._bucket.spend(), None
+        allowed, request = self.client.quota.messages.spend(), None
         try:
             request = Request.parse(text)
             if not allowed:

@@ -1,21 +1,24 @@
-"""The host's own room: the menu, past matches, and playing alone."""
+"""A player's own room: the menu, past matches, and playing alone."""
 
 from spades_env.errors import SpadesError
 from spades_env.table import history
 from spades_env.table.lessons import title_of
-from spades_env.table.match import MatchId
+from spades_env.table.match import MatchId, today
 from spades_env.table.profile import Profile
 from spades_env.table.scene import Page
 from spades_env.table.session import Session
 from spades_env.table.store.players import Seating, new_token
-from spades_env.table.web.access import Limits
+from spades_env.table.web.account import ACCOUNT_HANDLERS
 from spades_env.table.web.client import Client, Hello, SlowReply
-from spades_env.table.web.handlers import FOR_THE_HOST, begin_review, by_name, offered_options
+from spades_env.table.web.handlers import FOR_EVERYONE, begin_review, by_name, offered_options
+from spades_env.table.web.limits import Limits
 from spades_env.table.web.room import Handler, Room, seat_label
+from spades_env.table.web.seating import PUBLIC_TIMER
+from spades_env.wording import plural
 
 
 class SoloRoom(Room):
-    """Where the host plays alone, with the same matches, career and options as in a terminal."""
+    """Where a player plays alone. The host's matches and options are those of a terminal too."""
 
     def __init__(self, profile: Profile, limits: Limits) -> None:
         super().__init__(profile, limits)
@@ -34,7 +37,7 @@ class SoloRoom(Room):
         if match and not matches.is_dismissed(match):
             self.lobby.resume(match)
 
-    def seat_for(self, token: str) -> int:
+    def seat_for(self, client: Client) -> int:
         return self.lobby.session.match.seat if self.lobby.session else 0
 
     def handlers(self, client: Client) -> dict[str, Handler]:
@@ -56,7 +59,7 @@ class SoloRoom(Room):
             {"id": token, "detail": ", ".join(g.name for g in seating.guests if g) or "Empty"}
             for token, seating in self.profile.friends_tables.all().items()
         ]
-        options, match = offered_options(self), self.is_playing and self.session.match
+        options, match = offered_options(self.profile), self.is_playing and self.session.match
         return {
             "entries": self.lobby.menu(),
             "playing": match and f"{title_of(match.info)}. {history.result_words(match)}",
@@ -68,7 +71,7 @@ class SoloRoom(Room):
     def open(self, client: Client, *, key: str) -> None:
         was_playing, session = self.is_playing, self.lobby.open(key)
         for each in self.clients:
-            each.seat = session.match.seat
+            each.seat, each.review = session.match.seat, None
         self.start_over()
         for other in self.clients:
             if was_playing and other is not client:
@@ -84,7 +87,7 @@ class SoloRoom(Room):
         return begin_review(session, client, session.match.seat)
 
     def download(self, client: Client, *, match: str) -> history.Download:
-        return history.download(self.lobby.stored_match(match))
+        return history.download(self.profile, self.lobby.stored_match(match))
 
     def delete(self, client: Client, *, match: str) -> None:
         self.profile.matches.delete(self.lobby.stored_match(match))
@@ -104,22 +107,30 @@ class SoloRoom(Room):
 
     def invite(self, client: Client) -> str:
         """Open a table of friends, and return the token of its link."""
-        tables, token = self.profile.friends_tables, new_token()
-        if (count := len(tables.all())) >= self.limits.tables:
-            raise SpadesError(f"{count} tables are open, which is the limit: close one")
-        tables.save(token, Seating())
+        profile, limits, token = self.profile, self.limits, new_token()
+        count = len(profile.friends_tables.all())
+        if count >= (limits.host_tables if profile.is_host else limits.tables_a_player):
+            raise SpadesError(f"you have {plural(count, 'table')}, which is the limit: close one")
+        if not profile.is_host and profile.site.count_tables() >= limits.tables:
+            raise SpadesError("this site has no room for another table: try again later")
+        timer = PUBLIC_TIMER if profile.is_public else 0
+        profile.friends_tables.save(token, Seating(timer=timer, last_used=today()))
         return token
 
 
-SOLO_HANDLERS = FOR_THE_HOST | by_name(
-    SoloRoom.menu,
-    SoloRoom.open,
-    SoloRoom.past_matches,
-    SoloRoom.review_past,
-    SoloRoom.download,
-    SoloRoom.delete,
-    SoloRoom.statistics,
-    SoloRoom.skill,
-    SoloRoom.find_puzzle,
-    SoloRoom.invite,
+SOLO_HANDLERS = (
+    FOR_EVERYONE
+    | ACCOUNT_HANDLERS
+    | by_name(
+        SoloRoom.menu,
+        SoloRoom.open,
+        SoloRoom.past_matches,
+        SoloRoom.review_past,
+        SoloRoom.download,
+        SoloRoom.delete,
+        SoloRoom.statistics,
+        SoloRoom.skill,
+        SoloRoom.find_puzzle,
+        SoloRoom.invite,
+    )
 )

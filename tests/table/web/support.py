@@ -14,7 +14,8 @@ from websockets.sync.client import connect
 from spades_env.record import read_record
 from spades_env.table.profile import Profile
 from spades_env.table.store.players import new_token
-from spades_env.table.web.access import AccessPolicy, Limits
+from spades_env.table.web.access import AccessPolicy
+from spades_env.table.web.limits import Limits
 from spades_env.table.web.server import WebServer
 
 TIMEOUT = 300  # seconds; a first move may have to compile the engine

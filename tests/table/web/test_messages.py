@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 from websockets.exceptions import ConnectionClosedError
 
-from spades_env.table.web.friends import HOST_HANDLERS
+from spades_env.table.web.friend_handlers import OWNER_HANDLERS
 from spades_env.table.web.solo import SOLO_HANDLERS
 from spades_env.validation import Bool, Int
 from tests.table.web.support import Refused, last_choice, play
@@ -71,7 +71,7 @@ def test_no_field_of_any_command_makes_a_fault(serve):
     play([you])
     you.ask("review")
     odd = {Int: [-1, 99, 2**70], str: ["", "continue:", "lesson:..", "\0", "\ud800"], Bool: [True]}
-    for client, commands in ((you, SOLO_HANDLERS), (host, HOST_HANDLERS)):
+    for client, commands in ((you, SOLO_HANDLERS), (host, OWNER_HANDLERS)):
         for name, command in commands.items():
             fields = [p for p in signature(command).parameters.values() if p.kind is p.KEYWORD_ONLY]
             choices = [odd.get(field.annotation, odd[str]) for field in fields]
@@ -96,7 +96,7 @@ def test_too_many_messages_are_refused(serve):
 
 
 def test_tables_and_pages_have_limits(serve):
-    server = serve(tables=1, pages=2, connections=6)
+    server = serve(host_tables=1, spectators=2, connections=6)
     you = server.host()
     table = you.ask("invite")
     with pytest.raises(Refused, match="limit: close one"):
@@ -104,7 +104,7 @@ def test_tables_and_pages_have_limits(serve):
     ann = server.guest(table)
     ann.sit(0, "Ann")
     server.guest(table), server.guest(table)
-    with pytest.raises(Refused, match="2 pages are open here"):
+    with pytest.raises(Refused, match="2 are watching"):
         server.guest(table)
     assert server.guest(table, ann.token).welcome  # onlookers cannot keep a player out
     server.host(table).ask("close_table")

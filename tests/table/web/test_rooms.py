@@ -8,7 +8,7 @@ from http.client import HTTPConnection
 import pytest
 
 from spades_env.agents.names import load_agent
-from spades_env.table import profile
+from spades_env.table import agent_pool
 from spades_env.table.house_rules import rules_words
 from spades_env.table.lobby import Lobby
 from spades_env.table.profile import Profile
@@ -146,7 +146,7 @@ def test_a_flag_never_reseats_a_running_match(serve):
 def test_a_page_load_loads_no_agent_again(serve, monkeypatch):
     loaded = []
     monkeypatch.setattr(
-        profile, "load_agent", lambda name, **_: loaded.append(name) or load_agent(name)
+        agent_pool, "load_agent", lambda name, **_: loaded.append(name) or load_agent(name)
     )
     server = serve()
     for _ in range(3):

@@ -60,7 +60,7 @@ const BEHAVIOURS = {
   options: { run: showOptions },
   mute: { run: toggleSound },
   full: { run: () => setFullScreen(!document.body.classList.contains("alone")) },
-  new: { run: showMenu, present: () => session.isHost },
+  new: { run: showMenu },
   daily: { run: openDailyDeal, present: (scene) => alone() && scene.mode !== "daily" },
   help: { run: showHelp },
 };

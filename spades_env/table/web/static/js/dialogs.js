@@ -73,6 +73,7 @@ export class Dialog {
     this.element.addEventListener("keydown", (event) => {
       if (!this.element.open) return; // it keeps the focus for a moment after closing
       if (event.ctrlKey || event.metaKey || event.altKey) return;
+      if (event.target instanceof HTMLInputElement) return; // the letters are being typed
       buttons[actions.findIndex((action) => action.key === event.key.toLowerCase())]?.click();
     });
     /** @type {Promise<string>} the key of the action that closed it, if any did */
@@ -121,11 +122,12 @@ export async function confirmed(question, words, yes) {
  * @template Result
  * @param {string} title
  * @param {(progress: (progress: Progress) => void) => Promise<Result>} work
+ * @param {string} words what is being done
  * @returns {Promise<Result | null>} null if the player did not wait
  */
-export async function withProgress(title, work) {
-  const bar = html("progress", { "aria-label": "The coach is thinking" });
-  const dialog = new Dialog(title, [html("p", {}, "The coach is thinking…"), bar]);
+export async function withProgress(title, work, words = "The coach is thinking…") {
+  const bar = html("progress", { "aria-label": words });
+  const dialog = new Dialog(title, [html("p", {}, words), bar]);
   try {
     const result = await work((progress) => advance(bar, progress));
     return dialog.element.open ? result : null;

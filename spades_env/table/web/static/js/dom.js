@@ -104,6 +104,16 @@ export function drawing(sheet, name) {
   return svg("svg", { class: sheet, "aria-hidden": "true" }, use);
 }
 
+/**
+ * @param {string} name
+ * @param {Blob} content
+ */
+export function saveFile(name, content) {
+  const href = URL.createObjectURL(content);
+  html("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
 /** @param {string} id one of index.html's */
 export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));

@@ -28,11 +28,16 @@ function pile({ bid, tricks }) {
  */
 function namePlate(scene, seat) {
   const occupant = scene.seats[seat];
-  const away = session.friends?.places[seat].away;
+  const place = session.friends?.places[seat];
+  const away = occupant.is_person && place?.away;
   const moving = scene.turn === seat && scene.taker === null;
   const kinds = [compass(seat, scene.seat), teamClass(seat, scene.seat)];
   const dealer = { class: "dealer", role: "img", "aria-label": "dealer", title: "Dealer" };
-  const note = away ? "away" : occupant.agent;
+  const note = away
+    ? "away"
+    : place?.is_replaced && !occupant.is_person
+      ? `for ${place.name}`
+      : occupant.agent;
   const backs = Array.from({ length: occupant.held }, () => html("i", { class: "card back" }));
   return html(
     "div",
@@ -66,7 +71,7 @@ export function drawSeats(scene) {
       `Spades ${broken ? "" : "not "}broken`,
     ),
     scene.saved
-      ? html("p", { class: "corner right title" }, scene.title)
+      ? html("p", { class: "corner right title" }, scene.is_watched ? "Watching" : scene.title)
       : html("p", { class: "corner right alarm" }, "Not saved"),
   );
 }

@@ -6,21 +6,22 @@ import { offer, prompt } from "./coach.js";
 import { setUpCommands } from "./commands.js";
 import { connect, Refusal, request } from "./connection.js";
 import { setUpControls } from "./controls.js";
-import { CLOSE, closeDialogs, cover, Dialog, showPage, showView } from "./dialogs.js";
+import { CLOSE, closeDialogs, cover, Dialog, isCovered, showPage, showView } from "./dialogs.js";
 import { button, byId, html, loadDrawings } from "./dom.js";
 import { drawSeats } from "./felt.js";
-import { updateFriends } from "./friends.js";
+import { showSeating, showTimer, updateFriends } from "./friends.js";
 import { showMenu } from "./menu.js";
-import { enqueue, reset, shown } from "./pacing.js";
+import { enqueue, expectMatch, reset, shown } from "./pacing.js";
 import {
   credentials,
   guestDisplay,
-  keepHostToken,
+  keepLinkTokens,
   keepMatch,
   keepResult,
   session,
   setDisplay,
   unreadResult,
+  visit,
   wasAtMenu,
 } from "./session.js";
 import { showTitlePage } from "./title.js";
@@ -64,6 +65,19 @@ function linkForm() {
   return html("div", { class: "row" }, link, button("Open", open));
 }
 
+/** @param {boolean} isPlayer */
+function wayOn(isPlayer) {
+  const hasElsewhere = session.table ? isPlayer : location.hash.length > 1;
+  if (hasElsewhere) return button("Go to the first page", goHome, { class: "primary" });
+  const isDeleted = isPlayer && !localStorage.getItem("player");
+  return button(isDeleted ? "Start afresh" : "Try again", () => location.reload());
+}
+
+function goHome() {
+  visit("");
+  location.reload();
+}
+
 while (!(await loadDrawings())) {
   showOutage();
   await new Promise((resolve) => setTimeout(resolve, 3000));
@@ -72,7 +86,7 @@ setUpControls();
 setUpBack();
 cover.addEventListener("change", showTitle);
 connect({
-  welcome({ host, display, playing, commands, pacing }) {
+  welcome({ host, player, owner, display, playing, commands, pacing }) {
     hasConnected = true;
     staysAtMenu = playing && !session.table && wasAtMenu();
     unread = playing ? unreadResult() : null;
@@ -80,17 +94,25 @@ connect({
     closeDialogs(); // they may show a change that was lost on the way
     session.pacing = pacing;
     setUpCommands(commands);
-    session.isHost = host;
-    if (host) keepHostToken();
-    setDisplay({ ...display, ...(host ? {} : guestDisplay()) });
+    Object.assign(session, { isHost: host, isPlayer: player, isOwner: owner });
+    const aboutLink = keepLinkTokens();
+    if (aboutLink) toast(aboutLink);
+    setDisplay({ ...display, ...(player ? {} : guestDisplay()) });
     if (playing) return;
     if (session.table) showView("room");
     else showMenu();
   },
   reset({ match }) {
-    if (match !== credentials().match) unread = null;
+    const isAnother = match !== credentials().match;
+    if (isAnother) unread = null;
     keepMatch(match);
     keepResult(null);
+    expectMatch(match);
+    // A friend may still be at the last match's result or review. The new one waits its turn.
+    if (isAnother && session.friends?.seat != null && !byId("table").hidden) {
+      if (isCovered()) toast("The next match has begun. Close this to join it.");
+      return;
+    }
     reset();
     closeDialogs();
     if (staysAtMenu) showMenu();
@@ -111,6 +133,14 @@ connect({
     updateFriends(friends);
     if (scene) drawSeats(scene);
   },
+  timer: ({ seconds }) => showTimer(seconds),
+  phrase: ({ name, phrase }) => toast(`\u2068${name}\u2069: ${phrase}`),
+  stopped() {
+    reset();
+    closeDialogs();
+    toast("The table's owner has stopped the match.");
+    if (session.friends) showSeating(session.friends);
+  },
   notice({ text }) {
     if (text.length <= LONGEST_TOAST) return toast(text);
     input.interrupt();
@@ -128,10 +158,11 @@ connect({
     input.interrupt();
     if (await showPage(page, [{ label: "Try again", key: "Enter" }])) await retry();
   },
-  refused({ text }) {
+  refused({ text, is_player }) {
     endOutage();
+    showTimer(null);
     closeDialogs();
-    showTitlePage("", html("p", { role: "alert" }, text), linkForm());
+    showTitlePage("", html("p", { role: "alert" }, text), wayOn(is_player), linkForm());
   },
   dropped: showOutage,
   blocked({ text }) {

@@ -1,6 +1,8 @@
-/** The host's first page. */
+/** A player's first page. */
 
 /** @import { MenuEntry, OptionRow } from "./types.js" */
+import { showAccount } from "./account.js";
+import { showBoard } from "./board.js";
 import { request } from "./connection.js";
 import { closeDialogs, Dialog, showPage, showView, withProgress } from "./dialogs.js";
 import { byId, html, once } from "./dom.js";
@@ -60,7 +62,8 @@ function folder(label, items) {
 function explained({ key, label, detail, note }) {
   const content = () => [html("h3", {}, detail), html("p", {}, note)];
   const play = { label: "Play", key: "Enter", run: () => choose(key) };
-  return { label, run: () => new Dialog(label, content(), [play]).closed };
+  const board = key === "daily" ? [{ label: "Board", key: "b", run: showBoard }] : [];
+  return { label, run: () => new Dialog(label, content(), [...board, play]).closed };
 }
 
 /** The level and the length of the next match. @param {Menu} menu */
@@ -113,6 +116,7 @@ export async function showMenu() {
     { label: "Past matches", run: showPastMatches },
     folder("Progress", items("statistics", "skill")),
     { label: "Options", run: () => showOptions().then(refreshMenu) },
+    { label: "Account", run: showAccount },
   ];
   if (!byId("table").hidden) closeDialogs();
   keepPlace(true);

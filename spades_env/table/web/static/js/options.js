@@ -1,4 +1,4 @@
-/** The options. The host has all of them, and a guest those that only change this page. */
+/** The options. At their own table a player has all of them, and elsewhere those that only change this page. */
 
 /** @import { OptionGroup, OptionRow, OptionValue } from "./types.js" */
 import { request } from "./connection.js";
@@ -47,7 +47,7 @@ export function select(values, value, onChange, attributes = {}) {
  * @param {string} value
  */
 export async function setOption(key, value) {
-  if (session.isHost) await request("set_option", { key, value });
+  if (session.isPlayer) await request("set_option", { key, value });
   if (key in session.display) setDisplay({ [key]: value });
 }
 
@@ -77,7 +77,7 @@ class OptionField {
   /** @param {OptionRow} row */
   update({ key, help, values, value }) {
     this.values = values;
-    fillSelect(this.list, values, session.isHost ? value : session.display[key]);
+    fillSelect(this.list, values, session.isPlayer ? value : session.display[key]);
     this.help.textContent = values.find((each) => each.value === value)?.note || help;
   }
 }
@@ -102,7 +102,7 @@ export async function showOptions() {
     return html("details", { open: place === 0 }, html("summary", {}, title), ...rows);
   });
   const note = html("p", { class: "note" }, "Players and rules hold from the next match on.");
-  const content = [...sections, session.isHost && note];
+  const content = [...sections, session.isOwner && note];
   await new Dialog("Options", content, [{ label: "Done", key: "Enter" }]).closed;
   showAgain();
 }

@@ -11,11 +11,16 @@ import { button } from "./dom.js";
 import { gatherTrick } from "./felt.js";
 import { clearHand } from "./hand.js";
 import { showLessonOpening, showResult, showTutorPage } from "./results.js";
+import { isOwn } from "./seats.js";
 import { keepResult, session } from "./session.js";
 import { play } from "./sound.js";
 import { ask, draw, input, insist, isAsked, move, scene } from "./turn.js";
 
 const SWEEP_MILLISECONDS = 320;
+/** A spectator has nothing to decide, so a hand's result closes by itself after this many moves. */
+const WATCHED_RESULT_MOVES = 12;
+/** With more events than this still to show, a spectator's page hurries to catch up. */
+const MOST_EVENTS_BEHIND = 10;
 
 /** @type {TableEvent[]} a new array whenever the match is taken back or exchanged for another */
 let queue = [];
@@ -27,6 +32,10 @@ let wake = () => {};
 let lastMoveAt = 0;
 let ownMoves = 0;
 let isLessonOpened = false;
+let matchArriving = "";
+
+/** The id of the match on show. At a table of friends, the server may be at the next one. */
+export let matchShown = "";
 
 /** How many hands this page has shown to their end. The server may be a hand further on. */
 export let handsShown = 0;
@@ -45,7 +54,8 @@ export function hurry() {
 
 /** @param {number} milliseconds */
 async function pause(milliseconds) {
-  if (isHurried || milliseconds <= 0 || document.hidden) return;
+  const isBehind = scene?.is_watched && queue.length > MOST_EVENTS_BEHIND;
+  if (isHurried || isBehind || milliseconds <= 0 || document.hidden) return;
   await new Promise((resolve) => {
     wake = () => resolve(null);
     setTimeout(wake, milliseconds);
@@ -60,8 +70,14 @@ export function reset() {
   if (scene) draw(scene);
 }
 
+/** The events that follow are of this match. @param {string} id */
+export function expectMatch(id) {
+  matchArriving = id;
+}
+
 /** @param {TableEvent} event */
 export function enqueue(event) {
+  event.match = matchArriving;
   if (event.kind === "hand") keepResult(event);
   queue.push(event);
   if (showing !== queue) allShown = showQueue(queue);
@@ -95,7 +111,7 @@ async function showQueue(own) {
 /** @param {Scene} scene */
 function waitFor(scene) {
   draw(scene);
-  const name = scene.turn === null || scene.turn === scene.seat ? "" : scene.seats[scene.turn].name;
+  const name = scene.turn === null || isOwn(scene, scene.turn) ? "" : scene.seats[scene.turn].name;
   prompt(name && `Waiting for ${name}…`);
 }
 
@@ -105,6 +121,10 @@ function waitFor(scene) {
  */
 async function present(event, isCurrent) {
   const { kind, page, scene: next } = event;
+  if (event.match !== matchShown) {
+    [matchShown, lastTrick] = [event.match, null];
+    clearHand();
+  }
   if (kind === "move" || kind === "trick") return presentMove(event, isCurrent);
   isHurried = false;
   if (kind === "deal") {
@@ -162,7 +182,8 @@ async function presentResult(event, page) {
     offer(button("Result", () => showResult(event, page), { class: "primary" }));
   if (event.highlights.length) play(event.highlights[0].kind);
   input.interrupt();
-  await showResult(event, page);
+  const isWatched = event.scene.is_watched && event.kind === "hand";
+  await showResult(event, page, isWatched ? WATCHED_RESULT_MOVES * moveTime() : null);
   if (own === queue) keepResult(null);
 }
 
@@ -178,7 +199,7 @@ async function showComment() {
  * @param {() => Promise<boolean>} isCurrent
  */
 async function presentMove({ kind, seat, talk, scene: next }, isCurrent) {
-  if (seat === next.seat) {
+  if (isOwn(next, seat)) {
     forgetAdvice();
     isHurried = false;
     ownMoves += 1;

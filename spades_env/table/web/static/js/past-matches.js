@@ -3,16 +3,14 @@
 /** @import { PastMatch } from "./types.js" */
 import { request } from "./connection.js";
 import { confirmed, Dialog } from "./dialogs.js";
-import { button, html } from "./dom.js";
+import { button, html, saveFile } from "./dom.js";
 import { choose, refreshMenu } from "./menu.js";
 import { reviewPast } from "./review.js";
 
 /** @param {string} id */
 async function download(id) {
   const { name, text } = await request("download", { match: id });
-  const href = URL.createObjectURL(new Blob([text], { type: "application/jsonl" }));
-  html("a", { href, download: name }).click();
-  URL.revokeObjectURL(href);
+  saveFile(name, new Blob([text], { type: "application/jsonl" }));
 }
 
 /** @param {PastMatch} match */

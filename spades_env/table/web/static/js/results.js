@@ -2,11 +2,14 @@
 
 /** @import { Action } from "./dialogs.js" */
 /** @import { Highlight, Page, Scene, TableEvent } from "./types.js" */
+import { showBoard } from "./board.js";
 import { replay } from "./commands.js";
 import { request } from "./connection.js";
 import { blocks, CLOSE, Dialog, showPage } from "./dialogs.js";
 import { drawing, html, svg } from "./dom.js";
+import { askForRematch, canSay, showPhrases } from "./friends.js";
 import { choose, showMenu } from "./menu.js";
+import { matchShown } from "./pacing.js";
 import { review } from "./review.js";
 import { session } from "./session.js";
 
@@ -17,7 +20,7 @@ const AGAIN = { guided: "Play a match", career: "Next match", daily: "Try it aga
 
 /** @param {number} hands how many have been shown to their end */
 export async function scorecard(hands) {
-  const page = await request("scorecard", { hands });
+  const page = await request("scorecard", { hands, match: matchShown });
   const dialog = new Dialog(page.title, blocks(page), CLOSE);
   dialog.body.scrollTop = dialog.body.scrollHeight; // the latest hand is the last
   return dialog.closed;
@@ -75,8 +78,14 @@ function resultActions(scene, isOver) {
   if (scene.can.includes("replay") && (!isOver || scene.mode === "guided")) {
     actions.push({ label: "Replay", key: "p", run: replay });
   }
+  if (canSay()) actions.push({ label: "Say…", key: "t", run: showPhrases });
   if (!isOver) return [...actions, { label: "Next hand", key: "Enter" }];
-  if (session.friends) return [...actions, { ...menu, label: "Back to the seats", key: "Enter" }];
+  if (scene.is_watched) return [...actions, { ...menu, label: "Back to the seats", key: "Enter" }];
+  if (session.friends) {
+    const rematch = { label: "Rematch", key: "Enter", run: askForRematch };
+    return [...actions, { ...menu, label: "Seats" }, rematch];
+  }
+  if (scene.mode === "daily") actions.push({ label: "Board", key: "b", run: showBoard });
   const again = () => request("open", { key: "again" });
   return [...actions, menu, { label: AGAIN[scene.mode] ?? "Play again", key: "Enter", run: again }];
 }
@@ -84,8 +93,9 @@ function resultActions(scene, isOver) {
 /**
  * @param {TableEvent} event
  * @param {Page} page
+ * @param {number | null} closesAfter in milliseconds, or null to wait for the player
  */
-export function showResult({ kind, scene, highlights }, page) {
+export function showResult({ kind, scene, highlights }, page, closesAfter = null) {
   // The words come before the figures, which on a small screen may need scrolling to.
   const all = blocks(page);
   const [words, figures] = [
@@ -98,6 +108,7 @@ export function showResult({ kind, scene, highlights }, page) {
   ];
   const dialog = new Dialog(page.title, content, resultActions(scene, kind === "end"));
   dialog.element.classList.add("result");
+  if (closesAfter !== null) setTimeout(() => dialog.element.close(), closesAfter);
   return dialog.closed;
 }
 

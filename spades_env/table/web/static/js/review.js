@@ -9,6 +9,7 @@ import { advance, blocks, CLOSE, Dialog, showPage, withProgress } from "./dialog
 import { button, html, put } from "./dom.js";
 import { drawOpenHands } from "./open-hands.js";
 import { select } from "./options.js";
+import { matchShown } from "./pacing.js";
 import { plot } from "./plot.js";
 import { session } from "./session.js";
 
@@ -27,7 +28,7 @@ async function compare(hand) {
 /** @param {number} hands how many this page has shown to their end */
 export async function review(hands) {
   /** @type {Opening} */
-  const opening = await request("review");
+  const opening = await request("review", { match: matchShown });
   await openAtLastHand({ ...opening, hands: Math.min(hands, opening.hands) });
 }
 

@@ -2,9 +2,19 @@
 
 /** @import { Scene } from "./types.js" */
 import { byId, html, put } from "./dom.js";
-import { teamClass } from "./seats.js";
+import { initial, teamClass } from "./seats.js";
 
 const TRICKS = 13;
+
+/**
+ * @param {Scene} scene
+ * @param {number} seat
+ */
+function shortName(scene, seat) {
+  if (scene.is_watched)
+    return `${initial(scene.seats[seat].name)}+${initial(scene.seats[seat + 2].name)}`;
+  return seat === scene.seat ? "Us" : "Them";
+}
 
 /**
  * @param {Scene} scene
@@ -16,12 +26,7 @@ function score(scene, seat) {
   return html(
     "section",
     { class: `score ${teamClass(seat, scene.seat)}` },
-    html(
-      "h2",
-      {},
-      html("span", {}, side.name),
-      html("abbr", {}, seat === scene.seat ? "Us" : "Them"),
-    ),
+    html("h2", {}, html("span", {}, side.name), html("abbr", {}, shortName(scene, seat))),
     html("strong", {}, String(side.score).replace("-", "−")),
     html(
       "span",

@@ -52,6 +52,7 @@
  * @property {string} request
  * @property {string | null} claim
  * @property {string | null} lesson
+ * @property {boolean} is_watched
  */
 
 /** @typedef {{kind: "text" | "heading" | "note", text: string}} Text */
@@ -67,6 +68,7 @@
  * @property {Scene} scene
  * @property {Page | null} page
  * @property {Highlight[]} highlights
+ * @property {string} match its id, which the page adds
  */
 
 /** @typedef {{kind: "won" | "lost" | "nil" | "set" | "setback" | "made", words: string}} Highlight */
@@ -106,7 +108,22 @@
 /** @typedef {{hand: number, place: number, words: string}} Mark */
 /** @typedef {{hand: number, place: number, chance: number}} Chance */
 
-/** @typedef {{name: string, agent: string, level: string, is_person: boolean, away: boolean}} Place */
+/** @typedef {{rank: number, name: string, ours: number, theirs: number, is_finished: boolean, is_own: boolean}} BoardRow */
+/** @typedef {{day: string, level: string, levels: OptionValue[], rows: BoardRow[], par: [number, number] | null}} Board */
+/** @typedef {{name: string, consents: boolean, is_public: boolean}} Account */
+
+/**
+ * @typedef {object} Place
+ * @property {string} name
+ * @property {boolean} is_person
+ * @property {string} agent
+ * @property {string} level
+ * @property {boolean} away
+ * @property {boolean} is_replaced
+ * @property {boolean} is_ready
+ */
+
+/** @typedef {{seat: number, code: string}} SeatRequest */
 
 /**
  * A table of friends, as this page may know it.
@@ -115,11 +132,19 @@
  * @property {string} code the link as a QR code
  * @property {boolean} reachable whether another machine could open the link
  * @property {boolean} playing
+ * @property {boolean} has_played
  * @property {boolean} hidden
+ * @property {number} timer
+ * @property {number[]} timers
+ * @property {string[]} phrases
  * @property {string} rules
- * @property {OptionValue[]} agents those that the host may seat
+ * @property {OptionValue[]} agents those that the owner may seat
  * @property {Place[]} places
  * @property {number | null} seat
+ * @property {string} name the one in the player's account
+ * @property {"idle" | "standing" | null} absence why an agent is playing this page's seat
+ * @property {SeatRequest | null} own_request
+ * @property {SeatRequest[]} requests that wait for the owner's answer
  */
 
 /** @typedef {{name: string, key: string, label: string, help: string}} CommandInfo */

@@ -1,0 +1,101 @@
+"""Agents and coaches that think in other processes, each of which loads them once."""
+
+from collections.abc import Callable
+from functools import cache
+from threading import Event
+from typing import Any
+
+import numpy as np
+
+from spades_env._core.layout import TABLE, Ints, Tables
+from spades_env.agents.base import Agent, AgentError, check_inputs
+from spades_env.agents.coach.analysis import Analysis
+from spades_env.agents.coach.judge import Judge
+from spades_env.agents.names import load_agent
+from spades_env.game import View
+from spades_env.rules import Rules
+from spades_env.views import Views
+
+Run = Callable[..., Any]  # calls a function with some arguments in another process, and waits
+
+
+class PooledAgent(Agent):
+    """An agent that chooses its moves in other processes.
+
+    Args:
+        source: The name that loads it.
+        loaded: The same agent in this process, which is never asked for a move.
+        run: What does the work.
+    """
+
+    def __init__(self, source: str, loaded: Agent, run: Run) -> None:
+        self.source, self.loaded, self.name, self._run = source, loaded, loaded.name, run
+
+    def act(self, views: Views, luck: Ints) -> Ints:
+        views, seeds = check_inputs(views, luck)
+        return self._run(_act, self.source, views._tables.tobytes(), seeds)
+
+    def name_at(self, seat: int) -> str:
+        return self.loaded.name_at(seat)
+
+    def caveat(self, rules: Rules) -> str | None:
+        return self.loaded.caveat(rules)
+
+
+class PooledJudge(Judge):
+    """A coach that searches in other processes. It words its answers, and caches them, here."""
+
+    def __init__(self, agent: PooledAgent, run: Run) -> None:
+        super().__init__(agent.loaded)
+        self._source, self._run = agent.source, run
+
+    def win_chance(self, view: View, deals: int = 64) -> float:
+        return self._run(_win_chance, self._source, view._tables.tobytes(), deals)
+
+    def match_chances(self, rules: Rules, tables: Tables, side: int) -> list[float]:
+        return self._run(_match_chances, self._source, tables.tobytes(), rules, side)
+
+    def _analyse_canonical(self, view: View) -> Analysis:
+        return self._run(_analyse, self._source, view._tables.tobytes())
+
+
+# The rest runs in the other processes. Tables travel as bytes, because a view's own pickle is made
+# to outlast releases, and takes longer than a move does.
+
+_agents: dict[str, Agent] = {}
+
+
+def _agent(name: str) -> Agent:
+    if name not in _agents:
+        _agents[name] = load_agent(name, cancel=Event())  # which gives a Python bot a time limit
+    return _agents[name]
+
+
+@cache
+def _judge(name: str) -> Judge:
+    return Judge(_agent(name))
+
+
+def _tables(data: bytes) -> Tables:
+    return np.frombuffer(bytearray(data), TABLE)
+
+
+def _act(name: str, views: bytes, seeds: Ints) -> Ints:
+    agent = _agent(name)
+    try:
+        return agent.act(Views(_tables(views)), seeds)
+    except AgentError:
+        _agents.pop(name).close()  # a program that has failed starts afresh for its next move
+        raise
+
+
+def _analyse(name: str, view: bytes) -> Analysis:
+    return _judge(name).analyse(View(_tables(view)))
+
+
+def _win_chance(name: str, view: bytes, deals: int) -> float:
+    return _judge(name).win_chance(View(_tables(view)), deals)
+
+
+def _match_chances(name: str, tables: bytes, rules: Rules, side: int) -> list[float]:
+    return _judge(name).match_chances(rules, _tables(tables), side)
