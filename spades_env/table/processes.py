@@ -26,7 +26,7 @@ Result = TypeVar("Result")
 # "programs" is for the host's own bots, so that one which hangs holds up no built-in level.
 Queue = Literal["moves", "programs", "advice", "reviews"]
 
-_NICENESS: dict[Queue, int] = {"moves": 5, "programs": 5, "advice": 8, "reviews": 19}
+_NICENESS: dict[Queue, int] = {"moves": 3, "programs": 3, "advice": 6, "reviews": 12}
 _MOST_CORES = 8  # beyond this, the server's own process is the limit
 
 
@@ -75,8 +75,8 @@ class ProcessPool:
             executor.shutdown(wait=False, cancel_futures=True)
 
     def warm_up(self, work: Callable[[], None]) -> "list[Future[None]]":
-        """Start the processes that every site needs, and give each some `work` to load its code."""
-        queues = [queue for queue in self.sizes if queue != "programs"]
+        """Start the processes that a hand needs, and give each some `work` to load its code."""
+        queues: tuple[Queue, ...] = ("moves", "advice")
         return [self._executor(q).submit(work) for q in queues for _ in range(self.sizes[q])]
 
     def run(self, queue: Queue, function: Callable[..., Result], *arguments: object) -> Result:

@@ -116,8 +116,12 @@ class Session:
 
     @property
     def is_coached(self) -> bool:
-        """Whether the coach may help during a hand. That would spoil a match or a study."""
-        return len(self.people) <= 1 and not self.match.info.hidden
+        """Whether the coach may help during a hand. That would spoil a match or a study.
+
+        A friend for whom an agent is playing counts too, since they may come back.
+        """
+        replaced = {handover.seat for handover in self.match.handovers if handover.is_person}
+        return len({*self.people, *replaced}) <= 1 and not self.match.info.hidden
 
     @property
     def help(self) -> str:

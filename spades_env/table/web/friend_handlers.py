@@ -98,8 +98,7 @@ def _is_between_hands(room: FriendsRoom, seat: int) -> bool:
 def _require_may_take(room: FriendsRoom, client: Client, seat: int) -> None:
     if client.seat is not None:
         raise SpadesError("this browser has a seat already")
-    is_own = seats.is_same_player(seats.guest_at(room.seating, seat), client)
-    if room.is_here(seat) and seat not in room.absences and not is_own:
+    if not room.may_ask_for(client, seats.guest_at(room.seating, seat), seat):
         raise SpadesError("that player is still here")
     if room.is_playing:
         seats.require_unseen_cards(room.seating, client, seat)

@@ -16,11 +16,11 @@ from spades_env.table.match import LEVELS, Occupant, agent_title, public_name, t
 from spades_env.table.options import SAME, OptionValue, Preferences
 from spades_env.table.profile import Profile
 from spades_env.table.session import Session
-from spades_env.table.store.players import Seating
+from spades_env.table.store.players import Guest, Seating
 from spades_env.table.web.client import Client, Hello
 from spades_env.table.web.limits import Limits, TokenBucket
 from spades_env.table.web.room import CREATURES, Handler, Room
-from spades_env.table.web.seating import TIMERS, is_among, seat_of
+from spades_env.table.web.seating import TIMERS, is_among, is_same_player, seat_of
 
 PHRASES = ("Good luck!", "Well played!", "Thanks!", "Sorry!", "Good game!", "👍", "😄", "😮", "😢")
 
@@ -58,6 +58,7 @@ class Place:
     away: bool = False  # the person has no page open
     is_replaced: bool = False  # an agent plays for the person until they are back
     is_ready: bool = False  # the person has asked for a rematch
+    may_be_own: bool = False  # the page that is told this may ask for the seat
 
 
 @dataclass(frozen=True)
@@ -247,6 +248,10 @@ class FriendsRoom(Room):
     def is_here(self, seat: int) -> bool:
         return any(client.seat == seat for client in self.clients)
 
+    def may_ask_for(self, client: Client, guest: Guest, seat: int) -> bool:
+        """Nobody else may have the seat of a person who has a page open, even an idle one."""
+        return client.seat is None and (is_same_player(guest, client) or not self.is_here(seat))
+
     def agents(self) -> list[str]:
         """Those that the owner may seat: the levels, and whoever the flags or the options name."""
         chosen = self.lobby.preferences
@@ -339,6 +344,7 @@ class FriendsRoom(Room):
                 away=not self.is_here(seat),
                 is_replaced=not playing.is_person if playing else seat in self.absences,
                 is_ready=seat in self.ready,
+                may_be_own=self.may_ask_for(client, guest, seat),
             )
         if playing and self.session.match.info.hidden:
             name = ""

@@ -1,9 +1,14 @@
 import logging
 import os
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
-from tests.table.web.support import TIMEOUT, Server, program
+from spades_env.table.processes import ProcessPool
+from spades_env.table.web import friends, registry
+from tests.table.web.screens import AXE, IN_VIEW, SERIOUS, SIZES, UNREADABLE
+from tests.table.web.support import TIMEOUT, Server, program, required
 
 # The pauses between cards are the page's only short timers.
 QUICK_TIMERS = """{
@@ -36,6 +41,26 @@ def serve(folder, caplog):
         server.stop()
     faults = [r for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def processes():
+    with ProcessPool() as pool:
+        yield pool
+
+
+@pytest.fixture
+def serve_site(serve, processes):
+    return partial(serve, processes=processes)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Rooms tick quickly, and the turn timer runs only when a test moves `clock.now` on."""
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(registry, "TICK_SECONDS", 0.01)
+    monkeypatch.setattr(friends, "monotonic", lambda: clock.now)
+    return clock
 
 
 @pytest.fixture(scope="module")
@@ -74,3 +99,22 @@ def open_page(browser):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture
+def look(open_page):
+    """A function that checks whatever the page is showing, at each size."""
+    axe = required(AXE.exists() and AXE, "axe-core: run npm ci").read_text()
+
+    def check(page, in_view=None):
+        for width, height in SIZES:
+            page.set_viewport_size({"width": width, "height": height})
+            page.wait_for_function("width => innerWidth === width", arg=width)
+            assert page.evaluate(UNREADABLE) == [], (width, height)
+            if in_view:
+                assert page.evaluate(IN_VIEW)[-len(in_view) :] == in_view, (width, height)
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(axe)
+        assert page.evaluate(SERIOUS) == []
+
+    return check

@@ -58,3 +58,14 @@ def by_mouse(page, phase):
 def play_until_a_sheet(page):
     while (phase := state(page)) != "sheet":
         by_mouse(page, phase)
+
+
+def visit(page, look, *steps):
+    """Each step presses a button, and waits for its sheet. Back then closes them all."""
+    for button, title in steps:
+        press(page, button)
+        sheet(page, title)
+        look(page)
+    for _, title in reversed(steps):
+        page.go_back()
+        page.wait_for_selector(f"dialog[aria-label^='{title}']", state="detached")

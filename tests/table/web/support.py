@@ -12,8 +12,10 @@ import pytest
 from websockets.sync.client import connect
 
 from spades_env.record import read_record
+from spades_env.table.options import Preferences
 from spades_env.table.profile import Profile
-from spades_env.table.store.players import new_token
+from spades_env.table.public_site import PublicSite
+from spades_env.table.store.players import PlayerStore, new_token
 from spades_env.table.web.access import AccessPolicy
 from spades_env.table.web.limits import Limits
 from spades_env.table.web.server import WebServer
@@ -49,11 +51,25 @@ class Refused(Exception):
 
 
 class Server:
-    def __init__(self, folder, flags=None, *, url=None, port=0, **limits):
+    """With a pool of `processes`, it is a public site."""
+
+    def __init__(
+        self,
+        folder,
+        flags=None,
+        *,
+        url=None,
+        port=0,
+        processes=None,
+        offers=None,
+        proxies=(),
+        **limits,
+    ):
         self.folder, self._clients = folder, ExitStack()
-        access, limits = AccessPolicy("127.0.0.1", url), Limits(**UNHURRIED | limits)
+        access, limits = AccessPolicy("127.0.0.1", url, proxies), Limits(**UNHURRIED | limits)
         self.profile = Profile(QUICK | (flags or {}), folder)
-        self.web = WebServer(self.profile, access, port, limits)
+        site = processes and PublicSite(self.profile, processes, offers or {})
+        self.web = WebServer(self.profile, access, port, limits, site)
         self.port, self.token = self.web.port, self.profile.player.token()
         self.address = f"http://127.0.0.1:{self.port}"
         self.link = f"{self.address}/#host={self.token}"
@@ -80,6 +96,19 @@ class Server:
     def guest(self, table="", seat="", host=""):
         return Client(self.socket(), host, table, seat)
 
+    def visitor(self, player="", table="", seat="", headers=None, **hello):
+        """A page at a public site. A new player gets QUICK's options, and matches of one hand."""
+        page = Client(
+            self.socket(headers=headers), "", table, seat, player=player or new_token(), **hello
+        )
+        if not player:
+            options = Preferences.from_changes(QUICK | {"max_hands": 1})
+            PlayerStore(self.profile.database, self.id_of(page)).set_preferences(options)
+        return page
+
+    def id_of(self, page):
+        return self.profile.site.find_visitor(page.player)
+
     def friends_table(self, *names, begin=True):
         """The host, who has no seat, and a guest for each name that is not None, by seat."""
         with self.host() as own:
@@ -104,10 +133,13 @@ class Server:
 
 
 class Client:
-    def __init__(self, socket, host, table, seat, match=""):
+    def __init__(self, socket, host, table, seat, match="", player="", **hello):
+        self.player = player
         self.socket, self.table, self.token, self.match = socket, table, seat or new_token(), match
         self.traffic, self.last_id, self.state_id, self.friends, self.event = [], 0, "", None, None
-        self.send("hello", host=host, table=table, seat=self.token, match=match)
+        self.send(
+            "hello", host=host, table=table, seat=self.token, match=match, player=player, **hello
+        )
         self.welcome = self.receive()
         if self.welcome["news"] == "refused":
             raise Refused(self.welcome["text"])
@@ -140,6 +172,9 @@ class Client:
         while not wanted(message := self.receive()):
             pass
         return message
+
+    def news(self, kind):
+        return self.until(lambda message: message.get("news") == kind)
 
     def reply(self):
         message = self.until(lambda message: "result" in message or "error" in message)

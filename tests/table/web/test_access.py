@@ -144,7 +144,8 @@ def test_a_guest_reaches_nothing_of_the_hosts(serve):
         **{command: {} for command in ("menu", "statistics", "skill", "invite", "begin")},
         "open": {"key": "career"},
         "close_table": {},
-        "set_option": {"key": "pace", "value": "fast"},
+        "remove": {"seat": 0},
+        "set_timer": {"seconds": 30},
         "choose_agent": {"seat": 1, "agent": "easy"},
         "hide": {"hidden": True},
         "vacate": {"seat": 0},
@@ -152,6 +153,8 @@ def test_a_guest_reaches_nothing_of_the_hosts(serve):
     for command, fields in hosts.items():
         with pytest.raises(Refused, match="not something that you can do"):
             friend.ask(command, **fields)
+    with pytest.raises(Refused, match="kept in their own browser"):
+        friend.ask("set_option", key="pace", value="fast")
     offered = {option["key"] for option in friend.ask("options")[0]["options"]}
     assert offered == {"cards", "pace", "sound", "sort", "forced", "gone"}
     assert server.stored() == kept
@@ -189,6 +192,14 @@ def test_a_bad_flag_gets_one_line(serve, capsys):
         (["--url", f"{PUBLIC}:abc"], "--url is written like"),
         (["--coach", "champion-search:8"], "too few deals to coach"),
         (["--url", ""], "--url is written like"),
+        (["--offer", "easy"], "add --public"),
+        (["--public", "--proxy", "localhost"], "--proxy is an IP address"),
+        (["--public", "--offer", "runs/first"], "--offer is a title"),
+        (["--public", "--offer", "Champion=easy"], "is in use"),
+        (["--public", "--offer", "Ours=runs/none"], "runs/none"),
+        (["--limit", "player=5"], "did you mean 'players'"),
+        (["--limit", "players=0"], "players"),
+        (["--limit", "players"], "--limit is written like"),
         (["--partner", "easy+standard"], "the partner is one player"),
         (["--url", "spades.example.org"], "--url is written like"),
     ):

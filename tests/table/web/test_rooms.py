@@ -86,7 +86,7 @@ def test_a_second_server_on_the_folder_lets_nobody_into_a_running_match(serve):
     host.ask("begin")
     with pytest.raises(Refused, match="has begun"):
         eve.sit(1, "Eve")
-    assert eve.event is None
+    assert eve.settle()["hand"] is None
     assert ann_elsewhere.settle()["hand"] == ann.settle()["hand"]
     host.ask("close_table")
     assert "closed" in eve.until(lambda message: message.get("news") == "refused")["text"]
@@ -186,15 +186,13 @@ def test_friends_get_their_seats_back_after_a_restart(serve):
     stranger = server.guest(host.table, "0" * 32)
     with pytest.raises(Refused, match="has begun"):
         stranger.sit(1, "Cy")
-    assert (stranger.friends["seat"], stranger.event) == (None, None)
+    assert (stranger.friends["seat"], stranger.scene["hand"]) == (None, None)
 
 
 def test_the_host_hands_an_empty_seat_to_an_agent_until_its_friend_is_back(serve):
     server = serve({"preset": "max_hands=1"})
     host, ann, ben = server.friends_table("Ann", "Ben")
     play([ann, ben], until=third_trick)
-    with pytest.raises(Refused, match="who is away"):
-        host.ask("vacate", seat=1)
     ben.socket.close()
     host.until(lambda _: host.friends["places"][1]["away"])
     host.ask("vacate", seat=1)
@@ -223,11 +221,27 @@ def test_names_and_seats(serve):
         (1, "ann lee", "in use"),
         (1, "you", "in use"),
         (1, "Hazel", "in use"),
+        (1, "\u3164\u2800\u200d", "Type your name"),
+        (1, "Ann\u200d Lee\u3164", "in use"),
+        (1, "B" + "\u0301" * 9, "printable"),
     ):
         with pytest.raises(Refused, match=words):
             host.sit(seat, name)
     ann.sit(3, "Ann Lee")
     assert [place["is_person"] for place in ann.friends["places"]] == [False, False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("👨‍👩‍👧‍👦" * 5, "👨‍👩‍👧‍👦" * 5),
+        ("علی\u200cرضا", "علی\u200cرضا"),
+        ("\ufeff\u200eZoe\u0308\u00a0", "Zoë"),
+    ],
+)
+def test_a_name_is_shown_as_it_is_spelled(serve, typed, shown):
+    host, _ = serve().friends_table(typed)
+    assert host.settle()["seats"][0]["name"] == host.friends["places"][0]["name"] == shown
 
 
 def test_two_windows_of_one_browser_are_one_player(serve):

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -20,6 +21,7 @@ from tests.table.web.support import Refused, last_choice, play
 
 SEED = 904_117_362_551
 SWAPS = "nil_exchange=2,blind_nil_exchange=3,losing_score=none,max_hands=3"
+SPECTATOR = SimpleNamespace(hand=None, passed=(), received=(), legal_actions=())
 CARD = re.compile(r"\b(?:[2-9TJQKA][CDHS]|[LB]J)\b")
 
 
@@ -42,13 +44,14 @@ def check_traffic(traffic, game, seat):
     """Every card that any message names is one that the seat could see by then."""
     now, played = rewound(game, 0), set()
     for text in traffic:
+        text = re.sub('"data:image[^"]*"', '""', text)  # the QR code has escapes such as %3C
         event = json.loads(text).get("event", {})
         if event.get("kind") in ("move", "trick"):
             result = now.step(game.actions[len(now.actions)])
             played = {card for _, card in (result or now).plays}
         elif event.get("kind") == "deal":
             played = {card for _, card in now.plays}
-        view = now.view(seat)
+        view = SPECTATOR if seat is None else now.view(seat)
         assert set(CARD.findall(text)) <= {
             *(view.hand or ()),
             *view.passed,
@@ -80,9 +83,8 @@ def test_each_friend_is_sent_only_their_own_view(serve, deck):
     with pytest.raises(AssertionError):
         check_traffic(friends[0].traffic, game, seat=2)
     for unseated in (host, onlooker):
-        unseated.ask("options")
-        told = [json.loads(text) for text in unseated.traffic]
-        assert {message.get("news") for message in told} <= {"welcome", "friends", None}
+        assert unseated.settle()["is_watched"]
+        check_traffic(unseated.traffic, game, None)
 
 
 @pytest.mark.slow

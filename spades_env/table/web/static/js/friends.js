@@ -208,9 +208,11 @@ const askForSeat = button("Is it your seat?", showPlayers);
 function offerSeat() {
   const { friends } = session;
   if (!friends?.playing || !scene) return;
-  const hasFreeSeat = friends.places.some((place) => place.away || place.is_replaced);
+  if (friends.absence || friends.seat === null) {
+    byId("coach").dataset.match = friends.absence ? "A bot plays for you" : "You are watching";
+  }
   if (friends.absence) offer(sitDown);
-  else if (friends.seat === null) offer(hasFreeSeat && askForSeat);
+  else if (friends.seat === null) offer(friends.places.some((p) => p.may_be_own) && askForSeat);
 }
 byId("table").addEventListener("draw", offerSeat);
 

@@ -84,10 +84,9 @@ function controls(friends, seat) {
     const [label, command] = friends.absence ? ["Sit down", "come_back"] : ["Stand up", "stand_up"];
     return [button(label, () => request(command), { id: "stand" })];
   }
-  const mayBeOwn = friends.seat === null && (occupant.away || occupant.is_replaced);
   const ask = () => request("ask_for_seat", { seat });
   return [
-    mayBeOwn && button("That's me", ask, labelled("claim", "That's me:")),
+    occupant.may_be_own && button("That's me", ask, labelled("claim", "That's me:")),
     session.isOwner &&
       button("…", () => showOwnersChoices(occupant, seat), labelled("more", "More for")),
   ];

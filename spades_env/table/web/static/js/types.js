@@ -121,6 +121,7 @@
  * @property {boolean} away
  * @property {boolean} is_replaced
  * @property {boolean} is_ready
+ * @property {boolean} may_be_own
  */
 
 /** @typedef {{seat: number, code: string}} SeatRequest */
