@@ -3,6 +3,7 @@
 from dataclasses import replace
 from secrets import randbelow
 
+from spades_env.cards import LOOK
 from spades_env.errors import SpadesError, one_of
 from spades_env.table.web import seating as seats
 from spades_env.table.web.client import Client
@@ -91,8 +92,9 @@ def say(room: FriendsRoom, client: Client, *, phrase: str) -> None:
 
 def _is_between_hands(room: FriendsRoom, seat: int) -> bool:
     game = room.session.game
-    has_chosen = game.bids[seat] is not None or bool(game.plays)
-    return bool(game.history) and not has_chosen
+    if not game.history or game.plays or game.bids[seat] is not None:
+        return False
+    return not (game.turn == seat and game.actions[-1] == LOOK)
 
 
 def _require_may_take(room: FriendsRoom, client: Client, seat: int) -> None:
