@@ -198,6 +198,15 @@ class Match:
         later = (h.occupant for h in self.handovers if h.seat == seat and h.moves > move)
         return next(later, self.occupants[seat])
 
+    def handed_over(self, seat: int, occupant: Occupant) -> "Match":
+        """A copy with another occupant. One who leaves before any further move leaves no trace."""
+        moves, old = len(self.game.actions), self.occupant_at(seat, len(self.game.actions) - 1)
+        handovers = [each for each in self.handovers if (each.seat, each.moves) != (seat, moves)]
+        if occupant != old:
+            handovers.append(Handover(seat, moves, old.name, old.is_person, old.player))
+        occupants = [*self.occupants[:seat], occupant, *self.occupants[seat + 1 :]]
+        return replace(self, occupants=occupants, handovers=handovers)
+
     def renamed(self, change: Callable[[Occupant], Occupant]) -> "Match":
         """A copy in which `change` has been applied to `everyone`."""
         handovers = [replace(each, **asdict(change(each.occupant))) for each in self.handovers]

@@ -25,7 +25,6 @@ from spades_env.table.agent_pool import AgentPool
 from spades_env.table.lessons import lesson_of, title_of
 from spades_env.table.match import (
     Assistance,
-    Handover,
     Match,
     Occupant,
     new_match_id,
@@ -290,14 +289,12 @@ class Session:
 
     def hand_over(self, seat: int, occupant: Occupant) -> None:
         """Give a seat at a table of friends to an agent or a person. The record says who left."""
-        match, old = self.match, self.match.occupants[seat]
+        match = self.match
         if match.info.mode != "friends" or self.is_over:
             raise SpadesError("a seat changes hands only during a match with friends")
         if not (occupant.is_person or self.agents.loads_on_first_use(occupant.name)):
             self.agents.agent(occupant.name)
-        occupants = [*match.occupants[:seat], occupant, *match.occupants[seat + 1 :]]
-        handover = Handover(seat, len(self.game.actions), old.name, old.is_person, old.player)
-        self._store(replace(match, occupants=occupants, handovers=[*match.handovers, handover]))
+        self._store(match.handed_over(seat, occupant))
 
     def sync(self) -> bool:
         """Write what a full disk left unsaved, and read what other windows have played.

@@ -350,3 +350,15 @@ def test_any_state_that_play_reaches_survives_being_stored(rules, seed, moves):
     assert vars(again) | {"game": game} == vars(match)
     assert (again.game.hands, again.game.actions) == (game.hands, game.actions)
     assert all(again.game.view(seat) == game.view(seat) for seat in range(4))
+
+
+def test_a_database_of_version_1_gains_the_tables_of_version_2(folder):
+    career = career_after(one_hand_match(won=True))
+    with closing(sqlite3.connect(folder / DATABASE_NAME)) as old:
+        for table in ("accounts", "site_secret", "participants", "assistance", "daily_board"):
+            old.execute(f"DROP TABLE {table}")
+        old.execute("PRAGMA user_version = 1")
+    with Profile() as profile:
+        profile.player.set_consent(True)
+        assert profile.player.account().consents
+        assert (profile.careers.read(), profile.notices.take()) == (career, [])

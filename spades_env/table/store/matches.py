@@ -248,12 +248,13 @@ class MatchStore:
 
     def drop_unplayed(self) -> None:
         """Forget deals in which nobody has moved, and which can be dealt afresh at no gain."""
-        with suppress(StorageError):
-            self._database.execute(
+        with suppress(StorageError), self._database.transaction():
+            for (match_id,) in self._database.execute(
                 "DELETE FROM matches INDEXED BY unfinished WHERE player = ? AND NOT is_over "
-                "AND NOT is_begun AND mode IN ('practice', 'guided')",
+                "AND NOT is_begun AND mode IN ('practice', 'guided') RETURNING id",
                 [self._player],
-            )
+            ):
+                self._delete_assistance(match_id)
 
     def make_current(self, match: Match) -> None:
         """Put a match that is being continued at the head of the list."""
@@ -284,8 +285,7 @@ class MatchStore:
                 raise StaleMatchError("this match has moved on in another window")
             self._careers.count_as_given_up(match)
             add_first_try(self._database, self._player, match)
-            sql = "DELETE FROM assistance WHERE player = ? AND match = ?"
-            self._database.execute(sql, [self._player, match.info.id])
+            self._delete_assistance(match.info.id)
             self._database.execute(
                 "UPDATE matches SET mode = 'deleted', details = '{}', actions = x'', is_over = 1, "
                 "has_record = 1, revision = revision + 1 WHERE id = ?",
@@ -392,6 +392,10 @@ class MatchStore:
         for player in friends | {self._player} if match.is_begun else ():
             sql = "UPDATE accounts SET has_moved = 1 WHERE player = ? AND NOT has_moved"
             self._database.execute(sql, [player])
+
+    def _delete_assistance(self, match_id: str) -> None:
+        sql = "DELETE FROM assistance WHERE player = ? AND match = ?"
+        self._database.execute(sql, [self._player, match_id])
 
     def _write_assistance(self) -> None:
         while self._unsaved_assistance:

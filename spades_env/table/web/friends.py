@@ -294,9 +294,7 @@ class FriendsRoom(Room):
         return Occupant(stored if stored in self.agents() else self.lobby.preferences.opponents)
 
     def _present_seats(self) -> set[int]:
-        return {client.seat for client in self.clients if client.seat is not None} - {
-            *self.absences
-        }
+        return {seat for seat in range(4) if self.is_here(seat) and seat not in self.absences}
 
     # The turn timer
 

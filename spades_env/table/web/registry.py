@@ -90,7 +90,7 @@ class RoomRegistry:
     def clear_away(self) -> None:
         """Delete the visitors who never moved, and close the tables that nobody uses."""
         seen, used = (
-            (date.fromisoformat(today()) - timedelta(days=days - 1)).isoformat()
+            (date.fromisoformat(today()) - timedelta(days=days)).isoformat()
             for days in (_DAYS_KEPT_UNMOVED, _DAYS_KEPT_UNUSED)
         )
         with self._lock:  # so that nobody is deleted as they arrive

@@ -30,6 +30,7 @@ from spades_env.table.web.worker import Worker
 from spades_env.wording import CARD, sentence
 
 Handler = Callable[..., object]  # takes the room, the client, and a request's fields by keyword
+_Steps = Iterator[BackgroundJob | PendingEvent]
 
 CREATURES = ("Moss", "Ember", "Hazel", "Bramble")  # by seat: the name of whichever agent sits there
 
@@ -87,11 +88,11 @@ class Room(ABC):
         # A move that is sent twice, or from a page that is behind, is therefore refused.
         self.state_id = ""
         self.failure: str | None = None  # why the agent whose turn it is has failed
-        self._steps: Iterator[BackgroundJob | PendingEvent] | None = None
+        self._steps: _Steps | None = None
         self._askers: list[Client] = []  # one entry for each slow reply that is being worked on
-        self._is_thinking = False  # whether the turn loop is waiting for an agent or the tutor
+        self._thinking = 0  # how many agents' moves, or checks by the tutor, are being worked on
         self._ticking: Future[None] | None = None
-        self._held_move: Callable[[], None] | None = None  # an agent's, until the next tick
+        self._held_move: Callable[[], None] | None = None  # an agent's, which has yet to be begun
 
     @abstractmethod
     def open_session(self, hello: Hello) -> None:
@@ -265,7 +266,7 @@ class Room(ABC):
 
     def start_over(self) -> None:
         """For another match, or one taken back: the pages drop what they had yet to show."""
-        if self._is_thinking:  # a bot that hangs there must not hold up what comes next
+        if self._thinking:  # a bot that hangs there must not hold up what comes next
             self.lobby.agents.stop_programs()
         for client in self.clients:
             self._send_reset(client)
@@ -285,9 +286,7 @@ class Room(ABC):
     def tick(self) -> None:
         """What a room does by itself, about once a second."""
         self.sync()
-        if move := self._held_move:
-            self._held_move = None
-            move()
+        self._begin_held_move()
 
     def tick_soon(self) -> None:
         """For another thread. It does not wait, so a busy room holds up no other."""
@@ -302,25 +301,12 @@ class Room(ABC):
         if self.failure:
             self._send_failure(client)
 
-    def _advance(
-        self, steps: Iterator[BackgroundJob | PendingEvent], failure: Exception | None = None
-    ) -> None:
-        if steps is not self._steps:  # the loop has been started again, or the room is closed
-            return
-        self._is_thinking = False
-        if failure:
-            self.failure = _error_words(failure)
-            for client in self.clients:
-                self._send_failure(client)
-            return
+    def _advance(self, steps: _Steps) -> None:
         for step in steps:
             if isinstance(step, BackgroundJob):
-                self._is_thinking = True
-                think = partial(self.worker.run_aside, step.work, partial(self._advance, steps))
-                if self.session.people:
-                    think()
-                else:  # or four agents would finish the match before anybody had seen a trick
-                    self._held_move = think
+                self._held_move = partial(self._think, step, steps)
+                if self.session.people:  # four agents make one move a tick, so it can be watched
+                    self._begin_held_move()
                 return
             for client in self.clients:
                 self._send_event(client, step)
@@ -328,6 +314,28 @@ class Room(ABC):
                 self.update_pages()
             elif step.kind == "turn":
                 self.on_waiting()
+
+    def _begin_held_move(self) -> None:
+        # A visitor who keeps starting the loop again must not fill the pool with unwanted moves.
+        # The host's own bot may hang, so nothing waits for that.
+        if self._held_move and (self.profile.is_host or not self._thinking):
+            move, self._held_move = self._held_move, None
+            move()
+
+    def _think(self, job: BackgroundJob, steps: _Steps) -> None:
+        def finish(failure: Exception | None) -> None:
+            self._thinking -= 1
+            if steps is not self._steps:  # the loop has been started again, or the room is closed
+                self._begin_held_move()
+            elif failure:
+                self.failure = _error_words(failure)
+                for client in self.clients:
+                    self._send_failure(client)
+            else:
+                self._advance(steps)
+
+        self._thinking += 1
+        self.worker.run_aside(job.work, finish)
 
     def _send_reset(self, client: Client) -> None:
         client.send(news="reset", match=self.session.match.info.id)

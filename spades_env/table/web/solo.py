@@ -48,6 +48,11 @@ class SoloRoom(Room):
         match = self.session.match
         return match.info.mode != "puzzle" and not self.profile.matches.is_dismissed(match)
 
+    def start_over(self) -> None:
+        for client in self.clients:
+            client.review = None  # it may show a hand that is now to be played again
+        super().start_over()
+
     def update_pages(self) -> None:
         if self._banner:
             self.set_banner(self._banner)
@@ -71,7 +76,7 @@ class SoloRoom(Room):
     def open(self, client: Client, *, key: str) -> None:
         was_playing, session = self.is_playing, self.lobby.open(key)
         for each in self.clients:
-            each.seat, each.review = session.match.seat, None
+            each.seat = session.match.seat
         self.start_over()
         for other in self.clients:
             if was_playing and other is not client:

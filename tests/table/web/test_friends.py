@@ -26,6 +26,8 @@ def people(page):
 def test_an_agent_plays_for_somebody_who_stands_up_until_they_sit_down(serve):
     server, host, mover, other = two_in_play(serve)
     seat = mover.scene["seat"]
+    for command in ("stand_up", "come_back") * 3:  # with no move between, it leaves no trace
+        other.ask(command)
     mover.ask("stand_up")
     play([other], until=lambda scene: len(scene["hand"]) == 5)
     assert "hint" not in other.scene["can"]
@@ -35,6 +37,7 @@ def test_an_agent_plays_for_somebody_who_stands_up_until_they_sit_down(serve):
     assert people(mover)[seat]
     play([mover, other])
     assert server.record().people == (0, 1)
+    assert [change["seat"] for change in server.record().table["handovers"]] == [seat, seat]
 
 
 def test_somebody_who_leaves_is_replaced_and_cannot_take_another_seat_in_that_match(serve):

@@ -14,7 +14,7 @@ import pytest
 from spades_env import Game
 from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import Judge
-from spades_env.table import advice, daily, lobby
+from spades_env.table import advice, daily, lobby, session
 from spades_env.table.lobby import Lobby
 from spades_env.table.match import today
 from spades_env.table.processes import Meter, metered
@@ -330,6 +330,24 @@ def test_an_idle_player_holds_no_thread(serve_site):
     assert (
         sum(thread.name.startswith(("room", "background")) for thread in threading.enumerate()) < 12
     )
+
+
+def test_a_visitor_who_deals_again_and_again_has_one_bots_move_in_the_pool(serve_site, monkeypatch):
+    asked, release = [], threading.Event()
+
+    def slow_choice(agent, view, seed):
+        asked.append(view)
+        release.wait()
+        return view.legal_actions[0]
+
+    monkeypatch.setattr(session, "legal_choice", slow_choice)
+    monkeypatch.setattr(lobby, "Game", lambda rules, seed: Game(rules, dealer=0))
+    page = serve_site().visitor()
+    for _ in range(10):
+        page.ask("open", key="practice")
+    assert len(asked) == 1
+    release.set()
+    assert page.settle()["choices"]
 
 
 def wait_for_a_file(path):
