@@ -1,9 +1,12 @@
 """Agents and coaches that think in other processes, each of which loads them once."""
 
+import pickle
 from collections.abc import Callable
 from functools import cache
+from pathlib import Path
 from threading import Event
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 
@@ -17,18 +20,26 @@ from spades_env.rules import Rules
 from spades_env.views import Views
 
 Run = Callable[..., Any]  # calls a function with some arguments in another process, and waits
+Source = str | Path  # an agent's name, or a result of `snapshot`
+
+
+def snapshot(agent: Agent, folder: Path) -> Path:
+    """Keep the agent as it is now, in a folder that only this user can write."""
+    path = folder / uuid4().hex
+    path.write_bytes(pickle.dumps(agent))
+    return path
 
 
 class PooledAgent(Agent):
     """An agent that chooses its moves in other processes.
 
     Args:
-        source: The name that loads it.
+        source: What those processes load.
         loaded: The same agent in this process, which is never asked for a move.
         run: What does the work.
     """
 
-    def __init__(self, source: str, loaded: Agent, run: Run) -> None:
+    def __init__(self, source: Source, loaded: Agent, run: Run) -> None:
         self.source, self.loaded, self.name, self._run = source, loaded, loaded.name, run
 
     def act(self, views: Views, luck: Ints) -> Ints:
@@ -62,40 +73,43 @@ class PooledJudge(Judge):
 # The rest runs in the other processes. Tables travel as bytes, because a view's own pickle is made
 # to outlast releases, and takes longer than a move does.
 
-_agents: dict[str, Agent] = {}
+_agents: dict[Source, Agent] = {}
 
 
-def _agent(name: str) -> Agent:
-    if name not in _agents:
-        _agents[name] = load_agent(name, cancel=Event())  # which gives a Python bot a time limit
-    return _agents[name]
+def _agent(source: Source) -> Agent:
+    if source not in _agents:
+        if isinstance(source, Path):
+            _agents[source] = pickle.loads(source.read_bytes())
+        else:  # with `cancel`, a Python bot has a time limit
+            _agents[source] = load_agent(source, cancel=Event())
+    return _agents[source]
 
 
 @cache
-def _judge(name: str) -> Judge:
-    return Judge(_agent(name))
+def _judge(source: Source) -> Judge:
+    return Judge(_agent(source))
 
 
 def _tables(data: bytes) -> Tables:
     return np.frombuffer(bytearray(data), TABLE)
 
 
-def _act(name: str, views: bytes, seeds: Ints) -> Ints:
-    agent = _agent(name)
+def _act(source: Source, views: bytes, seeds: Ints) -> Ints:
+    agent = _agent(source)
     try:
         return agent.act(Views(_tables(views)), seeds)
     except AgentError:
-        _agents.pop(name).close()  # a program that has failed starts afresh for its next move
+        _agents.pop(source).close()  # a program that has failed starts afresh for its next move
         raise
 
 
-def _analyse(name: str, view: bytes) -> Analysis:
-    return _judge(name).analyse(View(_tables(view)))
+def _analyse(source: Source, view: bytes) -> Analysis:
+    return _judge(source).analyse(View(_tables(view)))
 
 
-def _win_chance(name: str, view: bytes, deals: int) -> float:
-    return _judge(name).win_chance(View(_tables(view)), deals)
+def _win_chance(source: Source, view: bytes, deals: int) -> float:
+    return _judge(source).win_chance(View(_tables(view)), deals)
 
 
-def _match_chances(name: str, tables: bytes, rules: Rules, side: int) -> list[float]:
-    return _judge(name).match_chances(rules, _tables(tables), side)
+def _match_chances(source: Source, tables: bytes, rules: Rules, side: int) -> list[float]:
+    return _judge(source).match_chances(rules, _tables(tables), side)

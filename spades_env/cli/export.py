@@ -1,19 +1,18 @@
 """`spades export`."""
 
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import tyro
 
 from spades_env.cli.play import Switch
-from spades_env.cli.site import print_report
+from spades_env.cli.site import print_report, require_a_site
 from spades_env.errors import SpadesError, printable
 
 if TYPE_CHECKING:
     from spades_env.table.profile import Profile
 
-_SHARED_FILE = re.compile(r"shared-\d{4}-\d\d-\d\d-[a-z]+-[0-9a-f]{12}\.jsonl")
+_SHARED = "shared-"  # with which the name of each shared record begins
 _OWN_FOLDERS = ("records", "saves", "tables")  # an export would overwrite the files there
 
 
@@ -40,6 +39,8 @@ def main(
     from spades_env.table.terminal import safe_streams
     from spades_env.wording import plural
 
+    if shared:
+        require_a_site()
     with Profile() as profile, safe_streams(profile.notices):
         if folder.resolve() in (profile.folder.resolve() / name for name in _OWN_FOLDERS):
             raise SpadesError(f"{folder} is one of the table's own folders: name another")
@@ -53,7 +54,13 @@ def main(
             print_report(profile)
 
 
+def _records_in(folder: Path) -> set[str]:
+    return {path.name for path in folder.glob("*.jsonl")}
+
+
 def _write_own(profile: "Profile", folder: Path, no_seeds: bool) -> int:
+    if any(name.startswith(_SHARED) for name in _records_in(folder)):
+        raise SpadesError(f"{folder} holds shared records: add --shared, or name another folder")
     if profile.matches.is_empty():
         raise SpadesError(f"there is no match to export in {profile.folder}")
     written = 0
@@ -73,17 +80,19 @@ def _write_shared(profile: "Profile", folder: Path) -> int:
     from spades_env.files import write_atomically
     from spades_env.table.research import shared_matches
 
-    present = {path.name for path in folder.iterdir()} if folder.is_dir() else set()
-    earlier = set(filter(_SHARED_FILE.fullmatch, present))
-    if private := sorted(name for name in present - earlier if name.endswith(".jsonl")):
+    prefix = f"{_SHARED}{profile.site.alias('site')[:6]}-"  # another site's are not ours to remove
+    earlier = _records_in(folder)
+    if private := sorted(name for name in earlier if not name.startswith(prefix)):
         raise SpadesError(
-            f"{folder} holds other records, such as {private[0]}, which could be published with "
-            "these by mistake: name another folder"
+            f"{folder} holds other records, such as {private[0]}, which are not this site's shared "
+            "ones: name another folder"
         )
     written = set()
+    folder.mkdir(parents=True, exist_ok=True)
     for each in shared_matches(profile):
-        written.add(name := f"shared-{each.match.file_name}")
-        write_atomically(folder / name, each.record_text().encode())
+        if each.may_be_published:
+            written.add(name := prefix + each.match.file_name)
+            write_atomically(folder / name, each.record_text().encode())
     for name in earlier - written:
         (folder / name).unlink()
     if withdrawn := len(earlier - written):

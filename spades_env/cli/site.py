@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 _REPORT_NOTE = """\
 Only people who agreed to research are counted, in hands where nobody had help or changed seats.
-Each person counts once, and the 95% intervals are over people. A lead is in points a hand."""
+Each person counts once, and the 95% intervals are over people. A lead is in points a hand.
+Won leaves out undecided matches, so it flatters people who quit when they are losing."""
 
 
 def main(
@@ -35,8 +36,7 @@ def main(
     if task == "report":
         if file:
             raise SpadesError("spades site report takes no file: it prints the report")
-        if not database.exists():
-            raise SpadesError(f"there is no site in {database.parent}: set SPADES_HOME")
+        require_a_site()
         with Profile() as profile:
             print_report(profile)
     elif file is None:
@@ -51,6 +51,14 @@ def main(
             print(printable(f"The database that was there is kept as {kept.name}."))
 
 
+def require_a_site() -> None:
+    """Opening a profile would make an empty one in a folder that is mistyped."""
+    from spades_env.table.profile import DATABASE_NAME, home_folder
+
+    if not (home_folder() / DATABASE_NAME).exists():
+        raise SpadesError(f"there is no site in {home_folder()}: set SPADES_HOME to its folder")
+
+
 def print_report(profile: "Profile") -> None:
     from spades_env.table.research import report
 
@@ -60,7 +68,7 @@ def print_report(profile: "Profile") -> None:
     if not rows:
         print("Nobody who has agreed to research has finished a hand without help yet.")
         return
-    lines = [["", "People", "Hands", "Lead", "Matches", "Won"], *map(_cells, rows)]
+    lines = [["", "People", "Hands", "Lead", "Undecided", "Matches", "Won"], *map(_cells, rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for label, *figures in lines:
         print(label.ljust(widths[0]), *map(str.rjust, figures, widths[1:]), sep="   ")
@@ -77,4 +85,12 @@ def _cells(row: "ReportRow") -> list[str]:
         lead += " ({:+.1f} to {:+.1f})".format(*row.lead_interval)
     if row.win_rate is not None and row.win_interval:
         won = "{:.0%} ({:.0%} to {:.0%})".format(row.win_rate, *row.win_interval)
-    return [f"{label} {against}", str(row.people), str(row.hands), lead, str(row.matches), won]
+    return [
+        f"{label} {against}",
+        str(row.people),
+        str(row.hands),
+        lead,
+        str(row.undecided),
+        str(row.matches),
+        won,
+    ]

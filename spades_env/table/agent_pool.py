@@ -7,15 +7,10 @@ from threading import Event, RLock
 from spades_env.agents.base import Agent, AgentError
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.names import load_agent, runs_code
-from spades_env.agents.pooled import PooledAgent, PooledJudge
+from spades_env.agents.pooled import PooledAgent, PooledJudge, snapshot
 from spades_env.errors import SpadesError, quote
-from spades_env.table.match import level_of
-from spades_env.table.processes import ProcessPool, Queue
-
-
-def _pooled(name: str, loaded: Agent, processes: ProcessPool) -> Agent:
-    queue: Queue = "programs" if runs_code(name) else "moves"
-    return PooledAgent(name, loaded, partial(processes.run, queue))
+from spades_env.table.match import OFFERED, agent_title, level_of
+from spades_env.table.processes import ProcessPool
 
 
 class AgentPool:
@@ -26,9 +21,6 @@ class AgentPool:
         shared: Another pool, which loads every agent that runs no code of the user's.
         cancellable: Run Python bots on threads of their own, so that `stop_programs` frees whoever
             is waiting for one that hangs.
-
-    Attributes:
-        processes: If it is set before any agent is loaded, those that run no code think there.
     """
 
     def __init__(
@@ -36,7 +28,8 @@ class AgentPool:
     ) -> None:
         self._trusted, self._shared = set(trusted), shared
         self._cancel = Event() if cancellable else None
-        self.processes: ProcessPool | None = None
+        self._processes: ProcessPool | None = None
+        self._offered: dict[str, Agent] = {}
         self._agents: dict[str, Agent] = {}
         self._judges: dict[str, Judge] = {}
         self._lock = RLock()
@@ -44,7 +37,26 @@ class AgentPool:
     @property
     def offered(self) -> tuple[str, ...]:
         """The agents that the options list besides the levels."""
-        return ()
+        return self._shared.offered if self._shared else tuple(self._offered)
+
+    def serve_site(self, processes: ProcessPool, offers: Mapping[str, str]) -> None:
+        """From now on, agents that run no code think in `processes`, as do those in `offers`.
+
+        Args:
+            processes: The pool.
+            offers: By the title that visitors see, the name that loads each offered agent.
+
+        Raises:
+            SpadesError: An offered agent cannot be loaded.
+        """
+        with self._lock:
+            self._processes = processes
+            self._agents.clear()
+            self._judges.clear()
+            for title, name in offers.items():
+                with load_agent(name, cancel=Event()) as loaded:
+                    loaded.name = title  # its caveats then hold no path
+                    self._offered[OFFERED + title] = _pooled(name, loaded, processes)
 
     def for_one_table(self, cancellable: bool) -> "AgentPool":
         """A pool that starts its own outside programs, so that a stalled one holds up one table."""
@@ -53,6 +65,10 @@ class AgentPool:
     def agent(self, name: str) -> Agent:
         if self._shared and not runs_code(name):
             return self._shared.agent(name)
+        if name.startswith(OFFERED):
+            if name not in self._offered:
+                raise SpadesError(f"this server does not offer {quote(agent_title(name))} now")
+            return self._offered[name]
         with self._lock:
             if name not in self._agents:
                 if runs_code(name) and name not in self._trusted:
@@ -62,7 +78,7 @@ class AgentPool:
                     )
                 agent = load_agent(name, cancel=self._cancel)
                 self._agents[name] = (
-                    _pooled(name, agent, self.processes) if self.processes else agent
+                    _pooled(name, agent, self._processes) if self._processes else agent
                 )
             return self._agents[name]
 
@@ -81,8 +97,8 @@ class AgentPool:
         with self._lock:
             if name not in self._judges:
                 agent = self.agent(name)
-                if self.processes and isinstance(agent, PooledAgent):
-                    self._judges[name] = PooledJudge(agent, partial(self.processes.run, "advice"))
+                if self._processes and isinstance(agent, PooledAgent):
+                    self._judges[name] = PooledJudge(agent, partial(self._processes.run, "advice"))
                 else:
                     self._judges[name] = Judge(agent)
             return self._judges[name]
@@ -105,41 +121,30 @@ class AgentPool:
 
 
 class VisitorAgents(AgentPool):
-    """All that a site's visitors can seat: the levels, and the agents that the host offers.
+    """All that a site's visitors can seat: the levels and the offered agents of the host's pool."""
 
-    Args:
-        levels: The host's pool, which loads the levels.
-        processes: Where the offered agents think.
-        offers: By what visitors call it, the name that loads each offered agent.
-
-    Raises:
-        SpadesError: An offered agent cannot be loaded.
-    """
-
-    def __init__(
-        self, levels: AgentPool, processes: ProcessPool, offers: Mapping[str, str]
-    ) -> None:
-        super().__init__((), levels)
-        self._offered: dict[str, Agent] = {}
-        for title, name in offers.items():
-            with load_agent(name, cancel=Event()) as loaded:
-                loaded.name = title  # its caveats then hold no path
-                self._offered[title] = _pooled(name, loaded, processes)
-
-    @property
-    def offered(self) -> tuple[str, ...]:
-        return tuple(self._offered)
+    def __init__(self, hosts: AgentPool) -> None:
+        super().__init__((), hosts)
 
     def for_one_table(self, cancellable: bool) -> AgentPool:
         return self
 
     def agent(self, name: str) -> Agent:
-        return self._offered.get(name) or super().agent(self._level(name))
+        return super().agent(_open_to_visitors(name))
 
     def judge(self, name: str) -> Judge:
-        return super().judge(self._level(name))
+        return super().judge(_open_to_visitors(name))
 
-    def _level(self, name: str) -> str:
-        if (level := level_of(name)) is None:
-            raise SpadesError(f"this site no longer offers {quote(name)}")
-        return level
+
+def _open_to_visitors(name: str) -> str:
+    if not (level_of(name) or name.startswith(OFFERED)):
+        raise SpadesError(f"this site does not offer {quote(name)}")
+    return name
+
+
+def _pooled(name: str, loaded: Agent, processes: ProcessPool) -> Agent:
+    if runs_code(name):
+        return PooledAgent(name, loaded, partial(processes.run, "programs"))
+    # A model's file may be replaced by training, and every process must play the same weights.
+    source = name if level_of(name) else snapshot(loaded, processes.folder)
+    return PooledAgent(source, loaded, partial(processes.run, "moves"))

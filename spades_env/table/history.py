@@ -75,7 +75,7 @@ def archive_everything(profile: Profile, archive: ZipFile) -> Iterator[Progress]
     """Slow, one match at each step. Write all that is stored about a player."""
     archive.writestr("player.json", json.dumps(_player_data(profile), indent=1))
     joined = [m for owner, m in profile.site.matches_joined(profile.id) if owner != profile.id]
-    total = profile.matches.count() + len(joined)
+    total = len(joined) + sum(profile.matches.count(with_friends=each) for each in (False, True))
     for done, match in enumerate(chain(profile.matches.newest_first(), joined)):
         yield Progress(done, total)
         if match.game.history:

@@ -312,7 +312,7 @@ class Lobby:
 
     def _deal(self, match: Match) -> Session:
         self._load_agents(match)
-        self.profile.make_room_for_a_match()
+        self.profile.make_room_for(match)
         return self.attach(self.profile.matches.add(match))
 
     def _require_flags_hold(self, match: Match) -> None:

@@ -25,6 +25,7 @@ Day = Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d$", description="a date lik
 
 COUNTED_MODES = ("practice", "career", "daily")  # in the statistics and the measure of skill
 UNNAMED = "you"  # in a record, a person who gave no name
+OFFERED = "offer="  # an agent that a site's host offers is named by this and its title
 
 _CAREER_MULTIPLIERS = {"easy": 1, "standard": 2, "expert": 3, "champion": 4}
 _TITLES = {level.name: level.title for level in LADDER}
@@ -49,11 +50,13 @@ def level_of(agent: str) -> str | None:
 
 def agent_title(agent: str) -> str:
     """What a player calls an agent."""
-    return _TITLES.get(plain_name(agent)) or short_name(agent)
+    return _TITLES.get(plain_name(agent)) or short_name(agent.removeprefix(OFFERED))
 
 
 def public_name(agent: str, otherwise: str = "custom bot") -> str:
-    """An agent's name if it is built in. Any other holds a path or a command of the host's."""
+    """An agent's name if it is built in or offered. Any other holds a path or a command."""
+    if agent.startswith(OFFERED):
+        return agent
     name = plain_name(agent)
     return name if re.sub(":[0-9]+$", "", name) in NAMES else otherwise
 
@@ -106,11 +109,12 @@ class Assistance:
     Attributes:
         kind: With "advice", the coach was asked about one move, or checked it. With "hindsight",
             the person had seen the cards before. With "claim", the table made every seat's moves.
+            "throughout" is for a lesson, a second try at a deal, or a match from an old file.
         move: The index of the move, or of the first of them, in `Game.actions`.
         last_hand: They go on to the end of this hand, counted from 0. "advice" does not use it.
     """
 
-    kind: Literal["advice", "hindsight", "claim"]
+    kind: Literal["advice", "hindsight", "claim", "throughout"]
     move: int
     last_hand: int = 0
 
@@ -121,7 +125,7 @@ class Assistance:
         return move >= self.move and hand <= self.last_hand
 
 
-WHOLE_MATCH_ASSISTED = Assistance("hindsight", 0, 2**31)
+WHOLE_MATCH_ASSISTED = Assistance("throughout", 0, 2**31)
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,13 @@ import signal
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cached_property
 from multiprocessing import get_context, parent_process
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock, Thread
 from time import process_time, thread_time
 from typing import Any, Literal, Self, TypeVar
@@ -61,9 +64,17 @@ class ProcessPool:
 
     def __init__(self) -> None:
         cores = min(usable_cores(), _MOST_CORES)
-        self.sizes = {q: cores if q == "moves" else max(cores // 2, 1) for q in _NICENESS}
+        self.sizes = {
+            q: cores if q in ("moves", "programs") else max(cores // 2, 1) for q in _NICENESS
+        }
         self._executors: dict[Queue, ProcessPoolExecutor] = {}
         self._lock, self._is_closed = Lock(), False
+        self._files = ExitStack()
+
+    @cached_property
+    def folder(self) -> Path:
+        """A private place for files that the processes read. It lasts as long as the pool."""
+        return Path(self._files.enter_context(TemporaryDirectory(prefix="spades-")))
 
     def __enter__(self) -> Self:
         return self
@@ -73,6 +84,7 @@ class ProcessPool:
             self._is_closed = True
         for executor in self._executors.values():
             executor.shutdown(wait=False, cancel_futures=True)
+        self._files.close()
 
     def warm_up(self, work: Callable[[], None]) -> "list[Future[None]]":
         """Start the processes that a hand needs, and give each some `work` to load its code."""

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import platformdirs
 
@@ -14,6 +14,7 @@ from spades_env.errors import SpadesError, quote
 from spades_env.migrations.table_files import import_pending_files, import_table_files
 from spades_env.rules import FIELDS
 from spades_env.table.agent_pool import AgentPool
+from spades_env.table.match import Match
 from spades_env.table.options import AGENT_OPTIONS, SAME, Preferences
 from spades_env.table.store.career import CareerStore
 from spades_env.table.store.database import (
@@ -103,7 +104,7 @@ class Profile:
             return self.site.daily_seed(day)
         return int.from_bytes(sha256(f"spades daily {day}".encode()).digest()[:6])
 
-    def make_room_for_a_match(self) -> None:
+    def make_room_for(self, match: Match) -> None:
         """Raise `SpadesError` if no further match may be stored. The local player has no limit."""
 
     def retry_unsaved(self) -> None:
@@ -158,6 +159,13 @@ class Profile:
                 raise SpadesError(f"the partner is one player, and {quote(value)} names two")
 
 
+class MatchLimits(NamedTuple):
+    """How many matches a public site stores."""
+
+    a_player: int  # of those played alone, and as many again of those with friends
+    in_all: int
+
+
 class VisitorProfile(Profile):
     """A player at a public site. They share the host's database, and nothing else of the host's.
 
@@ -165,18 +173,17 @@ class VisitorProfile(Profile):
         host: The local player.
         player: The visitor's id.
         agents: What visitors may seat.
-        most_matches: How many matches one visitor may store, and how many the whole site may.
+        limits: How many matches may be stored.
     """
 
     is_served = is_public = True
 
-    def __init__(
-        self, host: Profile, player: int, agents: AgentPool, most_matches: tuple[int, int]
-    ) -> None:
+    def __init__(self, host: Profile, player: int, agents: AgentPool, limits: MatchLimits) -> None:
+        # `Profile.__init__` is not called, because it would open the database again.
         self.flags, self._overrides = {}, {}
         self.agents, self.notices = agents, Notices()
         self.folder, self.database, self.site = host.folder, host.database, host.site
-        self._most_matches = most_matches
+        self._host, self._limits = host, limits
         self._open_stores(player, None)
 
     def report(self, consequence: str, error: Exception) -> None:
@@ -186,20 +193,26 @@ class VisitorProfile(Profile):
         else:
             super().report(consequence, error)
 
-    def make_room_for_a_match(self) -> None:
+    def make_room_for(self, match: Match) -> None:
         self.matches.drop_unplayed()
-        own, in_all = self._most_matches
-        if self.matches.count() >= own:
+        with_friends = match.info.mode == "friends"
+        if (count := self.matches.count(with_friends=with_friends)) >= self._limits.a_player:
             raise SpadesError(
-                f"you have {own:,} stored matches, which is the limit: delete some under Past "
-                "matches"
+                f"your tables have had {count:,} matches, which is the limit: let a friend open one"
+                if with_friends
+                else f"you have {count:,} matches, the limit: delete some under Past matches"
             )
-        if self.site.count_matches() >= in_all:
+        if self.site.count_matches() >= self._limits.in_all:
             raise SpadesError("this site has no room for a new match: please tell its host")
 
     def delete(self) -> None:
-        self.site.delete_visitor(self.id)
+        changed = self.site.delete_visitor(self.id)
         self.is_deleted = True
+        for match in changed:
+            try:
+                self._host.matches.rewrite_record(match)
+            except SpadesError as error:
+                self._host.notices.add(f"A record still has a deleted player's name: {error}.")
 
 
 def _populate(database: Database, reason: CreatedFor) -> None:

@@ -11,11 +11,11 @@ from spades_env.table.options import SAME
 from spades_env.table.processes import ProcessPool
 from spades_env.table.profile import Profile
 
-_TITLE = re.compile(r"\w[\w '-]{0,19}")
+_TITLE = re.compile(r"\w[\w .'-]{0,19}")
 
 
 class PublicSite:
-    """Make it before the host loads any agent, so that theirs think in the pool too.
+    """The parts that a public server has. The host's own agents then think in the pool too.
 
     Args:
         host: The local player.
@@ -28,8 +28,8 @@ class PublicSite:
 
     def __init__(self, host: Profile, processes: ProcessPool, offers: Mapping[str, str]) -> None:
         host.database.require_file()  # a site that saves nothing is worse than none
-        self.processes = host.agents.processes = processes
-        self.agents = VisitorAgents(host.agents, processes, offers)
+        host.agents.serve_site(processes, offers)
+        self.processes, self.agents = processes, VisitorAgents(host.agents)
 
 
 def parse_offers(typed: Iterable[str]) -> dict[str, str]:
@@ -45,8 +45,8 @@ def parse_offers(typed: Iterable[str]) -> dict[str, str]:
             title = name = plain_name(title)
         elif not name or not _TITLE.fullmatch(title) or title.lower() == "bids":
             raise SpadesError(
-                '--offer is a title of up to 20 letters and an agent, like "Our bot=runs/first", '
-                f"not {quote(offer)}"
+                '--offer is written like "Our bot=runs/first", with a title of up to 20 letters, '
+                f"digits, spaces, dots or dashes, not {quote(offer)}"
             )
         is_anothers_name = plain_name(title) in (*NAMES, SAME) and title != name
         if is_anothers_name or level_of(title) or title.lower() in map(str.lower, offers):

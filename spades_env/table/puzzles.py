@@ -44,6 +44,11 @@ class PuzzleSession(Session):
         self._is_unaided = False
         return work
 
+    def move(self, seat: int, move: int | str, *, may_ask_coach: bool = True) -> None:
+        if not may_ask_coach:
+            raise SpadesError("a puzzle needs the coach, whose time you have used up for now")
+        super().move(seat, move)
+
     def claim(self, seat: int) -> None:
         raise SpadesError("a puzzle asks for one move")
 
@@ -58,7 +63,7 @@ class PuzzleSession(Session):
     def _is_tutored(self, action: int) -> bool:
         return True
 
-    def _note(self, assistance: Assistance) -> None:
+    def _note(self, assistance: Assistance, match: Match | None = None) -> None:
         """There is no stored match to note it in."""
 
     def _after_tutor(self, view: View, action: int, verdict: Verdict | None) -> None:

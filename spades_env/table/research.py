@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,17 +17,18 @@ from spades_env.table.match import (
     Occupant,
     level_of,
     public_name,
+    today,
 )
 from spades_env.table.profile import Profile
 from spades_env.table.store.matches import MatchStore
-from spades_env.table.store.players import LOCAL_PLAYER
 
 
 @dataclass(frozen=True)
 class SharedMatch:
     """A match's finished hands. The sets hold indices into its `Game.actions`."""
 
-    match: Match  # in which each person is called by their pseudonym
+    match: Match  # with an id of its own, and with each person called by their pseudonym
+    may_be_published: bool  # one that may not is used only in the report
     by_agent: set[int]
     helped: set[int]  # people's moves that had the coach's advice, or were made with hindsight
     claimed: set[int]  # people's moves that the table made after a claim
@@ -40,14 +41,19 @@ class SharedMatch:
 
 def shared_matches(host: Profile) -> Iterator[SharedMatch]:
     """Every match with a finished hand, all of whose people agree now."""
-    agreed = host.site.consenting_players()
+    agreed, named = host.site.consenting_players(), host.site.named_players()
     for owner in host.site.owners_of_matches_with(agreed):
         store = MatchStore(host.database, owner, None)
         for match in store.newest_first():
             people = {_player_of(each, match, owner) for each in match.everyone if each.is_person}
             is_replay = match.info.origin != match.info.id  # it repeats the first playing's hands
             if people and people <= agreed and match.game.history and not is_replay:
-                yield _marked(_with_pseudonyms(host, match, owner), store.assistance(match))
+                # The board shows a first try's score beside a name, which would tell whose
+                # pseudonym it is. And today's cards have yet to be played by others.
+                is_traceable = match.is_for_board and owner in named
+                is_todays = match.info.mode == "daily" and match.info.day >= today()
+                disguised = _with_pseudonyms(host, match, owner)
+                yield _marked(disguised, store.assistance(match), not (is_traceable or is_todays))
 
 
 def _player_of(person: Occupant, match: Match, owner: int) -> int:
@@ -58,14 +64,16 @@ def _with_pseudonyms(host: Profile, match: Match, owner: int) -> Match:
     def shared(occupant: Occupant) -> Occupant:
         if occupant.is_person:
             return Occupant(host.site.pseudonym(_player_of(occupant, match, owner)), is_person=True)
-        # Only the host's own agents are named by a path or a command.
-        return Occupant(public_name(occupant.name)) if owner == LOCAL_PLAYER else occupant
+        unnamed = f"custom-{host.site.alias('agent', occupant.name)}"  # it is a path or a command
+        return Occupant(public_name(occupant.name, unnamed))
 
-    return match.renamed(shared)
+    # Its real id is in its players' own downloads, beside their names.
+    alias = host.site.alias("match", match.info.id)
+    return replace(match.renamed(shared), info=replace(match.info, id=alias, origin=alias))
 
 
-def _marked(match: Match, assistance: list[Assistance]) -> SharedMatch:
-    shared = SharedMatch(match, set(), set(), set())
+def _marked(match: Match, assistance: list[Assistance], may_be_published: bool) -> SharedMatch:
+    shared = SharedMatch(match, may_be_published, set(), set(), set())
     assistance = [WHOLE_MATCH_ASSISTED] if match.info.mode == "guided" else assistance
     game = rewound(match.game, 0)
     for move, action in enumerate(match.game.actions[: hand_starts(match.game)[-1]]):
@@ -87,6 +95,7 @@ class _Tally:
     hands: int = 0
     lead: int = 0  # their side's points less the opponents'
     wins: list[bool] = field(default_factory=list)
+    undecided: int = 0  # matches that have no winner
 
 
 @dataclass(frozen=True)
@@ -97,6 +106,8 @@ class ReportRow:
         against: The opponents' agent.
         beside: The partner's agent, or None for a row of all partners, people included.
         lead: In points a hand.
+        matches: Those that have a winner, of which `win_rate` is a share.
+        undecided: Those that are unfinished, or that stopped at their last hand.
     """
 
     against: str
@@ -106,6 +117,7 @@ class ReportRow:
     lead: float
     lead_interval: Interval | None
     matches: int
+    undecided: int
     win_rate: float | None
     win_interval: Interval | None
 
@@ -126,8 +138,10 @@ def report(host: Profile) -> list[ReportRow]:
                     tallies[key][person].lead += (
                         result.points[seat % 2] - result.points[1 - seat % 2]
                     )
-            if game.winner is not None:
-                for key, person in _rows_of(shared, seat, range(len(game.actions))):
+            for key, person in _rows_of(shared, seat, range(spans[-1][1])):
+                if game.winner is None:
+                    tallies[key][person].undecided += 1
+                else:
                     tallies[key][person].wins.append(game.winner == seat % 2)
     order = sorted(tallies, key=lambda key: (bool(key[1]), _rank(key[1] or ""), _rank(key[0])))
     return [_row(key, list(tallies[key].values())) for key in order]
@@ -167,6 +181,7 @@ def _row(key: _RowKey, people: list[_Tally]) -> ReportRow:
         lead=float(leads.mean()),
         lead_interval=ratio_interval(leads, np.ones_like(leads)),
         matches=sum(len(each.wins) for each in people),
+        undecided=sum(each.undecided for each in people),
         win_rate=float(rates.mean()) if len(rates) else None,
         win_interval=win_interval(rates) if len(rates) else None,
     )

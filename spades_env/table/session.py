@@ -11,7 +11,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 from spades_env.agents.calling import legal_choice
 from spades_env.agents.coach.claim import claim_lead, why_no_claim
@@ -46,6 +46,8 @@ from spades_env.table.scene import (
 from spades_env.table.store.database import StorageError
 from spades_env.table.store.matches import StaleMatchError
 from spades_env.wording import Names, addressed_to
+
+Answer = TypeVar("Answer")
 
 _MODE_WORDS = {"daily": "the daily deal", "career": "a career", "friends": "a match with friends"}
 _HELP_BEFORE_A_MOVE = ("request", "always")
@@ -216,10 +218,10 @@ class Session:
 
     # Changing the match
 
-    def move(self, seat: int, move: int | str) -> None:
+    def move(self, seat: int, move: int | str, *, may_ask_coach: bool = True) -> None:
         """Make a person's move, given by number or as typed, unless the tutor is to check it."""
         action = self.check(seat, move)
-        if self._is_tutored(action) and len(self.game.legal_actions) > 1:
+        if may_ask_coach and self._is_tutored(action) and len(self.game.legal_actions) > 1:
             self._note(Assistance("advice", len(self.game.actions)))
             self._proposed = action
         else:
@@ -325,14 +327,24 @@ class Session:
             Assistance("hindsight", moves, self.game.hand_number),
         )
         if self.is_over:  # a finished match never changes, so its replay is a match of its own
-            self.profile.make_room_for_a_match()
+            self.profile.make_room_for(match)
             match = replace(match, info=replace(match.info, id=new_match_id()), revision=0)
         self._store(match)
         self._note(seen)
         self._show_afresh()
 
-    def _note(self, assistance: Assistance) -> None:
-        self.profile.matches.add_assistance(self.match, assistance)
+    def _note(self, assistance: Assistance, match: Match | None = None) -> None:
+        self.profile.matches.add_assistance(match or self.match, assistance)
+
+    def _as_advice(self, answer: Callable[[], Answer]) -> Callable[[], Answer]:
+        """The move that is due counts as helped once the coach is asked, not if it is refused."""
+        note = partial(self._note, Assistance("advice", len(self.game.actions)), self.match)
+
+        def noted_answer() -> Answer:
+            note()
+            return answer()
+
+        return noted_answer
 
     def _store(self, match: Match) -> None:
         match.is_for_board &= self.profile.is_served
@@ -437,8 +449,8 @@ class Session:
         """A front end also asks for this by itself, where the scene's `help` is "always"."""
         self._require_help("hints are")
         view, names = self._view_to_move(seat), self.names(seat)
-        self._note(Assistance("advice", len(self.game.actions)))
-        return lambda: advice.hint(self.coach, view, names, with_tip=self.lesson is not None)
+        has_tip = self.lesson is not None
+        return self._as_advice(lambda: advice.hint(self.coach, view, names, with_tip=has_tip))
 
     def comment(self, seat: int) -> Callable[[], Advice | None]:
         """On the person's last move, where the scene's `help` is "after"."""
@@ -453,9 +465,11 @@ class Session:
         if "chance" not in self._allowed_requests(seat):
             raise SpadesError("there is no match left to win")
         view = self.game.view(seat)
-        if self._is_asked(seat):
-            self._note(Assistance("advice", len(self.game.actions)))
-        return lambda: advice.chance_words(self.coach, view)
+
+        def answer() -> str:
+            return advice.chance_words(self.coach, view)
+
+        return self._as_advice(answer) if self._is_asked(seat) else answer
 
     def review(self, seat: int) -> ReviewPresenter:
         if not self.is_coached and self.game.plays and not self.is_over:

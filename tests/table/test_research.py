@@ -1,12 +1,14 @@
 """`spades export --shared` and the report: who is in them, and how moves are marked."""
 
+from dataclasses import replace
+
 import pytest
 
 from spades_env import Game
 from spades_env.record import read_record, rewound
 from spades_env.table.lobby import Lobby
-from spades_env.table.match import Handover, Match, MatchInfo, Occupant
-from spades_env.table.profile import Profile, VisitorProfile
+from spades_env.table.match import Handover, Match, MatchInfo, Occupant, today
+from spades_env.table.profile import MatchLimits, Profile, VisitorProfile
 from spades_env.table.research import report
 from spades_env.table.store.players import new_token
 from tests.table.support import new_match, one_hand_match, play_on, played, run_loop, sound_move
@@ -19,7 +21,9 @@ def host():
 
 
 def visitor(host, consents=True):
-    profile = VisitorProfile(host, host.site.add_visitor(new_token()), host.agents, (100, 100))
+    profile = VisitorProfile(
+        host, host.site.add_visitor(new_token()), host.agents, MatchLimits(100, 100)
+    )
     profile.player.set_consent(consents)
     profile.player.set_option("coach", "standard")
     return profile
@@ -47,18 +51,22 @@ def test_a_match_is_shared_only_while_all_its_people_agree(host, export, tmp_pat
     game = played(Game("max_hands=1", 123456789))
     for player in (host, ann, ben):
         player.matches.save(new_match(game))
-    seats = [Occupant("Ann", True, ann.id), Occupant("easy"), *[Occupant("/secret/model")] * 2]
+    seats = [
+        Occupant("Ann", True, ann.id),
+        *map(Occupant, ("offer=Ours", "/secret/a", "/secret/b")),
+    ]
     ben_left = Handover(1, 20, "Ben", True, ben.id)
-    host.matches.save(Match(MatchInfo.new("friends"), game, seats, [ben_left]))
+    host.matches.save(stored := Match(MatchInfo.new("friends"), game, seats, [ben_left]))
     (alone,) = export()
     ben.player.set_consent(True)
     together, *others = export()
     assert len(others) == 2
-    assert together.players == (alone.players[0], "easy", "custom bot", "custom bot")
+    assert together.players[:2] == (alone.players[0], "offer=Ours")
+    assert together.players[2] != together.players[3]
     people_moves = {*moves_of(game, 0), *(move for move in moves_of(game, 1) if move < 20)}
     assert together.table["by_agent"] == sorted(set(range(56)) - people_moves)
     text = "".join(path.read_text() for path in (tmp_path / "out").glob("*"))
-    for secret in ("Ann", "Ben", "secret", "123456789", str(ann.id), str(ben.id)):
+    for secret in ("Ann", "Ben", "secret", "123456789", stored.info.id, str(ann.id), str(ben.id)):
         assert secret not in text
     ann.player.set_consent(False)
     (left,) = export()
@@ -74,7 +82,7 @@ def test_each_move_that_had_help_is_marked(host, export):
         table.move(0, sound_move(table.game))
         run_loop(table)
 
-    table.hint(0), move(), move(), table.chance(0), move()
+    table.hint(0)(), move(), table.hint(0), move(), table.chance(0)(), move()
     play_on(table, until=lambda game: game.hand_number == 1 and len(game.plays) > 30)
     table.undo(0)
     undone = len(table.game.actions)
@@ -100,7 +108,7 @@ def test_the_report_counts_each_person_once_and_leaves_out_help(host, spades):
         match.occupants[2] = Occupant("expert")
         player.matches.save(match)
     table = Lobby(helped).attach(helped.matches.add(new_match(rewound(won, 0), agent="easy")))
-    table.hint(0)
+    table.hint(0)()
     play_on(table, until=lambda game: game.history)
     against, beside = report(host)
     leads = [game.scores[0] - game.scores[1] for game in (won, lost)]
@@ -110,8 +118,32 @@ def test_the_report_counts_each_person_once_and_leaves_out_help(host, spades):
     assert "Beside Expert, against Easy" in spades("site", "report")[1]
 
 
-def test_shared_records_are_not_mixed_with_private_ones(host, spades, tmp_path):
+def test_a_daily_deal_is_shared_only_if_that_gives_away_no_name_and_no_card(host, export):
+    named, nameless = visitor(host), visitor(host)
+    named.player.set_name("Carol")
+    named.player.set_name("")
+    for player, day in ((named, "2020-01-01"), (nameless, "2020-01-01"), (nameless, today())):
+        match = one_hand_match(won=True, mode="daily")
+        player.matches.save(replace(match, info=replace(match.info, day=day), is_for_board=True))
+    (record,) = export()
+    assert (record.players[0], record.table["day"]) == (
+        host.site.pseudonym(nameless.id),
+        "2020-01-01",
+    )
+    assert report(host)[0].matches == 3
+
+
+def test_a_mistaken_export_neither_mixes_records_nor_removes_any(
+    host, spades, export, tmp_path, monkeypatch
+):
+    host.player.set_consent(True)
     host.matches.save(new_match(played(Game("max_hands=1", 1))))
-    assert spades("export", tmp_path)[0] == 0
-    status, output = spades("export", tmp_path, "--shared")
-    assert (status, "holds other records" in output) == (2, True)
+    assert spades("export", tmp_path / "own")[0] == 0
+    assert "holds other records" in spades("export", tmp_path / "own", "--shared")[1]
+    assert len(export()) == 1
+    assert "add --shared" in spades("export", tmp_path / "out")[1]
+    monkeypatch.setenv("SPADES_HOME", str(tmp_path / "another"))
+    assert "no site" in spades("export", tmp_path / "out", "--shared")[1]
+    Profile().close()
+    assert "holds other records" in spades("export", tmp_path / "out", "--shared")[1]
+    assert len(list((tmp_path / "out").iterdir())) == 1

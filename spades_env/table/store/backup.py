@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from uuid import uuid4
@@ -16,28 +16,21 @@ def back_up(database: Path, backup: Path) -> None:
     """Write `backup` in one step. It replaces an earlier backup, but no other kind of file."""
     if not database.is_file():
         raise SpadesError(f"there is nothing to back up: {database} does not exist")
-    if backup.resolve().parent == database.resolve().parent and backup.name.startswith(
-        database.name
-    ):
+    if backup.name.startswith(database.name):
         raise SpadesError(f"{backup} is a name that the database itself uses: choose another")
-    if backup.exists():
-        try:
-            _check_kind(backup)
-        except SpadesError:
-            raise SpadesError(
-                f"{backup} exists, and is not a backup: choose another name"
-            ) from None
+    if backup.exists() and not _is_a_backup(backup):
+        raise SpadesError(f"{backup} exists, and is not a backup: choose another name")
     _copy(database, backup)
 
 
 def restore(backup: Path, database: Path) -> Path | None:
     """Make `backup` the database. Returns where the one that it replaces is kept, if any was."""
-    _check_kind(backup)
+    _check_sound(backup)
     if database.exists() and _is_in_use(database):
         raise SpadesError(f"{database} is in use: stop spades web, and any other table, first")
     token = uuid4().hex[:6]
     checked, kept = (Path(f"{database}.{role}-{token}") for role in ("restoring", "replaced"))
-    _copy(backup, checked)  # first, so that a damaged backup changes nothing
+    _copy(backup, checked)  # first, so that a full disk changes nothing
     had_one = database.exists()
     for suffix in ("-shm", "-wal", ""):
         if (old := Path(f"{database}{suffix}")).exists():
@@ -50,17 +43,29 @@ def _read_only(path: Path) -> "closing[sqlite3.Connection]":
     return closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True))
 
 
-def _check_kind(path: Path) -> None:
+def _is_a_backup(path: Path) -> bool:
+    """A table's own database, whatever it is called, is in WAL mode. A backup is not."""
+    with suppress(sqlite3.Error), _read_only(path) as file:
+        file.execute("SELECT 1 FROM players, matches LIMIT 1")
+        return file.execute("PRAGMA journal_mode").fetchone()[0] != "wal"
+    return False
+
+
+def _check_sound(path: Path) -> None:
     if not path.is_file():
         raise SpadesError(f"{path} is not a file")
     try:
         with _read_only(path) as file:
-            (version,) = file.execute("PRAGMA user_version").fetchone()
-            file.execute("SELECT 1 FROM players, matches LIMIT 1")
+            if file.execute("PRAGMA user_version").fetchone()[0] > VERSION:
+                raise SpadesError(f"{path} was written by a newer spades-env: upgrade to open it")
+            (finding,) = file.execute("PRAGMA integrity_check(1)").fetchone()
+            sql = "SELECT id FROM matches WHERE NOT json_valid(details)"
+            if damaged := file.execute(sql).fetchone():
+                finding = f"match {damaged[0]} is damaged"
     except sqlite3.Error as error:
-        raise SpadesError(f"{path} is not a sound backup of the table: {error}") from None
-    if version > VERSION:
-        raise SpadesError(f"{path} was written by a newer spades-env: upgrade to open it")
+        finding = str(error)
+    if finding != "ok":
+        raise SpadesError(f"{path} is not a sound backup of the table: {finding}")
 
 
 def _copy(source: Path, target: Path) -> None:

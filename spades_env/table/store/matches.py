@@ -98,8 +98,10 @@ class MatchStore:
         rows = self._database.execute("SELECT revision FROM matches WHERE id = ?", [match_id])
         return rows[0][0] if rows else 0
 
-    def count(self) -> int:
-        sql = "SELECT count(*) FROM matches WHERE player = ? AND mode != 'deleted'"
+    def count(self, *, with_friends: bool) -> int:
+        """How many matches the player has stored: with friends, or else alone."""
+        kind = "mode = 'friends'" if with_friends else "mode NOT IN ('friends', 'deleted')"
+        sql = f"SELECT count(*) FROM matches WHERE player = ? AND {kind}"
         return self._database.execute(sql, [self._player])[0][0]
 
     def assistance(self, match: Match) -> list[Assistance]:
@@ -239,6 +241,11 @@ class MatchStore:
         with self._lock:
             if self.has_unsaved:
                 self._write_unsaved()
+
+    def rewrite_record(self, match: Match) -> None:
+        """After a change of names. A match that has no record in `records` is given none."""
+        if (path := self.record_path(match)) and path.exists():
+            match.write_record(path)
 
     def add_assistance(self, match: Match, assistance: Assistance) -> None:
         with self._lock:
@@ -389,9 +396,10 @@ class MatchStore:
                 "INSERT OR IGNORE INTO participants SELECT id, ? FROM players WHERE id = ?",
                 [match.info.id, player],
             )
-        for player in friends | {self._player} if match.is_begun else ():
-            sql = "UPDATE accounts SET has_moved = 1 WHERE player = ? AND NOT has_moved"
-            self._database.execute(sql, [player])
+        if match.is_begun:
+            for player in friends | {self._player}:
+                sql = "UPDATE accounts SET has_moved = 1 WHERE player = ? AND NOT has_moved"
+                self._database.execute(sql, [player])
 
     def _delete_assistance(self, match_id: str) -> None:
         sql = "DELETE FROM assistance WHERE player = ? AND match = ?"

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from hashlib import sha256
 from secrets import token_hex
 from threading import RLock
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -18,6 +18,9 @@ from spades_env.validation import Bool, Int, validate
 
 LOCAL_PLAYER = 1  # whoever runs the command
 NO_SUCH_TABLE = "there is no such table: it is closed, or the link is cut short"
+
+# Why an agent plays for somebody until they ask for their seat again.
+Absence = Literal["idle", "standing"]
 
 
 def new_token() -> str:
@@ -63,7 +66,10 @@ class PlayerStore:
         return Account(rows[0][0], *map(bool, rows[0][1:])) if rows else Account()
 
     def set_name(self, name: str) -> None:
-        self._set_in_account("name", name)
+        with self._database.transaction():
+            self._set_in_account("name", name)
+            if name:
+                self._set_in_account("was_named", True)
 
     def set_consent(self, consents: bool) -> None:
         self._set_in_account("consents", consents)
@@ -102,7 +108,15 @@ class PlayerStore:
 class Guest:
     name: Annotated[str, Field(min_length=1)]
     digest: Annotated[str, Field(pattern="^[0-9a-f]{64}$", description="a SHA-256 in hex")]
-    player: Int = 0  # their id, if the server knows them as a player
+    player: Int = 0  # their id, or 0 for a friend at a private server, who is no player there
+    absence: Absence | None = None
+    is_ready: Bool = False  # they have asked for a rematch
+    earlier_digest: str = ""  # of the device from which this one took the seat over
+
+
+def player_key(player: int) -> str:
+    """How a player is listed in `Seating.removed` and `Seating.departed`."""
+    return f"player {player}"
 
 
 @dataclass(frozen=True)

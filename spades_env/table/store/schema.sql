@@ -12,6 +12,7 @@ CREATE TABLE IF NOT EXISTS players (
 CREATE TABLE IF NOT EXISTS accounts (
     player INTEGER PRIMARY KEY REFERENCES players,
     name TEXT NOT NULL DEFAULT '',  -- on the daily board
+    was_named INTEGER NOT NULL DEFAULT 0,  -- it has had a name at some time
     consents INTEGER NOT NULL DEFAULT 0,  -- to their matches being used for research
     last_seen TEXT NOT NULL DEFAULT '',  -- a UTC date
     has_moved INTEGER NOT NULL DEFAULT 0
@@ -54,6 +55,7 @@ CREATE TABLE IF NOT EXISTS matches (
 CREATE UNIQUE INDEX IF NOT EXISTS by_recency ON matches (player, recency);
 CREATE INDEX IF NOT EXISTS unfinished ON matches (player, recency) WHERE NOT is_over;
 CREATE INDEX IF NOT EXISTS unfinished_by_mode ON matches (player, mode, day) WHERE NOT is_over;
+CREATE INDEX IF NOT EXISTS deleted ON matches (player) WHERE mode = 'deleted';
 CREATE INDEX IF NOT EXISTS awaiting_record ON matches (player) WHERE is_over AND NOT has_record;
 CREATE UNIQUE INDEX IF NOT EXISTS one_running_career_match ON matches (player)
     WHERE mode = 'career' AND NOT is_over AND NOT is_duplicate;

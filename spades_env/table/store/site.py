@@ -11,7 +11,13 @@ from spades_env.errors import SpadesError
 from spades_env.table.match import Match, Occupant, today
 from spades_env.table.store.database import Database, StorageError
 from spades_env.table.store.matches import decode_match, encode_match
-from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, digest
+from spades_env.table.store.players import (
+    LOCAL_PLAYER,
+    FriendsTableStore,
+    Seating,
+    digest,
+    player_key,
+)
 
 _FORMER_PLAYER = Occupant("A former player", is_person=True)
 _ID_BITS = 52  # ids are random, so that a deleted player's is never given to another
@@ -29,13 +35,18 @@ class SiteStore:
         self._database.execute("INSERT OR IGNORE INTO site_secret VALUES (1, ?)", [token_hex(32)])
         return self._database.execute("SELECT secret FROM site_secret")[0][0].encode()
 
+    def _keyed_hash(self, text: str) -> bytes:
+        return hmac.digest(self._secret, text.encode(errors="surrogatepass"), "sha256")
+
     def daily_seed(self, day: str) -> int:
-        return int.from_bytes(hmac.digest(self._secret, f"daily {day}".encode(), "sha256")[:8]) >> 1
+        return int.from_bytes(self._keyed_hash(f"daily {day}")[:8]) >> 1
+
+    def alias(self, kind: str, original: object = "") -> str:
+        """Twelve hex digits that always stand for `original`, and do not give it away."""
+        return self._keyed_hash(f"{kind} {original}")[:6].hex()
 
     def pseudonym(self, player: int) -> str:
-        return (
-            "person-" + hmac.digest(self._secret, f"player {player}".encode(), "sha256")[:6].hex()
-        )
+        return f"person-{self.alias('player', player)}"
 
     # Finding and counting
 
@@ -48,8 +59,30 @@ class SiteStore:
         rows = self._database.execute("SELECT player FROM friends_tables WHERE token = ?", [token])
         return rows[0][0] if rows else None
 
+    def tables_joined(self, player: int) -> dict[str, Seating]:
+        """By their tokens, other people's tables at which a player has a seat."""
+        return {
+            token: seating
+            for owner, token, seating in self._tables_that_may_name(player)
+            if owner != player and any(each and each.player == player for each in seating.guests)
+        }
+
+    def _tables_that_may_name(self, player: int) -> Iterator[tuple[int, str, Seating]]:
+        sql = (
+            "SELECT player, token FROM friends_tables WHERE instr(seating, ?) OR instr(seating, ?)"
+        )
+        texts = f'"player": {player},', f'"{player_key(player)}"'
+        for owner, token in self._database.execute(sql, texts):
+            if seating := FriendsTableStore(self._database, owner).find(token):
+                yield owner, token, seating
+
     def consenting_players(self) -> set[int]:
         rows = self._database.execute("SELECT player FROM accounts WHERE consents")
+        return {player for (player,) in rows}
+
+    def named_players(self) -> set[int]:
+        """Those who have ever had a name on the daily board."""
+        rows = self._database.execute("SELECT player FROM accounts WHERE was_named")
         return {player for (player,) in rows}
 
     def owners_of_matches_with(self, players: Collection[int]) -> list[int]:
@@ -60,14 +93,15 @@ class SiteStore:
         )
         return sorted({*players, *(owner for player, owner in rows if player in players)})
 
-    def count_players(self) -> int:
-        return self._database.execute("SELECT count(*) FROM players")[0][0]
+    def count_visitors(self) -> int:
+        return self._database.execute("SELECT count(*) - 1 FROM players")[0][0]
 
     def count_tables(self) -> int:
         return self._database.execute("SELECT count(*) FROM friends_tables")[0][0]
 
     def count_matches(self) -> int:
-        return self._database.execute("SELECT count(*) FROM matches")[0][0]
+        deleted = "SELECT count(*) FROM matches INDEXED BY deleted WHERE mode = 'deleted'"
+        return self._database.execute(f"SELECT (SELECT count(*) FROM matches) - ({deleted})")[0][0]
 
     def matches_joined(self, player: int) -> Iterator[tuple[int, Match]]:
         """The matches with friends in which a player has sat, each after its owner's id."""
@@ -93,13 +127,17 @@ class SiteStore:
             sql = "UPDATE accounts SET last_seen = ?2 WHERE player = ?1 AND last_seen != ?2"
             self._database.execute(sql, [player, today()])
 
-    def delete_visitor(self, player: int) -> None:
-        """Delete all of their rows, and take their name off other people's tables and matches."""
+    def delete_visitor(self, player: int) -> list[Match]:
+        """Delete all of their rows, and take their name off other people's tables and matches.
+
+        Returns those matches, as they now are.
+        """
         with self._database.transaction():
             self._database.require_file()
-            self._delete(player)
+            changed = self._delete(player)
         with suppress(StorageError):  # otherwise the log would hold old pages until it is reused
             self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return changed
 
     def clear_away(self, seen_before: str, used_before: str, online: Collection[int]) -> None:
         """Delete what visitors have left behind.
@@ -134,19 +172,16 @@ class SiteStore:
                 f"FROM {table}"
             )
 
-    def _delete(self, player: int) -> None:
+    def _delete(self, player: int) -> list[Match]:
+        def nameless(occupant: Occupant) -> Occupant:
+            return _FORMER_PLAYER if occupant.player == player else occupant
+
         self._leave_tables(player)
-        for owner, match in list(self.matches_joined(player)):
-            if owner != player:
-                nameless = match.renamed(
-                    lambda who: _FORMER_PLAYER if who.player == player else who
-                )
-                self._database.execute(
-                    # The host's record of it, if there is one, is then written again.
-                    "UPDATE matches SET details = ?, revision = revision + 1, has_record = 0 "
-                    "WHERE id = ?",
-                    [encode_match(nameless)[0], match.info.id],
-                )
+        joined = self.matches_joined(player)
+        changed = [match.renamed(nameless) for owner, match in joined if owner != player]
+        for match in changed:
+            sql = "UPDATE matches SET details = ?, revision = revision + 1 WHERE id = ?"
+            self._database.execute(sql, [encode_match(match)[0], match.info.id])
         self._database.execute(
             "DELETE FROM participants WHERE match IN (SELECT id FROM matches WHERE player = ?)",
             [player],
@@ -154,14 +189,17 @@ class SiteStore:
         for table in self._tables_by_player():
             self._database.execute(f"DELETE FROM {table} WHERE player = ?", [player])
         self._database.execute("DELETE FROM players WHERE id = ?", [player])
+        return changed
 
     def _leave_tables(self, player: int) -> None:
-        sql = "SELECT player, token FROM friends_tables WHERE instr(seating, ?)"
-        for owner, token in self._database.execute(sql, [str(player)]):
-            tables = FriendsTableStore(self._database, owner)
-            if seating := tables.find(token):
-                guests = tuple(g if g and g.player != player else None for g in seating.guests)
-                tables.save_or_raise(token, replace(seating, guests=guests))
+        for owner, token, seating in self._tables_that_may_name(player):
+            guests = tuple(g if g and g.player != player else None for g in seating.guests)
+            removed, departed = (
+                tuple(key for key in keys if key != player_key(player))
+                for keys in (seating.removed, seating.departed)
+            )
+            left = replace(seating, guests=guests, removed=removed, departed=departed)
+            FriendsTableStore(self._database, owner).save_or_raise(token, left)
 
     def _tables_by_player(self) -> list[str]:
         """Read from the schema, so that a table which is added later cannot be forgotten."""

@@ -23,7 +23,7 @@ def account(room: Room, client: Client) -> dict[str, object]:
 
 def set_name(room: Room, client: Client, *, name: str) -> str:
     """An empty name takes the player's name off the board."""
-    name = checked_name(name, ["Par"]) if name.strip() else ""
+    name = checked_name(name, ["Par", "No name"]) if name.strip() else ""
     room.profile.player.set_name(name)
     return name
 
@@ -34,13 +34,14 @@ def set_consent(room: Room, client: Client, *, consents: Bool) -> None:
 
 def download_everything(room: Room, client: Client) -> SlowReply:
     """The reply is a zip file in base64."""
+    client.quota.spend_download()
     data = BytesIO()
 
     def steps() -> Iterator[Progress]:
         with ZipFile(data, "w", ZIP_DEFLATED) as archive:
             yield from history.archive_everything(room.profile, archive)
 
-    return client.long_job(steps(), lambda: b64encode(data.getvalue()).decode())
+    return client.long_job(steps(), lambda: b64encode(data.getvalue()).decode(), is_for_coach=False)
 
 
 def delete_everything(room: Room, client: Client) -> None:
@@ -58,7 +59,7 @@ def board(room: Room, client: Client, *, yesterday: Bool = False, level: str = "
 
 def par(room: Room, client: Client, *, yesterday: Bool, level: str) -> SlowReply:
     deal = DailyDeal(room.profile, is_yesterdays=yesterday)
-    return client.long_job(deal.play_par(level), lambda: deal.board(level).par)
+    return client.long_job(deal.play_par(level), lambda: deal.board(level).par, is_for_coach=False)
 
 
 def erase_name(room: Room, client: Client, *, yesterday: Bool, level: str, name: str) -> None:

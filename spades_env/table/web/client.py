@@ -82,7 +82,8 @@ class SlowReply:
     """A handler's result that is worked out in a thread of its own, while play goes on."""
 
     work: Callable[[ReportProgress], object]
-    is_review: bool  # whether it may wait for advice on a hand that is being played
+    is_review: bool  # whether it goes to the reviews' queue, where nothing urgent waits behind it
+    is_for_coach: bool = True  # whether it is paid for from a visitor's share of the coach's time
 
     @classmethod
     def advice(cls, work: Callable[[], object]) -> "SlowReply":
@@ -139,7 +140,9 @@ class Client:
             raise SpadesError("you have no seat at this table")
         return self.seat
 
-    def long_job(self, steps: Iterator[Progress], result: Callable[[], object]) -> SlowReply:
+    def long_job(
+        self, steps: Iterator[Progress], result: Callable[[], object], *, is_for_coach: bool = True
+    ) -> SlowReply:
         """Work that reports its progress. It stops, and replies None, if it is cancelled.
 
         A page has one long job at a time, so this cancels the one before.
@@ -154,7 +157,7 @@ class Client:
                 report(progress)
             return result()
 
-        return SlowReply(work, is_review=True)
+        return SlowReply(work, is_review=True, is_for_coach=is_for_coach)
 
     def cancel_long_job(self) -> None:
         self._job_number += 1

@@ -1,12 +1,16 @@
 """A table of friends: anyone with its link may watch or take a seat, and agents fill the rest.
 
 This is the room itself. friend_handlers.py has the requests that its pages can make.
+
+Somebody who has a seat is *here* if they have a page open, and otherwise *away*. An agent may play
+for one who is away, until a page of theirs opens. It also plays for one who has an `Absence`, until
+they ask for the seat again. Those who are here and have no absence are *playing along*.
 """
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from time import monotonic
-from typing import Literal
+from typing import NamedTuple
 
 import segno
 
@@ -20,16 +24,23 @@ from spades_env.table.store.players import Guest, Seating
 from spades_env.table.web.client import Client, Hello
 from spades_env.table.web.limits import Limits, TokenBucket
 from spades_env.table.web.room import CREATURES, Handler, Room
-from spades_env.table.web.seating import TIMERS, is_among, is_same_player, seat_of
+from spades_env.table.web.seating import (
+    TIMERS,
+    guest_at,
+    had_seat_before,
+    is_among,
+    is_same_player,
+    seat_of,
+    with_guest_changed,
+    with_nobody_ready,
+)
 
 PHRASES = ("Good luck!", "Well played!", "Thanks!", "Sorry!", "Good game!", "👍", "😄", "😮", "😢")
 
 # A bid or a rematch follows a result, which a person may be reading or reviewing.
-_TIMERS_BETWEEN_HANDS = 2
+_TIMER_FACTOR_BETWEEN_HANDS = 2
+_SECONDS_TO_RELOAD = 5  # a rematch waits this long for a page that has just closed
 _PHRASES_AT_ONCE, _SECONDS_A_PHRASE = 3, 5
-
-# Why an agent plays for somebody who has a seat. An idle one is back when a page of theirs opens.
-Absence = Literal["idle", "standing"]
 
 
 @dataclass
@@ -71,32 +82,30 @@ class SeatRequest:
 
 @dataclass(frozen=True)
 class _Deadline:
-    wait: tuple[str, int]  # the match, and how many moves it has had
+    reason: tuple[str, int, float]  # the match, how many moves it has had, and the time allowed
     time: float
+
+
+class FriendsHandlers(NamedTuple):
+    of_any_page: dict[str, Handler]
+    of_the_owner: dict[str, Handler]
 
 
 class FriendsRoom(Room):
     """Its attributes last only while a page is open. What must last longer is in its `Seating`.
 
     Attributes:
-        absences: By seat, the people for whom an agent plays.
-        ready: The seats that have asked for a rematch.
         seat_requests: The pages that are asking for a seat.
+        declined: The seats' tokens of pages to which the owner has said no.
     """
 
     def __init__(
-        self,
-        profile: Profile,
-        limits: Limits,
-        invitation: Invitation,
-        handlers: tuple[dict[str, Handler], dict[str, Handler]],
+        self, profile: Profile, limits: Limits, invitation: Invitation, handlers: FriendsHandlers
     ) -> None:
-        """`handlers` are those of any page, and then those of the owner's."""
         super().__init__(profile, limits)
         self.invitation, self._handlers = invitation, handlers
-        self.absences: dict[int, Absence] = {}
-        self.ready: set[int] = set()
         self.seat_requests: dict[Client, SeatRequest] = {}
+        self.declined: set[str] = set()
         self.phrases_left = [TokenBucket(1 / _SECONDS_A_PHRASE, _PHRASES_AT_ONCE) for _ in range(4)]
         self._shown: tuple[Seating, Preferences] | None = None  # as the pages were last told
         self._previous: Session | None = None  # a page may still be showing its result
@@ -109,7 +118,7 @@ class FriendsRoom(Room):
     # What every room has
 
     def open_session(self, hello: Hello) -> None:
-        """The match opens even if an agent is missing, so that its seats cannot change hands."""
+        """No agent is loaded here. One that is missing fails on its turn, and the seats stay."""
         if match := self.profile.matches.load(self.seating.match):
             self.lobby.attach(match)
 
@@ -127,7 +136,7 @@ class FriendsRoom(Room):
         return seat_of(seating, client)
 
     def handlers(self, client: Client) -> dict[str, Handler]:
-        return self._handlers[self.is_owner(client)]
+        return self._handlers.of_the_owner if self.is_owner(client) else self._handlers.of_any_page
 
     def shows_result_to(self, client: Client) -> bool:
         """To those who played in it, and still have their seats."""
@@ -140,8 +149,8 @@ class FriendsRoom(Room):
     def on_arrival(self, client: Client) -> None:
         if self.seating.last_used != today():
             self.change_seating(self.seating)
-        if client.seat is not None and self.absences.get(client.seat) != "standing":
-            self.seat_again(client.seat)
+        elif self._reseat_match(self.seating):
+            self.update_pages()
         self._send_timer(client)
 
     def on_waiting(self) -> None:
@@ -174,7 +183,7 @@ class FriendsRoom(Room):
             self._set_timer()  # the move may have been made, with an agent thinking since
         if self._deadline and monotonic() >= self._deadline.time:
             if self.is_playing and (late := self.session.game.turn) is not None:
-                self.replace_with_agent(late, "idle")
+                self.replace_with_agent(late)
             else:
                 self._begin_without_the_late()
 
@@ -196,19 +205,19 @@ class FriendsRoom(Room):
         self._follow_seating()
 
     def begin_match(self) -> None:
-        """An agent starts in the place of anybody who is not here, so that it cannot stall."""
+        """An agent starts for anybody who is not playing along, so that the match cannot stall."""
         self.require_between_matches()
-        present, seating, previous = self._present_seats(), self.seating, self.lobby.session
-        occupants = [self._person(s) if s in present else self._stand_in(s) for s in range(4)]
+        seating, previous = with_nobody_ready(self.seating), self.lobby.session
+        people = self._playing_along(seating)
+        occupants = [self._person(s) if s in people else self._stand_in(s) for s in range(4)]
         session = self.lobby.start_with_friends(occupants, hidden=seating.hidden)
         self._previous = previous
-        self.ready.clear()
         self.change_seating(replace(seating, match=session.match.info.id, departed=()))
         self.start_over()
 
-    def begin_if_all_are_ready(self) -> None:
-        if self.ready and self.ready >= self._present_seats():
-            self.begin_match()
+    def not_yet_ready(self, seating: Seating) -> set[int]:
+        """The seats that a rematch is waiting for."""
+        return {s for s in self._playing_along(seating) if not guest_at(seating, s).is_ready}
 
     def stop_match(self) -> None:
         """The match stays in the store, and the host's is also written as a record."""
@@ -216,20 +225,13 @@ class FriendsRoom(Room):
             self.session.match.write_record(path)
         self.close()
 
-    def replace_with_agent(self, seat: int, why: Absence) -> None:
-        self.absences[seat] = why
-        if seat in self.session.people:
+    def replace_with_agent(self, seat: int) -> None:
+        """For somebody who is keeping the others waiting."""
+        if self.is_here(seat):
+            self.change_seating(with_guest_changed(self.seating, seat, absence="idle"))
+        elif seat in self.session.people:
             self._hand_over(seat, self._stand_in(seat))
-        self.update_pages()
-
-    def seat_again(self, seat: int) -> None:
-        """The person who has the seat plays it again, if an agent has been doing so."""
-        was_absent = self.absences.pop(seat, None)
-        if self.is_playing and self.session.match.occupants[seat] != self._person(seat):
-            self._hand_over(seat, self._person(seat))
-        elif not was_absent:
-            return
-        self.update_pages()
+            self.update_pages()
 
     def disconnect_everyone(self) -> None:
         for client in self.clients:
@@ -250,7 +252,8 @@ class FriendsRoom(Room):
 
     def may_ask_for(self, client: Client, guest: Guest, seat: int) -> bool:
         """Nobody else may have the seat of a person who has a page open, even an idle one."""
-        return client.seat is None and (is_same_player(guest, client) or not self.is_here(seat))
+        was_theirs = is_same_player(guest, client) or had_seat_before(guest, client)
+        return client.seat is None and (was_theirs or not self.is_here(seat))
 
     def agents(self) -> list[str]:
         """Those that the owner may seat: the levels, and whoever the flags or the options name."""
@@ -268,24 +271,33 @@ class FriendsRoom(Room):
                 self.clients.remove(client)
                 client.disconnect(error)
                 continue
-            moved += [client] if seat != client.seat else []
-            client.seat = seat
-        for seat in (seat for seat in range(4) if seating.guests[seat] is None):
-            self.absences.pop(seat, None)
-            self.ready.discard(seat)
-            if self.is_playing and seat in self.session.people:
-                self._hand_over(seat, self._stand_in(seat))
+            if seat != client.seat:
+                client.seat = seat
+                moved.append(client)
+        self._reseat_match(seating)
         self.update_pages()
-        for client in moved if self.is_playing else ():
-            self.show_match(client)
+        if self.is_playing:
+            for client in moved:
+                self.show_match(client)
+
+    def _reseat_match(self, seating: Seating) -> bool:
+        """Give each seat of the running match to whoever should play it. Returns if any changed."""
+        if not self.is_playing:
+            return False
+        before, people = self.session.match.occupants, self._playing_along(seating)
+        for seat, guest in enumerate(seating.guests):
+            if seat in people and before[seat] != self._person(seat):
+                self._hand_over(seat, self._person(seat))
+            elif before[seat].is_person and (guest is None or guest.absence):
+                self._hand_over(seat, self._stand_in(seat))
+        return self.session.match.occupants != before
 
     def _hand_over(self, seat: int, occupant: Occupant) -> None:
         self.session.hand_over(seat, occupant)
         self.play_on()
 
     def _person(self, seat: int) -> Occupant:
-        guest = self.seating.guests[seat]
-        assert guest is not None
+        guest = guest_at(self.seating, seat)
         return Occupant(guest.name, is_person=True, player=guest.player)
 
     def _stand_in(self, seat: int) -> Occupant:
@@ -293,43 +305,54 @@ class FriendsRoom(Room):
         stored = self.seating.agents[seat]
         return Occupant(stored if stored in self.agents() else self.lobby.preferences.opponents)
 
-    def _present_seats(self) -> set[int]:
-        return {seat for seat in range(4) if self.is_here(seat) and seat not in self.absences}
+    def _playing_along(self, seating: Seating) -> set[int]:
+        seated = ((seat, guest) for seat, guest in enumerate(seating.guests) if guest)
+        return {seat for seat, guest in seated if self.is_here(seat) and not guest.absence}
 
-    # The turn timer
+    # The timer, for a turn or a rematch
+
+    def _seconds_allowed(self, seating: Seating) -> float:
+        """0 unless a person is kept waiting, so the last one at a table is never replaced."""
+        if self.lobby.session is None:
+            return 0
+        game, people = self.session.game, self._playing_along(seating)
+        seconds = seating.timer * (
+            1 if game.plays and not game.over else _TIMER_FACTOR_BETWEEN_HANDS
+        )
+        if self.is_playing:
+            return seconds if game.turn in self.session.people and people - {game.turn} else 0
+        late = self.not_yet_ready(seating)
+        if late == people:  # nobody has asked for a rematch
+            return 0
+        return seconds if late else _SECONDS_TO_RELOAD
 
     def _set_timer(self) -> None:
-        """It runs only while another person is kept waiting, so the last one is never replaced."""
-        before, seconds, self._deadline = self._deadline, self.seating.timer, None
-        if seconds and self.lobby.session:
-            game, waiting = self.session.game, self.ready
-            if self.is_playing:
-                is_persons_turn = game.turn in self.session.people
-                waiting = self._present_seats() - {game.turn} if is_persons_turn else set()
-            wait = self.session.match.info.id, len(game.actions)
-            if game.over or game.phase == "bidding" or not game.plays:
-                seconds *= _TIMERS_BETWEEN_HANDS
-            if waiting:
-                is_running = before and before.wait == wait
-                self._deadline = before if is_running else _Deadline(wait, monotonic() + seconds)
-        for client in self.clients if self._deadline != before else ():
-            self._send_timer(client)
+        before, self._deadline = self._deadline, None
+        seating = self.profile.friends_tables.find(self.invitation.token)  # it may have just closed
+        if seating and (seconds := self._seconds_allowed(seating)):
+            reason = self.session.match.info.id, len(self.session.game.actions), seconds
+            is_running = before and before.reason == reason
+            self._deadline = before if is_running else _Deadline(reason, monotonic() + seconds)
+        if self._deadline != before:
+            for client in self.clients:
+                self._send_timer(client)
 
     def _send_timer(self, client: Client) -> None:
-        seconds = self._deadline and self._deadline.time - monotonic()
-        is_turn = self.is_playing and self.session.game.turn == client.seat
-        is_late = is_turn if self.is_playing else client.seat in self._present_seats() - self.ready
-        client.send(news="timer", seconds=seconds if is_late else None)
+        seconds = None
+        if self._deadline:
+            late = {self.session.game.turn} if self.is_playing else self.not_yet_ready(self.seating)
+            seconds = self._deadline.time - monotonic() if client.seat in late else None
+        client.send(news="timer", seconds=seconds)
 
     def _begin_without_the_late(self) -> None:
-        self._deadline = None
-        self.absences |= dict.fromkeys(self._present_seats() - self.ready, "idle")
+        seating = self.seating
+        for seat in self.not_yet_ready(seating):
+            seating = with_guest_changed(seating, seat, absence="idle")
+        self.change_seating(with_nobody_ready(seating))
         try:
             self.begin_match()
         except SpadesError as error:
-            self.ready.clear()
             self.profile.report("The rematch could not begin", error)
-            self.update_pages()
 
     # What the pages are told
 
@@ -340,8 +363,8 @@ class FriendsRoom(Room):
                 guest.name,
                 is_person=True,
                 away=not self.is_here(seat),
-                is_replaced=not playing.is_person if playing else seat in self.absences,
-                is_ready=seat in self.ready,
+                is_replaced=not playing.is_person if playing else guest.absence is not None,
+                is_ready=guest.is_ready,
                 may_be_own=self.may_ask_for(client, guest, seat),
             )
         if playing and self.session.match.info.hidden:
@@ -354,9 +377,10 @@ class FriendsRoom(Room):
 
     def _status_for(self, client: Client, seating: Seating) -> dict[str, object]:
         is_owner = self.is_owner(client)
+        own = None if client.seat is None else seating.guests[client.seat]
         return {
             "link": self.invitation.link,
-            "code": self.invitation.qr_code if is_owner else "",
+            "qr_code": self.invitation.qr_code if is_owner else "",
             "reachable": self.invitation.reachable,
             "playing": self.is_playing,
             "has_played": self.lobby.session is not None,
@@ -369,7 +393,8 @@ class FriendsRoom(Room):
             "places": [self._place(seat, seating, client) for seat in range(4)],
             "seat": client.seat,
             "name": client.profile.player.account().name if client.profile else "",
-            "absence": None if client.seat is None else self.absences.get(client.seat),
+            "absence": own and own.absence,
+            "has_removed": is_owner and bool(seating.removed),
             "own_request": self.seat_requests.get(client),
             "requests": list(self.seat_requests.values()) if is_owner else [],
         }

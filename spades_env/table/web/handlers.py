@@ -38,7 +38,8 @@ def _seat_to_change(room: Room, client: Client, state_id: str) -> int:
 
 
 def move(room: Room, client: Client, *, action: Int, state_id: str) -> None:
-    room.session.move(_seat_to_change(room, client, state_id), action)
+    seat = _seat_to_change(room, client, state_id)
+    room.session.move(seat, action, may_ask_coach=client.quota.has_coach_time)
     room.play_on()
 
 

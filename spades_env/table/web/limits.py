@@ -30,7 +30,7 @@ class Limits:
     unread: Count = 1000  # messages waiting for a page that has stopped reading
     hello_seconds: Amount = 10
     connections: Count = 512
-    pages: Count = 8  # open on one seat
+    pages_a_seat: Count = 8
     spectators: Count = 32  # at one table
     host_tables: Count = 32
     questions_a_table: Count = 16  # that the coach is working on
@@ -47,6 +47,7 @@ class Limits:
     questions_a_player: Count = 8
     questions: Count = 64
     coach_seconds_an_hour: Amount = 600  # of processor time, for one player
+    downloads_an_hour: Amount = 10  # of all of one player's data
 
     @classmethod
     def parse(cls, assignments: Iterable[str]) -> "Limits":
@@ -101,7 +102,7 @@ class TokenBucket:
             return self._left
 
 
-def wait_words(seconds: float) -> str:
+def _wait_words(seconds: float) -> str:
     return f"try again in {plural(int(seconds // 60) + 1, 'minute')}"
 
 
@@ -114,50 +115,72 @@ class Quota:
     def charge_request(self, seconds: float) -> None:
         """Note the processor time that a request has taken."""
 
-    def begin_question(self) -> None:
-        """Raise `SpadesError` if the coach may not work for this client now."""
+    @property
+    def has_coach_time(self) -> bool:
+        return True
 
-    def end_question(self, seconds: float) -> None:
-        """Note that a question has been answered, and the processor time that it took."""
+    def charge_coach(self, seconds: float) -> None:
+        """Note the processor time that the coach has spent on this client."""
+
+    def spend_download(self) -> None:
+        """Raise `SpadesError` if the client may not download all its data now."""
+
+    def begin_question(self, *, is_for_coach: bool) -> None:
+        """Raise `SpadesError` if no slow work may be done for this client now."""
+
+    def end_question(self) -> None:
+        """Call it once for each `begin_question` that has not raised."""
 
 
 class VisitorQuota(Quota):
     """What all the pages of one visitor may ask together. It outlasts their connections."""
 
-    def __init__(self, limits: Limits, site: "SiteQuotas") -> None:
+    def __init__(self, limits: Limits, everybody: "SiteQuotas") -> None:
         super().__init__(limits)
-        self._limits, self._site = limits, site
+        self._limits, self._everybody = limits, everybody
         self._coach_seconds = TokenBucket.hourly(limits.coach_seconds_an_hour)
+        self._downloads = TokenBucket.hourly(limits.downloads_an_hour)
         self.pages = self._questions = 0
 
     @property
     def is_unused(self) -> bool:
-        return not (self.pages or self._questions) and self._coach_seconds.is_full
+        is_refilled = self._coach_seconds.is_full and self._downloads.is_full
+        return is_refilled and not (self.pages or self._questions)
+
+    @property
+    def has_coach_time(self) -> bool:
+        return not self._coach_seconds.seconds_until(0)
 
     def charge_request(self, seconds: float) -> None:
         self.messages.charge(min(seconds // _SECONDS_A_MESSAGE, _MOST_MESSAGES_A_REQUEST))
 
-    def begin_question(self) -> None:
-        with self._site.lock:
+    def charge_coach(self, seconds: float) -> None:
+        self._coach_seconds.charge(seconds)
+
+    def spend_download(self) -> None:
+        if not self._downloads.spend():
+            wait = _wait_words(self._downloads.seconds_until(1))
+            raise SpadesError(f"you have downloaded everything very often: {wait}")
+
+    def begin_question(self, *, is_for_coach: bool) -> None:
+        if is_for_coach and not self.has_coach_time:
+            wait = _wait_words(self._coach_seconds.seconds_until(0))
+            raise SpadesError(f"you have used your share of the coach's time: {wait}")
+        with self._everybody.lock:
             if self._questions >= self._limits.questions_a_player:
                 raise SpadesError(
                     f"the coach has {plural(self._questions, 'question')} of yours to answer, "
                     "which is the limit: ask in a moment"
                 )
-            if wait := self._coach_seconds.seconds_until(0):
-                raise SpadesError(
-                    f"you have used your share of the coach's time: {wait_words(wait)}"
-                )
-            if self._site.questions >= self._limits.questions:
+            if self._everybody.questions >= self._limits.questions:
                 raise SpadesError("the coach is busy with other players: ask in a moment")
             self._questions += 1
-            self._site.questions += 1
+            self._everybody.questions += 1
 
-    def end_question(self, seconds: float) -> None:
-        self._coach_seconds.charge(seconds)
-        with self._site.lock:
+    def end_question(self) -> None:
+        with self._everybody.lock:
             self._questions -= 1
-            self._site.questions -= 1
+            self._everybody.questions -= 1
 
 
 class SiteQuotas:
@@ -180,7 +203,7 @@ class SiteQuotas:
         if not bucket.spend():
             raise SpadesError(
                 "too many new players have come from your network: "
-                f"{wait_words(bucket.seconds_until(1))}"
+                f"{_wait_words(bucket.seconds_until(1))}"
             )
 
     def forget_unused(self) -> None:

@@ -9,12 +9,12 @@ from time import monotonic
 
 from spades_env.errors import SpadesError
 from spades_env.table.match import today
-from spades_env.table.profile import Profile, VisitorProfile
+from spades_env.table.profile import MatchLimits, Profile, VisitorProfile
 from spades_env.table.public_site import PublicSite
 from spades_env.table.store.database import StorageError
 from spades_env.table.store.players import NO_SUCH_TABLE
 from spades_env.table.web.client import Client, Hello
-from spades_env.table.web.friend_handlers import GUEST_HANDLERS, OWNER_HANDLERS
+from spades_env.table.web.friend_handlers import FRIENDS_HANDLERS
 from spades_env.table.web.friends import FriendsRoom, Invitation
 from spades_env.table.web.limits import Limits, SiteQuotas, VisitorQuota
 from spades_env.table.web.room import Room, has_token_of
@@ -42,7 +42,7 @@ class RoomRegistry:
     def __init__(
         self, host: Profile, limits: Limits, address: str, reachable: bool, site: PublicSite | None
     ) -> None:
-        self.limits, self._host, self._site = limits, host, site
+        self.limits, self._host, self._public = limits, host, site
         self._address, self._reachable = address, reachable
         self._hosts_room = SoloRoom(host, limits)  # it stays, for the banner
         self._rooms: dict[int | str, Room] = {host.id: self._hosts_room}  # by player, or by link
@@ -81,7 +81,8 @@ class RoomRegistry:
 
     @property
     def has_unsaved_moves(self) -> bool:
-        return any(profile.matches.is_failing for profile in self._profiles.copy().values())
+        profiles = self._profiles.copy().values()
+        return any(each.matches.is_failing and not each.is_deleted for each in profiles)
 
     def announce(self, text: str | None) -> None:
         """Show a banner on the host's page, until None takes it down."""
@@ -115,7 +116,7 @@ class RoomRegistry:
     def _identify(self, client: Client, hello: Hello) -> None:
         if has_token_of(self._host, client):
             client.profile = self._host
-        elif self._site:
+        elif self._public:
             player = self._visitor(client, hello)
             quota = self._quotas.of_visitor(player)
             if quota.pages >= self.limits.pages_a_player:
@@ -135,17 +136,17 @@ class RoomRegistry:
             )
         if not re.fullmatch("[0-9a-f]{32}", hello.player):
             raise SpadesError("this page has no token for a player: load it again")
-        if site.count_players() >= self.limits.players:
+        if site.count_visitors() >= self.limits.players:
             raise SpadesError("this site has no room for a new player: try again another day")
         self._quotas.spend_new_player(client.network)
         return site.add_visitor(hello.player)
 
     def _profile(self, player: int) -> Profile:
         if player not in self._profiles:
-            if self._site is None:  # a visitor's table, from a run that was public
+            if self._public is None:  # a visitor's table, from a run that was public
                 raise SpadesError(NO_SUCH_TABLE)
-            most = self.limits.matches_a_player, self.limits.matches
-            self._profiles[player] = VisitorProfile(self._host, player, self._site.agents, most)
+            most = MatchLimits(self.limits.matches_a_player, self.limits.matches)
+            self._profiles[player] = VisitorProfile(self._host, player, self._public.agents, most)
         return self._profiles[player]
 
     def _own_room(self, client: Client) -> Room:
@@ -164,8 +165,7 @@ class RoomRegistry:
             raise SpadesError(NO_SUCH_TABLE)
         if token not in self._rooms:
             invitation = Invitation(token, self._address, self._reachable)
-            handlers = GUEST_HANDLERS, OWNER_HANDLERS
-            self._rooms[token] = FriendsRoom(owner, self.limits, invitation, handlers)
+            self._rooms[token] = FriendsRoom(owner, self.limits, invitation, FRIENDS_HANDLERS)
         return self._rooms[token]
 
     def _owner_of(self, token: str) -> Profile | None:
@@ -179,7 +179,7 @@ class RoomRegistry:
         while not self._closed.wait(TICK_SECONDS):
             try:
                 self._tick()
-                if self._site and monotonic() >= clear_at:
+                if self._public and monotonic() >= clear_at:
                     clear_at = monotonic() + _CLEARING_SECONDS
                     self.clear_away()
             except StorageError as error:
@@ -192,7 +192,7 @@ class RoomRegistry:
             self._forget_unused()
             rooms, profiles = list(self._rooms.values()), list(self._profiles.values())
         for room in rooms:
-            # Nothing outside a visitor's own room changes it, so an idle one costs nothing.
+            # Nothing outside a visitor's own room changes it, so it needs no ticks.
             if room.profile.is_host or room.profile.has_unsaved or isinstance(room, FriendsRoom):
                 room.tick_soon()
         for profile in profiles:

@@ -192,7 +192,7 @@ class Room(ABC):
         if kind == (None, False):
             if alike >= self.limits.spectators:
                 raise SpadesError(f"{alike} are watching, which is the limit: try again later")
-        elif alike >= self.limits.pages:
+        elif alike >= self.limits.pages_a_seat:
             raise SpadesError(f"{alike} pages are open here, which is the limit: close one")
 
     def _reopen(self, hello: Hello) -> None:
@@ -226,7 +226,7 @@ class Room(ABC):
     def _reply_later(self, client: Client, request_id: int, reply: SlowReply) -> None:
         if (waiting := len(self._askers)) >= self.limits.questions_a_table:
             raise SpadesError(f"the coach has {waiting} questions to answer: ask in a moment")
-        client.quota.begin_question()
+        client.quota.begin_question(is_for_coach=reply.is_for_coach)
         self._askers.append(client)
         meter, results = Meter(reply.is_review), []
 
@@ -236,7 +236,9 @@ class Room(ABC):
 
         def finish(failure: Exception | None) -> None:
             self._askers.remove(client)
-            client.quota.end_question(meter.seconds)
+            client.quota.end_question()
+            if reply.is_for_coach:
+                client.quota.charge_coach(meter.seconds)
             if failure:
                 client.send_error(request_id, self._words_for(client, failure))
             else:
@@ -323,9 +325,20 @@ class Room(ABC):
             move()
 
     def _think(self, job: BackgroundJob, steps: _Steps) -> None:
+        meter, is_tutors = Meter(is_review=False), job.seat in self.session.people
+        tutored = next((c for c in self.clients if is_tutors and c.seat == job.seat), None)
+
+        def work() -> None:
+            with metered(meter):
+                job.work()
+
         def finish(failure: Exception | None) -> None:
             self._thinking -= 1
-            if steps is not self._steps:  # the loop has been started again, or the room is closed
+            if tutored:
+                tutored.quota.charge_coach(meter.seconds)
+            if self.profile.is_deleted:  # there is nowhere to store the move
+                self.sync()
+            elif steps is not self._steps:  # the loop has been started again, or the room is closed
                 self._begin_held_move()
             elif failure:
                 self.failure = _error_words(failure)
@@ -335,7 +348,7 @@ class Room(ABC):
                 self._advance(steps)
 
         self._thinking += 1
-        self.worker.run_aside(job.work, finish)
+        self.worker.run_aside(work, finish)
 
     def _send_reset(self, client: Client) -> None:
         client.send(news="reset", match=self.session.match.info.id)
@@ -350,6 +363,8 @@ class Room(ABC):
     def _send_notices(self) -> None:
         """Notices may name the owner's files, so they wait until the owner has a page open."""
         owners = list(filter(self.is_owner, self.clients))
-        for notice in self.profile.notices.take() if owners else ():
+        if not owners:
+            return
+        for notice in self.profile.notices.take():
             for owner in owners:
                 owner.send(news="notice", text=notice)

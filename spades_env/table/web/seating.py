@@ -4,9 +4,10 @@ A `Seating` is never changed in place: each function here returns a new one, or 
 """
 
 from dataclasses import replace
+from typing import Any
 
 from spades_env.errors import SpadesError, whole_number
-from spades_env.table.store.players import Guest, Seating, digest
+from spades_env.table.store.players import Guest, Seating, digest, player_key
 from spades_env.table.web.access import token_matches
 from spades_env.table.web.client import Client
 from spades_env.table.web.names import checked_name
@@ -37,15 +38,20 @@ def is_same_player(guest: Guest, client: Client) -> bool:
 
 
 def is_among(people: tuple[str, ...], client: Client) -> bool:
-    return not set(people).isdisjoint(_identities(_as_guest(client, "?")))
+    return not set(people).isdisjoint(_identities(digest(client.seat_token), _player_id(client)))
+
+
+def had_seat_before(guest: Guest, client: Client) -> bool:
+    """Whether the guest's device took the seat over from this page's."""
+    return token_matches(client.seat_token, guest.earlier_digest)
 
 
 def with_newcomer(seating: Seating, client: Client, seat: int, typed_name: str) -> Seating:
-    """The page's person takes a free seat, and gives up any other."""
-    if seating.guests[whole_number("the seat", seat, 0, 3)]:
-        raise SpadesError("that seat is taken")
+    """The page's person takes a free seat and gives up any other, or changes their name."""
     if client.seat is not None:
         seating = _with_guest(seating, client.seat, None)
+    if seating.guests[whole_number("the seat", seat, 0, 3)]:
+        raise SpadesError("that seat is taken")
     name = checked_name(typed_name, [*CREATURES, *(g.name for g in seating.guests if g)])
     return with_device(seating, client, seat, name)
 
@@ -54,17 +60,32 @@ def with_device(seating: Seating, client: Client, seat: int, name: str) -> Seati
     """The page's browser holds `seat`, in place of whichever did."""
     if len(client.seat_token) < _SEAT_TOKEN_LENGTH:
         raise SpadesError("this page has no token for a seat: load it again")
-    return _with_guest(seating, seat, _as_guest(client, name))
+    earlier = seating.guests[seat]
+    guest = Guest(name, digest(client.seat_token), _player_id(client))
+    return _with_guest(
+        seating, seat, replace(guest, earlier_digest=earlier.digest if earlier else "")
+    )
+
+
+def with_guest_changed(seating: Seating, seat: int, **changes: Any) -> Seating:
+    return _with_guest(seating, seat, replace(guest_at(seating, seat), **changes))
+
+
+def with_nobody_ready(seating: Seating) -> Seating:
+    guests = tuple(guest and replace(guest, is_ready=False) for guest in seating.guests)
+    return replace(seating, guests=guests)
 
 
 def without_guest(seating: Seating, seat: int) -> Seating:
-    departed = (*seating.departed, *_identities(guest_at(seating, seat)))
+    guest = guest_at(seating, seat)
+    departed = (*seating.departed, *_identities(guest.digest, guest.player))
     return replace(_with_guest(seating, seat, None), departed=departed[-_PEOPLE_REMEMBERED:])
 
 
 def with_guest_removed(seating: Seating, seat: int) -> Seating:
-    """They cannot come back."""
-    removed = (*seating.removed, *_identities(guest_at(seating, seat)))
+    """They cannot come back until the owner allows it."""
+    guest = guest_at(seating, seat)
+    removed = (*seating.removed, *_identities(guest.digest, guest.player))
     return replace(without_guest(seating, seat), removed=removed[-_PEOPLE_REMEMBERED:])
 
 
@@ -85,9 +106,9 @@ def _with_guest(seating: Seating, seat: int, guest: Guest | None) -> Seating:
     return replace(seating, guests=(*seating.guests[:seat], guest, *seating.guests[seat + 1 :]))
 
 
-def _as_guest(client: Client, name: str) -> Guest:
-    return Guest(name, digest(client.seat_token), client.profile.id if client.profile else 0)
+def _player_id(client: Client) -> int:
+    return client.profile.id if client.profile else 0
 
 
-def _identities(guest: Guest) -> list[str]:
-    return [guest.digest, f"player {guest.player}"] if guest.player else [guest.digest]
+def _identities(seat_digest: str, player: int) -> list[str]:
+    return [seat_digest, player_key(player)] if player else [seat_digest]

@@ -17,6 +17,11 @@ from spades_env.table.web.seating import PUBLIC_TIMER
 from spades_env.wording import plural
 
 
+def _table_words(seating: Seating) -> str:
+    people = ", ".join(guest.name for guest in seating.guests if guest) or "Empty"
+    return f"{people}. Last used on {seating.last_used}" if seating.last_used else people
+
+
 class SoloRoom(Room):
     """Where a player plays alone. The host's matches and options are those of a terminal too."""
 
@@ -60,10 +65,10 @@ class SoloRoom(Room):
     # Handlers
 
     def menu(self, client: Client) -> dict[str, object]:
-        tables = [
-            {"id": token, "detail": ", ".join(g.name for g in seating.guests if g) or "Empty"}
-            for token, seating in self.profile.friends_tables.all().items()
-        ]
+        seatings = self.profile.friends_tables.all() | self.profile.site.tables_joined(
+            self.profile.id
+        )
+        tables = [{"id": token, "detail": _table_words(each)} for token, each in seatings.items()]
         options, match = offered_options(self.profile), self.is_playing and self.session.match
         return {
             "entries": self.lobby.menu(),

@@ -194,7 +194,7 @@ def test_a_bad_flag_gets_one_line(serve, capsys):
         (["--url", ""], "--url is written like"),
         (["--offer", "easy"], "add --public"),
         (["--public", "--proxy", "localhost"], "--proxy is an IP address"),
-        (["--public", "--offer", "runs/first"], "--offer is a title"),
+        (["--public", "--offer", "runs/first"], "--offer is written like"),
         (["--public", "--offer", "Champion=easy"], "is in use"),
         (["--public", "--offer", "Ours=runs/none"], "runs/none"),
         (["--limit", "player=5"], "did you mean 'players'"),

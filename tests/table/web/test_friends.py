@@ -31,7 +31,9 @@ def test_an_agent_plays_for_somebody_who_stands_up_until_they_sit_down(serve):
     mover.ask("stand_up")
     play([other], until=lambda scene: len(scene["hand"]) == 5)
     assert "hint" not in other.scene["can"]
-    mover = server.guest(host.table, mover.token)  # a refresh does not seat them again
+    server.stop()
+    server = serve()  # neither a restart nor a refresh seats them again
+    mover, other = (server.guest(host.table, page.token) for page in (mover, other))
     assert not people(mover)[seat]
     mover.ask("come_back")
     assert people(mover)[seat]
@@ -42,7 +44,7 @@ def test_an_agent_plays_for_somebody_who_stands_up_until_they_sit_down(serve):
 
 def test_somebody_who_leaves_is_replaced_and_cannot_take_another_seat_in_that_match(serve):
     _, host, mover, other = two_in_play(serve)
-    mover.ask("leave")
+    mover.ask("give_up_seat")
     assert mover.settle()["hand"] is None
     assert sum(people(other)) == 1
     other.socket.close()
@@ -63,8 +65,21 @@ def test_the_owner_replaces_or_removes_somebody_whose_page_is_open(serve):
     assert "removed you" in mover.news("refused")["text"]
     with pytest.raises(Refused, match="removed you"):
         server.guest(host.table, mover.token)
+    host.ask("readmit")
+    assert server.guest(host.table, mover.token).settle()["hand"] is None
     play([other])
     assert len(server.record().people) == 1
+
+
+def test_any_player_can_let_an_agent_play_for_somebody_who_is_away(serve):
+    _, _, mover, other = two_in_play(serve)
+    seat = mover.scene["seat"]
+    with pytest.raises(Refused, match="ask the table's owner"):
+        other.ask("vacate", seat=seat)
+    mover.socket.close()
+    other.until(lambda _: other.friends["places"][seat]["away"])
+    other.ask("vacate", seat=seat)
+    assert other.settle()["choices"]
 
 
 def test_the_owner_gives_a_seat_back_on_a_new_device(serve):
@@ -81,7 +96,11 @@ def test_the_owner_gives_a_seat_back_on_a_new_device(serve):
     assert laptop.settle()["hand"] == mover.scene["hand"]
     assert "another device" in other.news("notice")["text"]
     assert stranger.settle()["hand"] is None
-    assert server.guest(host.table, mover.token).settle()["hand"] is None
+    phone = server.guest(host.table, mover.token)
+    assert phone.settle()["hand"] is None
+    phone.ask("ask_for_seat", seat=seat)  # if it was given away by mistake
+    host.ask("answer_request", code=phone.friends["own_request"]["code"], agreed=True)
+    assert phone.settle()["hand"] == mover.scene["hand"]
 
 
 def test_a_match_starts_with_an_agent_for_a_friend_who_is_away(serve):
@@ -135,6 +154,31 @@ def test_a_rematch_does_not_wait_for_ever_under_a_timer(serve, clock):
     clock.now += 60
     ann.news("reset")
     assert people(ann)[:2] == [True, False]
+
+
+def test_a_rematch_outlasts_a_restart_and_does_not_wait_for_a_page_that_has_closed(serve, clock):
+    server = serve(ONE_HAND)
+    host, ann, ben = server.friends_table("Ann", "Ben")
+    play([ann, ben])
+    ann.ask("rematch")
+    server.stop()
+    server = serve(ONE_HAND)
+    ann, ben = (server.guest(host.table, page.token) for page in (ann, ben))
+    ben.socket.close()
+    ann.until(lambda message: message.get("news") == "friends" and ann.friends["places"][1]["away"])
+    assert ann.ask("options") and not ann.friends["playing"]
+    clock.now += 5
+    ann.until(lambda _: ann.friends["playing"])
+
+
+def test_standing_up_to_change_seats_holds_a_rematch_back(serve, clock):
+    _, ann, ben = serve(ONE_HAND).friends_table("Ann", "Ben")
+    play([ann, ben])
+    ann.ask("rematch"), ben.ask("stand_up")
+    clock.now += 1000
+    ben.sit(2, "Ben"), ben.sit(2, "Benjamin")
+    assert ben.friends["places"][2]["name"] == "Benjamin"
+    assert not ben.friends["places"][0]["is_ready"]
 
 
 def test_four_agents_play_for_whoever_watches(serve, clock):

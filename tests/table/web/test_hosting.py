@@ -18,9 +18,11 @@ from types import SimpleNamespace
 import pytest
 from websockets.sync.client import connect
 
+from spades_env import Game
 from spades_env.table.profile import DATABASE_NAME, Profile
 from spades_env.table.store.players import new_token
 from spades_env.table.web.limits import Limits
+from tests.table.support import new_match
 from tests.table.web.support import TIMEOUT, Client, Refused, play, polling, program
 from tests.table.web.test_access import get
 from tests.table.web.test_network import free_port
@@ -150,17 +152,22 @@ def test_the_site_works_behind_each_proxy_and_comes_back_from_a_kill_and_from_a_
 
 
 def test_a_bad_backup_or_a_mistyped_name_loses_nothing(tmp_path, folder, spades):
-    Profile().close()
+    with Profile() as profile:
+        profile.matches.save(new_match(Game()))
     database, backup, notes = folder / DATABASE_NAME, tmp_path / "backup", tmp_path / "notes.txt"
     assert spades("site", "backup", backup)[0] == spades("site", "backup", backup)[0] == 0
     before = database.read_bytes()
     notes.write_text("mine")
+    (other_site := tmp_path / "live").write_bytes(before)
+    (scribbled := tmp_path / "bad").write_bytes(backup.read_bytes().replace(b'"info"', b"\xff" * 6))
     (cut := tmp_path / "cut").write_bytes(backup.read_bytes()[:20_000])
     with closing(sqlite3.connect(backup)) as newer:
         newer.execute("PRAGMA user_version = 99")
     for task, file, words in (
         ("backup", notes, "not a backup"),
         ("backup", database, "the database itself"),
+        ("backup", other_site, "not a backup"),
+        ("restore", scribbled, "is damaged"),
         ("restore", notes, "not a sound backup"),
         ("restore", cut, "malformed"),
         ("restore", backup, "newer"),

@@ -8,7 +8,7 @@ from itertools import product
 import pytest
 from websockets.exceptions import ConnectionClosedError
 
-from spades_env.table.web.friend_handlers import OWNER_HANDLERS
+from spades_env.table.web.friend_handlers import FRIENDS_HANDLERS
 from spades_env.table.web.solo import SOLO_HANDLERS
 from spades_env.validation import Bool, Int
 from tests.table.web.support import Refused, last_choice, play
@@ -71,7 +71,7 @@ def test_no_field_of_any_command_makes_a_fault(serve):
     play([you])
     you.ask("review")
     odd = {Int: [-1, 99, 2**70], str: ["", "continue:", "lesson:..", "\0", "\ud800"], Bool: [True]}
-    for client, commands in ((you, SOLO_HANDLERS), (host, OWNER_HANDLERS)):
+    for client, commands in ((you, SOLO_HANDLERS), (host, FRIENDS_HANDLERS.of_the_owner)):
         for name, command in commands.items():
             fields = [p for p in signature(command).parameters.values() if p.kind is p.KEYWORD_ONLY]
             choices = [odd.get(field.annotation, odd[str]) for field in fields]

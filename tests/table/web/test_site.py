@@ -4,9 +4,11 @@ import io
 import json
 import multiprocessing
 import os
+import shutil
 import threading
 from base64 import b64decode
 from datetime import date, timedelta
+from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
@@ -14,6 +16,7 @@ import pytest
 from spades_env import Game
 from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import Judge
+from spades_env.cards import NIL
 from spades_env.table import advice, daily, lobby, session
 from spades_env.table.lobby import Lobby
 from spades_env.table.match import today
@@ -79,19 +82,23 @@ def test_a_link_that_is_cut_short_makes_no_player(serve_site):
     for token in (server.visitor().player[:-1], new_token(), server.token):
         with pytest.raises(Refused, match="opens no player"):
             server.visitor(token, is_from_link=True)
-    assert server.profile.site.count_players() == 2
+    assert server.profile.site.count_visitors() == 1
 
 
-def test_the_hosts_agents_are_theirs_unless_offered_and_then_only_the_title_shows(serve_site):
+def test_the_hosts_agents_are_theirs_unless_offered_and_then_only_the_title_shows(
+    serve_site, tmp_path
+):
     flags = {"opponents": "examples.my_bot:move"}
-    offers = {"Our bot": "models/rookie-1.safetensors", "Program": "examples.my_bot:move"}
+    model = shutil.copy("models/rookie-1.safetensors", tmp_path)
+    offers = {"Our bot": model, "Program": "examples.my_bot:move"}
     page = serve_site(flags, offers=offers).visitor()
+    Path(model).write_bytes(b"")  # as when training replaces it
     for name in (*flags.values(), *offers.values()):
         with pytest.raises(Refused, match="Unknown value"):
             page.ask("set_option", key="opponents", value=name)
     page.traffic.clear()
-    page.ask("set_option", key="opponents", value="Our bot")
-    page.ask("set_option", key="partner", value="Program")
+    page.ask("set_option", key="opponents", value="offer=Our bot")
+    page.ask("set_option", key="partner", value="offer=Program")
     page.ask("open", key="practice")
     play([page])
     assert [seat["agent"] for seat in page.scene["seats"]] == ["", "Our bot", "Program", "Our bot"]
@@ -154,10 +161,36 @@ def test_deleting_a_player_leaves_nothing_of_them_and_their_friends_play_on(serv
         server.host().ask("delete_everything")
 
 
+def test_a_deleted_players_name_leaves_the_hosts_records_at_once(serve_site):
+    server = serve_site()
+    (host,), own = server.friends_table(begin=False), server.visitor()
+    server.visitor(own.player, host.table).sit(0, "Zebedee")
+    host.ask("begin"), host.ask("stop_match")
+    assert server.record().players[0] == "Zebedee"
+    own.ask("delete_everything")
+    assert server.record().players[0] == "A former player"
+
+
+def test_a_table_closes_quietly_if_its_owner_is_deleted_while_a_bot_thinks(serve_site, monkeypatch):
+    release = threading.Event()
+    monkeypatch.setattr(registry, "TICK_SECONDS", 3600)
+    monkeypatch.setattr(session, "legal_choice", lambda *_: release.wait() and NIL + 3)
+    monkeypatch.setattr(lobby, "Game", lambda rules: Game(rules, dealer=1))
+    server = serve_site()
+    (own, _), (_, ben) = at_one_table(server, "Ann", "Ben")
+    own.ask("delete_everything")
+    release.set()
+    assert "closed" in ben.news("refused")["text"]
+    assert (get(server, "/health")[0], server.profile.notices.take()) == (200, [])
+
+
 def test_a_player_takes_their_own_seat_on_another_device_without_asking(serve_site):
     server = serve_site()
     _, (ann, ben) = at_one_table(server, "Ann", "Ben")
     assert ann.friends["timer"] == 60
+    assert [table["id"] for table in server.visitor(ben.player).ask("menu")["tables"]] == [
+        ben.table
+    ]
     laptop = server.visitor(ben.player, ben.table)
     laptop.ask("ask_for_seat", seat=1)
     assert laptop.settle()["hand"]
@@ -246,7 +279,7 @@ def test_new_players_are_limited_by_the_address_that_only_a_named_proxy_may_give
     assert "--proxy 127.0.0.1" in "".join(server.profile.notices.take())
     server.stop()
 
-    server = serve_site(new_players_an_hour=1, players=5, proxies=["127.0.0.1"])
+    server = serve_site(new_players_an_hour=1, players=4, proxies=["127.0.0.1"])
     for address in ("192.0.2.1", "2001:db8::1"):
         server.visitor(headers=from_address(address))
     for address in ("192.0.2.9, 192.0.2.1", "::ffff:192.0.2.1", "2001:db8::2"):
@@ -259,18 +292,28 @@ def test_new_players_are_limited_by_the_address_that_only_a_named_proxy_may_give
 
 def test_past_a_limit_one_visitor_is_refused_and_another_plays_on(serve_site):
     limits = {"pages_a_player": 1, "tables_a_player": 1, "tables": 2, "matches_a_player": 1}
-    server = serve_site(coach_seconds_an_hour=0.001, connections_an_address=3, **limits)
+    server = serve_site(
+        coach_seconds_an_hour=0.001, connections_an_address=3, downloads_an_hour=1, **limits
+    )
     ann = server.visitor()
     with pytest.raises(Refused, match="pages open, which is the limit"):
         server.visitor(ann.player)
     for _ in range(3):  # a deal with no move in it takes up no room
         ann.ask("open", key="practice")
     ann.settle(), ann.ask("hint"), ann.ask("invite")
+    ann.change("move", action=last_choice(ann.scene)), ann.settle()
     with pytest.raises(Refused, match="your share of the coach's time"):
         ann.ask("hint")
+    stored = MatchStore(server.profile.database, server.id_of(ann), None)
+    assert len(stored.assistance(stored.load(ann.match))) == 1
+    assert downloaded(ann)
+    with pytest.raises(Refused, match="very often"):
+        downloaded(ann)
+    ann.ask("set_option", key="tutor", value="on")
     with pytest.raises(Refused, match="limit: close one"):
         ann.ask("invite")
     play([ann])
+    assert len(stored.assistance(stored.load(ann.match))) == 1  # the tutor was not asked
     for attempt in (lambda: ann.ask("open", key="again"), lambda: ann.change("undo")):
         with pytest.raises(Refused, match="delete some under Past matches"):
             attempt()
@@ -316,7 +359,10 @@ def test_visitors_who_never_moved_are_cleared_away(serve_site, monkeypatch):
     server.web.rooms.clear_away()
     assert [bool(server.id_of(each)) for each in (mover, looker, owner, online)] == [1, 0, 0, 1]
     assert table not in server.stored()
-    assert MatchStore(server.profile.database, server.id_of(mover), None).count() == 1
+    assert (
+        MatchStore(server.profile.database, server.id_of(mover), None).count(with_friends=False)
+        == 1
+    )
 
 
 # Threads and processes

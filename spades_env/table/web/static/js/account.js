@@ -10,7 +10,8 @@ import { earlierLink, forgetPlayer, privateLink, session } from "./session.js";
 
 const RESEARCH =
   "Whoever runs this site could then study and publish your past and future matches, without " +
-  "your name. You can change your mind here, though not for what is published already.";
+  "your name. Somebody who played with you could still recognise you. " +
+  "You can change your mind here, though not for what is published already.";
 const DELETION =
   "Your matches, career, statistics, puzzles, tables and places on the board are deleted for " +
   "good, on every device. Your name is taken off matches that you played at other people's tables.";

@@ -1,14 +1,14 @@
 /** A table of friends: the page of seats, and what interrupts a match there. */
 
 /** @import { Friends, SeatRequest } from "./types.js" */
-import { banner } from "./announce.js";
+import { banner, toast } from "./announce.js";
 import { offer } from "./coach.js";
 import { request } from "./connection.js";
 import { closeDialogs, confirmed, Dialog, showView } from "./dialogs.js";
 import { button, byId, html, put } from "./dom.js";
 import { linkToCopy, tickBox } from "./fields.js";
 import { select, showOptions } from "./options.js";
-import { leave, name, partnerships } from "./places.js";
+import { leave, nameField, partnerships } from "./places.js";
 import { session, visit } from "./session.js";
 import { input, scene } from "./turn.js";
 
@@ -33,7 +33,7 @@ function showInvitation(friends) {
   new Dialog("Invite friends", [
     linkToCopy(friends.link, "The link"),
     friends.reachable
-      ? html("img", { class: "code", src: friends.code, alt: "The link as a QR code" })
+      ? html("img", { class: "code", src: friends.qr_code, alt: "The link as a QR code" })
       : html("p", { class: "alarm" }, local),
   ]);
 }
@@ -61,7 +61,7 @@ async function start({ places }) {
 }
 
 /** @param {Friends} friends */
-function showTableSettings({ timers, timer, hidden, playing }) {
+function showTableSettings({ timers, timer, hidden, playing, has_removed }) {
   const values = timers.map((seconds) => ({
     value: String(seconds),
     label: seconds ? `${seconds} seconds` : "Off",
@@ -69,6 +69,7 @@ function showTableSettings({ timers, timer, hidden, playing }) {
   const setTimer = (/** @type {string} */ value) =>
     request("set_timer", { seconds: Number(value) });
   const hide = (/** @type {boolean} */ hidden) => request("hide", { hidden });
+  const readmit = () => request("readmit").then(() => toast("They can open the link again."));
   const list = select(values, String(timer), setTimer, { id: "timer" });
   const dialog = new Dialog("This table", [
     html("label", { class: "row" }, html("span", { class: "grow" }, "Turn timer"), list),
@@ -77,8 +78,9 @@ function showTableSettings({ timers, timer, hidden, playing }) {
       { class: "note" },
       "A bot plays for whoever keeps the others waiting, until they are back.",
     ),
-    !playing && tickBox("hide", "Hide which agent sits where", hidden, hide),
+    !playing && tickBox("hide", "Hide which bot sits where", hidden, hide),
     playing ? button("Stop the match", stopMatch) : button("Rules", showOptions, { id: "rules" }),
+    has_removed && button("Let removed people back in", readmit),
     button("Close the table", closeTable),
   ]);
   dialog.body.classList.add("stack");
@@ -103,7 +105,9 @@ function mainButton(friends) {
     );
   }
   if (session.isOwner) return button("Start", () => start(friends), { id: "start", ...main });
-  return friends.has_played && friends.seat !== null && button("Rematch", askForRematch, main);
+  if (!friends.has_played || friends.seat === null) return null;
+  const disabled = friends.places[friends.seat].is_ready;
+  return button("Rematch", askForRematch, { ...main, disabled });
 }
 
 /** @param {Friends} friends */
@@ -112,7 +116,8 @@ export function showSeating(friends) {
   const timer = friends.timer ? ` Turn timer: ${friends.timer} seconds.` : "";
   const small = (/** @type {string} */ label, /** @type {() => unknown} */ run) =>
     button(label, run, { id: `seats-${label.toLowerCase()}`, class: "grow" });
-  name.value ||= friends.name;
+  if (friends.seat === null) nameField.value ||= friends.name;
+  else if (focused !== "name") nameField.value = friends.places[friends.seat].name;
   put(
     byId("room"),
     html(
@@ -120,7 +125,7 @@ export function showSeating(friends) {
       {},
       html("h1", {}, friends.playing ? "The table" : "Take a seat"),
       html("p", { class: "note" }, `Rules: ${friends.rules}.${timer} ${guidance(friends)}`),
-      !friends.playing && name,
+      !friends.playing && nameField,
       session.isOwner && button("Invite friends", () => showInvitation(friends), { id: "invite" }),
     ),
     html("div", { class: "places" }, ...partnerships(friends)),
@@ -152,7 +157,7 @@ function playersContent(friends) {
     session.isOwner && button("Settings", () => showTableSettings(friends), { class: "grow" }),
     friends.seat !== null && button("Leave", leave, { class: "grow" }),
   );
-  return [...partnerships(friends), last];
+  return [...partnerships(friends, "players-"), last];
 }
 
 export function showPlayers() {
@@ -166,6 +171,11 @@ export async function askForRematch() {
   await request("rematch");
   closeDialogs();
   if (session.friends && !session.friends.playing) showSeating(session.friends);
+}
+
+export function backToSeats() {
+  closeDialogs();
+  if (session.friends) showSeating(session.friends);
 }
 
 /** Whether this page has a seat, and another person to say something to. */
@@ -196,7 +206,7 @@ export function showTimer(seconds) {
   countdown = setInterval(() => {
     const left = Math.max(Math.ceil((end - Date.now()) / 1000), 0);
     if (left > WARNING_SECONDS) return;
-    countdownBanner ??= banner("The others are waiting. A bot will play for you: ");
+    countdownBanner ??= banner("Seconds until a bot plays for you: ");
     countdownBanner.dataset.seconds = String(left); // not text, which would be read out each second
   }, 250);
 }
@@ -266,6 +276,10 @@ function followRequests({ requests, places }) {
 
 /** @param {Friends} friends */
 export function updateFriends(friends) {
+  friends.places.forEach(({ name, is_replaced }, seat) => {
+    const wasPlaying = session.friends?.playing && !session.friends.places[seat].is_replaced;
+    if (wasPlaying && is_replaced && seat !== friends.seat) toast(`A bot now plays for ${name}.`);
+  });
   session.friends = friends;
   if (players?.element.open) put(players.body, ...playersContent(friends));
   if (byId("table").hidden) showSeating(friends);

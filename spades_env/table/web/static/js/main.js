@@ -59,7 +59,9 @@ function endOutage() {
 function linkForm() {
   const link = html("input", { type: "url", placeholder: "Paste a link", "aria-label": "A link" });
   const open = () => {
-    location.hash = link.value.trim().split("#")[1] ?? "";
+    const tokens = link.value.trim().split("#")[1];
+    if (!tokens) return toast("That is not a whole link: it has no # in it.");
+    location.hash = tokens;
     location.reload();
   };
   return html("div", { class: "row" }, link, button("Open", open));
@@ -69,6 +71,7 @@ function linkForm() {
 function wayOn(isPlayer) {
   const hasElsewhere = session.table ? isPlayer : location.hash.length > 1;
   if (hasElsewhere) return button("Go to the first page", goHome, { class: "primary" });
+  if (session.table) return null; // a private table's guest needs a new link
   const isDeleted = isPlayer && !localStorage.getItem("player");
   return button(isDeleted ? "Start afresh" : "Try again", () => location.reload());
 }
@@ -110,7 +113,8 @@ connect({
     expectMatch(match);
     // A friend may still be at the last match's result or review. The new one waits its turn.
     if (isAnother && session.friends?.seat != null && !byId("table").hidden) {
-      if (isCovered()) toast("The next match has begun. Close this to join it.");
+      const isAwaited = isCovered() && !session.friends.absence;
+      if (isAwaited) toast("The next match has begun. Close this to join it.");
       return;
     }
     reset();

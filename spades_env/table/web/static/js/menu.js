@@ -6,7 +6,7 @@ import { showBoard } from "./board.js";
 import { request } from "./connection.js";
 import { closeDialogs, Dialog, showPage, showView, withProgress } from "./dialogs.js";
 import { byId, html, once } from "./dom.js";
-import { showSeating } from "./friends.js";
+import { backToSeats } from "./friends.js";
 import { select, setOption, showOptions } from "./options.js";
 import { showPastMatches } from "./past-matches.js";
 import { keepPlace, session, visit } from "./session.js";
@@ -94,10 +94,7 @@ function friendsItem({ tables }) {
 }
 
 export async function showMenu() {
-  if (session.friends) {
-    closeDialogs();
-    return showSeating(session.friends);
-  }
+  if (session.friends) return backToSeats();
   /** @type {Menu} */
   const menu = await request("menu");
   /** The entries of these kinds. A key is a kind, or like `lesson:nil`. @param {string[]} kinds */

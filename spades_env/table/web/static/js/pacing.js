@@ -19,8 +19,8 @@ import { ask, draw, input, insist, isAsked, move, scene } from "./turn.js";
 const SWEEP_MILLISECONDS = 320;
 /** A spectator has nothing to decide, so a hand's result closes by itself after this many moves. */
 const WATCHED_RESULT_MOVES = 12;
-/** With more events than this still to show, a spectator's page hurries to catch up. */
-const MOST_EVENTS_BEHIND = 10;
+/** With more events than this still to show, a page that only looks on skips to the present. */
+const MOST_EVENTS_BEHIND = 30;
 
 /** @type {TableEvent[]} a new array whenever the match is taken back or exchanged for another */
 let queue = [];
@@ -54,8 +54,7 @@ export function hurry() {
 
 /** @param {number} milliseconds */
 async function pause(milliseconds) {
-  const isBehind = scene?.is_watched && queue.length > MOST_EVENTS_BEHIND;
-  if (isHurried || isBehind || milliseconds <= 0 || document.hidden) return;
+  if (isHurried || milliseconds <= 0 || document.hidden) return;
   await new Promise((resolve) => {
     wake = () => resolve(null);
     setTimeout(wake, milliseconds);
@@ -101,7 +100,10 @@ async function showQueue(own) {
   try {
     for (let next = own.shift(); next && own === queue; next = own.shift()) {
       const isCurrent = () => uncovered().then(() => own === queue);
-      if (await isCurrent()) await present(next, isCurrent);
+      if (!(await isCurrent())) break;
+      const isLookingOn = next.scene.is_watched || session.friends?.absence;
+      if (isLookingOn && own.length > MOST_EVENTS_BEHIND) await request("catch_up");
+      else await present(next, isCurrent);
     }
   } finally {
     if (showing === own) showing = null;

@@ -57,7 +57,7 @@ export async function showPastMatches() {
   };
   const older = button("Older matches", loadMore);
   await loadMore();
-  const none = html("p", { class: "no-matches" }, "The matches that you play are kept here.");
+  const none = html("p", { class: "no-matches" }, "The matches that you play alone are kept here.");
   await new Dialog("Past matches", [list, none, older]).closed;
   await refreshMenu();
 }

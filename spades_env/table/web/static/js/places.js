@@ -9,21 +9,25 @@ import { select } from "./options.js";
 import { portrait, teamClass } from "./seats.js";
 import { session, visit } from "./session.js";
 
-export const name = nameInput(localStorage.getItem("name") ?? "");
-name.id = "name";
+export const nameField = nameInput(localStorage.getItem("name") ?? "");
+nameField.id = "name";
+nameField.addEventListener("change", () => {
+  const seat = session.friends?.seat ?? null;
+  if (seat !== null) return sit(seat); // the same seat, under the new name
+});
 
 /** @param {number} seat */
 async function sit(seat) {
-  if (!name.value.trim()) name.focus();
-  await request("sit", { seat, name: name.value });
-  localStorage.setItem("name", name.value);
+  if (!nameField.value.trim()) nameField.focus();
+  await request("sit", { seat, name: nameField.value });
+  localStorage.setItem("name", nameField.value);
 }
 
 /** A player goes on to their first page. A private table's guest has none, and stays to watch. */
 export async function leave() {
   const words = "A bot takes your seat, and you cannot have it back in this match.";
   if (session.friends?.playing && !(await confirmed("Leave the table?", words, "Leave"))) return;
-  await request("leave");
+  await request("give_up_seat");
   if (session.isPlayer) visit("");
 }
 
@@ -35,7 +39,8 @@ export async function leave() {
 function showOwnersChoices(person, seat) {
   const vacate = () => request("vacate", { seat }).then(() => dialog.element.close());
   const remove = async () => {
-    const words = "They lose their seat, and cannot open this table again in that browser.";
+    const words =
+      "They lose their seat, and cannot open this table again until you allow it, under Settings.";
     if (!(await confirmed(`Remove ${person.name}?`, words, "Remove"))) return;
     await request("remove", { seat });
     dialog.element.close();
@@ -62,13 +67,25 @@ function stateWords({ places, playing, seat: own, own_request }, seat) {
 }
 
 /**
- * @param {Friends} friends
+ * @param {Place} person
  * @param {number} seat
  */
-function controls(friends, seat) {
+async function askForSeat({ name }, seat) {
+  // Anybody else waits for the owner's answer.
+  const words = `This device would take that seat, and see its cards. Everybody is told.`;
+  if (session.isOwner && !(await confirmed(`Are you ${name}?`, words, "Yes, I am"))) return;
+  await request("ask_for_seat", { seat });
+}
+
+/**
+ * @param {Friends} friends
+ * @param {number} seat
+ * @param {string} prefix for the ids of its controls
+ */
+function controls(friends, seat, prefix) {
   const occupant = friends.places[seat];
   const labelled = (/** @type {string} */ id, /** @type {string} */ words) => ({
-    id: `${id}-${seat}`,
+    id: `${prefix}${id}-${seat}`,
     "aria-label": `${words} ${occupant.name}`,
   });
   if (!occupant.is_person) {
@@ -82,18 +99,25 @@ function controls(friends, seat) {
   }
   if (seat === friends.seat) {
     const [label, command] = friends.absence ? ["Sit down", "come_back"] : ["Stand up", "stand_up"];
-    return [button(label, () => request(command), { id: "stand" })];
+    return [button(label, () => request(command), { id: `${prefix}stand` })];
   }
-  const ask = () => request("ask_for_seat", { seat });
+  const ask = () => askForSeat(occupant, seat);
+  const mayReplace =
+    friends.playing && friends.seat !== null && occupant.away && !occupant.is_replaced;
+  const replace = () => request("vacate", { seat });
   return [
     occupant.may_be_own && button("That's me", ask, labelled("claim", "That's me:")),
+    mayReplace && button("Let a bot play", replace, labelled("vacate", "Let a bot play for")),
     session.isOwner &&
       button("…", () => showOwnersChoices(occupant, seat), labelled("more", "More for")),
   ];
 }
 
-/** @param {Friends} friends */
-export function partnerships(friends) {
+/**
+ * @param {Friends} friends
+ * @param {string} prefix for the ids of its controls, since a sheet may show them too
+ */
+export function partnerships(friends, prefix = "") {
   const row = (/** @type {number} */ seat) => {
     const occupant = friends.places[seat];
     const words = [
@@ -106,7 +130,7 @@ export function partnerships(friends) {
       { class: "row" },
       portrait(seat, occupant),
       described,
-      ...controls(friends, seat),
+      ...controls(friends, seat, prefix),
     );
   };
   return [0, 1].map((side) => {

@@ -7,7 +7,7 @@ import { replay } from "./commands.js";
 import { request } from "./connection.js";
 import { blocks, CLOSE, Dialog, showPage } from "./dialogs.js";
 import { drawing, html, svg } from "./dom.js";
-import { askForRematch, canSay, showPhrases } from "./friends.js";
+import { askForRematch, backToSeats, canSay, showPhrases } from "./friends.js";
 import { choose, showMenu } from "./menu.js";
 import { matchShown } from "./pacing.js";
 import { review } from "./review.js";
@@ -80,10 +80,11 @@ function resultActions(scene, isOver) {
   }
   if (canSay()) actions.push({ label: "Say…", key: "t", run: showPhrases });
   if (!isOver) return [...actions, { label: "Next hand", key: "Enter" }];
-  if (scene.is_watched) return [...actions, { ...menu, label: "Back to the seats", key: "Enter" }];
+  if (scene.is_watched)
+    return [...actions, { label: "Back to the seats", key: "Enter", run: backToSeats }];
   if (session.friends) {
     const rematch = { label: "Rematch", key: "Enter", run: askForRematch };
-    return [...actions, { ...menu, label: "Seats" }, rematch];
+    return [...actions, { label: "Seats", key: "n", run: backToSeats }, rematch];
   }
   if (scene.mode === "daily") actions.push({ label: "Board", key: "b", run: showBoard });
   const again = () => request("open", { key: "again" });

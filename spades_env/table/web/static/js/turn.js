@@ -61,7 +61,7 @@ export function draw(next, asked = false) {
   if (document.activeElement?.matches("#hand *, #pad *, #offer *")) byId("hand").focus();
   table.dataset.asked = asked ? scene.phase : "";
   table.classList.toggle("teaching", /guided|puzzle/.test(scene.mode) && !isBidding);
-  const level = scene.seats[(scene.seat + 1) % 4].agent;
+  const level = scene.mode === "friends" ? "" : scene.seats[(scene.seat + 1) % 4].agent;
   byId("coach").dataset.match = level ? `${scene.title}, against ${level}` : scene.title;
   drawBoard(scene);
   drawSeats(scene);

@@ -130,10 +130,11 @@
  * A table of friends, as this page may know it.
  * @typedef {object} Friends
  * @property {string} link
- * @property {string} code the link as a QR code
+ * @property {string} qr_code the link as a QR code
  * @property {boolean} reachable whether another machine could open the link
  * @property {boolean} playing
  * @property {boolean} has_played
+ * @property {boolean} has_removed whether the owner has shut anybody out
  * @property {boolean} hidden
  * @property {number} timer
  * @property {number[]} timers
