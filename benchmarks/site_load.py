@@ -2,7 +2,8 @@
 
 Each person plays `champion` under the default options, and so has `champion-search` as partner.
 They move once the others' cards have been shown at the normal pace and a second or two of thought
-has passed. Their matches are continued from all stages, since a long one costs more to store.
+has passed. One who asks for a hint waits for it first. Their matches are continued from all stages,
+since a long one costs more to store.
 """
 
 import asyncio
@@ -64,22 +65,25 @@ class _Person:
     async def play(self, address: str, waits: _Waits) -> None:
         self._rng, self._ids, self._waits = random.Random(self.token), itertools.count(1), waits
         self._shown_by = self._last_move_at = 0.0
-        self._hints_asked: dict[int, float] = {}
+        self._hint_request, self._hint_arrived = 0, asyncio.Event()
         await asyncio.sleep(self._rng.uniform(0, _ARRIVAL_SECONDS))
-        async with _connect(address) as self._socket, asyncio.TaskGroup() as turns:
+        turn = None
+        async with _connect(address) as self._socket:
             await _send(self._socket, next(self._ids), "hello", **_hello(self.token))
             with suppress(ConnectionClosed):  # the server is killed in the end
                 async for text in self._socket:
-                    if turn := self._note(json.loads(text)):
-                        turns.create_task(self._take_turn(turn))
+                    if asked := self._note(json.loads(text)):
+                        turn = asyncio.create_task(self._take_turn(asked))
+        if turn:
+            turn.cancel()
 
     def _note(self, message: dict[str, Any]) -> dict[str, Any] | None:
         """Time a message. Returns it if it asks the person to do something."""
         now, event = time.perf_counter(), message.get("event", {})
+        if message.get("re") == self._hint_request:
+            self._hint_arrived.set()
         if "error" in message or message.get("news") == "refused":
             self._waits.refusals.append(message.get("error") or message["text"])
-        elif message.get("re") in self._hints_asked:
-            self._waits.hints.append(now - self._hints_asked[message["re"]])
         elif message.get("news") == "reset" and message["match"] != self.match:
             self.match, self.moves_told, self.own_moves = message["match"], 0, {}
         elif event.get("kind") == "deal":
@@ -102,14 +106,20 @@ class _Person:
                 await _send(self._socket, next(self._ids), "open", key="again")
                 return
             if self.asks_for_hints and len(choices) > 1:
-                self._hints_asked[request := next(self._ids)] = time.perf_counter()
-                await _send(self._socket, request, "hint")
+                await self._ask_for_hint()
             await asyncio.sleep(self._rng.uniform(1, 2))
             sensible = [choice for choice in choices if choice["name"] in ("3", "look")]
             self._action = self._rng.choice(sensible or choices)["action"]
             self._last_move_at = self._shown_by = time.perf_counter()
             fields = {"action": self._action, "state_id": message["state_id"]}
             await _send(self._socket, next(self._ids), "move", **fields)
+
+    async def _ask_for_hint(self) -> None:
+        self._hint_request, asked_at = next(self._ids), time.perf_counter()
+        self._hint_arrived.clear()
+        await _send(self._socket, self._hint_request, "hint")
+        await self._hint_arrived.wait()
+        self._waits.hints.append(time.perf_counter() - asked_at)
 
 
 def _connect(address: str) -> connect:

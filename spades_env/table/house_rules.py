@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from spades_env.rules import BIDDINGS, DECKS, FIELDS, PRESETS, SET_PENALTIES, Rules
 
@@ -204,6 +205,7 @@ def with_rules_in_words(text: str, rules: Rules) -> str:
     return re.sub(setting, lambda found: f'"{rule_words(rules, found[1])}"', text)
 
 
+@lru_cache(256)  # every scene has them
 def rules_words(rules: Rules) -> str:
     """Like `Joker Joker Deuce Deuce, to 300, no bag penalty`. The target is always given."""
     names = dict.fromkeys(["target", *own_rules(rules)])

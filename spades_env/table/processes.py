@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 # "programs" is for the host's own bots, so that one which hangs holds up no built-in level.
 Queue = Literal["moves", "programs", "advice", "reviews"]
 
-_NICENESS: dict[Queue, int] = {"moves": 3, "programs": 3, "advice": 6, "reviews": 12}
+_NICENESS: dict[Queue, int] = {"moves": 3, "programs": 3, "advice": 5, "reviews": 17}
 _MOST_CORES = 8  # beyond this, the server's own process is the limit
 
 

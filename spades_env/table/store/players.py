@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from hashlib import sha256
 from secrets import token_hex
 from threading import RLock
@@ -37,6 +38,11 @@ class Account:
     name: str = ""  # on the daily board
     consents: bool = False  # to their matches being used for research
     has_moved: bool = False
+
+
+@lru_cache(1024)  # they are read for every scene
+def _preferences_of(rows: tuple[tuple[str, str], ...]) -> Preferences:
+    return Preferences.from_changes({name: json.loads(value) for name, value in rows})
 
 
 class PlayerStore:
@@ -86,7 +92,7 @@ class PlayerStore:
         sql = "SELECT name, value FROM options WHERE player = ?"
         rows = self._database.execute(sql, [self._player])
         try:
-            return Preferences.from_changes({name: json.loads(value) for name, value in rows})
+            return _preferences_of(tuple(rows))
         except ValueError as error:
             raise DamagedRowError(f"the options cannot be read: {error}") from None
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import MISSING, dataclass, field, make_dataclass
 from functools import cache
 from inspect import signature
+from threading import Lock
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -112,7 +113,8 @@ class Client:
         self.seat: int | None = None
         self.host_token = self.seat_token = ""  # as its hello gave them
         self.review: ReviewPresenter | None = None
-        self._job_number = 0
+        self._job_number = self._advice_number = 0
+        self._advising = Lock()
 
     @property
     def is_host(self) -> bool:
@@ -139,6 +141,16 @@ class Client:
         if self.seat is None:
             raise SpadesError("you have no seat at this table")
         return self.seat
+
+    def advice_on_move(self, work: Callable[[], object]) -> SlowReply:
+        """A page shows only the latest, so a question that is overtaken as it waits gets None."""
+        self._advice_number = number = self._advice_number + 1
+
+        def unless_overtaken() -> object:
+            with self._advising:
+                return work() if number == self._advice_number else None
+
+        return SlowReply.advice(unless_overtaken)
 
     def long_job(
         self, steps: Iterator[Progress], result: Callable[[], object], *, is_for_coach: bool = True

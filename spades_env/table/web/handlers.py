@@ -70,11 +70,11 @@ def retry(room: Room, client: Client) -> None:
 
 
 def hint(room: Room, client: Client) -> SlowReply:
-    return SlowReply.advice(room.session.hint(client.require_seat()))
+    return client.advice_on_move(room.session.hint(client.require_seat()))
 
 
 def comment(room: Room, client: Client) -> SlowReply:
-    return SlowReply.advice(room.session.comment(client.require_seat()))
+    return client.advice_on_move(room.session.comment(client.require_seat()))
 
 
 def chance(room: Room, client: Client) -> SlowReply:

@@ -9,8 +9,8 @@ from functools import partial
 from threading import Lock, Thread
 from typing import Any
 
-# They take turns at the GIL and the database, so more would be no faster.
-_THREADS = ThreadPoolExecutor(8, "room")
+# They take turns at the GIL and the database, so more would only make each move slower.
+_THREADS = ThreadPoolExecutor(4, "room")
 
 _log = logging.getLogger(__name__)
 

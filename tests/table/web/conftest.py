@@ -2,10 +2,11 @@ import logging
 import os
 from functools import partial
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 
-from spades_env.table.processes import ProcessPool
+from spades_env.table.processes import _NICENESS, ProcessPool
 from spades_env.table.web import friends, registry
 from tests.table.web.screens import AXE, IN_VIEW, SERIOUS, SIZES, UNREADABLE
 from tests.table.web.support import TIMEOUT, Server, program, required
@@ -45,7 +46,8 @@ def serve(folder, caplog):
 
 @pytest.fixture(scope="session")
 def processes():
-    with ProcessPool() as pool:
+    """At a normal priority, or the other tests that are running would starve them."""
+    with patch.dict(_NICENESS, dict.fromkeys(_NICENESS, 0)), ProcessPool() as pool:
         yield pool
 
 

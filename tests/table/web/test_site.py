@@ -345,6 +345,17 @@ def test_the_coach_takes_only_so_many_questions_at_once(serve_site, monkeypatch)
     assert cy.ask("chance")
 
 
+def test_a_hint_that_is_overtaken_as_it_waits_costs_nothing(serve_site, monkeypatch):
+    began, release = threading.Semaphore(0), threading.Event()
+    monkeypatch.setattr(advice, "hint", lambda *_, **__: began.release() or release.wait())
+    page = serve_site().visitor()
+    page.ask("open", key="practice"), page.settle()
+    page.send("hint"), began.acquire()
+    page.send("hint"), page.send("hint"), page.ask("rules")
+    release.set()
+    assert sorted(bool(page.reply()) for _ in range(3)) == [False, True, True]
+
+
 def test_visitors_who_never_moved_are_cleared_away(serve_site, monkeypatch):
     server = serve_site()
     mover, looker, owner = after_a_match(server), server.visitor(), server.visitor()
