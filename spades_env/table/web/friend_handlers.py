@@ -206,14 +206,15 @@ def stop_match(room: FriendsRoom, client: Client) -> None:
     """Everybody goes back to the seats."""
     if not room.is_playing:
         raise SpadesError("no match is being played")
-    room.stop_match()
+    room.record_unfinished_match()
+    room.close()
     room.change_seating(replace(room.seating, match=""))
     for page in room.clients:
         page.send(news="stopped")
 
 
 def close_table(room: FriendsRoom, client: Client) -> None:
-    room.stop_match()
+    room.record_unfinished_match()
     room.profile.friends_tables.delete(room.invitation.token)
     room.clients.remove(client)  # the owner's page goes to the menu by itself
     room.disconnect_everyone()

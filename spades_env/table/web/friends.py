@@ -16,7 +16,7 @@ import segno
 
 from spades_env.errors import SpadesError
 from spades_env.table.house_rules import rules_words
-from spades_env.table.match import LEVELS, Occupant, agent_title, public_name, today
+from spades_env.table.match import LEVELS, OFFERED, Occupant, agent_title, public_name, today
 from spades_env.table.options import SAME, OptionValue, Preferences
 from spades_env.table.profile import Profile
 from spades_env.table.session import Session
@@ -27,10 +27,9 @@ from spades_env.table.web.room import CREATURES, Handler, Room
 from spades_env.table.web.seating import (
     TIMERS,
     guest_at,
-    had_seat_before,
     is_among,
-    is_same_player,
     seat_of,
+    was_holder,
     with_guest_changed,
     with_nobody_ready,
 )
@@ -219,11 +218,10 @@ class FriendsRoom(Room):
         """The seats that a rematch is waiting for."""
         return {s for s in self._playing_along(seating) if not guest_at(seating, s).is_ready}
 
-    def stop_match(self) -> None:
-        """The match stays in the store, and the host's is also written as a record."""
+    def record_unfinished_match(self) -> None:
+        """For a match that is given up. It stays in the store, and the host's is also a record."""
         if self.is_playing and (path := self.session.record_path):
             self.session.match.write_record(path)
-        self.close()
 
     def replace_with_agent(self, seat: int) -> None:
         """For somebody who is keeping the others waiting."""
@@ -252,14 +250,14 @@ class FriendsRoom(Room):
 
     def may_ask_for(self, client: Client, guest: Guest, seat: int) -> bool:
         """Nobody else may have the seat of a person who has a page open, even an idle one."""
-        was_theirs = is_same_player(guest, client) or had_seat_before(guest, client)
-        return client.seat is None and (was_theirs or not self.is_here(seat))
+        return client.seat is None and (was_holder(guest, client) or not self.is_here(seat))
 
     def agents(self) -> list[str]:
         """Those that the owner may seat: the levels, and whoever the flags or the options name."""
-        chosen = self.lobby.preferences
-        names = [*LEVELS, *self.profile.agents.offered, chosen.opponents, chosen.partner]
-        return [name for name in dict.fromkeys(names) if name != SAME]
+        chosen, offered = self.lobby.preferences, self.profile.agents.offered
+        names = [*LEVELS, *offered, chosen.opponents, chosen.partner]
+        withdrawn = {name for name in names if name.startswith(OFFERED)} - {*offered}
+        return [name for name in dict.fromkeys(names) if name not in (SAME, *withdrawn)]
 
     def _follow_seating(self) -> None:
         """Bring the pages and the running match into line with the stored seating."""
@@ -302,8 +300,8 @@ class FriendsRoom(Room):
 
     def _stand_in(self, seat: int) -> Occupant:
         """The seat's agent. A stored name counts only if the owner could choose it now."""
-        stored = self.seating.agents[seat]
-        return Occupant(stored if stored in self.agents() else self.lobby.preferences.opponents)
+        wishes = self.seating.agents[seat], self.lobby.preferences.opponents, Preferences.opponents
+        return Occupant(next(name for name in wishes if name in self.agents()))
 
     def _playing_along(self, seating: Seating) -> set[int]:
         seated = ((seat, guest) for seat, guest in enumerate(seating.guests) if guest)
@@ -316,9 +314,8 @@ class FriendsRoom(Room):
         if self.lobby.session is None:
             return 0
         game, people = self.session.game, self._playing_along(seating)
-        seconds = seating.timer * (
-            1 if game.plays and not game.over else _TIMER_FACTOR_BETWEEN_HANDS
-        )
+        is_mid_hand = bool(game.plays) and not game.over
+        seconds = seating.timer * (1 if is_mid_hand else _TIMER_FACTOR_BETWEEN_HANDS)
         if self.is_playing:
             return seconds if game.turn in self.session.people and people - {game.turn} else 0
         late = self.not_yet_ready(seating)

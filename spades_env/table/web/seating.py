@@ -41,9 +41,9 @@ def is_among(people: tuple[str, ...], client: Client) -> bool:
     return not set(people).isdisjoint(_identities(digest(client.seat_token), _player_id(client)))
 
 
-def had_seat_before(guest: Guest, client: Client) -> bool:
-    """Whether the guest's device took the seat over from this page's."""
-    return token_matches(client.seat_token, guest.earlier_digest)
+def was_holder(guest: Guest, client: Client) -> bool:
+    """Whether the page is the guest's own player, or the device that had the seat before theirs."""
+    return is_same_player(guest, client) or token_matches(client.seat_token, guest.earlier_digest)
 
 
 def with_newcomer(seating: Seating, client: Client, seat: int, typed_name: str) -> Seating:
@@ -98,7 +98,7 @@ def with_agent(seating: Seating, seat: int, agent: str) -> Seating:
 def require_unseen_cards(seating: Seating, client: Client, seat: int) -> None:
     """Nobody who has held one seat's cards in a match may take another seat in it."""
     others = (guest for place, guest in enumerate(seating.guests) if guest and place != seat)
-    if is_among(seating.departed, client) or any(is_same_player(g, client) for g in others):
+    if is_among(seating.departed, client) or any(was_holder(each, client) for each in others):
         raise SpadesError("you have had another seat in this match, so you must wait for the next")
 
 

@@ -98,6 +98,10 @@ def test_the_owner_gives_a_seat_back_on_a_new_device(serve):
     assert stranger.settle()["hand"] is None
     phone = server.guest(host.table, mover.token)
     assert phone.settle()["hand"] is None
+    other.socket.close()
+    phone.until(lambda _: phone.friends["places"][1 - seat]["away"])
+    with pytest.raises(Refused, match="had another seat"):
+        phone.ask("ask_for_seat", seat=1 - seat)
     phone.ask("ask_for_seat", seat=seat)  # if it was given away by mistake
     host.ask("answer_request", code=phone.friends["own_request"]["code"], agreed=True)
     assert phone.settle()["hand"] == mover.scene["hand"]

@@ -23,7 +23,7 @@ from spades_env.table.match import today
 from spades_env.table.processes import Meter, metered
 from spades_env.table.profile import Profile
 from spades_env.table.store.matches import MatchStore
-from spades_env.table.store.players import new_token
+from spades_env.table.store.players import PlayerStore, new_token
 from spades_env.table.web import registry
 from tests.table.support import full_disk, played
 from tests.table.web.support import QUICK, Refused, last_choice, play, polling
@@ -104,6 +104,17 @@ def test_the_hosts_agents_are_theirs_unless_offered_and_then_only_the_title_show
     assert [seat["agent"] for seat in page.scene["seats"]] == ["", "Our bot", "Program", "Our bot"]
     told = "".join([*page.traffic, json.dumps(page.ask("menu")), *downloaded(page).values()])
     assert "rookie" not in told and "my_bot" not in told
+
+
+def test_a_table_seats_a_level_in_place_of_an_agent_that_is_no_longer_offered(serve_site):
+    server = serve_site()
+    own = server.visitor()
+    PlayerStore(server.profile.database, server.id_of(own)).set_option("opponents", "offer=Gone")
+    with pytest.raises(Refused, match="does not offer 'Gone'"):
+        own.ask("open", key="practice")
+    table = server.visitor(own.player, own.ask("invite"))
+    table.ask("begin")
+    assert {place["level"] for place in table.friends["places"]} == {"Champion"}
 
 
 def test_a_visitor_is_not_told_the_hosts_paths_when_the_disk_is_full(serve_site):
