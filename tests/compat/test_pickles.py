@@ -118,6 +118,7 @@ def samples(folder):
     others = {
         "evaluation": evaluate("easy", "random", pairs=2, rules=short, sprt=(0, 20)),
         "evaluation-hands": evaluate_hands("easy", "random", hands=4, rules=short, critic=False),
+        "agent-baiter": load_agent("baiter"),
         "error": raised(lambda: Rules(target=0)),
         "error-illegal": raised(lambda: Game(seed=1).step(0)),
         "error-index": raised(lambda: Views.of([])["x"]),

@@ -99,7 +99,9 @@ class ReviewScreen(BaseScreen[None]):
         )
         parts.append(Text("\n").join([text(review.heading, DIM_TEXT), *map(text, marks)]))
         parts += [text(line, DIM_TEXT) for line in review.result(self.hand)]
-        self.query_one("#verdict", Static).update(Text("\n\n").join(parts))
+        # A key can arrive before the screen has its widgets, or after they have gone.
+        for verdict in self.query("#verdict").results(Static):
+            verdict.update(Text("\n\n").join(parts))
         for drawing in self.query(Drawing):
             drawing.redraw()
 
