@@ -21,10 +21,10 @@ train: .venv/.train
 	$(BIN)/spades eval $(RUN) expert --pairs 50
 
 test: .venv/.dev
-	$(BIN)/python -m pytest -q -rfEs -n auto --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest -q -rfEs -n auto --dist worksteal $(ARGS)
 
 quick-test: .venv/.dev
-	$(BIN)/python -m pytest -q -rfEs -n auto --dist loadfile -m 'not slow' $(ARGS)
+	$(BIN)/python -m pytest -q -rfEs -n auto --dist worksteal -m 'not slow' $(ARGS)
 
 # Fills the kernel cache, so that the tests' workers do not each compile the same kernels.
 kernels: table-kernels training-kernels
@@ -60,7 +60,7 @@ oldest newest:
 	grep -oE '[a-z0-9_-]+>=[0-9.]+,' pyproject.toml | sed 's/>=/==/; s/,//' > .venv/$@/floors.txt
 	.venv/$@/bin/python -m pip install --quiet -e '.[train,plot,web,dev]' \
 		$(if $(filter oldest,$@),-c .venv/$@/floors.txt)
-	NUMBA_CACHE_DIR=$(CURDIR)/.venv/$@/cache .venv/$@/bin/python -m pytest -q -n auto --dist loadfile $(ARGS)
+	NUMBA_CACHE_DIR=$(CURDIR)/.venv/$@/cache .venv/$@/bin/python -m pytest -q -n auto --dist worksteal $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
