@@ -28,10 +28,9 @@ from spades_env.agents.arena.runner import (
     ProgressCallback,
     ignore_progress,
     loaded_agents,
-    map_on_threads,
     pair_seeds,
-    split_into_chunks,
 )
+from spades_env.agents.arena.workers import map_on_threads, split_into_chunks
 from spades_env.agents.base import Agent
 from spades_env.agents.distinct import actions_of
 from spades_env.agents.match_value import stake

@@ -1,39 +1,30 @@
-"""Playing two agents at many pairs of tables, in chunks that worker threads share."""
+"""Playing two agents at many pairs of tables."""
 
 import json
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from threading import Condition, Event, Lock, Thread
-from time import monotonic
-from typing import Any, TypeVar
+from threading import Event
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from spades_env._core.deal import next_hand
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Tables
 from spades_env._core.rng import branch
 from spades_env.agents.arena.play_counts import SEAT_COUNTS, SIDE_COUNTS, count_seat, count_side
-from spades_env.agents.base import Agent, AgentError, MoveError, useful_batch
+from spades_env.agents.base import Agent, AgentError, MoveError
 from spades_env.agents.calling import legal_choice, let_move
 from spades_env.agents.external.protocol import describe
 from spades_env.agents.names import load_agent
-from spades_env.errors import whole_number
-from spades_env.threads import usable_cores
 from spades_env.views import views_of
 
-Chunk = TypeVar("Chunk")
-Result = TypeVar("Result")
 # It is called with the work done since its last call: in pairs of tables, and in hands.
 ProgressCallback = Callable[[float, int], object]
 
 MAX_PAIRS = 1_000_000
-_MIN_PAIRS_PER_CHUNK = 4
 _SEED_MASK = (1 << 53) - 1  # keeps a seed exact in any JSON reader, and apart from training's
-_POLL_SECONDS = 0.1  # on Windows, only a timed wait can be interrupted
-_SECONDS_TO_STOP = 0.3
 
 
 def ignore_progress(pairs: float, hands: int) -> None:
@@ -49,17 +40,6 @@ def loaded_agents(names: Sequence[str | Agent]) -> Iterator[list[Agent]]:
 
 def pair_seeds(seed: int, pairs: range) -> Ints:
     return np.array([branch(seed, pair) & _SEED_MASK for pair in pairs], np.int64)
-
-
-def split_into_chunks(pairs: int, max_size: int, agents: Sequence[Agent]) -> list[range]:
-    """Group the pairs that are to be played together.
-
-    A network's rounding can depend on its batch, so the chunks must not depend on the workers.
-    Outside bots are slow and gain little from a batch, and small chunks lose less if they fail.
-    """
-    useful = max(useful_batch(agents) or max_size, _MIN_PAIRS_PER_CHUNK)
-    size = min(max_size, -(-pairs // 2), useful)
-    return [range(first, min(first + size, pairs)) for first in range(0, pairs, size)]
 
 
 class DuplicateTables:
@@ -149,75 +129,3 @@ def _advance(
             next_hand(table)
         movers[row] = (table.turn & 1) ^ a_side
     return finished
-
-
-def map_on_threads(
-    work: Callable[[Chunk, Event], Result], chunks: Sequence[Chunk], workers: int | None
-) -> Generator[Result, None, None]:
-    """Yield each chunk's result in order. `work` should return early once its event is set.
-
-    A thread pool would wait for its threads after an error or Ctrl-C. These are daemons, so one
-    that is stuck in a user's bot is left behind.
-    """
-    results: dict[int, Result] = {}
-    errors: list[BaseException] = []
-    numbers, changed, stop = iter(range(len(chunks))), Condition(), Event()
-
-    def run() -> None:
-        try:
-            for number in numbers:
-                result = work(chunks[number], stop)
-                with changed:
-                    if stop.is_set():
-                        return
-                    results[number] = result
-                    changed.notify()
-        except BaseException as error:
-            errors.append(error)
-            stop.set()
-
-    workers = usable_cores() if workers is None else whole_number("workers", workers, 1, 1024)
-    threads = [Thread(target=run, daemon=True) for _ in range(min(workers, len(chunks)))]
-    with _BLAS_LIMIT.one_thread():
-        try:
-            for thread in threads:
-                thread.start()
-            for number in range(len(chunks)):
-                with changed:
-                    while number not in results and not stop.is_set():
-                        changed.wait(_POLL_SECONDS)
-                if number not in results:
-                    break
-                yield results.pop(number)
-        finally:
-            stop.set()
-            deadline = monotonic() + _SECONDS_TO_STOP
-            for thread in filter(Thread.is_alive, threads):
-                thread.join(max(deadline - monotonic(), 0))
-    if errors:
-        # An outside program that dies fails every thread. Prefer the error that names the move.
-        raise max(errors, key=lambda error: isinstance(error, MoveError))
-
-
-class _SharedBlasLimit:
-    """BLAS's limit is the whole process's, so the first user sets it and the last one lifts it."""
-
-    def __init__(self) -> None:
-        self._lock, self._users, self._limit = Lock(), 0, ExitStack()
-
-    @contextmanager
-    def one_thread(self) -> Iterator[None]:
-        with self._lock:
-            if not self._users:
-                self._limit.enter_context(threadpool_limits(1, "blas"))
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limit.close()
-
-
-_BLAS_LIMIT = _SharedBlasLimit()
