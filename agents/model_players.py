@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from spades_env._core.distinct import NOT_FORCED, actions_of, forced_moves
 from spades_env._core.jit import kernel
 from spades_env._core.layout import BIDDING, NO_BID, Floats, Ints, Table, Tables
 from spades_env._core.moves import action_of, legal_bids
@@ -12,7 +13,6 @@ from spades_env._core.rng import advance, pick
 from spades_env.agents.base import Agent, AgentError, check_inputs
 from spades_env.agents.bots.learners import count_high_cards
 from spades_env.agents.bots.standard_v1 import nearest_legal
-from spades_env.agents.distinct import NOT_FORCED, actions_of, forced_moves
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.network import Network, adapted, best_moves
 from spades_env.agents.search.params import SearchParams

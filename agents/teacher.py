@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from spades_env._core.bits import ACTION_OF, count, lowest
+from spades_env._core.distinct import actions_of, distinct_moves, equivalent_moves
 from spades_env._core.jit import kernel
 from spades_env._core.layout import Floats, Ints, Tables
 from spades_env._core.moves import action_of
 from spades_env.agents.base import MOST_DEALS, AgentError, check_turns
-from spades_env.agents.distinct import actions_of, distinct_moves, equivalent_moves
 from spades_env.agents.model_players import NetworkPlayer, SearchPlayer
 from spades_env.agents.names import load_agent
 from spades_env.agents.neural.model import Model

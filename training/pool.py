@@ -7,12 +7,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from spades_env._core.distinct import distinct_moves, representative
 from spades_env._core.layout import BIDDING, TABLE, Floats, Ints, Tables
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.rule_bots import RuleBot
 from spades_env.agents.bots.standard_v1 import v1_move
-from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.model_players import BaitingPlayer, NetworkPlayer, ReadablePlayer
 from spades_env.agents.names import load_agent
 from spades_env.agents.neural.features.critic_inputs import ITSELF, OTHER_NETWORK, RULE_BOT

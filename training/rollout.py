@@ -11,13 +11,13 @@ from torch import Tensor
 
 from spades_env._core.bits import count, lowest
 from spades_env._core.deal import move_seed
+from spades_env._core.distinct import distinct_moves
 from spades_env._core.knowledge import hide
 from spades_env._core.layout import BIDDING, HAND_OVER, NO_BID, TABLE, Floats, Ints, Tables
 from spades_env._core.moves import make_move, step
 from spades_env.agents.base import Agent
 from spades_env.agents.bots.rule_bots import RULE_BOTS, RuleBot, bot_action
 from spades_env.agents.calling import let_move
-from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.model_players import bait_bid
 from spades_env.agents.neural.network import adapt_view
 from spades_env.training.devices import device_kernel, tables_array, tables_tensor

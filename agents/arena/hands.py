@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.deal import next_hand, open_bidding, shuffle, start_matches
+from spades_env._core.distinct import actions_of
 from spades_env._core.jit import kernel
 from spades_env._core.layout import NOBODY, Ints, Tables, blank_tables, copy_tables
 from spades_env._core.moves import step_rows
@@ -32,7 +33,6 @@ from spades_env.agents.arena.runner import (
 )
 from spades_env.agents.arena.workers import map_on_threads, split_into_chunks
 from spades_env.agents.base import Agent
-from spades_env.agents.distinct import actions_of
 from spades_env.agents.match_value import stake
 from spades_env.agents.names import model_from_name
 from spades_env.agents.neural.network import Network, adapted, best_moves, hand_values

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import SLOTS, lowest
+from spades_env._core.distinct import distinct_moves, representative
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import DealCounts, count_deals, empty_deal_counts, redeal
 from spades_env._core.layout import BIDDING, MIRROR, TABLE, Ints, Table, Tables
@@ -16,7 +17,6 @@ from spades_env.agents.base import Agent, check_inputs
 from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.standard import standard_bid, standard_move
 from spades_env.agents.bots.standard_v1 import play_out, v1_bid, v1_move
-from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.match_value import hand_value
 from spades_env.pickling import Picklable
 from spades_env.views import Views

@@ -19,13 +19,13 @@ from spades_env._core.bits import (
     lowest,
     suit_cards,
 )
+from spades_env._core.distinct import distinct_moves, representative
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import Table
 from spades_env._core.moves import exchange_of
 from spades_env._core.scoring import contract, counted_tricks
 from spades_env.agents.bots.counting import most_dangerous
-from spades_env.agents.distinct import distinct_moves, representative
 
 
 @kernel

@@ -10,6 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from spades_env._core.bits import SLOTS, SUIT_OF, count
+from spades_env._core.distinct import distinct_moves
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import NOBODY, Floats, Tables, copy_tables
 from spades_env.agents.base import Agent
@@ -30,7 +31,6 @@ from spades_env.agents.coach.match_forecast import (
     limit_is_near,
 )
 from spades_env.agents.coach.reasons import Reasons
-from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.model_players import NetworkPlayer, SearchPlayer
 from spades_env.agents.neural.network import BotNetwork, Network, adapted
 from spades_env.agents.search.params import COACH_PARAMS, SearchParams

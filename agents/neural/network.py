@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import SLOTS
+from spades_env._core.distinct import distinct_moves, representative
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, Floats, Ints, Table, Tables, copy_tables
 from spades_env._core.moves import make_move
 from spades_env._core.scoring import bids_itself, default_scoring
 from spades_env.agents.bots.standard import standard_move
-from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.match_value import hand_value, hand_value_given, side_chance
 from spades_env.pickling import Picklable
 

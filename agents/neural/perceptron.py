@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from spades_env._core.bits import SLOTS
+from spades_env._core.distinct import NOT_FORCED, forced_moves
 from spades_env._core.layout import BIDDING, NOBODY, Floats, Tables
-from spades_env.agents.distinct import NOT_FORCED, forced_moves
 from spades_env.agents.neural.features.critic_inputs import encode_match, encode_open
 from spades_env.agents.neural.features.inputs import BELIEF_CARDS
 from spades_env.agents.neural.features.policy_inputs import PolicyInputs, encode

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
 
+from spades_env._core.distinct import actions_of
 from spades_env._core.layout import Floats, Ints, Tables
 from spades_env.agents.calling import import_object, users_code
-from spades_env.agents.distinct import actions_of
 from spades_env.agents.neural.architecture import MODULE, UserModule
 from spades_env.agents.neural.features.policy_inputs import PolicyInputs
 from spades_env.agents.neural.perceptron import Perceptron, Weights

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import highest, lowest
+from spades_env._core.distinct import distinct_moves
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, Floats, Ints, Tables, empty_tables
 from spades_env._core.moves import play_card
-from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.match_value import hand_value
 
 # How the mover plays its later cards: seeing every hand, or by a plan that needs no guess.

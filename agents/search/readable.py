@@ -7,12 +7,12 @@ search plays a card only if it gains more than that.
 import numpy as np
 
 from spades_env._core.bits import FIRST_TRUMP, SLOTS, Cards, beating, suit_cards
+from spades_env._core.distinct import distinct_moves, equivalent_moves
 from spades_env._core.jit import kernel
 from spades_env._core.layout import PLAYING, Floats, Ints, Table, Tables
 from spades_env._core.moves import action_of
 from spades_env.agents.bots.standard import standard_card
 from spades_env.agents.bots.tactics import live_nil, looks_safe, tricks_needed
-from spades_env.agents.distinct import distinct_moves, equivalent_moves
 from spades_env.agents.search.params import SearchParams
 
 

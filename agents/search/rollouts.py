@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.bits import count, lowest
+from spades_env._core.distinct import actions_of, distinct_moves
 from spades_env._core.jit import kernel
 from spades_env._core.layout import HAND_OVER, Floats, Ints, Tables, copy_tables
 from spades_env._core.moves import make_move, step_rows
-from spades_env.agents.distinct import actions_of, distinct_moves
 from spades_env.agents.neural.network import Network, adapted, best_moves
 from spades_env.agents.statistics import Z_95, student_t
 from spades_env.views import views_of

@@ -12,12 +12,12 @@ import numpy as np
 
 from spades_env._core.bits import SLOTS, count
 from spades_env._core.deal import open_bidding
+from spades_env._core.distinct import distinct_moves, representative
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import hide
 from spades_env._core.layout import NO_BID, Floats, Ints, Table, Tables, copy_tables, empty_tables
 from spades_env._core.moves import LOOK_BID, exchange_of, make_bid, play_card
 from spades_env._core.rng import branch, fraction
-from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.neural.network import Network, adapted
 from spades_env.agents.search.hidden_cards import every_deal, likely_deals
 from spades_env.agents.search.params import SearchParams

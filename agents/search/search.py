@@ -12,13 +12,13 @@ from dataclasses import replace
 import numpy as np
 
 from spades_env._core.bits import SLOTS
+from spades_env._core.distinct import actions_of, distinct_moves, representative
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import DealCounts, empty_deal_counts
 from spades_env._core.layout import BIDDING, FREE, NO_BID, Floats, Ints, Tables, empty_tables
 from spades_env._core.rng import branch
 from spades_env.agents.bots.expert import try_moves
 from spades_env.agents.bots.standard import standard_move, sure_trumps
-from spades_env.agents.distinct import actions_of, distinct_moves, representative
 from spades_env.agents.neural.network import Network, adapted
 from spades_env.agents.search.endgame import dominance_penalties
 from spades_env.agents.search.hidden_cards import every_deal

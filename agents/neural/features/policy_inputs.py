@@ -18,11 +18,11 @@ from spades_env._core.bits import (
     lowest,
     suit_cards,
 )
+from spades_env._core.distinct import distinct_moves
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import PLAYING, Floats, Ints, Table, Tables
 from spades_env._core.moves import LOOK_BID
-from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.neural.features.context import (
     USUAL_BID,
     Baseline,

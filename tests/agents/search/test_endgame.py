@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from spades_env import Game, action_name
+from spades_env._core.distinct import distinct_moves
 from spades_env._core.moves import move_of
 from spades_env.agents import load_agent
-from spades_env.agents.distinct import distinct_moves
 from spades_env.agents.match_value import hand_value
 from spades_env.agents.search.endgame import PLANS, dominance_penalties, solve
 from spades_env.agents.search.hidden_cards import every_deal
