@@ -175,7 +175,7 @@ class Combined(Picklable, Agent):
         actions = np.empty(len(views), np.int64)
         for agent, rows in self._rows_by_agent(views):
             with _reindexing_errors(rows):
-                answer = agent.act(Views(views._tables.take(rows)), seeds[rows])
+                answer = agent.act(views._take(rows), seeds[rows])
             actions[rows] = check_actions(agent, answer, len(rows))
         return actions
 
@@ -184,7 +184,7 @@ class Combined(Picklable, Agent):
         weights = np.empty((len(views), ACTIONS), np.float32)
         for agent, rows in self._rows_by_agent(views):
             with _reindexing_errors(rows):
-                weights[rows] = agent.weigh(Views(views._tables.take(rows)), seeds[rows])
+                weights[rows] = agent.weigh(views._take(rows), seeds[rows])
         return weights
 
     def caveat(self, rules: Rules) -> str | None:

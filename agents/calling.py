@@ -15,6 +15,7 @@ from spades_env._core.moves import first_illegal, step_rows
 from spades_env.agents.base import Agent, AgentError, MoveError, check_actions
 from spades_env.errors import quote
 from spades_env.game import View, illegal_reason
+from spades_env.past_hands import PastHands
 from spades_env.views import Views, views_of
 
 
@@ -68,12 +69,13 @@ def legal_choice(agent: Agent, view: View, seed: int) -> int:
     return action
 
 
-def let_move(agent: Agent, tables: Tables, rows: Ints) -> Ints:
+def let_move(agent: Agent, tables: Tables, rows: Ints, past: PastHands | None = None) -> Ints:
     """Make the agent's move at each of `rows`, and return its actions.
 
-    The agent sees only views. If any action is illegal, this raises and no table changes.
+    The agent sees only views, with the hands of `past`, which has a row for each table and is left
+    unchanged. If any action is illegal, this raises and no table changes.
     """
-    actions = _ask(agent, *views_of(tables, rows))
+    actions = _ask(agent, *views_of(tables, rows, past))
     # Check against the tables themselves, because the agent may have changed its views.
     wrong = first_illegal(tables.take(rows), actions)
     if wrong >= 0:

@@ -19,7 +19,6 @@ from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.readable import readable_actions
 from spades_env.agents.search.search import search
 from spades_env.cards import ACTIONS
-from spades_env.game import View
 from spades_env.pickling import Picklable
 from spades_env.rules import Rules
 from spades_env.views import Views
@@ -40,14 +39,18 @@ class NetworkPlayer(Picklable, Agent):
     def network(self) -> Network:
         return self.model.network()
 
+    def _network_and_tables(self, views: Views, luck: Ints) -> tuple[Network, Tables]:
+        views, _ = check_inputs(views, luck)
+        return self.network.with_past_hands(views._past), views._tables
+
     def act(self, views: Views, luck: Ints) -> Ints:
-        tables = check_inputs(views, luck)[0]._tables
-        return actions_of(tables, best_moves(self.network, tables))
+        network, tables = self._network_and_tables(views, luck)
+        return actions_of(tables, best_moves(network, tables))
 
     def weigh(self, views: Views, luck: Ints) -> Floats:
         """The policy. The lowest of equivalent cards has the probability of them all."""
-        tables = check_inputs(views, luck)[0]._tables
-        probs = self.network.probs(tables)
+        network, tables = self._network_and_tables(views, luck)
+        probs = network.probs(tables)
         rows, moves = probs.nonzero()
         weights = np.zeros((len(tables), ACTIONS), np.float32)
         weights[rows, actions_of(tables, moves, rows)] = probs[rows, moves]
@@ -63,13 +66,13 @@ class ReadablePlayer(NetworkPlayer):
     """`champion`: the network adapted to the rules, playing the equivalent card a person would."""
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        tables = check_inputs(views, luck)[0]._tables
-        return readable_actions(tables, best_moves(adapted(self.network), tables))
+        network, tables = self._network_and_tables(views, luck)
+        return readable_actions(tables, best_moves(adapted(network), tables))
 
     def weigh(self, views: Views, luck: Ints) -> Floats:
         """The policy. Of equivalent cards, the one that it would play has all the probability."""
-        tables = check_inputs(views, luck)[0]._tables
-        probs = adapted(self.network).probs(tables)
+        network, tables = self._network_and_tables(views, luck)
+        probs = adapted(network).probs(tables)
         rows, moves = probs.nonzero()
         weights = np.zeros((len(tables), ACTIONS), np.float32)
         weights[rows, readable_actions(tables.take(rows), moves)] = probs[rows, moves]
@@ -98,7 +101,7 @@ class SearchPlayer(NetworkPlayer):
         tables, params = views._tables, replace(self.params, budget=budget)
         moves = forced_moves(tables)
         for row in np.flatnonzero(moves == NOT_FORCED):
-            result = search(self.network, View(tables.take([row])), params, seed=int(seeds[row]))
+            result = search(self.network, views[int(row)], params, seed=int(seeds[row]))
             moves[row] = result.moves[result.chosen]
         return readable_actions(tables, moves)
 

@@ -16,6 +16,7 @@ from spades_env.agents.coach.analysis import Analysis
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.names import load_agent
 from spades_env.game import View
+from spades_env.past_hands import PastHands
 from spades_env.rules import Rules
 from spades_env.views import Views
 
@@ -44,7 +45,8 @@ class PooledAgent(Agent):
 
     def act(self, views: Views, luck: Ints) -> Ints:
         views, seeds = check_inputs(views, luck)
-        return self._run(_act, self.source, views._tables.tobytes(), seeds)
+        past = [views._past.match(row) for row in range(len(views))]
+        return self._run(_act, self.source, views._tables.tobytes(), past, seeds)
 
     def name_at(self, seat: int) -> str:
         return self.loaded.name_at(seat)
@@ -94,10 +96,10 @@ def _tables(data: bytes) -> Tables:
     return np.frombuffer(bytearray(data), TABLE)
 
 
-def _act(source: Source, views: bytes, seeds: Ints) -> Ints:
+def _act(source: Source, views: bytes, past: list[bytes], seeds: Ints) -> Ints:
     agent = _agent(source)
     try:
-        return agent.act(Views(_tables(views)), seeds)
+        return agent.act(Views(_tables(views), PastHands.of(past)), seeds)
     except AgentError:
         _agents.pop(source).close()  # a program that has failed starts afresh for its next move
         raise

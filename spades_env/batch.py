@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from spades_env._core.batch_step import ILLEGAL, advance_tables, check_actions, pick_actions
 from spades_env._core.episodes import next_seed
+from spades_env._core.hand_log import HAND, SHORTEST_HAND
 from spades_env._core.jit import CACHE_LINE
 from spades_env._core.layout import (
     HAND_OVER,
+    NO_BID,
     NOBODY,
     Bytes,
     Flags,
@@ -27,6 +29,7 @@ from spades_env.episode import MAX_TABLES, EpisodeSettings, Options, Reward, Rul
 from spades_env.errors import SpadesError, items, quote, true_or_false, whole_number
 from spades_env.game import Episode, Game, View, deal_unseen
 from spades_env.observation import observation_size, states
+from spades_env.past_hands import Arrays, PastHands, hand_arrays
 from spades_env.pickling import Picklable, reduce_to_call
 from spades_env.threads import MAX_THREADS, in_slices
 from spades_env.views import Views, illegal_action_error, integers, views_of
@@ -62,6 +65,7 @@ class Snapshot(Picklable):
 
     _tables: Tables
     _seed: int
+    _past: PastHands | None = None  # None in a pickle from before there were past hands
 
 
 class _Actor(Protocol):
@@ -88,7 +92,7 @@ class Batch(Picklable):
         SpadesError: An argument is invalid.
     """
 
-    _rebuilt_attributes = ("_buffer_pool", "_choices", "_checked")
+    _rebuilt_attributes = ("_buffer_pool", "_choices", "_checked", "_room", "_moves")
 
     def __init__(
         self,
@@ -113,7 +117,8 @@ class Batch(Picklable):
         width = observation_size(self._settings.all_rules) if self._observe else 0
         self._buffer_pool = BufferPool((self._size, width))
         if self._maybe_tables is not None:  # copied, so that even a shallow copy is independent
-            self._adopt(copy_tables(self._maybe_tables), self._seed)
+            past = vars(self).get("_past")  # an older pickle has none
+            self._adopt(copy_tables(self._maybe_tables), self._seed, past)
 
     def __len__(self) -> int:
         return self._size
@@ -141,7 +146,7 @@ class Batch(Picklable):
         if seed is None and self._maybe_tables is not None:
             seed = next_seed(self._maybe_tables["seed"][0])
         seeds = table_seeds(seed, self._size)
-        return self._adopt(self._settings.new_tables(seeds, options), int(seeds[0]))
+        return self._adopt(self._settings.new_tables(seeds, options), int(seeds[0]), None)
 
     def step(self, actions: ArrayLike) -> Step:
         """Make one move at each table.
@@ -160,7 +165,24 @@ class Batch(Picklable):
         if not check_actions(self._choices, actions, self._checked):
             row = int(np.argmax(self._checked == ILLEGAL))
             raise illegal_action_error(tables, row, int(actions[row]))
+        if self._moves % SHORTEST_HAND == 0 and not self._settings.one_hand:
+            self._room = self._past.reserve()  # no table can finish two hands before the next time
+        self._moves += 1
         return self._advance(tables, moving=True)
+
+    def ended_hands(self) -> Arrays:
+        """Where the last move ended a hand, and how that hand went, even if it ended the episode.
+
+        Returns:
+            A dict of arrays. "ended" is bool, of shape (n,). The rest are int16, by seat and by
+            side: "dealer" (n,); "bids", "blind" and "tricks" (n, 4); "points" (n, 2); and "plays"
+            (n, 52, 2), each a seat and an action. Where no hand ended, "blind" and "points" are 0
+            and the others are -1. Only `step` ends hands: after `reset`, `restore`, `load` or
+            `redeal`, none has ended.
+        """
+        ended = _awaits_first_move(self._tables) & (self._moves > 0)
+        hands = self._room[0].take(np.flatnonzero(ended))
+        return {"ended": ended} | hand_arrays(hands, np.zeros(len(hands), np.int64), ended)
 
     def random_actions(self) -> Ints:
         """A uniformly random legal action for each table. Shape (n,)."""
@@ -181,11 +203,11 @@ class Batch(Picklable):
         """
         if not callable(getattr(agent, "act", None)):
             raise SpadesError(f"ask takes an agent from load_agent, not {quote(agent)}")
-        return agent.act(*views_of(self._tables, np.arange(self._size)))
+        return agent.act(*views_of(self._tables, np.arange(self._size), self._past))
 
     def views(self) -> Views:
         """What the seat to move knows at each table."""
-        return views_of(self._tables, np.arange(self._size))[0]
+        return views_of(self._tables, np.arange(self._size), self._past)[0]
 
     def state(self) -> Floats:
         """The whole position at each table, for a central critic. Shape (n, 789).
@@ -196,7 +218,7 @@ class Batch(Picklable):
 
     def snapshot(self) -> Snapshot:
         """A copy of every table, for `restore`."""
-        return Snapshot(copy_tables(self._tables), self._seed)
+        return Snapshot(copy_tables(self._tables), self._seed, self._past.copy())
 
     def restore(self, snapshot: Snapshot) -> Step:
         """Go back to a snapshot.
@@ -212,7 +234,7 @@ class Batch(Picklable):
         """
         if not isinstance(snapshot, Snapshot) or len(snapshot._tables) != self._size:
             raise SpadesError(f"restore takes the snapshot of a batch of {self._size} tables")
-        return self._adopt(copy_tables(snapshot._tables), snapshot._seed)
+        return self._adopt(copy_tables(snapshot._tables), snapshot._seed, snapshot._past)
 
     def load(self, games: Sequence[Game | View] | Views, seed: Seeds = None) -> Step:
         """Copy a position to each table, which keeps that position's rules until the next `reset`.
@@ -227,7 +249,7 @@ class Batch(Picklable):
         Raises:
             SpadesError: There are not n games in progress, or a seed is invalid or has no view.
         """
-        tables = _tables_of(games, self._size)
+        tables, past = _positions_of(games, self._size)
         rows = np.flatnonzero(tables["viewer"] != NOBODY)
         if len(rows):
             if seed is None and self._maybe_tables is not None:
@@ -238,7 +260,7 @@ class Batch(Picklable):
             tables[rows] = views
         elif seed is not None:
             raise SpadesError("seed deals only views: to deal games again, call redeal after load")
-        return self._adopt(tables, int(tables["seed"][0]))
+        return self._adopt(tables, int(tables["seed"][0]), past)
 
     def redeal(self, seats: ArrayLike | None = None, seed: Seeds = None) -> Step:
         """At each table, deal again all that one seat cannot see, later hands included.
@@ -263,13 +285,16 @@ class Batch(Picklable):
             raise SpadesError("seats must be from 0 to 3")
         seeds = table_seeds(next_seed(self._seed) if seed is None else seed, self._size)
         deal_unseen(tables, checked, seeds)
-        return self._adopt(tables, int(seeds[0]))
+        return self._adopt(tables, int(seeds[0]), self._past)
 
-    def _adopt(self, tables: Tables, seed: int) -> Step:
+    def _adopt(self, tables: Tables, seed: int, past: PastHands | None) -> Step:
         """Make `tables` the batch's own, and return the step for their positions."""
         self._choices = np.zeros(self._size, np.int64)
         self._checked = np.zeros(self._size, np.int8)
-        self._maybe_tables, self._seed = tables, seed
+        self._maybe_tables, self._seed, self._moves = tables, seed, 0
+        self._past = PastHands(self._size) if past is None else past.copy()
+        # A hand that ends its episode never becomes a past hand, so it needs no room in the log.
+        self._room = np.empty(self._size, HAND), 0, self._past._chains
         return self._advance(tables, moving=False)
 
     def _advance(self, tables: Tables, moving: bool) -> Step:
@@ -283,23 +308,34 @@ class Batch(Picklable):
             np.empty(size, np.bool_),
             np.empty((size, 2), np.int64),
         )
-        least = _OBSERVATIONS_PER_THREAD if step.observations.size else _STEPS_PER_THREAD
         inputs = (moving, self._checked, self._choices, tables, settings.reward, settings.one_hand)
-        in_slices(advance_tables, size, min(self._threads, size // least), *inputs, *step)
+        if self._threads == 1:  # in a small batch, the cost of one more call is measurable
+            advance_tables(0, size, *inputs, *self._room, *step)
+            return step
+        least = _OBSERVATIONS_PER_THREAD if step.observations.size else _STEPS_PER_THREAD
+        threads = min(self._threads, size // least)
+        in_slices(advance_tables, size, threads, *inputs, *self._room, *step)
         return step
 
 
-def _tables_of(games: object, size: int) -> Tables:
+def _awaits_first_move(tables: Tables) -> Flags:
+    """Where no move has been made in the hand. A look makes a seat differ from its partner."""
+    nobody_looked = (tables["looked"][:, :2] == tables["looked"][:, 2:]).all(axis=1)
+    return nobody_looked & (tables["bids"] == NO_BID).all(axis=1) & (tables["play_count"] == 0)
+
+
+def _positions_of(games: object, size: int) -> tuple[Tables, PastHands]:
     if isinstance(games, Views) and len(games) == size and HAND_OVER not in games._tables["phase"]:
-        return copy_tables(games._tables)
-    tables = empty_tables(size)
+        return copy_tables(games._tables), games._past
+    tables, past = empty_tables(size), []
     listed = items("games", list(games) if isinstance(games, Views) else games, size)
     for index, game in enumerate(listed):
         if not isinstance(game, Game | View) or game.turn is None:
             wanted = "a Game in progress, or a View of one"
             raise SpadesError(f"games[{index}] must be {wanted}, not {quote(game)}")
         tables[index] = game._table
-    return tables
+        past.append(game._past if isinstance(game, View) else game._past_hands())
+    return tables, PastHands.of(past)
 
 
 class BufferPool:

@@ -27,6 +27,7 @@ from spades_env.cards import (
 )
 from spades_env.errors import IllegalActionError, SpadesError, one_of, quote, whole_number
 from spades_env.game_start import GameStart, check_seed
+from spades_env.past_hands import PastHand, hand_bytes, read_hands
 from spades_env.position import HandResult, Position, card_names
 from spades_env.rules import Rules
 
@@ -38,6 +39,11 @@ class View(Position):
 
     Views compare by value.
     """
+
+    _past = b""  # for a pickle from before views had past hands
+
+    def __init__(self, tables: Tables, past: bytes = b"") -> None:
+        self._tables, self._past = tables, past
 
     @property
     def seat(self) -> int:
@@ -60,6 +66,11 @@ class View(Position):
         return card_names(self._table, self._table["passed"][self.seat ^ 2])
 
     @property
+    def past_hands(self) -> tuple[PastHand, ...]:
+        """The match's finished hands, oldest first. They never show which cards were passed."""
+        return read_hands(self._past)
+
+    @property
     def legal_actions(self) -> list[int]:
         """The seat's legal actions. The list is empty when it is not its turn."""
         return self._legal_actions() if self.turn == self.seat else []
@@ -71,18 +82,21 @@ class View(Position):
             seed: Decides the hidden cards and the later deals. By default it is random.
 
         Returns:
-            A `Game` at this position, whose `actions` and `history` start empty.
+            A `Game` at this position, whose `actions` and `history` start empty. Its views
+            still have this one's `past_hands`.
 
         Raises:
             SpadesError: The seed is not a whole number from 0 to 2**63 - 1.
         """
         game = Game(self.rules, seed)
-        game._tables = copy_tables(self._tables)
+        game._tables, game._past = copy_tables(self._tables), (0, self._past)
         game._deal_unseen(self.seat, game._start.table_seed)
         return game
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and self._tables.tobytes() == other._tables.tobytes()
+        if not isinstance(other, View):
+            return False
+        return self._tables.tobytes() == other._tables.tobytes() and self._past == other._past
 
     def __hash__(self) -> int:
         return hash(self._tables.tobytes())
@@ -110,6 +124,9 @@ class Game(Position):
     Raises:
         SpadesError: An argument is invalid.
     """
+
+    # How many results of `history` have been added to the views' past hands, and those hands.
+    _past = (0, b"")
 
     def __init__(
         self,
@@ -179,7 +196,16 @@ class Game(Position):
             SpadesError: `seat` is not a seat.
         """
         seat = int(self._table["turn"]) if seat is None else whole_number("seat", seat, 0, 3)
-        return view_of(self._tables, seat)
+        return view_of(self._tables, seat, self._past_hands())
+
+    def _past_hands(self) -> bytes:
+        """They are brought up to date here, so that `step` pays nothing for them."""
+        added, hands = self._past
+        if added < len(self.history):
+            results = self.history[added:]
+            hands += b"".join(hand_bytes(result._tables) for result in results)
+            self._past = added + len(results), hands
+        return hands
 
     def step(self, action: int | str) -> HandResult | None:
         """Make a move for the seat whose turn it is.
@@ -243,11 +269,11 @@ class Game(Position):
         return f"Game({str(self.rules)!r}, hand {self.hand_number + 1}, scores={self.scores})"
 
 
-def view_of(tables: Tables, seat: int) -> View:
+def view_of(tables: Tables, seat: int, past: bytes = b"") -> View:
     """The seat's view of `tables`, an array of one table."""
     hidden = copy_tables(tables)
     hide_all(hidden, seat)
-    return View(hidden)
+    return View(hidden, past)
 
 
 def check_episode(episode: Episode) -> Episode:

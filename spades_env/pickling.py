@@ -25,15 +25,16 @@ _SEAT_SPACES = "possible_agents agents observation_spaces action_spaces state_sp
 _GYMNASIUM = "metadata spec observation_space action_space _np_random _np_random_seed"
 KINDS = {
     "rules": "rules:Rules",
-    "game": "game:Game _tables _start _redealt episode actions history",
+    "game": "game:Game _tables _start _redealt _past episode actions history",
     "game-start": "game_start:GameStart",
-    "view": "game:View _tables",
-    "views": "views:Views _tables",
+    "view": "game:View _tables _past",
+    "views": "views:Views _tables _past",
+    "past-hand": "past_hands:PastHand",
     "hand-result": "position:HandResult _tables",
     "side-score": "position:SideScore",
     "record": "record:Record",
     "episode-settings": "episode:EpisodeSettings",
-    "batch": "batch:Batch tables=_maybe_tables _size _settings _threads _observe _seed",
+    "batch": "batch:Batch tables=_maybe_tables _size _settings _threads _observe _seed _past",
     "snapshot": "batch:Snapshot",
     "aec-env": f"""pettingzoo_envs:SpadesEnv {_ENV} {_SEAT_SPACES} _game _over _stepped _side_infos
         agent_selection _skip_agent_selection rewards _cumulative_rewards terminations truncations
@@ -43,7 +44,7 @@ KINDS = {
     "other-seats": "gym.one_seat:OtherSeats seat opponents partner _owned",
     "vector-env": f"""gym.vector:OneSeatVectorEnv {_ENV} {_GYMNASIUM} num_envs autoreset_mode closed
         single_observation_space single_action_space tables=_maybe_tables _other_seats _table_envs
-        _ended _steps _step_limit _failed""",
+        _ended _steps _step_limit _failed _past""",
     "table-env": f"gym.vector:TableEnv {_GYMNASIUM} render_mode _vector _row _frames",
     "table-envs": "gym.vector:TableEnvs _vector _seeds _envs",
     "rule-bot": "agents.bots.rule_bots:RuleBot name kind",
@@ -69,6 +70,7 @@ KINDS = {
     "gain": "agents.arena.hands:Gain",
     # These are rebuilt by a call, and their state holds its arguments. See `reduce_to_call`.
     "step": "batch:Step",
+    "past-hands": "past_hands:PastHands.from_arrays",
     "fixed-deal": "game_start:FixedDeal",
     "python-bot": "agents.external.adapters:load_callable",
     "program": "agents.external.adapters:ProgramBot",

@@ -1,6 +1,7 @@
 """`Views`, and the functions that look at many tables at once."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from operator import index as as_index
 from typing import Any, SupportsIndex, overload
 
@@ -12,6 +13,7 @@ from spades_env._core.knowledge import take_views
 from spades_env._core.layout import TABLE, Ints, Tables, empty_tables
 from spades_env.errors import IllegalActionError, SpadesError, quote
 from spades_env.game import View, illegal_reason, view_of
+from spades_env.past_hands import Arrays, PastHands
 from spades_env.pickling import Picklable
 
 _MANY = (slice, list, range, np.ndarray)  # the kinds of index that select many views
@@ -27,10 +29,17 @@ class Views(Picklable):
     Make them with `Views.of` or `Batch.views`.
     """
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, past: PastHands | None = None) -> None:
         if not isinstance(tables, np.ndarray):
             raise SpadesError("make Views with Views.of([view, ...]) or batch.views()")
         self._tables = tables
+        if past is not None:
+            self._past = past
+
+    @cached_property
+    def _past(self) -> PastHands:
+        """For views that were given no past hands, or pickled before there were any."""
+        return PastHands(len(self))
 
     @classmethod
     def of(cls, views: Iterable[View]) -> "Views":
@@ -42,7 +51,8 @@ class Views(Picklable):
         listed = list(views) if isinstance(views, Iterable) else None
         if listed is None or not all(isinstance(view, View) for view in listed):
             raise SpadesError(f"Views.of takes a list of View, not {quote(views)}")
-        return cls(np.array([view._table for view in listed], TABLE))
+        tables = np.frombuffer(bytearray().join([view._tables.tobytes() for view in listed]), TABLE)
+        return cls(tables, PastHands.of([view._past for view in listed]))
 
     def history(self) -> NDArray[np.int16]:
         """The cards played in this hand, in order.
@@ -54,6 +64,21 @@ class Views(Picklable):
         histories = np.full((len(self), 52, 2), -1, np.int16)
         write_histories(self._tables, histories)
         return histories
+
+    def past_hands(self) -> Arrays:
+        """Each view's `past_hands`, with seats counted clockwise from the viewer, its side first.
+
+        Returns:
+            A dict of arrays. "count", of shape (n,), is each view's number of hands, and h is the
+            largest of these, or 1 if that is more. The rest are int16, with the oldest hand first:
+            "dealer" (n, h); "bids", "blind" and "tricks" (n, h, 4); "points" (n, h, 2); and "plays"
+            (n, h, 52, 2), as in `history`. After a view's last hand, "blind" and "points" are 0
+            and the others are -1. The bids of a hand that bid itself are -1 too.
+        """
+        return self._past.seen_from(self._tables["viewer"])
+
+    def _take(self, rows: Ints) -> "Views":
+        return Views(self._tables.take(rows), self._past.take(rows))
 
     def __len__(self) -> int:
         return len(self._tables)
@@ -71,17 +96,19 @@ class Views(Picklable):
         except (TypeError, ValueError, IndexError):
             wanted = f"a number, a slice, a list of numbers below {len(self)} or a mask"
             raise _IndexingError(f"index Views by {wanted}, not {quote(index)}") from None
-        return (Views if np.ndim(rows) else View)(self._tables.take(np.atleast_1d(rows)))
+        if isinstance(rows, np.ndarray):
+            return self._take(rows)
+        return View(self._tables.take([rows]), self._past.match(rows % len(self)))
 
     def __iter__(self) -> Iterator[View]:
         return (self[index] for index in range(len(self)))
 
 
-def views_of(tables: Tables, rows: Ints) -> tuple[Views, Ints]:
-    """The views and the seeds of the seats to move at `rows`."""
+def views_of(tables: Tables, rows: Ints, past: PastHands | None = None) -> tuple[Views, Ints]:
+    """The views and the seeds of the seats to move at `rows`. `past` has a row for each table."""
     views, seeds = empty_tables(len(rows)), np.empty(len(rows), np.int64)
     take_views(tables, rows, views, seeds)
-    return Views(views), seeds
+    return Views(views, None if past is None else past.take(rows)), seeds
 
 
 def integers(name: str, values: object, size: int, *, copy: bool = True) -> Ints:

@@ -18,6 +18,7 @@ from spades_env.agents.base import Agent, AgentError, MoveError
 from spades_env.agents.calling import legal_choice, let_move
 from spades_env.agents.external.protocol import describe
 from spades_env.agents.names import load_agent
+from spades_env.past_hands import PastHands
 from spades_env.views import views_of
 
 # It is called with the work done since its last call: in pairs of tables, and in hands.
@@ -59,6 +60,7 @@ class DuplicateTables:
         self.seats = np.zeros((len(pairs), 2, 2), SEAT_COUNTS)
         self.actions: list[list[int]] = [[] for _ in tables] if logged else []
         self._movers = np.zeros(len(tables), np.int64)  # 0 for A, 1 for B, NOBODY at the end
+        self._past = PastHands(len(tables))
 
     @property
     def over(self) -> NDArray[np.bool_]:
@@ -76,9 +78,11 @@ class DuplicateTables:
 
     def _move(self, agent: Agent, rows: Ints) -> None:
         try:
-            actions = let_move(agent, self.tables, rows)
+            actions = let_move(agent, self.tables, rows, self._past)
         except AgentError as error:
             raise self._with_location(error, agent, rows) from error
+        if not self._one_hand:
+            self._past.append(self.tables, rows)
         if self.actions:
             for row, action in zip(rows.tolist(), actions.tolist(), strict=True):
                 self.actions[row].append(action)
@@ -89,7 +93,7 @@ class DuplicateTables:
             return MoveError(f"{error}. That was {self._location(rows[error.index])}")
         # The agent raised on a whole batch. It is stateless, so one view will make it raise again.
         if error.__cause__:
-            for row, view, seed in zip(rows, *views_of(self.tables, rows), strict=True):
+            for row, view, seed in zip(rows, *views_of(self.tables, rows, self._past), strict=True):
                 try:
                     legal_choice(agent, view, int(seed))
                 except AgentError as repeated:
@@ -101,6 +105,7 @@ class DuplicateTables:
         (view,), (seed,) = views_of(self.tables, np.array([row]))
         request = describe(view, int(seed))
         del request["all_rules"]  # it is long, and `rules` says the same
+        del request["past_hands"]  # they would fill the screen
         number = 2 * self._pairs[row >> 1] + (row & 1) + 1
         game = f"match {number}, hand {view.hand_number + 1}"
         where = f"single hand {number}" if self._one_hand else game

@@ -19,7 +19,7 @@ from spades_env.agents.base import Agent, AgentError, MoveError, check_inputs
 from spades_env.agents.calling import import_object, users_code
 from spades_env.agents.external.bot_threads import BotThreads, NoAnswerError
 from spades_env.agents.external.process import AlreadyFailedError, Process
-from spades_env.agents.external.protocol import describe, read_answer
+from spades_env.agents.external.protocol import MOST_PAST_HANDS, describe, read_answer
 from spades_env.errors import SpadesError, one_of, quote, whole_number
 from spades_env.game import View, as_action, illegal_reason
 from spades_env.pickling import reduce_to_call
@@ -58,7 +58,7 @@ class PythonBot(Agent):
             with _naming_failure(self, index), self._lock:
                 if self._close_count != close_count:
                     raise SpadesError("it was closed")
-                move = self._ask(View(view._tables.copy()))
+                move = self._ask(View(view._tables.copy(), view._past))
                 actions[index] = _require_legal(view, move, as_action(move))
         return actions
 
@@ -67,7 +67,9 @@ class PythonBot(Agent):
             with users_code("it raised"):
                 return self._function(view)
 
-        return self._threads.call(view._tables.tobytes(), call) if self._threads else call()
+        if not self._threads:
+            return call()
+        return self._threads.call((view._tables.tobytes(), view._past), call)
 
     def close(self) -> None:
         """Make any `act` that is running on another thread stop."""
@@ -95,8 +97,10 @@ class ThreadedAgent(Agent):
     def _ask(self, method: str, views: Views, seeds: Ints) -> Any:
         failure = f"agent {quote(self.name)} failed"
         call = users_code(failure)(partial(getattr(self._agent, method), views, seeds))
+        past = tuple(array.tobytes() for array in views._past.to_arrays().values())
+        request = method, views._tables.tobytes(), past, seeds.tobytes()
         try:
-            return self._threads.call((method, views._tables.tobytes(), seeds.tobytes()), call)
+            return self._threads.call(request, call)
         except NoAnswerError as error:
             raise AgentError(f"{failure}: {error}") from error
 
@@ -188,11 +192,13 @@ class ProgramBot(Agent):
 
     def __init__(self, command: str, options: dict[str, Any]) -> None:
         for option in options:
-            one_of("option of cmd", option, ("processes", "pipeline", "timeout"))
+            one_of("option of cmd", option, ("processes", "pipeline", "timeout", "past_hands"))
         processes = whole_number("processes", options.get("processes", 1), 1, _MOST_PROCESSES)
         # The default is 1, because a simple bot may treat each read as one whole request.
         pipeline = whole_number("pipeline", options.get("pipeline", 1), 1, _LONGEST_PIPELINE)
         seconds = _timeout_seconds(options, "SPADES_CMD_TIMEOUT") or _DEFAULT_TIMEOUT
+        past_hands = options.get("past_hands", MOST_PAST_HANDS)
+        self._past_hands = whole_number("past_hands", past_hands, 0, MOST_PAST_HANDS)
         self._source, self._useful_batch = (command, options), processes * pipeline
         self._processes: list[Process] = []
         try:
@@ -211,7 +217,8 @@ class ProgramBot(Agent):
         views, seeds = check_inputs(views, luck)
         actions = np.empty(len(views), np.int64)
         try:
-            asked = [self._ask(describe(*pair)) for pair in zip(views, seeds.tolist(), strict=True)]
+            pairs = zip(views, seeds.tolist(), strict=True)
+            asked = [self._ask(describe(view, seed, self._past_hands)) for view, seed in pairs]
             for index, (process, answer) in enumerate(asked):
                 with _naming_failure(self, index):
                     given, action = read_answer(process.receive(answer))

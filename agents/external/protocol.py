@@ -9,16 +9,18 @@ from pydantic import Field
 
 from spades_env.agents.base import Agent
 from spades_env.agents.calling import legal_choice, users_code
-from spades_env.agents.external.view_builder import build_view
+from spades_env.agents.external.view_builder import build_past_hand, build_view
 from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_action
 from spades_env.errors import SpadesError, quote
 from spades_env.files import json_object
 from spades_env.game import View
 from spades_env.game_start import MAX_SEED, GameStart, card_slot
-from spades_env.rules import FIELDS, RANGES
+from spades_env.past_hands import read_hands
+from spades_env.rules import FIELDS, RANGES, Rules
 from spades_env.validation import Bool, Int, validate
 
 MAX_LINE_BYTES = 2**16
+MOST_PAST_HANDS = 80  # in a request that we send; with many more, a line could pass its limit
 _SENT_SEED_MASK = 2**31 - 1  # every language's random generator accepts such a seed
 _SCORE_BOUND = 500_000_000  # play can go far past the scores that a game may start from
 _LONGEST_REPORTED_ERROR = 300
@@ -26,7 +28,19 @@ _LONGEST_REPORTED_ERROR = 300
 _Seat = Annotated[Int, Field(ge=0, le=3)]
 _Bid = Annotated[Int, Field(ge=0, le=13)]
 _Score = Annotated[Int, Field(ge=-_SCORE_BOUND, le=_SCORE_BOUND)]
+_Points = Annotated[Int, Field(ge=-32_768, le=32_767)]
 _BY_SEAT = Field(min_length=4, max_length=4)
+
+
+@dataclass
+class _PastHand:
+    """The keys that are read from a past hand. Its `tricks` follow from its plays."""
+
+    dealer: _Seat
+    bids: Annotated[list[_Bid | None], _BY_SEAT]
+    plays: Annotated[list[tuple[_Seat, str]], Field(min_length=52, max_length=52)]
+    points: tuple[_Points, _Points]
+    blind: Annotated[list[Bool], _BY_SEAT] = field(default_factory=lambda: [False] * 4)
 
 
 @dataclass
@@ -48,6 +62,7 @@ class _Request:
     phase: str | None = None
     hand_number: Annotated[Int, Field(ge=0, le=RANGES["max_hands"][1] - 1)] | None = None
     seed: Annotated[Int, Field(ge=0, le=MAX_SEED)] = 0
+    past_hands: list[_PastHand] = field(default_factory=list)
 
 
 @dataclass
@@ -65,8 +80,10 @@ def spell_action(action: int) -> str | int:
     return CARD_NAMES[action] if action < NIL else action - NIL
 
 
-def describe(view: View, seed: int | None = None) -> dict[str, Any]:
-    """The request for a view's move."""
+def describe(
+    view: View, seed: int | None = None, past_hands: int = MOST_PAST_HANDS
+) -> dict[str, Any]:
+    """The request for a view's move, with at most that many of its latest past hands."""
     rules = view.rules
     request: dict[str, Any] = {
         "seat": view.seat,
@@ -83,6 +100,7 @@ def describe(view: View, seed: int | None = None) -> dict[str, Any]:
         "tricks": view.tricks,
         "hand_number": view.hand_number,
         "all_rules": {name: getattr(rules, name) for name in FIELDS},
+        "past_hands": [vars(hand) for hand in read_hands(view._past, latest=past_hands)],
     }
     if rules.nil_exchange or rules.blind_nil_exchange:
         request |= {"passed": view.passed, "received": view.received}
@@ -161,7 +179,10 @@ def _view_of_request(request: _Request) -> View:
         # If the first hand bids itself, any sign of bidding means that this is a later hand.
         bidding = request.hand is None or request.bids != [None] * 4 or request.phase == "bidding"
         hand_number = int(start.rules.first_hand_bids_itself and bidding)
-    return build_view(
+        hand_number = max(hand_number, len(request.past_hands))
+    if len(request.past_hands) > hand_number:
+        raise SpadesError(f"past_hands holds more hands than hand_number, which is {hand_number}")
+    view = build_view(
         replace(start, scores=request.scores),
         request.seat,
         None if request.hand is None else slots(request.hand),
@@ -172,3 +193,15 @@ def _view_of_request(request: _Request) -> View:
         slots(request.received),
         hand_number,
     )
+    return View(view._tables, _past_of_request(start.rules, request.past_hands))
+
+
+def _past_of_request(rules: Rules, hands: list[_PastHand]) -> bytes:
+    past = b""
+    for index, hand in enumerate(hands):
+        bids, blind, plays = tuple(hand.bids), tuple(hand.blind), tuple(hand.plays)
+        try:
+            past += build_past_hand(rules, hand.dealer, bids, blind, plays, hand.points)
+        except SpadesError as error:
+            raise SpadesError(f"past_hands[{index}]: {error}") from None
+    return past

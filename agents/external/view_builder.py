@@ -5,12 +5,13 @@ in words, so that an error can name it.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from spades_env._core.bits import FIRST_TRUMP, SLOTS, count
 from spades_env._core.deal import open_bidding
 from spades_env._core.knowledge import count_deals, empty_deal_counts
-from spades_env._core.layout import BIDDING, EXCHANGE, PLAYING, Table, Tables
+from spades_env._core.layout import BIDDING, EXCHANGE, NO_BID, PLAYING, Table, Tables, blank_tables
 from spades_env._core.moves import (
     LOOK_BID,
     action_of,
@@ -24,10 +25,14 @@ from spades_env._core.moves import (
 from spades_env.cards import SUIT_NAMES, suit_of
 from spades_env.errors import SpadesError
 from spades_env.game import View, illegal_reason, view_of
-from spades_env.game_start import GameStart
+from spades_env.game_start import GameStart, card_slot
+from spades_env.past_hands import hand_bytes
 from spades_env.position import card_names
+from spades_env.rules import Rules
 
 Slots = Sequence[int]
+
+_CACHED_HANDS = 4096
 
 
 def _card_name(table: Table, card: int) -> str:
@@ -189,3 +194,39 @@ def build_view(
     tables["looked"][0, seat] |= hand is not None and not blind[seat]
     impossible = (move for move in moves if not _some_deal_fits(view_of(tables, seat)))
     raise SpadesError(f"no deal fits these bids and plays after {next(impossible, made[-1])}")
+
+
+@lru_cache(maxsize=_CACHED_HANDS)  # every request of a match repeats its past hands
+def build_past_hand(
+    rules: Rules,
+    dealer: int,
+    bids: tuple[int | None, ...],
+    blind: tuple[bool, ...],
+    plays: tuple[tuple[int, str], ...],
+    points: tuple[int, int],
+) -> bytes:
+    """A finished hand as a view keeps it. Its 52 plays are checked by replaying them.
+
+    Which bids were allowed, and what they scored, depend on a score that is not given.
+    """
+    if None in bids and not (rules.first_hand_bids_itself and bids == (None,) * 4):
+        raise SpadesError("bids: every seat has bid in a finished hand")
+    if any(flag and bid != 0 for flag, bid in zip(blind, bids, strict=True)):
+        raise SpadesError("blind: only a nil can be blind")
+    tables = blank_tables(1, rules)
+    table, slots = tables[0], [card_slot(rules, card) for _, card in plays]
+    _bitboard(table, "plays", slots)
+    table["dealer"], table["turn"], table["phase"] = dealer, (dealer + 1) & 3, PLAYING
+    table["bids"], table["blind"] = [NO_BID if bid is None else bid for bid in bids], blind
+    for (player, _), card in zip(plays, slots, strict=True):
+        table["hands"][player] |= 1 << card
+    for (player, name), card in zip(plays, slots, strict=True):
+        if player != table["turn"]:
+            raise SpadesError(f"plays: {name} was seat {table['turn']}'s to play, not {player}'s")
+        if not legal_cards(table) >> card & 1:
+            raise SpadesError(
+                f"plays: seat {player} cannot have played {name} with its later cards"
+            )
+        play_card(table, card)
+    table["points"] = points
+    return hand_bytes(tables)

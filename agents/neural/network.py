@@ -4,6 +4,7 @@
 gives the rule bot `standard` the same interface.
 """
 
+import copy
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -17,6 +18,7 @@ from spades_env._core.scoring import bids_itself, default_scoring
 from spades_env.agents.bots.standard import standard_move
 from spades_env.agents.distinct import distinct_moves, representative
 from spades_env.agents.match_value import hand_value, hand_value_given, side_chance
+from spades_env.past_hands import PastHands
 from spades_env.pickling import Picklable
 
 _BOT_MOVE_LOGIT = 1.0  # Every other distinct move has a logit of 0.
@@ -43,6 +45,14 @@ class Network(ABC):
     @abstractmethod
     def match_chances(self, tables: Tables) -> Floats:
         """Shape (n,): side 0's chance of winning the match, from the score between hands."""
+
+    def with_past_hands(self, past: PastHands) -> "Network":
+        """The network whose policy is shown these hands. If it reads none, that is this one.
+
+        Args:
+            past: A row for each of the views that the policy will be given, or one row for all.
+        """
+        return self
 
     def probs(self, views: Tables) -> Floats:
         """Shape (n, SLOTS): the policy's probability for each move."""
@@ -82,6 +92,14 @@ class AdaptedNetwork(Picklable, Network):
 
     def __init__(self, network: Network) -> None:
         self._network = network
+
+    def with_past_hands(self, past: PastHands) -> "AdaptedNetwork":
+        network = self._network.with_past_hands(past)
+        if network is self._network:
+            return self
+        duplicate = copy.copy(self)
+        duplicate._network = network
+        return duplicate
 
     def logits(self, views: Tables) -> Floats:
         return self._network.logits(_with_contracts(views))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from spades_env._core.bits import SLOTS
-from spades_env._core.layout import BIDDING, NOBODY, Floats, Tables
+from spades_env._core.layout import BIDDING, NOBODY, Floats, Ints, Tables
 from spades_env.agents.distinct import NOT_FORCED, forced_moves
 from spades_env.agents.neural.features.critic_inputs import encode_match, encode_open
 from spades_env.agents.neural.features.inputs import BELIEF_CARDS
@@ -66,11 +66,14 @@ class Perceptron(Picklable, Network):
                 rows = group[first : first + _BLOCK]
                 block = views.take(rows)
                 inputs = encode(block, bidding)
-                scores = self._option_logits(block, inputs, bidding)
+                scores = self._option_logits(block, rows, inputs, bidding)
                 logits[rows[inputs.owners], inputs.moves] = scores
         return logits
 
-    def _option_logits(self, views: Tables, inputs: PolicyInputs, bidding: bool) -> Floats:
+    def _option_logits(
+        self, views: Tables, rows: Ints, inputs: PolicyInputs, bidding: bool
+    ) -> Floats:
+        """`rows` are the places of `views` among those that `logits` was given."""
         return option_logits(self._weights, inputs, bidding)
 
     def beliefs(self, views: Tables) -> Floats:

@@ -1,6 +1,8 @@
 """A user's own torch module as a `Network`. It is imported only for a model that needs it."""
 
 import copy
+import inspect
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from spades_env.cards import ACTIONS
 from spades_env.errors import SpadesError, quote
 from spades_env.game import Game
 from spades_env.observation import observe
+from spades_env.past_hands import PastHands
 from spades_env.pickling import reduce_to_call
 from spades_env.views import Views
 
@@ -44,17 +47,41 @@ def build_module(user_module: UserModule) -> nn.Module:
     return module
 
 
+def asks_for_past_hands(module: nn.Module) -> bool:
+    """Whether the module's `forward` has a parameter called `past_hands`."""
+    return "past_hands" in _forward_parameters(type(module))
+
+
+@cache
+def _forward_parameters(module_class: type[nn.Module]) -> frozenset[str]:
+    return frozenset(inspect.signature(module_class.forward).parameters)
+
+
 def module_logits(
-    user_module: UserModule, module: nn.Module, views: Tables, owners: Ints, moves: Ints
+    user_module: UserModule,
+    module: nn.Module,
+    views: Tables,
+    owners: Ints,
+    moves: Ints,
+    past: PastHands | None = None,
 ) -> Tensor:
-    """The module's logit for each option, where option i is `moves[i]` in `views[owners[i]]`."""
+    """The module's logit for each option, where option i is `moves[i]` in `views[owners[i]]`.
+
+    `past` has a row for each view. It is read only if the module asks, and None means no hands.
+    """
     actions, mask = actions_of(views, moves, owners), np.zeros((len(views), ACTIONS), bool)
     mask[owners, actions] = True
     seen = observe(Views(views), all_rules=user_module.all_rules)["observation"]
     inputs = seen, mask, Views(views).history().astype(np.int64)
     device = next(module.parameters(), torch.empty(0)).device
+    asked_for = {}
+    if asks_for_past_hands(module):
+        asked_for["past_hands"] = {
+            name: torch.as_tensor(array, device=device).long()
+            for name, array in Views(views, past).past_hands().items()
+        }
     with users_code(f"{user_module.name} failed"):
-        logits = module(*(torch.as_tensor(array, device=device) for array in inputs))
+        logits = module(*(torch.as_tensor(array, device=device) for array in inputs), **asked_for)
     if not (isinstance(logits, Tensor) and logits.shape == mask.shape):
         gave = f"shape {tuple(logits.shape)}" if isinstance(logits, Tensor) else type(logits)
         raise SpadesError(
@@ -66,6 +93,8 @@ def module_logits(
 
 class ModuleNetwork(Perceptron):
     """The module is the policy. Beliefs, values and the match chance are the built-in networks'."""
+
+    _past: PastHands | None = None
 
     def __init__(self, user_module: UserModule, weights: Weights) -> None:
         super().__init__(weights)
@@ -80,9 +109,22 @@ class ModuleNetwork(Perceptron):
     def __reduce__(self) -> tuple[Any, ...]:
         return reduce_to_call(ModuleNetwork, (self._user_module, self._weights), {})
 
+    def with_past_hands(self, past: PastHands) -> "ModuleNetwork":
+        if not asks_for_past_hands(self._module):
+            return self
+        duplicate = object.__new__(type(self))  # `copy.copy` would build the module again
+        vars(duplicate).update(vars(self), _past=past)
+        return duplicate
+
     @torch.no_grad()
-    def _option_logits(self, views: Tables, inputs: PolicyInputs, bidding: bool) -> Floats:
-        logits = module_logits(self._user_module, self._module, views, inputs.owners, inputs.moves)
+    def _option_logits(
+        self, views: Tables, rows: Ints, inputs: PolicyInputs, bidding: bool
+    ) -> Floats:
+        past = self._past
+        if past is not None:
+            past = past.take(np.zeros_like(rows) if len(past) == 1 else rows)
+        owners, moves = inputs.owners, inputs.moves
+        logits = module_logits(self._user_module, self._module, views, owners, moves, past)
         if not logits.isfinite().all():
             raise SpadesError(f"{self._user_module.name} gave a logit that is not a finite number")
         return logits.numpy()

@@ -31,6 +31,7 @@ from spades_env.agents.search.sampling import BeliefSampler, Sample, Sampler
 from spades_env.agents.statistics import Doubles
 from spades_env.errors import IllegalActionError, SpadesError
 from spades_env.game import View, illegal_reason
+from spades_env.past_hands import PastHands
 
 _BID_TRIAL_STREAM, _SCREENING_STREAM, _REFINING_STREAM = range(3)  # of the search's seed
 
@@ -65,6 +66,8 @@ def search(
         raise SpadesError(f"seat {view.seat} is not to move, so there is nothing to search")
     if proposed is not None and proposed not in view.legal_actions:
         raise IllegalActionError(illegal_reason(view, proposed))
+    # Every seat saw the same past hands, so the rollouts may show them to all four.
+    network = network.with_past_hands(PastHands.of([view._past]))
     state = _Search(network, view, params, sampler or BeliefSampler(network, params), seed)
     result = _forecast_all(state) if params.forecast_all else _find_best(state)
     if proposed is not None:

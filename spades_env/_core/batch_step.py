@@ -16,6 +16,7 @@ from spades_env._core.encoding import (
     write_observation,
 )
 from spades_env._core.episodes import next_seed, settle
+from spades_env._core.hand_log import COUNT, Chains, Log, write_hand
 from spades_env._core.jit import CACHE_LINE, fill_zeros, inlined, kernel, prefetch
 from spades_env._core.layout import HAND_OVER, TABLE, Bytes, Flags, Floats, Ints, Tables
 from spades_env._core.moves import step
@@ -78,6 +79,9 @@ def advance_tables(
     tables: Tables,
     reward: int,
     one_hand: bool,
+    hands: Log,
+    first_hand: int,
+    chains: Chains,
     observations: Floats,
     masks: Bytes,
     seats: Ints,
@@ -88,7 +92,8 @@ def advance_tables(
 ) -> None:
     """Make the `checked` moves if `moving`, and fill a `Step`'s arrays from `start` to `stop`.
 
-    `observations` must be aligned, as the arrays of a `BufferPool` are.
+    `observations` must be aligned, as the arrays of a `BufferPool` are. A hand that ends is
+    written to `hands`, which comes from `PastHands.reserve` with the two arguments after it.
     """
     observe, stream = observations.shape[1] > 0, len(tables) >= STREAMED_TABLES
     fill_zeros(rewards[start:stop])
@@ -102,9 +107,11 @@ def advance_tables(
             step(table, checked[index])
         scores[index, 0], scores[index, 1] = table.scores[0], table.scores[1]
         if table.phase == HAND_OVER:
+            write_hand(table, hands[index], first_hand + np.int64(index), chains[index])
             terminated[index], truncated[index] = settle(table, reward, one_hand, rewards[index])
             if terminated[index] or truncated[index]:
                 start_match(table, next_seed(table.seed))
+                chains[index, COUNT] = 0
         seats[index] = table.turn
         choices[index] = write_choices(table, masks[index])
         if observe and stream:

@@ -2,6 +2,7 @@
 
 import warnings
 from contextlib import ExitStack
+from functools import lru_cache
 from numbers import Integral
 from typing import Any
 
@@ -18,12 +19,16 @@ from spades_env.episode import EpisodeSettings, Illegal, Options, Reward, RulesL
 from spades_env.errors import IllegalActionError, SpadesError, quote, whole_number
 from spades_env.game import Episode, Game, as_action
 from spades_env.game_start import MAX_SEED
+from spades_env.gym.hand_info import ENDING_SIZE, hand_info, write_endings
 from spades_env.observation import Observation, observation_space, observe_seat
+from spades_env.past_hands import PastHands
 from spades_env.pickling import Picklable
+from spades_env.position import HandResult
 from spades_env.render import RENDER_METADATA, check_render_mode, render
 from spades_env.rules import Rules
 
 _ONLY_ROW = np.zeros(1, np.int64)
+_CACHED_MATCHES = 256
 _ASSIGNED = -1  # the value of `np_random_seed` once the user has assigned `np_random`
 
 
@@ -123,15 +128,18 @@ class OneSeatEnv(Picklable, gymnasium.Env[Observation, Any]):
             raise SpadesError("no episode is in progress: call reset()")
         number = as_action(action)
         try:
-            reward = self._move(number)
+            result = self.game.step(number)
         except IllegalActionError:
             if self._forfeit_reward is None or number < 0:
                 raise
             self._may_step = False
             observation, info = self._report(illegal=True)
             return observation, self._forfeit_reward, True, False, info
-        reward += self._let_others_move()
-        observation, info = self._report(illegal=False)
+        # The learner moves in every hand, so a step ends one at most.
+        result = self._let_others_move() or result
+        side = self._other_seats.seat & 1
+        reward = 0.0 if result is None else self._settings.rewards(result)[side]
+        observation, info = self._report(illegal=False, result=result)
         return observation, reward, *self._settings.ending(self.game), info
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -145,28 +153,37 @@ class OneSeatEnv(Picklable, gymnasium.Env[Observation, Any]):
     def close(self) -> None:
         self._other_seats.close()
 
-    def _move(self, action: int) -> float:
-        result = self.game.step(action)
-        return 0.0 if result is None else self._settings.rewards(result)[self._other_seats.seat & 1]
-
-    def _let_others_move(self) -> float:
-        game, reward = self.game, 0.0
+    def _let_others_move(self) -> HandResult | None:
+        """Returns the hand's result, if their moves ended it."""
+        game, result = self.game, None
         self._may_step = False  # it stays false if an agent raises
         while (seat := game.turn) is not None and seat != self._other_seats.seat:
             agent = self._other_seats.agent_at(seat)
-            reward += self._move(let_move(agent, copy_tables(game._tables), _ONLY_ROW)[0])
+            past = _as_one_table(game._past_hands())
+            action = let_move(agent, copy_tables(game._tables), _ONLY_ROW, past)[0]
+            result = game.step(action) or result
         self._may_step = seat is not None
-        return reward
+        return result
 
     def _observe(self) -> Observation:
         return observe_seat(self.game._tables, self._other_seats.seat, self._settings.all_rules)
 
-    def _report(self, illegal: bool) -> tuple[Observation, dict[str, Any]]:
+    def _report(
+        self, illegal: bool, result: HandResult | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         observation, info = self._observe(), side_info(self.game, self._other_seats.seat & 1)
         info |= {"illegal_action": int(illegal), "action_mask": observation["action_mask"].copy()}
-        return observation, info
+        endings = np.zeros((1, ENDING_SIZE), np.int16)
+        if result is not None:
+            write_endings(result._tables, _ONLY_ROW, self._other_seats.seat, endings)
+        return observation, info | hand_info(endings[0])
+
+
+@lru_cache(maxsize=_CACHED_MATCHES)  # they stay the same for all the moves of a hand
+def _as_one_table(past_hands: bytes) -> PastHands:
+    return PastHands.of([past_hands])
 
 
 def deal_seed(seed: object) -> int:

@@ -4,6 +4,7 @@ For the same seeds and actions it returns what Gymnasium's `SyncVectorEnv` would
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -23,8 +24,10 @@ from spades_env.episode import MAX_TABLES, EpisodeSettings, Illegal, Options, Re
 from spades_env.errors import SpadesError, items, one_of, quote, whole_number
 from spades_env.game import Episode, view_of
 from spades_env.game_start import MAX_SEED
+from spades_env.gym.hand_info import ENDING_SIZE, Endings, hand_info, write_endings
 from spades_env.gym.one_seat import OtherSeats, deal_seed, implicit_seed
 from spades_env.observation import Observation, observation_space, observe_seat, observe_tables
+from spades_env.past_hands import PastHands
 from spades_env.pickling import Picklable
 from spades_env.render import RENDER_METADATA, check_render_mode, render
 from spades_env.views import illegal_action_error, integers
@@ -39,10 +42,12 @@ class _Outcome(NamedTuple):
     rewards: Floats  # (n, 2), by side
     terminated: Flags
     truncated: Flags
+    endings: Endings
 
     @classmethod
     def blank(cls, size: int) -> "_Outcome":
-        return cls(np.zeros((size, 2), np.float32), np.zeros(size, bool), np.zeros(size, bool))
+        rewards, endings = np.zeros((size, 2), np.float32), np.zeros((size, ENDING_SIZE), np.int16)
+        return cls(rewards, np.zeros(size, bool), np.zeros(size, bool), endings)
 
     @property
     def ended(self) -> Flags:
@@ -117,6 +122,11 @@ class OneSeatVectorEnv(Picklable, VectorEnv[Observation, Any, Any]):
             raise SpadesError("call reset() first")
         return self._maybe_tables
 
+    @cached_property
+    def _past(self) -> PastHands:
+        """It is made on first use, because an older pickle has none."""
+        return PastHands(self.num_envs)
+
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: Options = None
     ) -> tuple[Observation, Infos]:
@@ -138,11 +148,12 @@ class OneSeatVectorEnv(Picklable, VectorEnv[Observation, Any, Any]):
         self._table_envs.record_seeds(given)
         self._ended &= ~selected
         self._steps[selected] = 0
+        self._past.clear(selected)
         outcome = _Outcome.blank(self.num_envs)
         outcome.terminated[:] = self._ended
         self._let_others_move(outcome)
         self._table_envs.collect_frame(selected, restarted=selected)
-        return self._report(np.zeros(self.num_envs, bool), selected)
+        return self._report(np.zeros(self.num_envs, bool), outcome.endings, selected)
 
     def step(self, actions: Any) -> tuple[Observation, Any, Flags, Flags, Infos]:
         actions = integers("actions", actions, self.num_envs)
@@ -162,11 +173,11 @@ class OneSeatVectorEnv(Picklable, VectorEnv[Observation, Any, Any]):
             outcome.truncated[self._steps >= self._step_limit] = True
 
         restarted = self._ended
-        observations, infos = self._report(illegal)
+        observations, infos = self._report(illegal, outcome.endings)
         if self.autoreset_mode is not AutoresetMode.SAME_STEP:
             self._ended = outcome.ended
         elif outcome.ended.any():
-            observations, infos = self._restart_now(outcome.ended, observations, infos)
+            observations, infos = self._restart_now(outcome, observations, infos)
             restarted = outcome.ended
         self._table_envs.collect_frame(np.ones(self.num_envs, bool), restarted)
         rewards = outcome.rewards[:, self._other_seats.seat & 1].astype(np.float64)
@@ -198,9 +209,10 @@ class OneSeatVectorEnv(Picklable, VectorEnv[Observation, Any, Any]):
             self._other_seats.close()
 
     def _restart(self, ended: Flags) -> None:
-        rows = np.flatnonzero(ended)
-        restart_rows(self._tables, rows, self._table_envs.next_seeds(rows))
-        self._steps[rows] = 0
+        if len(rows := np.flatnonzero(ended)):
+            restart_rows(self._tables, rows, self._table_envs.next_seeds(rows))
+            self._steps[rows] = 0
+            self._past.clear(rows)
 
     def _selected_tables(self, reset_mask: object) -> Flags:
         if reset_mask is None:
@@ -224,7 +236,11 @@ class OneSeatVectorEnv(Picklable, VectorEnv[Observation, Any, Any]):
         return illegal
 
     def _settle(self, rows: Ints, outcome: _Outcome) -> None:
-        settle_rows(self._tables, rows, self._settings.reward, self._settings.one_hand, *outcome)
+        tables, settings = self._tables, self._settings
+        if self._past.append(tables, rows):
+            write_endings(tables, rows, self._other_seats.seat, outcome.endings)
+            results = outcome.rewards, outcome.terminated, outcome.truncated
+            settle_rows(tables, rows, settings.reward, settings.one_hand, *results)
 
     def _let_others_move(self, outcome: _Outcome) -> None:
         others, turns = self._other_seats, self._tables["turn"]
@@ -233,36 +249,40 @@ class OneSeatVectorEnv(Picklable, VectorEnv[Observation, Any, Any]):
                 opposing = ((turns ^ others.seat) & 1).astype(bool)
                 for agent, its_turn in ((others.opponents, opposing), (others.partner, ~opposing)):
                     if len(rows := np.flatnonzero(waiting & its_turn)):
-                        let_move(agent, self._tables, rows)
+                        let_move(agent, self._tables, rows, self._past)
                         self._settle(rows, outcome)
         except BaseException:
             self._failed = True
             raise
 
     def _restart_now(
-        self, ended: Flags, last: Observation, last_infos: Infos
+        self, outcome: _Outcome, last: Observation, last_infos: Infos
     ) -> tuple[Observation, Infos]:
         """Restart the ended tables in this step, and put their last observations in the infos."""
-        final = np.full(self.num_envs, None, object)
+        ended, final = outcome.ended, np.full(self.num_envs, None, object)
         for row in np.flatnonzero(ended):
             final[row] = {key: array[row].copy() for key, array in last.items()}
         unflagged = {key: value for key, value in last_infos.items() if not key.startswith("_")}
         ending = {"final_obs": final, "final_info": _with_presence_flags(unflagged, ended)}
         self._restart(ended)
         self._let_others_move(_Outcome.blank(self.num_envs))
-        observations, infos = self._report(illegal=np.zeros(self.num_envs, bool))
+        endings = outcome.endings * ~ended[:, None]  # a restarted table has the info of a reset
+        observations, infos = self._report(np.zeros(self.num_envs, bool), endings)
         return observations, infos | _with_presence_flags(ending, ended)
 
     def _observe(self) -> Observation:
         return observe_tables(self._tables, self._other_seats.seat, self._settings.all_rules)
 
-    def _report(self, illegal: Flags, selected: Flags | None = None) -> tuple[Observation, Infos]:
+    def _report(
+        self, illegal: Flags, endings: Endings, selected: Flags | None = None
+    ) -> tuple[Observation, Infos]:
         if self.render_mode == "human":
             self.render()
         observations = self._observe()
         infos = _side_infos(self._tables, self._other_seats.seat & 1) | {
             "illegal_action": illegal.astype(np.int64),
             "action_mask": observations["action_mask"].copy(),
+            **hand_info(endings),
         }
         return observations, _with_presence_flags(infos, self._selected_tables(selected))
 

@@ -117,7 +117,7 @@ def _behaviour(kind, thing):
         case "teacher":
             views = Views.of([game.view() for game in pinned.positions()])
             return pinned.digest(np.argmax(thing.probs(views), axis=1))
-        case "evaluation":
+        case "evaluation" | "past":
             return dataclasses.asdict(thing)
         case "error":
             return [base.__name__ for base in type(thing).__mro__ if _is_public(base)], str(thing)

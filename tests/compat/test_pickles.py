@@ -70,6 +70,7 @@ def engine_samples(folder):
         "game-redealt": game.redeal(0, 1),
         "view": game.view(),
         "views": batch.views(),
+        "past": game.view().past_hands[0],
         "result": game.history[0],
         "side": game.history[0].sides[0],
         "record": read_record(folder / "game.jsonl"),
