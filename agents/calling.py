@@ -56,7 +56,7 @@ def _ask(agent: Agent, views: Views, seeds: Ints) -> Ints:
         return check_actions(agent, agent.act(views, seeds), len(seeds))
 
 
-def _illegal_move(agent: Agent, view: View, action: int, index: int = 0) -> MoveError:
+def illegal_move_error(agent: Agent, view: View, action: int, index: int = 0) -> MoveError:
     reason = illegal_reason(view, action)
     return MoveError(f"{agent.name} chose the illegal action {action}: {reason}", index)
 
@@ -65,7 +65,7 @@ def legal_choice(agent: Agent, view: View, seed: int) -> int:
     """Like `agent.choose`, for an agent that may be anyone's: an illegal answer raises."""
     action = int(_ask(agent, Views.of([view]), np.array([seed], np.int64))[0])
     if action not in view.legal_actions:
-        raise _illegal_move(agent, view, action)
+        raise illegal_move_error(agent, view, action)
     return action
 
 
@@ -79,6 +79,8 @@ def let_move(agent: Agent, tables: Tables, rows: Ints, past: PastHands | None = 
     # Check against the tables themselves, because the agent may have changed its views.
     wrong = first_illegal(tables.take(rows), actions)
     if wrong >= 0:
-        raise _illegal_move(agent, views_of(tables, rows)[0][wrong], int(actions[wrong]), wrong)
+        raise illegal_move_error(
+            agent, views_of(tables, rows)[0][wrong], int(actions[wrong]), wrong
+        )
     step_rows(tables, rows, actions)
     return actions

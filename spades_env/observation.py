@@ -7,6 +7,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from spades_env._core.blocks import LAYOUTS, MORE_RULES_SIZE, OBSERVATION_SIZE, STATE_SIZE
+from spades_env._core.distinct import distinct_masks
 from spades_env._core.encoding import observe_all, observe_one, write_states
 from spades_env._core.layout import NOBODY, Floats, Tables
 from spades_env.cards import ACTIONS
@@ -48,12 +49,14 @@ def observe_seat(tables: Tables, seat: int, all_rules: bool) -> Observation:
     return {"observation": vector, "action_mask": mask}
 
 
-def observe(view: View | Views, *, all_rules: bool = False) -> Observation:
+def observe(view: View | Views, *, all_rules: bool = False, distinct: bool = False) -> Observation:
     """The observation that an environment would give, so that a trained policy can play as a bot.
 
     Args:
         view: A `View`, or `Views`.
         all_rules: Whether to add the 16 values that describe the scoring rules.
+        distinct: Whether the mask keeps only the lowest of equivalent cards, as does the mask
+            that a user's own module is given.
 
     Returns:
         A dict of "observation", float32 of shape (520,) or (536,), and "action_mask", int8 of shape
@@ -65,7 +68,11 @@ def observe(view: View | Views, *, all_rules: bool = False) -> Observation:
     if not isinstance(view, View | Views):
         raise SpadesError(f"observe takes a View, such as game.view(), or Views, not {quote(view)}")
     encode = observe_seat if isinstance(view, View) else observe_tables
-    return encode(view._tables, NOBODY, true_or_false("all_rules", all_rules))
+    observation = encode(view._tables, NOBODY, true_or_false("all_rules", all_rules))
+    if true_or_false("distinct", distinct):
+        mask = observation["action_mask"]
+        mask &= distinct_masks(view._tables).reshape(mask.shape)
+    return observation
 
 
 def states(tables: Tables, all_rules: bool) -> Floats:

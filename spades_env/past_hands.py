@@ -90,6 +90,16 @@ class PastHands:
         return PastHands._reading(log, np.array(chains, np.int64).reshape(-1, 2))
 
     @staticmethod
+    def before_each_hand(matches: Sequence[bytes], hands: Sequence[int]) -> "PastHands":
+        """For each item of `matches`, a table as it was before each of its first `hands` hands."""
+        whole = PastHands.of(matches)
+        counts = np.concatenate([np.arange(number) for number in hands])
+        chains = whole._chains.repeat(hands, axis=0)
+        chains[:, LATEST] -= chains[:, COUNT] - counts
+        chains[:, COUNT] = counts
+        return PastHands._reading(whole._log, chains)
+
+    @staticmethod
     def from_arrays(arrays: Mapping[str, NDArray[Any]]) -> "PastHands":
         """The inverse of `to_arrays`."""
         counts = np.asarray(arrays["counts"], np.int64)

@@ -58,7 +58,7 @@ KINDS = {
     "baiting-player": "agents.model_players:BaitingPlayer name model network",
     "search-params": "agents.search.params:SearchParams",
     "curve": "agents.search.params:Curve",
-    "teacher": "agents.teacher:Teacher _network",
+    "teacher": "agents.teacher:Teacher _network _search_deals",
     "model": "agents.neural.model:Model",
     "architecture": "agents.neural.architecture:Architecture",
     "user-module": "agents.neural.architecture:UserModule",

@@ -13,25 +13,32 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field
 
+from spades_env._core.layout import Ints
 from spades_env.cards import ACTIONS, NIL, action_name
 from spades_env.errors import SpadesError, items, quote, true_or_false, whole_number
 from spades_env.files import json_object, read_text, write_atomically
 from spades_env.game import Episode, Game
 from spades_env.game_start import FixedDeal, GameStart
 from spades_env.pickling import Picklable
+from spades_env.recorded_hands import RecordedHands, RecordedMatch, SeatChoice, SeatFilter
 from spades_env.validation import Int, NewerFileError, split_version, validate
+from spades_env.views import Views, views_of
 
-__all__ = ["read_record", "write_record"]
+__all__ = ["decisions", "read_record", "write_record"]
 
 FORMAT = "spades-record"
 VERSION = 3
+SUFFIX = ".jsonl"
 SIZE_LIMIT = 16 << 20  # more than the longest match that `Rules` allows, with all its deals
 
 _LONGEST_NAME = 4096
 _PERSON = "you"  # the name that marks a person, where `people` is not given
 _ACTION_NAMES = tuple(map(action_name, range(ACTIONS)))
+
+Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 _Seat = Annotated[Int, Field(ge=0, le=3)]
 _Pair = Annotated[list[Int], Field(min_length=2, max_length=2)]
@@ -199,6 +206,69 @@ def read_record(path: str | PathLike[str]) -> Record:
         seedless = Game._from_start(game._start.without_seed(game.hand_number + 1), game.episode)
         game = _replay(seedless, game.actions)
     return Record(game, players, header.table, _check_people(header.people, players))
+
+
+def decisions(
+    paths: Paths, seats: SeatChoice = "all", *, distinct: bool = False
+) -> tuple[Views, Ints]:
+    """The moves in records, each with what its seat could see.
+
+    Args:
+        paths: A record, a folder of them, or a list of either.
+        seats: "all"; "people", for the moves that people made unaided; a seat from 0 to 3; a
+            player's name; or a list of those.
+        distinct: If true, the result is what `spades train --imitate` learns from, and fits the
+            mask of `observe(views, distinct=True)`. Forced moves are left out, and each card is
+            replaced by the lowest that is equivalent to it.
+
+    Returns:
+        n views, and the action taken in each, int64 of shape (n,). They are in the order played.
+
+    Raises:
+        SpadesError: A record cannot be read, a folder has none, or a name is in none of them.
+    """
+    hands = read_hands(paths, seats)
+    positions, rows, actions, _ = hands.replay(true_or_false("distinct", distinct))
+    return views_of(positions, np.arange(len(rows)), hands.past.take(rows))[0], actions
+
+
+def read_hands(paths: Paths, seats: SeatChoice) -> RecordedHands:
+    """The hands in records. The arguments are those of `decisions`."""
+    chosen = SeatFilter(seats)
+
+    def read(path: Path) -> RecordedMatch:
+        record = read_record(path)
+        with _located(f"{path}, in the header's table"):
+            moves, notes = len(record.game.actions), record.table or {}
+            wanted = chosen.wanted_moves(moves, record.players, record.people, notes)
+        return RecordedMatch(record.game, hand_starts(record.game), wanted)
+
+    hands = RecordedHands.of(map(read, _record_files(paths)))
+    chosen.check_names()
+    return hands
+
+
+def records_in(folder: Path) -> list[Path]:
+    """The records in a folder and in those below it. Hidden files and folders are skipped."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.suffix.lower() == SUFFIX
+        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
+    )
+
+
+def _record_files(paths: Paths) -> Iterator[Path]:
+    is_single = isinstance(paths, str) or not isinstance(paths, Iterable)
+    for given in [paths] if is_single else list(paths):  # type: ignore[arg-type]
+        if not isinstance(given, str | PathLike):
+            raise SpadesError(f"paths must be records or folders of them, not {quote(given)}")
+        if not (path := Path(given)).is_dir():
+            yield path
+        elif found := records_in(path):
+            yield from found
+        else:
+            raise SpadesError(f"{path} holds no records: their names end in {SUFFIX}")
 
 
 def game_header(game: Game) -> dict[str, Any]:

@@ -38,9 +38,11 @@ from spades_env.validation import Bool, Int, Number, split_version, validate
 MODEL_FILE = "model.safetensors"
 CHECKPOINT_FILE = "checkpoint.safetensors"
 
-_FORMAT_VERSION = 2
+_FORMAT_VERSION = 3
 _MAX_CHECKPOINT_BYTES = 16 * MAX_MODEL_BYTES
 _WEIGHTS_SHARE = 0.98  # of a file's size limit: the rest is for its header and the matches
+
+Halvings = dict[str, Annotated[Int, Field(ge=0, le=1000)]]
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class RunProgress:
     iterations: Annotated[Int, Field(ge=0, le=2**62)] = 0
     hands: Annotated[Int, Field(ge=0, le=2**62)] = 0
     seconds: Annotated[Number, Field(ge=0, le=10**12)] = 0.0
+    converged: Bool = False  # whether learning from records has stopped so as not to overfit
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,14 @@ class Checkpoint:
     optimizer: Tensors = field(default_factory=dict)
     matches: Sequence[Tensors] = ()  # each rank's matches in progress
     snapshot: bool = False  # whether this model is also to be kept in snapshots/
+    # In learning from records: how often the learning rate of each part has been halved.
+    halvings: Halvings = field(default_factory=dict)
 
     @property
     def budget_spent(self) -> float:
         """The share of the budget that is spent. At 1 or more, the run is finished."""
+        if self.progress.converged:
+            return 1.0
         if self.config.hands:
             return self.progress.hands / self.config.hands
         return self.progress.seconds / (60 * self.config.minutes)
@@ -78,6 +85,7 @@ class _Header:
     past: Annotated[Int, Field(ge=0, le=100)]  # how many earlier models the tensors hold
     ranks: Annotated[Int, Field(ge=0, le=MAX_RANKS)]
     snapshot: Bool
+    halvings: Halvings = field(default_factory=dict)
 
 
 def save_run(folder: Path, run: Checkpoint) -> None:
@@ -92,6 +100,7 @@ def save_run(folder: Path, run: Checkpoint) -> None:
         past=len(run.past),
         ranks=len(run.matches),
         snapshot=run.snapshot,
+        halvings=run.halvings,
     )
     path, fields = folder / CHECKPOINT_FILE, asdict(header)
     _parse(path, _FORMAT_VERSION, fields, tensors)  # never replace a good file with a bad one
@@ -132,17 +141,29 @@ def _parse(path: Path, version: int, fields: dict[str, Any], tensors: Tensors) -
         finite = all(np.isfinite(value).all() for value in state.values())
         if state and not (finite and shapes == state_shapes(header.config.optimizer, weight.shape)):
             raise SpadesError(f"{path} holds a damaged optimizer state for {quote(name)}")
+    config, progress = header.config, header.progress
     return Checkpoint(
-        header.config, model, header.progress, past, optimizer, matches, header.snapshot
+        config, model, progress, past, optimizer, matches, header.snapshot, header.halvings
     )
 
 
+def snapshot_path(folder: Path, hands: int) -> Path:
+    return folder / "snapshots" / f"{hands}.safetensors"
+
+
 def _model_files(folder: Path, run: Checkpoint) -> dict[Path, Model]:
-    this_run = {"config": asdict(run.config), **asdict(run.progress)}
+    progress = run.progress
+    this_run = {
+        "config": asdict(run.config),
+        "iterations": progress.iterations,
+        "hands": progress.hands,
+    }
+    if not run.config.hands:  # a run that repeats must give the same bytes, so it stores no time
+        this_run["seconds"] = progress.seconds
     model = replace(run.model, runs=[*run.model.runs, this_run])
     files = {folder / MODEL_FILE: model}
     if run.snapshot:
-        files[folder / "snapshots" / f"{run.progress.hands}.safetensors"] = model
+        files[snapshot_path(folder, progress.hands)] = model
     return files
 
 

@@ -1,5 +1,6 @@
-"""The matches that training plays: the rules and scores that each starts with, and its deals."""
+"""The matches that training plays: their rules, starting scores, deals and seats."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from spades_env._core.layout import (
 from spades_env.agents.neural.model import COVERED, Coverage
 from spades_env.agents.neural.tensor_file import Tensors, with_prefix
 from spades_env.errors import SpadesError
+from spades_env.past_hands import PastHands
 from spades_env.rules import FIELDS, Rules
 from spades_env.training.config import Config
 from spades_env.training.devices import device_kernel, table_field, tables_array, tables_tensor
@@ -66,33 +68,72 @@ _RANDOM_SCORE_SHARE = 0.3
 # Apart from the rules, these are all the fields that the next hand inherits. A checkpoint stores
 # them by name, so that the layout of a table is free to change.
 _SAVED_FIELDS = ("seed", "hand_number", "dealer", "scores", "bags", "match_over")
+_PAST_HANDS = "past_hands."
 
 
 class TrainingMatches:
-    """One match at each table. Every iteration plays one more hand of each."""
+    """One match at each table. Every iteration plays one more hand of each.
+
+    Attributes:
+        tables: The hands that were last dealt. The caller plays them in place.
+        seating: Shape (tables, 4). Who is in each seat, as an index into the pool.
+    """
 
     def __init__(self, config: Config, device: torch.device, saved: Tensors | None = None) -> None:
         """`saved` is a result of `state`, to resume from."""
         self._size, self._device = config.hands_per_iteration, device
-        self._rules = _RuleSampler(config)
-        self._tables = tables_tensor(_restore_tables(saved), device) if saved else None
+        self._rules, self._keeps_seats = _RuleSampler(config), config.partner_per == "match"
+        self.tables = tables_tensor(_restore_tables(saved) if saved else np.zeros(0, TABLE), device)
+        self.seating = np.array((saved or {}).get("seating", np.zeros((self._size, 4))), np.int64)
+        self._is_new = np.zeros(self._size, bool)
+        # Only a user's own code can read past hands, and keeping them would slow a GPU down.
+        self._past = PastHands(self._size) if config.runs_users_code else None
+        if self._past is not None and (hands := with_prefix(saved or {}, _PAST_HANDS)):
+            self._past = PastHands.from_arrays(hands)
+
+    def abandon_those_of(self, member: int) -> None:
+        """Make the next `deal` replace every match in which this member of the pool has a seat."""
+        if len(self.tables):
+            has_seat = torch.tensor((self.seating == member).any(axis=1), device=self._device)
+            table_field(self.tables, "match_over")[has_seat] = 1
 
     def deal(self, rng: np.random.Generator) -> Tensor:
-        """Deal a hand at every table, replacing finished matches. The caller plays it in place."""
-        if self._tables is None:
-            self._tables = self._new_matches(self._size, 1, rng)
+        """Deal a hand at every table, replacing finished matches, and return `tables`."""
+        if not len(self.tables):
+            self.tables, self._is_new[:] = self._new_matches(self._size, 1, rng), True
         else:
-            _deal_next_hands(self._size, self._tables)
-            over = table_field(self._tables, "match_over").nonzero()[:, 0]
-            self._tables[over] = self._new_matches(len(over), _RANDOM_SCORE_SHARE, rng)
-        return self._tables
+            _deal_next_hands(self._size, self.tables)
+            over = table_field(self.tables, "match_over") != 0
+            self._is_new = over.cpu().numpy()
+            self.tables[over] = self._new_matches(int(self._is_new.sum()), _RANDOM_SCORE_SHARE, rng)
+        if self._past is not None:
+            self._past.clear(self._is_new)
+        return self.tables
+
+    def seat(self, seating: Ints) -> None:
+        """Seat the hands just dealt. With `partner_per = "match"`, only new matches change."""
+        keep = ~self._is_new[:, None] & self._keeps_seats
+        self.seating = np.where(keep, self.seating, seating)
+
+    def past_hands(self) -> PastHands | None:
+        """Each table's finished hands, or None if nobody in this run can read them."""
+        return None if self._past is None else self._past.copy()
+
+    def remember_hands(self) -> None:
+        """Call this once the hands have been played."""
+        if self._past is not None:
+            self._past.append(tables_array(self.tables), np.arange(self._size))
 
     def state(self) -> Tensors:
         """What a checkpoint stores. Call it only once the hands have been played."""
-        assert self._tables is not None
-        tables = tables_array(self._tables)
-        rules = {f"rules.{name}": tables["rules"][name].copy() for name in FIELDS}
-        return rules | {name: tables[name].copy() for name in _SAVED_FIELDS}
+        tables = tables_array(self.tables)
+        state = {f"rules.{name}": tables["rules"][name].copy() for name in FIELDS}
+        state |= {name: tables[name].copy() for name in _SAVED_FIELDS}
+        if self._keeps_seats:
+            state["seating"] = self.seating.copy()
+        if self._past is not None:
+            state |= {_PAST_HANDS + name: array for name, array in self._past.to_arrays().items()}
+        return state
 
     def _new_matches(self, size: int, midway_share: float, rng: np.random.Generator) -> Tensor:
         """New matches, of which about `midway_share` start at a random score."""
@@ -147,6 +188,16 @@ def check_saved_matches(saved: Tensors, config: Config) -> None:
             raise SpadesError("its matches have unknown rules")
     if len(tables) != config.hands_per_iteration or (tables["bags"] < 0).any():
         raise SpadesError("its matches do not fit its settings")
+    if config.partner_per == "match":
+        seating, members = saved["seating"], 1 + len(config.partners | config.opponents)
+        if seating.shape != (len(tables), 4) or not np.isin(seating, range(members)).all():
+            raise SpadesError("its seats do not fit its settings")
+    if hands := with_prefix(saved, _PAST_HANDS):
+        counts, stored = hands["counts"], len(hands["dealer"])
+        in_range = counts.dtype == np.int64 and ((counts >= 0) & (counts <= stored)).all()
+        if not in_range or counts.shape != (len(tables),) or counts.sum() != stored:
+            raise SpadesError("its past hands do not fit its matches")
+        PastHands.from_arrays(hands)
 
 
 class _RuleSampler:
@@ -191,13 +242,18 @@ def rule_coverage(config: Config, earlier: Coverage) -> Coverage:
     """The values of each rule that this run can draw, added to those of `earlier` runs."""
     presets = [Rules.parse(spelling) for spelling in config.rules]
     has_free_bidding = any(rules.bidding == "free" for rules in presets)
+    coverage = with_rules_met(earlier, presets)
+    for name in COVERED:
+        if has_free_bidding or name not in _FREE_BIDDING_ONLY:
+            drawn = [value for _, options in _variations(config) for value in options.get(name, [])]
+            coverage[name] = list(dict.fromkeys(coverage[name] + drawn))
+    return coverage
+
+
+def with_rules_met(earlier: Coverage, met: Sequence[Rules]) -> Coverage:
     coverage = {}
     for name in COVERED:
         # If a rule is newer than the earlier model, that model was trained with its default.
-        values = [*earlier.get(name, [getattr(Rules, name)] if earlier else [])]
-        values += [getattr(rules, name) for rules in presets]
-        if has_free_bidding or name not in _FREE_BIDDING_ONLY:
-            for _, options in _variations(config):
-                values += options.get(name, [])
-        coverage[name] = list(dict.fromkeys(values))
+        values = earlier.get(name, [getattr(Rules, name)] if earlier else [])
+        coverage[name] = list(dict.fromkeys([*values, *(getattr(rules, name) for rules in met)]))
     return coverage

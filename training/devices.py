@@ -142,7 +142,7 @@ def cpu_settings(threads: int) -> Iterator[None]:
 
 
 @contextmanager
-def allow_tf32(allowed: bool) -> Iterator[None]:
+def fast_matrix_products(allowed: bool) -> Iterator[None]:
     """Set whether a GPU may multiply matrices in TF32, which is several times faster."""
     matmul = torch.backends.cuda.matmul
     # Once anything has set `fp32_precision`, reading the older switch raises.

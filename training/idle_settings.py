@@ -5,7 +5,8 @@ from math import inf
 from operator import attrgetter
 
 from spades_env.errors import SpadesError
-from spades_env.training.config import Config, Overrides, RawSettings, config_from
+from spades_env.training.config import PAST, Config, RawSettings, config_from
+from spades_env.training.overrides import Overrides
 
 _MATCH_PERIODS = ("match_seconds", "match_hands")
 
@@ -69,6 +70,26 @@ def _idle_settings(config: Config) -> Iterator[tuple[str, str]]:
             "mixed_opponents",
             "the learner is never its own opponent",
         ),
+        (
+            config.imitate,
+            "entropy final_entropy clip card_share critic_warmup_hands advantages "
+            "imitation_hands nil_bonus nil_bonus_hands",
+            "it is for PPO, and the run imitates",
+        ),
+        (
+            config.imitates_records,
+            "rules house_rules rare_rules partners opponents mixed_opponents control_pairs",
+            "the hands come from records",
+        ),
+        (
+            config.partner_per == "match"
+            and (config.imitates_records or not (config.partners or config.opponents)),
+            "partner_per",
+            "no other agent has a seat",
+        ),
+        (not config.imitates_records, "seats", "imitate names no records"),
+        (not config.reference, "kl_weight", "there is no reference"),
+        (not config.opponents.keys() - {PAST}, "control_pairs", "opponents names no agent"),
         (config.module, "network.player_head network.bidder_head", "the module is the policy"),
     ):
         if is_idle:

@@ -21,7 +21,9 @@ from spades_env.agents.neural.features.inputs import (
     width,
 )
 from spades_env.agents.neural.features.policy_inputs import count_options, write_bids, write_cards
-from spades_env.training.devices import device_kernel
+from spades_env.past_hands import PastHands
+from spades_env.training.devices import device_kernel, tables_array
+from spades_env.views import Views
 
 
 class PolicyTensors(NamedTuple):
@@ -33,6 +35,15 @@ class PolicyTensors(NamedTuple):
     moves: Tensor  # (m,) the bid or card of each option
     owners: Tensor  # (m,) the decision of each option
     starts: Tensor  # (n + 1,)
+    past: PastHands | None = None  # each decision's past hands, if the run keeps them
+
+    def as_views(self) -> Views:
+        """The decisions, on the processor, as an agent or a user's own code is shown them."""
+        return Views(tables_array(self.views), self.past)
+
+
+def past_at(past: PastHands | None, rows: Tensor) -> PastHands | None:
+    return None if past is None else past.take(rows.cpu().numpy())
 
 
 def _rows_ending_in(contexts: Tensor, record: np.dtype[Any]) -> Tensor:

@@ -30,6 +30,8 @@ from spades_env.training.config import Config
 from spades_env.training.devices import tables_array
 from spades_env.training.pool import LEARNER
 
+Metrics = dict[str, float]  # by TensorBoard tag
+
 # People choose models by the periodic matches, so their seeds are far from any that people type.
 _PERIODIC_MATCH_SEED = 2**60
 _MAX_COUNTED_HANDS = 16_384  # counting more would keep a GPU waiting
@@ -71,10 +73,11 @@ class TrainingLog:
         self._add({tag: fmean(values) for tag, values in self._pending.items()}, hands)
         self._pending.clear()
 
-    def play_matches(self, player: Agent, opponents: list[Agent], hands: int) -> dict[str, float]:
-        """Play and log matches under the run's most frequent rules, and return the win rates."""
+    def play_matches(
+        self, player: Agent, opponents: list[Agent], rules: str, hands: int
+    ) -> dict[str, float]:
+        """Play and log the periodic matches, and return the win rates."""
         config, win_rates = self._config, {}
-        rules = max(config.rules, key=config.rules.__getitem__)
         for opponent in opponents:
             seed, pairs, name = _PERIODIC_MATCH_SEED + hands, config.match_pairs, opponent.name
             result = evaluate(player, opponent, pairs=pairs, seed=seed, rules=rules, workers=1)
@@ -119,30 +122,41 @@ def _flatten(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def play_metrics(tables: Tensor, seating: Ints, names: list[str]) -> dict[str, float]:
-    """The `play/*` and `pool/*` metrics of finished hands. `names` are the pool's.
-
-    Only sides with the learner in both seats are counted.
-    """
-    counts, leads = np.zeros(1, SIDE_COUNTS), np.zeros((len(names), 2), np.int64)
-    _count_learner_sides(tables_array(tables[:_MAX_COUNTED_HANDS]), seating, counts, leads)
+def play_metrics(tables: Tensor, seating: Ints, names: list[str]) -> Metrics:
+    """The `play/*`, `pool/*` and `partner/*` metrics of finished hands. `names` are the pool's."""
+    counts = np.zeros(1, SIDE_COUNTS)
+    against, beside = np.zeros((2, len(names), 2), np.int64)
+    _count_sides(tables_array(tables[:_MAX_COUNTED_HANDS]), seating, counts, against, beside)
     rates = {f"play/{name}": rate for name, rate in side_rates(counts).items() if rate is not None}
-    others = zip(names[1:], leads[1:].tolist(), strict=True)
-    return rates | {f"pool/{name}": lead / hands for name, (lead, hands) in others if hands}
+    for prefix, leads in (("pool", against), ("partner", beside)):
+        others = zip(names[1:], leads[1:].tolist(), strict=True)
+        rates |= {f"{prefix}/{name}": lead / hands for name, (lead, hands) in others if hands}
+    return rates
 
 
 @kernel
-def _count_learner_sides(tables: Tables, seating: Ints, counts: NDArray[Any], leads: Ints) -> None:
-    """A row of `leads` gets the learner's total lead over one member, and their number of hands."""
+def _count_sides(
+    tables: Tables, seating: Ints, counts: NDArray[Any], against: Ints, beside: Ints
+) -> None:
+    """Count the sides on which the learner has a seat.
+
+    `against` and `beside` have a row for each member: the learner's total lead, and the number of
+    hands. `counts` and `against` get only the sides on which it has both seats.
+    """
     for index in range(len(tables)):
-        table = tables[index]
+        table, seats = tables[index], seating[index]
         for side in range(2):
-            if seating[index, side] == LEARNER and seating[index, side + 2] == LEARNER:
+            if seats[side] != LEARNER and seats[side + 2] != LEARNER:
+                continue
+            lead = table.points[side] - table.points[1 - side]
+            partner = seats[side + 2] if seats[side] == LEARNER else seats[side]
+            beside[partner, 0] += lead
+            beside[partner, 1] += 1
+            if partner == LEARNER:
                 count_side(counts[0], table, side)
-                opponent = seating[index, 1 - side]
-                if opponent == seating[index, 3 - side]:
-                    leads[opponent, 0] += table.points[side] - table.points[1 - side]
-                    leads[opponent, 1] += 1
+                if seats[1 - side] == seats[3 - side]:
+                    against[seats[1 - side], 0] += lead
+                    against[seats[1 - side], 1] += 1
 
 
 class Stopwatch:

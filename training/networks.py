@@ -1,8 +1,9 @@
-"""The networks in torch, and two changes to their units: growing a model, and resetting dead units.
+"""The networks in torch, and changes to a trained model: rebuilding, growing, resetting units.
 
 The layers are the same as those with which `agents/neural` plays in NumPy.
 """
 
+import logging
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, replace
@@ -20,7 +21,7 @@ from spades_env.agents.neural.features.inputs import BELIEF_CARDS
 from spades_env.agents.neural.model import Model
 from spades_env.agents.neural.perceptron import Weights
 from spades_env.agents.neural.torch_adapter import build_module, module_logits
-from spades_env.errors import SpadesError
+from spades_env.errors import SpadesError, printable, quote
 from spades_env.training.devices import Ranks, tables_array
 from spades_env.training.input_tensors import PolicyTensors
 
@@ -97,8 +98,9 @@ class Networks(nn.ModuleDict):
     def _module_logits(self, user_module: UserModule, inputs: PolicyTensors) -> Tensor:
         if not len(inputs.views):  # few modules are written to accept an empty batch
             return inputs.situations.new_empty(0)
-        owners, moves = inputs.owners.cpu().numpy(), inputs.moves.cpu().numpy()
-        return module_logits(user_module, self[MODULE], tables_array(inputs.views), owners, moves)
+        options = inputs.owners.cpu().numpy(), inputs.moves.cpu().numpy()
+        views = tables_array(inputs.views)
+        return module_logits(user_module, self[MODULE], views, *options, inputs.past)
 
     def belief_logits(self, hidden: Tensor, role: str) -> Tensor:
         """Which of the other three seats holds each unseen card, shape (n, 3, BELIEF_CARDS)."""
@@ -123,6 +125,38 @@ class Networks(nn.ModuleDict):
     def restore(self, weights: Weights) -> None:
         with users_code("the stored weights do not fit the network"):
             self.load_state_dict({name: torch.tensor(value) for name, value in weights.items()})
+
+
+def part_of(name: str) -> str:
+    """For a stack or a weight: "bidder", "player", "critic", "match" or "module"."""
+    return name.partition(".")[0].partition("_")[0]
+
+
+def with_module(model: Model, user_module: UserModule, seed: int) -> Model:
+    """A model whose module is built from other arguments, and keeps each weight that it still has.
+
+    Raises:
+        SpadesError: A weight has changed its shape.
+    """
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        weights = Networks(model.architecture, user_module).export()
+    for name in sorted(weights.keys() & model.weights.keys()):
+        if (shape := weights[name].shape) != model.weights[name].shape:
+            raise SpadesError(
+                f"with these arguments {user_module.name} cannot take the model's weights: "
+                f"{quote(name)} has shape {model.weights[name].shape}, and would have {shape}"
+            )
+    for change, names in (
+        ("start untrained", weights.keys() - model.weights.keys()),
+        ("are dropped", model.weights.keys() - weights.keys()),
+    ):
+        if names:
+            logging.getLogger(__name__).warning(
+                printable(f"With these arguments, some weights {change}: {quote(sorted(names))}")
+            )
+    kept = {name: model.weights.get(name, fresh) for name, fresh in weights.items()}
+    return replace(model, weights=kept, user_module=user_module)
 
 
 def grow_model(model: Model, architecture: Architecture, seed: int) -> Model:
@@ -165,13 +199,15 @@ def _check_not_smaller(old: Architecture, new: Architecture) -> None:
 
 
 @contextmanager
-def resetting_dead_units(networks: Networks, learn: str, ranks: Ranks, seed: int) -> Iterator[None]:
+def resetting_dead_units(
+    networks: Networks, roles: tuple[str, ...], ranks: Ranks, seed: int
+) -> Iterator[None]:
     """Count how often each trunk unit fires inside the block, then reset those that are dead.
 
     This follows Sokar et al. (2023). Left alone, a third to two thirds of a trunk's ReLU units stop
     firing within an hour, and never recover.
     """
-    layers = _trunk_layers(networks, learn)
+    layers = _trunk_layers(networks, roles)
     fired = [np.zeros(layer.out_features) for layer, _ in layers]
     inputs = [0] * len(layers)
 
@@ -191,12 +227,12 @@ def resetting_dead_units(networks: Networks, learn: str, ranks: Ranks, seed: int
             _reset_units(layer, readers, dead, seed)
 
 
-def _trunk_layers(networks: Networks, learn: str) -> list[_LayerAndReaders]:
+def _trunk_layers(networks: Networks, roles: tuple[str, ...]) -> list[_LayerAndReaders]:
     """Each trunk layer of the roles that learn, with the layers that read its output."""
     layers: list[_LayerAndReaders] = []
     if networks.user_module:  # we do not know how a user's module is wired
         return layers
-    for role in ("bidder", "player") if learn == "both" else (learn,):
+    for role in roles:
         trunk, share, belief = (
             [layer for layer in networks[f"{role}_{part}"].children() if type(layer) is nn.Linear]
             for part in ("trunk", "share", "belief")

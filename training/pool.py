@@ -1,24 +1,18 @@
-"""Who plays in training: the learner, its partners and opponents, and the bot that it imitates."""
+"""Who plays in training: the learner, its partners and its opponents."""
 
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from spades_env._core.distinct import distinct_moves, representative
-from spades_env._core.layout import BIDDING, TABLE, Floats, Ints, Tables
+from spades_env._core.layout import Ints
 from spades_env.agents.base import Agent
-from spades_env.agents.bots.counting import nil_danger
 from spades_env.agents.bots.rule_bots import RuleBot
-from spades_env.agents.bots.standard_v1 import v1_move
 from spades_env.agents.model_players import BaitingPlayer, NetworkPlayer, ReadablePlayer
 from spades_env.agents.names import load_agent
 from spades_env.agents.neural.features.critic_inputs import ITSELF, OTHER_NETWORK, RULE_BOT
 from spades_env.agents.neural.model import Model
 from spades_env.training.config import PAST, Config
-from spades_env.training.devices import device_kernel
 from spades_env.training.networks import Networks
 
 # A model without search is loaded as `Networks`, so that it plays in torch on the tables' device.
@@ -26,9 +20,6 @@ PoolMember = Agent | Networks
 
 LEARNER = 0  # the learner's index in the pool
 MAX_PAST_MODELS = 6
-
-_IMITATED_NIL_DANGER = 0.7  # the imitated bot bids nil on any hand with less danger than this
-_IMITATED_BLIND_NIL_PROB = 0.15
 
 
 class AdaptedNetworks(Networks):
@@ -52,7 +43,7 @@ class PlayerPool:
     Attributes:
         names: Each member's name in the config. The learner's is "".
         members: The players, in the same order.
-        past: The learner's earlier models. In each iteration, one of them plays as "past".
+        past: The learner's earlier models. One of them at a time plays as "past".
     """
 
     def __init__(self, config: Config, learner: Networks, past: Sequence[Model] = ()) -> None:
@@ -66,11 +57,14 @@ class PlayerPool:
             del self.past[rng.integers(len(self.past))]
         self.past.append(model)
 
-    def draw_seating(self, tables: int, rng: np.random.Generator) -> Ints:
-        """Who plays one hand at each table: an index into `members`, shape (tables, 4)."""
+    def draw_past_model(self, rng: np.random.Generator) -> None:
+        """Choose which of the earlier models plays as "past" from now on."""
         for name, member in zip(self.names, self.members, strict=True):
             if name == PAST and isinstance(member, Networks):
                 member.restore(self.past[rng.integers(len(self.past))].weights)
+
+    def draw_seating(self, tables: int, rng: np.random.Generator) -> Ints:
+        """Who plays at each table: an index into `members`, shape (tables, 4)."""
         rows, seat = np.arange(tables), rng.integers(4, size=tables)
         seating = np.full((tables, 4), LEARNER)
         seating[rows, seat ^ 2] = self._draw(self._config.partners, rng.random(tables))
@@ -105,27 +99,3 @@ def _load_member(name: str, learner: Networks) -> PoolMember:
     if isinstance(agent, NetworkPlayer) and type(agent) in _NETWORKS_BY_PLAYER:
         return _NETWORKS_BY_PLAYER[type(agent)].from_model(agent.model, learner.device)
     return agent
-
-
-def imitated_moves(views: Tensor, rng: torch.Generator) -> Tensor:
-    """The moves that a new model copies: `standard-v1`'s, with more nils so that it learns them."""
-    rolls = torch.rand(len(views), generator=rng, device=views.device)
-    moves = torch.empty_like(rolls, dtype=torch.int64)
-    _write_imitated_moves(len(views), views, rolls, moves)
-    return moves
-
-
-@device_kernel(views=TABLE)
-def _write_imitated_moves(first: int, last: int, views: Tables, rolls: Floats, moves: Ints) -> None:
-    for index in range(first, last):
-        view = views[index]
-        seat, distinct = view.turn, distinct_moves(view)
-        moves[index] = representative(distinct, v1_move(view))
-        nil_is_legal = view.phase == BIDDING and distinct & 1 != 0
-        if nil_is_legal and view.bids[seat ^ 2] != 0:
-            if view.looked[seat]:
-                bids_nil = nil_danger(view.rules.deck, view.hands[seat]) < _IMITATED_NIL_DANGER
-            else:
-                bids_nil = rolls[index] < _IMITATED_BLIND_NIL_PROB
-            if bids_nil:
-                moves[index] = 0

@@ -1,6 +1,6 @@
 """Playing one hand at every table, and recording the learner's decisions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate, pairwise
 from math import exp, log
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from spades_env._core.bits import count, lowest
+from spades_env._core.bits import SLOTS, count, lowest
 from spades_env._core.deal import move_seed
 from spades_env._core.distinct import distinct_moves
 from spades_env._core.knowledge import hide
@@ -20,8 +20,14 @@ from spades_env.agents.bots.rule_bots import RULE_BOTS, RuleBot, bot_action
 from spades_env.agents.calling import let_move
 from spades_env.agents.model_players import bait_bid
 from spades_env.agents.neural.network import adapt_view
+from spades_env.past_hands import PastHands
 from spades_env.training.devices import device_kernel, tables_array, tables_tensor
-from spades_env.training.input_tensors import PolicyTensors, encode_contexts, encode_decisions
+from spades_env.training.input_tensors import (
+    PolicyTensors,
+    encode_contexts,
+    encode_decisions,
+    past_at,
+)
 from spades_env.training.metrics import Stopwatch
 from spades_env.training.networks import Networks
 from spades_env.training.pool import (
@@ -29,8 +35,10 @@ from spades_env.training.pool import (
     AdaptedNetworks,
     BaitingNetworks,
     PoolMember,
-    imitated_moves,
 )
+
+# It gives the probability of each option, in place of the learner.
+TeacherProbs = Callable[[PolicyTensors], Tensor]
 
 # A kernel knows each member of the pool by a code: one of these, or an index into RULE_BOTS.
 _NETWORK, _ADAPTED_NETWORK, _BAITING_NETWORK, _OTHER_AGENT = -1, -2, -3, -4
@@ -52,8 +60,23 @@ class Decisions(NamedTuple):
     positions: Tensor  # the whole table, before the move
     hands: Tensor  # the index of that table
     moves: Tensor
-    log_probs: Tensor  # of each move, under the policy that made it; 0 while imitating
+    log_probs: Tensor  # of each move, under the policy that made it
     contexts: Tensor  # the costliest block of features, kept because the critic reads it too
+    teacher_probs: Tensor  # (n, SLOTS) of every move, if a teacher made them; or else (n, 0)
+
+    @property
+    def are_imitated(self) -> bool:
+        return self.teacher_probs.shape[1] > 0
+
+
+class Trajectories(NamedTuple):
+    """Hands to learn from."""
+
+    dealt: Tensor  # the tables before the first bid
+    finished: Tensor  # the tables after the last card
+    decisions: Decisions
+    seat_kinds: Tensor  # (decisions, 4) who sat in each seat, as in `PlayerPool.kinds`
+    past: PastHands | None = None  # for each hand, those before it in its match
 
 
 class _Waiting(NamedTuple):
@@ -62,24 +85,37 @@ class _Waiting(NamedTuple):
     rows: Tensor  # sorted by the member that is to move
     counts: list[int]  # how many rows each member has
     bidding: bool
+    past: PastHands | None  # of all the tables
 
 
 class Rollout:
     """Plays hands in lockstep, so that each network is called once for all tables that wait for it.
 
-    The learner samples its moves in the roles that `learn` names. Every other move is greedy.
+    The learner samples its moves in the `roles` that learn, and so does a teacher. Every other move
+    is greedy.
     """
 
-    def __init__(self, members: Sequence[PoolMember], rng: torch.Generator, learn: str) -> None:
-        self._members, self._rng, self._learn = members, rng, learn
+    def __init__(
+        self, members: Sequence[PoolMember], rng: torch.Generator, roles: tuple[str, ...]
+    ) -> None:
+        self._members, self._rng, self._roles = members, rng, roles
 
     @torch.no_grad()
-    def play(self, tables: Tensor, seating: Tensor, imitate: bool, watch: Stopwatch) -> Decisions:
+    def play(
+        self,
+        tables: Tensor,
+        seating: Tensor,
+        watch: Stopwatch,
+        teacher: TeacherProbs | None = None,
+        past: PastHands | None = None,
+    ) -> Decisions:
         """Play the hands out in place. `seating` comes from `PlayerPool.draw_seating`."""
         codes = seating.new_tensor([_member_code(member) for member in self._members])
         views, queues = torch.empty_like(tables), seating.new_empty(len(tables))
         empty = queues[:0]  # the learner may get no decisions at all
-        made = [Decisions(views[:0], empty, empty, empty.float(), encode_contexts(views[:0]))]
+        contexts = encode_contexts(views[:0])
+        probs = contexts.new_empty(0, SLOTS if teacher else 0)
+        made = [Decisions(views[:0], empty, empty, empty.float(), contexts, probs)]
         while True:
             with watch("engine"):
                 _play_until_waiting(len(tables), tables, seating, codes, views, queues)
@@ -89,38 +125,45 @@ class Rollout:
             rows = queues.argsort(stable=True).split([*map(sum, counts)])
             for wait in (_BID, _CARD):
                 if len(rows[wait]):
-                    waiting = _Waiting(rows[wait], counts[wait], bidding=wait == _BID)
-                    made.append(self._move_networks(tables, views, waiting, imitate, watch))
+                    waiting = _Waiting(rows[wait], counts[wait], wait == _BID, past)
+                    made.append(self._move_networks(tables, views, waiting, teacher, watch))
             rows_by_member = rows[_AGENT_MOVE].split(counts[_AGENT_MOVE])
             for member, own_rows in zip(self._members, rows_by_member, strict=True):
                 if len(own_rows) and isinstance(member, Agent):
-                    _move_agent(member, tables, own_rows)
+                    _move_agent(member, tables, own_rows, past)
         joined = Decisions(*map(torch.cat, zip(*made, strict=True)))
         order = joined.hands.argsort(stable=True)
         return Decisions(*(column.index_select(0, order) for column in joined))
 
     def _move_networks(
-        self, tables: Tensor, views: Tensor, waiting: _Waiting, imitate: bool, watch: Stopwatch
+        self,
+        tables: Tensor,
+        views: Tensor,
+        waiting: _Waiting,
+        teacher: TeacherProbs | None,
+        watch: Stopwatch,
     ) -> Decisions:
         """Make one move at each waiting table, and return those that were the learner's."""
-        rows, counts, bidding = waiting
+        rows, counts, bidding, past = waiting
         with watch("features"):
             views = views.index_select(0, rows)
             contexts = encode_contexts(views)
-            inputs = encode_decisions(views, bidding, contexts)
+            inputs = encode_decisions(views, bidding, contexts)._replace(past=past_at(past, rows))
         with watch("network"):
-            logits = _logits_by_member(self._members, counts, inputs, bidding)
+            logits = _logits_by_member(self._members, counts, inputs, bidding, teacher)
         scores, learners = list(logits), slice(counts[LEARNER])  # the learner's rows come first
-        if self._learn in ("both", "bidder" if bidding else "player"):
+        if teacher or ("bidder" if bidding else "player") in self._roles:
             # The highest logit after adding Gumbel noise is a sample from the policy.
             noise = torch.empty_like(logits[LEARNER]).exponential_(generator=self._rng).log_()
             scores[LEARNER] = logits[LEARNER] - noise
         best, log_probs = torch.empty_like(rows), contexts.new_empty(len(rows))
         _pick_best(len(rows), inputs.starts, torch.cat(logits), torch.cat(scores), best, log_probs)
         moves = inputs.moves[best]
-        if imitate:
-            moves[learners], log_probs[learners] = imitated_moves(views[learners], self._rng), 0
-        made = Decisions(tables.index_select(0, rows), rows, moves, log_probs, contexts)
+        probs = contexts.new_zeros(len(rows), SLOTS if teacher else 0)
+        if teacher:
+            options = slice(len(logits[LEARNER]))
+            probs[inputs.owners[options], inputs.moves[options]] = logits[LEARNER].exp()
+        made = Decisions(tables.index_select(0, rows), rows, moves, log_probs, contexts, probs)
         with watch("engine"):
             _make_moves(len(rows), tables, rows, moves)
         return Decisions(*(column[learners] for column in made))
@@ -168,7 +211,11 @@ def _play_until_waiting(
 
 
 def _logits_by_member(
-    members: Sequence[PoolMember], counts: list[int], inputs: PolicyTensors, bidding: bool
+    members: Sequence[PoolMember],
+    counts: list[int],
+    inputs: PolicyTensors,
+    bidding: bool,
+    teacher: TeacherProbs | None,
 ) -> list[Tensor]:
     """Each member's logits for its own `counts[member]` decisions in `inputs`."""
     decision_edges = [0, *accumulate(counts)]
@@ -183,8 +230,12 @@ def _logits_by_member(
                 situations=inputs.situations[first:last],
                 options=inputs.options[start:stop],
                 owners=inputs.owners[start:stop] - first,
+                past=past_at(inputs.past, torch.arange(first, last)),
             )
-            logits.append(member.option_logits(own, bidding)[0])
+            if teacher and member is members[LEARNER]:
+                logits.append(teacher(own).log())
+            else:
+                logits.append(member.option_logits(own, bidding)[0])
         else:
             logits.append(inputs.situations.new_empty(0))
     return logits
@@ -216,8 +267,8 @@ def _make_moves(first: int, last: int, tables: Tables, rows: Ints, moves: Ints) 
         make_move(tables[rows[index]], moves[index])
 
 
-def _move_agent(agent: Agent, tables: Tensor, rows: Tensor) -> None:
+def _move_agent(agent: Agent, tables: Tensor, rows: Tensor, past: PastHands | None) -> None:
     """Let an agent that plays in NumPy move, on copies of its tables."""
     copies = tables_array(tables.index_select(0, rows))
-    let_move(agent, copies, np.arange(len(copies)))
+    let_move(agent, copies, np.arange(len(copies)), past_at(past, rows))
     tables[rows] = tables_tensor(copies, tables.device)

@@ -3,18 +3,20 @@
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, replace
 from math import isfinite
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from spades_env.agents.model_players import NetworkPlayer
-from spades_env.agents.names import load_agent, runs_code
-from spades_env.agents.neural.model import Model
+from spades_env.agents.base import AgentError
+from spades_env.agents.model_players import NetworkPlayer, SearchPlayer
+from spades_env.agents.names import NAMES, load_agent, plain_name, runs_code
+from spades_env.agents.neural.model import Model, save_model
 from spades_env.agents.teacher import model_without_search
 from spades_env.errors import SpadesError, quote
+from spades_env.record import records_in
 from spades_env.training.checkpoint import (
     CHECKPOINT_FILE,
     MODEL_FILE,
@@ -23,24 +25,30 @@ from spades_env.training.checkpoint import (
     check_file_sizes,
     load_checkpoint,
     save_run,
+    snapshot_path,
 )
 from spades_env.training.config import (
     BUDGET_SETTINGS,
+    IMITATION_DEFAULTS,
+    SEARCH_IMITATION_DEFAULTS,
     TRAINED_MODEL_DEFAULTS,
     Config,
-    Overrides,
     RawSettings,
     config_from,
 )
 from spades_env.training.dealing import rule_coverage
 from spades_env.training.devices import Ranks, cpu_settings
 from spades_env.training.idle_settings import refuse_idle_settings
+from spades_env.training.imitation import AgentImitator, RecordImitator
+from spades_env.training.learner import Learner
 from spades_env.training.metrics import Stopwatch, TrainingLog
-from spades_env.training.networks import grow_model
-from spades_env.training.ppo import Learner
+from spades_env.training.networks import grow_model, with_module
+from spades_env.training.overrides import Overrides
+from spades_env.training.ppo import PpoLearner
+from spades_env.training.report import REPORT_FILE, Report, has_report, write_report
 
 # It is called after each iteration with the run, and the latest win rate against each bot.
-Reporter = Callable[[Checkpoint, dict[str, float]], object]
+ProgressCallback = Callable[[Checkpoint, dict[str, float]], object]
 
 # A resumed run may change its budget, and the settings that do not affect what it learns.
 _CHANGEABLE_SETTINGS = (
@@ -55,19 +63,44 @@ def new_run(folder: Path, overrides: Overrides) -> Checkpoint:
     """The state before a new run's first iteration. Nothing is written yet."""
     if (folder / CHECKPOINT_FILE).exists() or (folder / MODEL_FILE).exists():
         raise SpadesError(f"{folder} already holds a run: add --resume, or choose another --out")
-    config, defaults = overrides.applied_to({}), {}
-    model = Model(config.network, {}, {}, user_module=config.user_module)
-    if config.start_from:
-        model = model_without_search(config.start_from)
+    if start_from := overrides.without_module_settings().start_from:
+        model = model_without_search(start_from)
         defaults = _defaults_to_go_on_from(model)
         config = overrides.applied_to(defaults)
-        if config.user_module != model.user_module:
-            raise SpadesError(f"{config.start_from} is not {config.module} with these arguments")
+    else:
+        config = overrides.applied_to({})
+        model = Model(config.network, {}, {}, user_module=config.user_module)
+        defaults = IMITATION_DEFAULTS if config.imitate else {}
+    if config.imitate and _teacher_searches(config):
+        defaults = defaults | SEARCH_IMITATION_DEFAULTS
+    config = overrides.applied_to(defaults)
     refuse_idle_settings(overrides, defaults, config)
     check_file_sizes(config)
+    if config.user_module != model.user_module:
+        if not (config.user_module and model.user_module):
+            raise SpadesError(
+                f"{config.start_from} is not {config.module or 'the built-in network'}"
+            )
+        model = with_module(model, config.user_module, config.seed)
     if config.network != model.architecture:
         model = grow_model(model, config.network, config.seed)
-    return Checkpoint(config, replace(model, coverage=rule_coverage(config, model.coverage)))
+    if not config.imitates_records:  # their rules are known only once they are read
+        model = replace(model, coverage=rule_coverage(config, model.coverage))
+    return Checkpoint(config, model)
+
+
+def _teacher_searches(config: Config) -> bool:
+    """Whether `imitate` is a search. A name that is neither records nor an agent raises."""
+    name = config.imitate
+    if config.imitates_records:
+        return False
+    if plain_name(name) in NAMES and records_in(Path(name)):
+        raise SpadesError(f"{name} is an agent, and a folder of records: for that, write ./{name}")
+    try:
+        with load_agent(name) as agent:
+            return isinstance(agent, SearchPlayer)
+    except AgentError as error:
+        raise SpadesError(f"imitate takes a folder of records, or an agent: {error}") from None
 
 
 def _defaults_to_go_on_from(model: Model) -> RawSettings:
@@ -103,7 +136,7 @@ def resumed_run(folder: Path, overrides: Overrides) -> Checkpoint:
 
 def _check_user_named_all_code(folder: Path, config: Config, overrides: Overrides) -> None:
     """A file must never start code, so the user has to name each module and program again."""
-    given = overrides.applied_to({})
+    given = overrides.without_module_settings()
     trusted = {*given.names_to_load(), given.start_from.rpartition("@")[2]}
     for name in config.names_to_load():
         if runs_code(name) and name not in trusted:
@@ -113,12 +146,35 @@ def _check_user_named_all_code(folder: Path, config: Config, overrides: Override
             )
 
 
-def train(folder: Path, run: Checkpoint, ranks: Ranks, report: Reporter) -> Checkpoint:
-    """Train until the budget is spent or a signal asks for a stop, and return the last save."""
+def make_learner(run: Checkpoint, ranks: Ranks) -> Learner:
+    if not run.config.imitate:
+        return PpoLearner(run, ranks)
+    return (RecordImitator if run.config.imitates_records else AgentImitator)(run, ranks)
+
+
+def train(
+    folder: Path, run: Checkpoint, ranks: Ranks, show: ProgressCallback
+) -> tuple[Checkpoint, Report]:
+    """Train until the budget is spent or a signal asks for a stop.
+
+    Returns:
+        The last save, and the report of a finished run, which is empty for most.
+    """
+    config = run.config
+    with cpu_settings(config.threads), closing(make_learner(run, ranks)) as learner:
+        if ranks.is_leader and config.control_pairs and not run.progress.iterations:
+            save_model(snapshot_path(folder, 0), learner.model())
+        if run.budget_spent < 1:
+            run = _iterate_until_done(folder, run, learner, ranks, show)
+        is_due = ranks.is_leader and run.budget_spent >= 1 and has_report(config)
+        return run, write_report(folder, learner) if is_due else {}
+
+
+def _iterate_until_done(
+    folder: Path, run: Checkpoint, learner: Learner, ranks: Ranks, show: ProgressCallback
+) -> Checkpoint:
     config, win_rates = run.config, dict[str, float]()
-    with cpu_settings(config.threads), _stop_on_signal() as stop, ExitStack() as stack:
-        learner = Learner(run, ranks)
-        stack.callback(learner.pool.close)
+    with _stop_on_signal() as stop, ExitStack() as stack:
         bot_names = config.match_against if ranks.is_leader else ()
         bots = [stack.enter_context(load_agent(name)) for name in bot_names]
         log = TrainingLog(folder, config, run.progress.hands)
@@ -134,7 +190,8 @@ def train(folder: Path, run: Checkpoint, ranks: Ranks, report: Reporter) -> Chec
             # All ranks must agree on what is due, so they follow the leader's clock.
             status = perf_counter() - began, stop.is_set(), all(map(isfinite, metrics.values()))
             clocks, stops, finite = zip(*ranks.gather(status), strict=True)
-            run = replace(run, progress=RunProgress(learner.iteration, learner.hands, clocks[0]))
+            progress = RunProgress(learner.iteration, learner.hands, clocks[0], learner.converged)
+            run = replace(run, progress=progress)
             stopped = any(stops)
             due = _tasks_due(before, run, stopped)
             uses_weights = due.save or due.matches
@@ -151,12 +208,13 @@ def train(folder: Path, run: Checkpoint, ranks: Ranks, report: Reporter) -> Chec
             try:
                 if due.matches:
                     player = NetworkPlayer(learner.model())
-                    win_rates = log.play_matches(player, bots, learner.hands)
+                    win_rates = log.play_matches(player, bots, learner.main_rules, learner.hands)
             finally:  # save the training even if a bot fails in the matches
                 if due.save:
+                    (folder / REPORT_FILE).unlink(missing_ok=True)  # it is of earlier weights
                     save_run(folder, run)
             log.flush()
-            report(run, win_rates)
+            show(run, win_rates)
     return run
 
 

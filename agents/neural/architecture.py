@@ -28,7 +28,7 @@ Widths = Annotated[
     tuple[Annotated[Int, Field(ge=1, le=2048)], ...], Field(min_length=1, max_length=8)
 ]
 
-_CLASS_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+OBJECT_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")  # module:attribute
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class UserModule(Picklable):
     all_rules: Bool = False
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.name, str) and _CLASS_NAME.fullmatch(self.name)):
+        if not (isinstance(self.name, str) and OBJECT_NAME.fullmatch(self.name)):
             raise SpadesError(f"module must name a class, as my_net:Net, not {quote(self.name)}")
         try:
             json.dumps({**self.arguments}, allow_nan=False)

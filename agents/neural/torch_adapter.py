@@ -14,7 +14,7 @@ from spades_env._core.distinct import actions_of
 from spades_env._core.layout import Floats, Ints, Tables
 from spades_env.agents.calling import import_object, users_code
 from spades_env.agents.neural.architecture import MODULE, UserModule
-from spades_env.agents.neural.features.policy_inputs import PolicyInputs
+from spades_env.agents.neural.features.policy_inputs import PolicyInputs, encode
 from spades_env.agents.neural.perceptron import Perceptron, Weights
 from spades_env.agents.neural.tensor_file import with_prefix
 from spades_env.cards import ACTIONS
@@ -45,6 +45,48 @@ def build_module(user_module: UserModule) -> nn.Module:
                 "or belongs to a lazy layer that the first bid of a hand does not reach"
             )
     return module
+
+
+def describe_module(
+    module: object, arguments: dict[str, Any] | None, all_rules: bool
+) -> tuple[UserModule, Weights]:
+    """What a model's file holds of a module, after checking that it can be rebuilt from that."""
+    if not isinstance(module, nn.Module):
+        raise SpadesError(f"module must be a torch.nn.Module, not {quote(module)}")
+    name = f"{type(module).__module__}:{type(module).__qualname__}"
+    if "<locals>" in name:
+        raise SpadesError(f"{name} could not be loaded again: define it at the top of its file")
+    user_module = UserModule(name, arguments or {}, all_rules)
+    asked = _sample_options()
+    with users_code(f"{name} cannot be copied"):
+        original = copy.deepcopy(module).cpu().eval()
+    with torch.random.fork_rng(devices=[]), torch.no_grad():
+        expected = module_logits(user_module, original, *asked)
+        try:
+            rebuilt = build_module(user_module)
+            rebuilt.load_state_dict(original.state_dict())
+            is_same = torch.allclose(module_logits(user_module, rebuilt, *asked), expected)
+        except (RuntimeError, SpadesError):
+            is_same = False
+    if not is_same:
+        raise SpadesError(
+            f"{name} is another network when it is built from {quote(user_module.arguments)}: "
+            "give save_module its constructor's arguments, as in arguments={'width': 128}"
+        )
+    with users_code("the weights cannot be stored as NumPy arrays"):
+        return user_module, {key: value.numpy() for key, value in rebuilt.state_dict().items()}
+
+
+def _sample_options() -> tuple[Tables, Ints, Ints]:
+    """Every choice of a card in one hand, as `module_logits` takes them."""
+    game, views = Game(seed=0), []
+    while not game.history:
+        if game.phase == "playing":
+            views.append(game.view())
+        game.step(game.legal_actions[-1])
+    tables = Views.of(views)._tables
+    inputs = encode(tables, bidding=False)
+    return tables, inputs.owners, inputs.moves
 
 
 def asks_for_past_hands(module: nn.Module) -> bool:

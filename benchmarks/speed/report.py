@@ -177,11 +177,13 @@ def time_training(seconds: float) -> tuple[float, dict[str, float]]:
     from spades_env.training.config import Config
     from spades_env.training.devices import Ranks, cpu_settings
     from spades_env.training.metrics import Stopwatch
-    from spades_env.training.ppo import Learner
+    from spades_env.training.ppo import PpoLearner
 
     config = Config(device="cpu")
     with cpu_settings(config.threads):
-        learner = Learner(Checkpoint(config, Model(config.network, {}, {})), Ranks(config.device))
+        learner = PpoLearner(
+            Checkpoint(config, Model(config.network, {}, {})), Ranks(config.device)
+        )
         while learner.hands <= config.imitation_hands + config.hands_per_iteration:
             learner.iterate(0, Stopwatch())
         hands, watch = learner.hands, Stopwatch()

@@ -12,8 +12,9 @@ import numpy as np
 from spades_env._core.bits import Cards, below, count, highest, lowest
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import unseen_cards
-from spades_env._core.layout import PLAYING, Ints, Table, Tables
-from spades_env._core.moves import action_of, legal_moves
+from spades_env._core.layout import HAND_OVER, NOBODY, PLAYING, Bytes, Flags, Ints, Table, Tables
+from spades_env._core.moves import action_of, legal_moves, move_of
+from spades_env.cards import ACTIONS
 
 NOT_FORCED = -1
 
@@ -78,3 +79,41 @@ def actions_of(views: Tables, moves: Ints, rows: Ints | None = None) -> Ints:
     rows = np.arange(len(views)) if rows is None else np.ascontiguousarray(rows)
     _write_actions(views, rows, np.ascontiguousarray(moves), actions)
     return actions
+
+
+@kernel
+def _write_moves(views: Tables, actions: Ints, moves: Ints) -> None:
+    for index in range(len(views)):
+        moves[index] = move_of(views[index], actions[index])
+
+
+def moves_of(views: Tables, actions: Ints) -> Ints:
+    """The move for one legal action in each view."""
+    moves = np.empty_like(actions)
+    _write_moves(views, actions, moves)
+    return moves
+
+
+@kernel
+def _write_representatives(views: Tables, actions: Bytes) -> None:
+    for index in range(len(views)):
+        view = views[index]
+        if view.phase == HAND_OVER or (view.viewer != NOBODY and view.viewer != view.turn):
+            continue
+        distinct, legal = distinct_moves(view), legal_moves(view)
+        while legal:
+            move = lowest(legal)
+            actions[index, action_of(view, move)] = action_of(view, representative(distinct, move))
+            legal &= legal - 1
+
+
+def representative_actions(views: Tables) -> Bytes:
+    """Shape (n, 69): the action that represents each legal action, and -1 for the others."""
+    actions = np.full((len(views), ACTIONS), -1, np.int8)
+    _write_representatives(views, actions)
+    return actions
+
+
+def distinct_masks(views: Tables) -> Flags:
+    """Shape (n, 69): whether each action is that of a distinct move."""
+    return representative_actions(views) == np.arange(ACTIONS, dtype=np.int8)

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from datetime import datetime
 from importlib.util import find_spec
@@ -10,13 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from tyro.conf import UseAppendAction, arg
 
-from spades_env.cli.output import progress_bar
+from spades_env.cli.output import progress_bar, with_interval
 from spades_env.errors import SpadesError, printable, whole_number
 from spades_env.wording import percent
 
 if TYPE_CHECKING:
     from spades_env.training.checkpoint import Checkpoint
     from spades_env.training.devices import Ranks
+    from spades_env.training.report import Report
 
 _Assignments = Annotated[UseAppendAction[tuple[str, ...]], arg(name="set", metavar="KEY=VALUE")]
 
@@ -31,17 +33,19 @@ def main(
     resume: bool = False,
     seed: int | None = None,
     start_from: str | None = None,
+    imitate: str | None = None,
+    seats: str | None = None,
     learn: Literal["both", "bidder", "player"] | None = None,
     against: str | None = None,
     rules: str | None = None,
     keep_every: int | None = None,
     assignments: _Assignments = (),
 ) -> None:
-    """Train a bidder and a card player by self-play. Ctrl-C stops and keeps the work.
+    """Train a bidder and a card player, by self-play or imitation. Ctrl-C stops and keeps the work.
 
     Args:
-        config: A TOML file of settings, or an installed one such as models/exploiter.toml. The
-            flags below override it.
+        config: A TOML file of settings, or the name of an installed recipe, such as exploiter.
+            The flags below override it.
         hands: How many hands to train on, so that the run repeats exactly; with --resume, how many
             in all.
         minutes: Or how long to train (10 by default); with --resume, how much longer.
@@ -50,6 +54,8 @@ def main(
         resume: Continue the run in --out.
         seed: The seed of the first weights and of the deals.
         start_from: A model to start from: champion, or a path.
+        imitate: Learn only by copying: the moves in a folder of records, or any agent's.
+        seats: Whose moves to copy from records: all, people, seats such as 0,2, or players' names.
         learn: Train one of the two networks alone.
         against: Play only against this fixed agent, with the learner as its own partner.
         rules: Train under these rules alone, such as jokers or classic,target=300.
@@ -60,8 +66,9 @@ def main(
     if not (find_spec("torch") and find_spec("tensorboard")):
         raise SpadesError("training needs torch and tensorboard: install spades-env's train extra")
     from spades_env.training.checkpoint import lock_folder
-    from spades_env.training.config import MAX_HANDS, Overrides, read_settings
+    from spades_env.training.config import MAX_HANDS
     from spades_env.training.devices import Ranks
+    from spades_env.training.overrides import Overrides, read_settings
     from spades_env.training.run import new_run, resumed_run
 
     if resume and out is None:
@@ -69,7 +76,8 @@ def main(
     if hands is not None:
         whole_number("hands", hands, 1, MAX_HANDS)
     flags: dict[str, Any] = {"hands": hands, "minutes": minutes, "keep_every": keep_every}
-    flags |= {"seed": seed, "start_from": start_from, "learn": learn}
+    flags |= {"seed": seed, "start_from": start_from, "learn": learn, "imitate": imitate}
+    flags["seats"] = seats and [seat.strip() for seat in seats.split(",")]
     flags = {name: value for name, value in flags.items() if value is not None}
     flags |= {} if against is None else {"opponents": against, "partners": {}}
     flags |= {} if rules is None else {"rules": rules, "house_rules": 0, "rare_rules": 0}
@@ -90,30 +98,53 @@ def main(
 
 def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:
     from spades_env.training.checkpoint import MODEL_FILE, repair_model_files
+    from spades_env.training.report import REPORT_FILE, has_report
     from spades_env.training.run import train
 
-    shell_word = shlex.quote(str(folder))
+    shell_word, report = shlex.quote(str(folder)), dict[str, Any]()
     repaired = ranks.is_leader and run.progress.iterations and repair_model_files(folder, run)
-    if run.budget_spent < 1:
+    lacks_report = ranks.gather(has_report(run.config) and not (folder / REPORT_FILE).exists())[0]
+    if run.budget_spent < 1 or lacks_report:
         if ranks.is_leader:
             watch = f"Watch with: tensorboard --logdir {shell_word}"
             print(printable(f"Training in {folder}. {watch}"), file=sys.stderr)
         with progress_bar(1, shown=ranks.is_leader) as bar:
 
-            def report(run: "Checkpoint", win_rates: dict[str, float]) -> None:
+            def show(run: "Checkpoint", win_rates: dict[str, float]) -> None:
                 bar.show(run.budget_spent, _progress_text(run.progress.hands, win_rates))
 
-            run = train(folder, run, ranks, report)
+            run, report = train(folder, run, ranks, show)
     elif ranks.is_leader and not repaired:
+        advice = "give --minutes or a larger --hands to train it more"
         raise SpadesError(
             f"the run in {folder} is finished, at {run.progress.hands:,} hands: "
-            "give --minutes or a larger --hands to train it more"
+            + ("more training on its records would overfit" if run.progress.converged else advice)
         )
     if ranks.is_leader:
         hands, minutes = run.progress.hands, run.progress.seconds / 60
         print(printable(f"Saved {folder / MODEL_FILE}: {hands:,} hands in {minutes:.1f} minutes."))
+        if run.progress.converged:
+            print("It stopped because its loss on held-out matches had stopped falling.")
         if run.budget_spent < 1:
             print(printable(f"Stopped early. Go on with: spades train --resume --out {shell_word}"))
+        for line in _report_lines(report):
+            print(printable(line))
+
+
+def _report_lines(report: "Report") -> Iterator[str]:
+    for role, held_out in report.get("held_out", {}).items():
+        kind, count = {"bidder": "bids", "player": "cards"}[role], held_out["decisions"]
+        accuracy = f"{held_out['accuracy']:.1%} of {count:,}" if count else "none had a choice"
+        yield f"Accuracy on held-out {kind}: {accuracy}."
+    for opponent, results in report.get("against", {}).items():
+        yield f"Against {opponent}, in {results['trained']['matches']:,} matches (95% intervals):"
+        for key, label in (("trained", "trained weights "), ("control", "starting weights")):
+            result = results[key]
+            wins = with_interval(result["win_rate"], result["win_rate_ci"], ".1%")
+            lead = with_interval(result["points_per_hand"], result["points_per_hand_ci"], "+.1f")
+            yield f"  {label}  win {wins}, and lead by {lead} a hand"
+        gain = with_interval(results["gain"], results["gain_ci"], "+.1%")
+        yield f"  training gained   {gain} of matches, on the same cards"
 
 
 def _progress_text(hands: int, win_rates: dict[str, float]) -> str:

@@ -13,7 +13,8 @@ def upgrade_checkpoint(
 
     Version 1, of release 0.1, differs in two ways. It stored no matches in progress, so its runs
     resume with new ones. It kept SOAP's first moments in the weights' own basis, and not in the
-    eigenbasis.
+    eigenbasis. Version 2 lacks only what version 3 made optional: some settings, the seats and past
+    hands of its matches, and the state of learning from records.
     """
     if version > 1:
         return header, tensors

@@ -1,5 +1,7 @@
 """Helpers for tiny training runs."""
 
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
 from spades_env.cli import main
 from spades_env.training.checkpoint import CHECKPOINT_FILE, load_checkpoint
 from spades_env.training.config import config_from
@@ -41,3 +43,9 @@ def progress(folder):
 
 def weights(model):
     return {name: weight.tobytes() for name, weight in model.weights.items()}
+
+
+def curves(folder):
+    """The values of each curve in a run's log, by tag."""
+    log = EventAccumulator(str(folder)).Reload()
+    return {tag: [point.value for point in log.Scalars(tag)] for tag in log.Tags()["scalars"]}

@@ -10,13 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spades_env import SpadesError
-from spades_env.training.config import (
-    TRAINED_MODEL_DEFAULTS,
-    Config,
-    Overrides,
-    config_from,
-    read_settings,
-)
+from spades_env.training.config import TRAINED_MODEL_DEFAULTS, Config, config_from
+from spades_env.training.overrides import Overrides, read_settings
 from tests.training.support import TINY, train
 
 ROOT = Path(__file__).parents[2]

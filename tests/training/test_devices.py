@@ -14,18 +14,18 @@ import torch
 
 from spades_env import SpadesError
 from spades_env.training import devices
-from spades_env.training.devices import allow_tf32
+from spades_env.training.devices import fast_matrix_products
 from tests.training.support import progress, train
 
 # Rank 1's optimizer differs on purpose, as it would slightly on another kind of processor.
 TWO_RANKS = """
 import os, sys, torch
 from spades_env.cli import main
-from spades_env.training.ppo import Learner
+from spades_env.training.ppo import PpoLearner
 from spades_env.training import optimizers
 
 optimizers._BETA1 -= 0.5 * int(os.environ["RANK"])
-real_iterate = Learner.iterate
+real_iterate = PpoLearner.iterate
 
 def iterate(learner, *arguments):
     figures = real_iterate(learner, *arguments)
@@ -33,7 +33,7 @@ def iterate(learner, *arguments):
     assert torch.equal(*learner._ranks.gather(weights))
     return figures
 
-Learner.iterate = iterate
+PpoLearner.iterate = iterate
 sys.exit(main(sys.argv[1:]))
 """
 
@@ -42,20 +42,20 @@ RESUMED_RANKS = """
 import copy
 from pathlib import Path
 from spades_env.training.checkpoint import RunProgress
-from spades_env.training.config import Overrides, read_settings
+from spades_env.training.overrides import Overrides, read_settings
 from spades_env.training.devices import Ranks
 from spades_env.training.metrics import Stopwatch
-from spades_env.training.ppo import Learner
+from spades_env.training.ppo import PpoLearner
 from spades_env.training.run import new_run
 from tests.training.support import weights
 
 folder, ranks = Path(__file__).parent, Ranks("cpu")
 for module in ("", "tests.training.test_own_network:Lazy"):  # the second has BatchNorm
     settings = Overrides(read_settings(folder / "tiny.toml"), {"module": module})
-    unbroken = Learner(new_run(folder, settings), ranks)
+    unbroken = PpoLearner(new_run(folder, settings), ranks)
     unbroken.iterate(0, Stopwatch())
     saved = unbroken.checkpoint(RunProgress(unbroken.iteration, unbroken.hands), snapshot=False)
-    resumed = Learner(ranks.gather(copy.deepcopy(saved))[0], ranks)
+    resumed = PpoLearner(ranks.gather(copy.deepcopy(saved))[0], ranks)
     for learner in (unbroken, resumed):
         learner.iterate(0, Stopwatch())
     assert weights(resumed.model()) == weights(unbroken.model()), module
@@ -123,7 +123,7 @@ def test_tf32_can_be_switched_after_a_program_has_set_the_newer_switch(request):
     matmul = torch.backends.cuda.matmul
     request.addfinalizer(partial(setattr, matmul, "fp32_precision", matmul.fp32_precision))
     matmul.fp32_precision = "tf32"
-    with allow_tf32(False):
+    with fast_matrix_products(False):
         assert matmul.fp32_precision == "ieee"
     assert matmul.fp32_precision == "tf32"
 

@@ -34,8 +34,8 @@ def matches(device):
 
 
 def play(tables, players, seating):
-    rollout = Rollout(players, torch.Generator(tables.device).manual_seed(0), "both")
-    return rollout.play(tables, seating.to(tables.device), False, Stopwatch())
+    rollout = Rollout(players, torch.Generator(tables.device).manual_seed(0), ("bidder", "player"))
+    return rollout.play(tables, seating.to(tables.device), Stopwatch())
 
 
 def test_the_same_hands_are_dealt_played_and_scored():

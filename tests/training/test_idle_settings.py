@@ -8,7 +8,7 @@ import pytest
 
 from spades_env import SpadesError
 from spades_env.agents import load_agent
-from spades_env.training.config import Overrides, read_settings
+from spades_env.training.overrides import Overrides, read_settings
 from spades_env.training.run import new_run, resumed_run
 
 ROOT = Path(__file__).parents[2]

@@ -23,16 +23,17 @@ from spades_env.agents.neural.model import COVERED, Model
 from spades_env.agents.neural.perceptron import Perceptron
 from spades_env.agents.search.rollouts import play_on
 from spades_env.training import input_tensors, metrics
-from spades_env.training.advantages import Trajectories, estimate_targets
+from spades_env.training.advantages import estimate_targets
 from spades_env.training.checkpoint import Checkpoint
 from spades_env.training.dealing import TrainingMatches, rule_coverage
 from spades_env.training.devices import Ranks, cpu_settings, tables_array, tables_tensor
 from spades_env.training.metrics import Stopwatch, play_metrics
+from spades_env.training.minibatches import make_minibatches
 from spades_env.training.networks import Networks, grow_model, resetting_dead_units
 from spades_env.training.optimizers import Soap
 from spades_env.training.pool import LEARNER, PlayerPool
-from spades_env.training.ppo import Learner, make_minibatches
-from spades_env.training.rollout import Rollout
+from spades_env.training.ppo import PpoLearner
+from spades_env.training.rollout import Rollout, Trajectories
 from spades_env.views import views_of
 from tests.support import positions
 from tests.training.support import configured
@@ -60,8 +61,8 @@ def dealt(tables, **settings):
 
 
 def play(tables, players, seats):
-    rollout = Rollout(players, torch.Generator().manual_seed(0), "both")
-    return rollout.play(tables, torch.tensor([seats] * len(tables)), False, Stopwatch())
+    rollout = Rollout(players, torch.Generator().manual_seed(0), ("bidder", "player"))
+    return rollout.play(tables, torch.tensor([seats] * len(tables)), Stopwatch())
 
 
 @given(game=positions)
@@ -176,16 +177,18 @@ def test_the_log_gives_the_lead_over_each_opponent():
     assert "pool/absent" not in figures
     mixed = play_metrics(tables, np.array([[1, LEARNER, LEARNER, LEARNER]] * 100), ["", "random"])
     assert "pool/random" not in mixed
+    assert "partner/random" not in figures
+    assert mixed["partner/random"] == pytest.approx(points[0] - points[1])
 
 
 def test_the_log_gives_no_results_of_the_imitated_bot():
-    config = configured(hands_per_iteration=16, imitation_hands=16, opponents="easy")
-    learner = Learner(Checkpoint(config, Model(SMALL, {}, {})), Ranks("cpu"))
+    config = configured(hands_per_iteration=32, imitation_hands=32, opponents="easy")
+    learner = PpoLearner(Checkpoint(config, Model(SMALL, {}, {})), Ranks("cpu"))
     imitating, playing = (learner.iterate(0, Stopwatch()) for _ in range(2))
     only_later = {tag.partition("/")[0] for tag in playing} - {
         tag.partition("/")[0] for tag in imitating
     }
-    assert only_later == {"play", "pool", "kl", "clip_fraction"}
+    assert only_later == {"play", "pool", "partner", "kl", "clip_fraction"}
     assert [tags["schedule/entropy_weight"] for tags in (imitating, playing)] == [0.35, 0.05]
 
 
@@ -218,7 +221,7 @@ def test_a_model_cannot_shrink(critic):
 
 
 def trained(config, start, iterations):
-    learner = Learner(Checkpoint(config, start), Ranks(config.device))
+    learner = PpoLearner(Checkpoint(config, start), Ranks(config.device))
     for iteration in range(iterations):
         learner.iterate(iteration / iterations, Stopwatch())
     return learner.model()
@@ -257,7 +260,7 @@ def test_dead_units_fire_again_and_the_policy_is_the_same():
     choices = as_tensors(encode(batch.views()._tables, bidding=False))
     with torch.no_grad():
         layer.bias[:5] = -1000
-        with resetting_dead_units(networks, "both", Ranks("cpu"), seed=0):
+        with resetting_dead_units(networks, ("bidder", "player"), Ranks("cpu"), seed=0):
             before, silent = networks.option_logits(choices, bidding=False, stride=1)
         after, summary = networks.option_logits(choices, bidding=False, stride=1)
     assert not silent[:, :5].any()
@@ -304,7 +307,7 @@ def test_training_gives_the_networks_the_inputs_that_play_does():
         )
         assert views.numpy().tobytes() == in_play.tobytes()
         in_training = input_tensors.encode_decisions(views, bidding, made.contexts[rows])
-        assert all(map(torch.equal, in_training[1:], as_tensors(encode(in_play, bidding))[1:]))
+        assert all(map(torch.equal, in_training[1:-1], as_tensors(encode(in_play, bidding))[1:-1]))
 
 
 def test_the_stopwatch_gives_each_part_its_own_time(monkeypatch):
@@ -322,11 +325,11 @@ def test_the_stopwatch_gives_each_part_its_own_time(monkeypatch):
 def test_the_critic_learns_from_bids_and_cards_whichever_role_learns(learn):
     tables, rng = dealt(16, rules="casual", house_rules=0), torch.Generator().manual_seed(0)
     before, seating = tables.clone(), torch.full((16, 4), LEARNER)
-    made = Rollout([NETWORKS], rng, learn).play(tables, seating, False, Stopwatch())
+    made = Rollout([NETWORKS], rng, (learn,)).play(tables, seating, Stopwatch())
     played = Trajectories(before, tables, made, seating[made.hands])
     config = configured(minibatches=1)
-    targets = estimate_targets(played, NETWORKS, config, 0, rng, Stopwatch())
-    (batch,) = make_minibatches(made, targets, config, learn, rng, Stopwatch())
+    targets = estimate_targets(played, NETWORKS, config, rng, Stopwatch())
+    (batch,) = make_minibatches(played, targets, config, (learn,), rng, Stopwatch())
     phases = batch.critic_inputs.contiguous().numpy().view(OPEN_TABLE)["context"]["phase"][:, 0]
     assert phases[:, [BIDDING, PLAYING]].any(axis=0).all()
     moves = {"bidder": batch.bids, "player": batch.cards}
@@ -359,7 +362,7 @@ def test_a_rule_that_no_match_could_have_is_not_listed():
 def test_hands_that_bid_themselves_are_played_and_learned_from():
     rules = "classic,first_hand_bids_itself=true,max_hands=1"
     config = configured(rules=rules, rare_rules=0.5, hands_per_iteration=32, imitation_hands=64)
-    learner = Learner(Checkpoint(config, Model(SMALL, {}, {})), Ranks("cpu"))
+    learner = PpoLearner(Checkpoint(config, Model(SMALL, {}, {})), Ranks("cpu"))
     for _ in range(3):
         assert all(map(np.isfinite, learner.iterate(0, Stopwatch()).values()))
-    assert (tables_array(learner.matches._tables)["bids"] == NO_BID).all(axis=1).any()
+    assert (tables_array(learner.matches.tables)["bids"] == NO_BID).all(axis=1).any()

@@ -9,11 +9,17 @@ import torch
 from spades_env import Game
 from spades_env._core.layout import BIDDING, PLAYING, TABLE, copy_tables
 from spades_env.agents.neural.network import hand_values
-from spades_env.training.advantages import _write_rewards, explained_variance, gae, nil_bonuses
+from spades_env.training.advantages import (
+    AdvantageInputs,
+    _critic_metrics,
+    _write_rewards,
+    nil_bonuses,
+)
 from spades_env.training.devices import tables_tensor
 from spades_env.training.input_tensors import PolicyTensors
-from spades_env.training.ppo import PolicyBatch, keep_probs, policy_terms
-from spades_env.training.rollout import Decisions
+from spades_env.training.loss import clipped_loss, option_log_probs
+from spades_env.training.minibatches import PolicyBatch, keep_probs
+from spades_env.training.rollout import Decisions, Trajectories
 
 
 def positions(size, **columns):
@@ -23,8 +29,9 @@ def positions(size, **columns):
     return tables_tensor(tables, torch.device("cpu"))
 
 
-def decisions(turns, hands):
-    return Decisions(positions(len(turns), turn=turns), torch.tensor(hands), *[None] * 3)
+def inputs(turns, hands, values, rewards):
+    made = Decisions(positions(len(turns), turn=turns), torch.tensor(hands), *[None] * 4)
+    return AdvantageInputs(Trajectories(None, None, made, None), None, values, rewards, 0.8)
 
 
 @pytest.mark.parametrize(("bag_limit", "bag_weight"), [(10, 1), (5, 2)])
@@ -40,18 +47,19 @@ def test_the_reward_weighs_a_bag_as_the_search_does(bag_limit, bag_weight):
 
 
 def test_advantages_run_along_each_hand_with_the_movers_sign():
-    made = decisions([0, 3, 2, 1], [0, 0, 0, 2])
     values, rewards = torch.tensor([0.2, -0.4, 0.8, 0.1]), torch.tensor([1.0, 9.0, -2.0])
+    made = inputs([0, 3, 2, 1], [0, 0, 0, 2], values, rewards)
     by_lambda = {1: [0.8, -0.6, 0.2, 1.9], 0: [0.2, -0.4, 0.2, 1.9], 0.5: [0.45, -0.5, 0.2, 1.9]}
     for gae_lambda, advantages in by_lambda.items():
-        assert gae(made, values, rewards, gae_lambda).tolist() == pytest.approx(advantages)
+        assert made.gae(gae_lambda).tolist() == pytest.approx(advantages)
 
 
 @pytest.mark.parametrize(("share", "explained"), [(1, 1), (0.5, 0.75), (0, 0), (-1, -3)])
 def test_explained_variance_is_of_the_real_rewards(share, explained):
-    made, rewards = decisions([0, 1, 2], [0, 1, 2]), torch.tensor([1.0, 2.0, 4.0])
+    rewards = torch.tensor([1.0, 2.0, 4.0])
     values = share * torch.tensor([1.0, -2.0, 4.0])
-    assert explained_variance(made, values, rewards) == pytest.approx(explained, abs=1e-6)
+    metrics = _critic_metrics(inputs([0, 1, 2], [0, 1, 2], values, rewards))
+    assert metrics["critic/explained_variance"] == pytest.approx(explained, abs=1e-6)
 
 
 def test_decisions_with_large_gradients_are_kept_most_often():
@@ -83,7 +91,7 @@ def test_clipping_limits_a_gain_but_never_a_loss(ratio, advantage, gain, has_gra
     choices = PolicyTensors(*[None] * 4, owners=torch.tensor([0, 0]), starts=torch.tensor([0, 2]))
     old = torch.tensor([log(0.5 / ratio)])
     moves = PolicyBatch(choices, first, old, torch.tensor([advantage]), torch.ones(1), None)
-    terms = policy_terms(logits, moves, clip=0.2, imitate=False)
-    terms.loss.backward()
-    assert (-terms.loss.item(), terms.clip_fraction.item()) == pytest.approx((gain, clipped))
+    loss, _, clip_fraction = clipped_loss(option_log_probs(logits, moves), moves, clip=0.2)
+    loss.backward()
+    assert (-loss.item(), clip_fraction.item()) == pytest.approx((gain, clipped))
     assert bool(logits.grad.any()) == has_gradient

@@ -29,7 +29,19 @@ def test_the_champions_recipe_resumes_and_the_exploiter_trains_against_it(tmp_pa
     champion = ["models/champion-5.toml", *TINY, "--out", "runs/champion-5"]
     assert train(*champion, "--hands", 16) == 0
     assert train(*champion, "--hands", 32, "--resume") == 0
-    assert train("models/exploiter-gpu.toml", *TINY, "--hands", 16, "--out", "exploiter") == 0
+    assert (
+        train(
+            "models/exploiter-gpu.toml",
+            *TINY,
+            "--set",
+            "control_pairs=1",
+            "--hands",
+            16,
+            "--out",
+            "exploiter",
+        )
+        == 0
+    )
 
     start, exploiter = model_from_name("champion-v1"), model_from_name("exploiter")
     assert progress(Path("runs/champion-5")).iterations == 2
@@ -51,6 +63,8 @@ def test_the_baiter_plays_in_training_as_it_does_at_a_table():
             let_move(agent, played, rows)
 
     seating = torch.full((len(tables), 4), pool.names.index("baiter"))
-    Rollout(pool.members, torch.Generator(), "both").play(tables, seating, False, Stopwatch())
+    Rollout(pool.members, torch.Generator(), ("bidder", "player")).play(
+        tables, seating, Stopwatch()
+    )
     assert (tables_array(tables)["bids"] == expected["baiter"]["bids"]).all()
     assert (tables_array(tables)["bids"] != expected["champion-v1"]["bids"]).any()

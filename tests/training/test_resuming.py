@@ -19,7 +19,7 @@ from spades_env.training.checkpoint import CHECKPOINT_FILE, MODEL_FILE, load_che
 from spades_env.training.config import Config
 from spades_env.training.metrics import TrainingLog
 from spades_env.training.optimizers import Soap
-from spades_env.training.ppo import Learner
+from spades_env.training.ppo import PpoLearner
 from tests.training.support import TINY, progress, set_flags, train, weights
 
 # Twenty steps, so that SOAP's bases change between two saves.
@@ -131,7 +131,7 @@ def test_what_a_killed_run_logged_past_its_checkpoint_is_dropped(tmp_path, caplo
 def test_a_last_step_that_diverges_replaces_no_save(
     reference, tmp_path, monkeypatch, capsys, fault
 ):
-    out, real_iterate = shutil.copytree(reference, tmp_path / "run"), Learner.iterate
+    out, real_iterate = shutil.copytree(reference, tmp_path / "run"), PpoLearner.iterate
 
     def diverging(learner, *arguments):
         figures = real_iterate(learner, *arguments)  # which are all finite
@@ -142,7 +142,7 @@ def test_a_last_step_that_diverges_replaces_no_save(
             first.fill_(torch.nan if fault == "weight" else 1e30), last.fill_(1e30)
         return figures
 
-    monkeypatch.setattr(Learner, "iterate", diverging)
+    monkeypatch.setattr(PpoLearner, "iterate", diverging)
     assert train("--resume", "--out", out, "--hands", 80) == 2
     assert "diverged" in capsys.readouterr().err
     assert all(

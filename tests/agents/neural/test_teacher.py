@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from spades_env import Game, SpadesError, action_name
-from spades_env.agents import load_agent
+from spades_env import Game, SpadesError, action_name, observe
+from spades_env.agents import Views, load_agent
 from spades_env.agents.teacher import Teacher
-from spades_env.cards import parse_action
+from spades_env.cards import NIL, parse_action
 from tests.support import deal, play, positions
 
 TEACHER, PLAYER = Teacher("champion-v1"), load_agent("champion-v1")
@@ -37,6 +37,15 @@ def test_probabilities_cover_what_is_possible_and_nothing_else(game):
     others = [list(map(parse_action, game.hands[(view.seat + n) % 4])) for n in (1, 2, 3)]
     assert all(row[cards].all() for row, cards in zip(beliefs, others, strict=True))
     assert beliefs.sum() == pytest.approx(sum(map(len, others)))
+
+
+def test_a_seat_with_no_cards_left_or_a_mirror_bid_of_none_is_believed_to_hold_none():
+    game = Game("casual", seed=0)
+    while len(game.plays) < 50:
+        game.step(game.legal_actions[0])
+    assert TEACHER.beliefs([game.view()])[0].sum(axis=1).tolist() == [1, 0, 0]
+    game = play(Game("mirror", hands=deal(), dealer=3), "nil")
+    assert not TEACHER.beliefs([game.view()])[0, 2, 39:52].any()
 
 
 def test_a_seat_that_showed_out_is_believed_to_hold_none():
@@ -71,13 +80,25 @@ def test_a_seat_that_is_not_to_move_is_refused():
             TEACHER.probs(wrong)
 
 
-@pytest.mark.parametrize(
-    ("name", "message"),
-    [("champion-search:8", "search in 'champion-search:8'"), ("standard", "is not a model")],
-)
-def test_only_a_model_without_search_can_teach(name, message):
-    with pytest.raises(SpadesError, match=message):
-        Teacher(name)
+def test_only_a_model_can_teach():
+    with pytest.raises(SpadesError, match="is not a model"):
+        Teacher("standard")
+
+
+def test_a_search_values_every_legal_action_and_prefers_the_best():
+    game, views = Game("casual", seed=2), []
+    while not game.history:
+        views.append(game.view())
+        game.step(PLAYER.choose(game.view()))
+    teacher, views = Teacher("champion-v1-search:16"), Views.of(views[::4])
+    values, probs = teacher.action_values(views), teacher.probs(views)
+    assert (np.isfinite(values) == observe(views)["action_mask"]).all()
+    rows, own = np.arange(len(views)), PLAYER.act(views, [0] * len(views))
+    assert values[rows, own] == pytest.approx(teacher.values(views), abs=1e-5)
+    assert values[0, NIL + 13] < values[0, own[0]] - 0.5
+    assert probs.sum(axis=1) == pytest.approx(1)
+    assert (values[rows, probs.argmax(axis=1)] > values.max(axis=1) - 0.02).all()
+    assert np.abs(probs - TEACHER.probs(views)).max() > 0.1
 
 
 def test_the_manuals_example_runs():
