@@ -8,7 +8,7 @@ from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Thread
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import tyro
 from tyro.conf import UseAppendAction
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from spades_env.table.web.server import WebServer
 
 _Repeated = UseAppendAction[tuple[str, ...]]
+_Kind = Literal["table", "site", "record"]
 
 _REDIRECT = """<!doctype html>
 <meta charset="utf-8">
@@ -44,6 +45,8 @@ def main(
     partner: AgentFlag = None,
     coach: AgentFlag = None,
     rules: Annotated[str | None, tyro.conf.arg(metavar="RULES", help_behavior_hint="")] = None,
+    record: Annotated[Path | None, tyro.conf.arg(metavar="FILE", help_behavior_hint="")] = None,
+    model: Annotated[str | None, tyro.conf.arg(metavar="MODEL", help_behavior_hint="")] = None,
 ) -> None:
     """Open the table in a browser, alone or with friends. Ctrl-C stops it.
 
@@ -62,6 +65,9 @@ def main(
         partner: By default, the opponents' level.
         coach: Who gives hints and judges reviews: champion (the default) or any agent.
         rules: A preset and changes to it, like jokers,target=300.
+        record: Open this record in the review, in place of the table. Nothing is stored.
+        model: With --record: whose probabilities and beliefs the review shows. It is champion (the
+            default), a model's path, or PATH@module:Class.
     """
     try:
         from spades_env.table.public_site import PublicSite, parse_offers
@@ -74,28 +80,47 @@ def main(
         ) from None
     from spades_env.table.processes import ProcessPool
     from spades_env.table.profile import Profile
+    from spades_env.table.record_review import OpenRecord
 
     if (proxy or offer) and not public:
         raise SpadesError(f"{'--proxy' if proxy else '--offer'} is for a site: add --public")
+    if record:
+        _refuse_with_record(
+            public=public, new_token=new_token, opponents=opponents, partner=partner, rules=rules
+        )
+    elif model is not None:
+        raise SpadesError("--model is for the review of a record: add --record FILE")
     access = AccessPolicy(host.strip().strip("[]"), url, proxy)
     limits, offers = Limits.parse(limit), parse_offers(offer)
     flags = option_flags(opponents=opponents, partner=partner, coach=coach, preset=rules)
-    with Profile(flags) as profile, ExitStack() as stack:
+    opened = OpenRecord(record, model) if record else None
+    with ExitStack() as stack:
+        # A record gets a profile of its own, so that nothing can reach the player's.
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="spades-"))) if opened else None
+        profile = stack.enter_context(Profile(flags, folder))
         if new_token:
             profile.player.replace_token()
         site = PublicSite(profile, stack.enter_context(ProcessPool()), offers) if public else None
-        with WebServer(profile, access, port, limits, site) as server:
+        with WebServer(profile, access, port, limits, site, opened) as server:
             for notice in profile.notices.waiting:  # the page shows them too
                 print(notice, file=sys.stderr)
             if public:  # its host may never open a page
                 profile.notices.echo = lambda notice: print(notice, file=sys.stderr, flush=True)
-            _announce(server, is_public=public, is_reachable=access.is_reachable)
+            kind: _Kind = "record" if opened else "site" if public else "table"
+            _announce(server, kind, is_reachable=access.is_reachable)
             server.precompile()
             if browser:
                 stack.enter_context(_opened_in_browser(server.links[0]))
             with suppress(KeyboardInterrupt):
                 server.serve()
         server.rooms.require_saved()
+
+
+def _refuse_with_record(**flags: object) -> None:
+    for name, value in flags.items():
+        if value not in (None, False):
+            flag = "--" + name.replace("_", "-")
+            raise SpadesError(f"{flag} is for playing, and --record only reviews: leave one out")
 
 
 @contextmanager
@@ -110,20 +135,23 @@ def _opened_in_browser(link: str) -> Iterator[None]:
         yield
 
 
-def _announce(server: "WebServer", *, is_public: bool, is_reachable: bool) -> None:
+def _announce(server: "WebServer", kind: _Kind, *, is_reachable: bool) -> None:
+    is_public = kind == "site"
     links = server.addresses if is_public else server.links
     if is_reachable and sys.stdout.isatty():
         import segno
 
         with suppress(UnicodeEncodeError):
             segno.make_qr(links[0]).terminal(compact=True)
-    heading = f"The {'site' if is_public else 'table'} is at"
+    heading = f"The {kind} is at"
     print(heading, f"\n{'or':>{len(heading)}} ".join(map(printable, links)))
     if is_public:
         print("Your own table there is at", printable(server.links[0]))
-    print(
-        "That link opens your saves and career, so keep it private. Invite friends from the page."
-    )
+    if kind != "record":
+        print(
+            "That link opens your saves and career, so keep it private. "
+            "Invite friends from the page."
+        )
     if is_public and not is_reachable:
         print("Only this computer can reach the site: add --host 0.0.0.0, or --url behind a proxy.")
     print("Ctrl-C stops it.", flush=True)

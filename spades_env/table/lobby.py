@@ -133,7 +133,7 @@ class Lobby:
             game, occupants = match.game, match.occupants
         else:
             raise SpadesError("you have played no match yet: name a record to review")
-        self._note_caveat(self.coach.agent, game.rules)
+        self.note_caveat(self.coach.agent, game.rules)
         return ReviewPresenter.of_game(self.coach, self.agents, game, occupants, seat)
 
     # The menu
@@ -359,9 +359,9 @@ class Lobby:
                 option = "partner" if seat ^ 2 in match.people else "opponents"
                 raise SpadesError(f"cannot seat the {option} (--{option}): {error}") from None
         for agent in () if match.info.hidden else agents:
-            self._note_caveat(agent, match.game.rules)
+            self.note_caveat(agent, match.game.rules)
 
-    def _note_caveat(self, agent: Agent, rules: Rules) -> None:
+    def note_caveat(self, agent: Agent, rules: Rules) -> None:
         if caveat := agent.caveat(rules):
             self.notices.add(with_rules_in_words(caveat, rules))
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from spades_env.agents.coach.analysis import MISTAKE
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.review import PlayedMove, Review
-from spades_env.errors import SpadesError
+from spades_env.errors import SpadesError, whole_number
 from spades_env.game import Game
 from spades_env.position import HandResult
 from spades_env.table import advice, narration, pages
@@ -17,6 +17,7 @@ from spades_env.table.narration import SceneBuilder
 from spades_env.table.scene import Block, Grid, HeldCard, Page, Progress, Scene, Text
 from spades_env.wording import (
     YOU,
+    Names,
     addressed_to,
     bid_words,
     choice_words,
@@ -80,11 +81,15 @@ class ReviewPresenter:
     def __init__(
         self, coach: Judge, agents: AgentPool, game: Game, builder: SceneBuilder, seats: list[int]
     ) -> None:
-        if not game.history:
+        self.review = self._new_review(coach, game, builder.names)
+        if not self.review.hands:
             raise SpadesError("there is no finished hand to review yet")
-        self.review, self.seats, self._agents = Review(coach, game, builder.names), seats, agents
+        self.seats, self._agents = seats, agents
         self.builder = replace(builder, title="Review", can=[])
-        self.coach, self.names, self.hands = coach, builder.names, len(game.history)
+        self.coach, self.names, self.hands = coach, builder.names, self.review.hands
+
+    def _new_review(self, coach: Judge, game: Game, names: Names) -> Review:
+        return Review(coach, game, names)
 
     @classmethod
     def of_game(
@@ -107,6 +112,10 @@ class ReviewPresenter:
     def heading(self) -> str:
         judged = "All" if len(self.seats) == 4 else ", ".join(self.names[s] for s in self.seats)
         return f"{judged}, judged by {agent_title(self.coach.name)}"
+
+    def choose_seat(self, seat: int) -> None:
+        """From now on, judge that seat's moves."""
+        self.seats = [seat]
 
     def length(self, hand: int) -> int:
         return len(self.review.moves(hand))
@@ -196,6 +205,8 @@ class ReviewPresenter:
 
         The coach also sits in for other people, and for agents that cannot be loaded.
         """
+        if hand == len(self.review.game.history):
+            raise SpadesError("this hand was not finished, so it has no score to compare")
         seat, coach = self.seats[0], agent_title(self.coach.name)
         side, agents = seat % 2, {seat: self.coach.agent}
         for other, occupant in enumerate(self.builder.occupants):
@@ -225,9 +236,13 @@ class ReviewPresenter:
             Text(f"{stand_ins}One deal holds a lot of luck: the review judges the moves.", "note"),
         )
 
-    def chances(self) -> list[Chance]:
-        """Slow. The chance of winning before each hand, before each trick, and at the end."""
-        seat, found = self.builder.seat, []
+    def chances(self, seat: int | None = None) -> list[Chance]:
+        """Slow. The chance of winning before each hand, before each trick, and at the end.
+
+        It is as `seat` saw it, which is by default the viewer's.
+        """
+        seat = self.builder.seat if seat is None else whole_number("the seat", seat, 0, 3)
+        found = []
         between = self.review.chances_between_hands(seat % 2)
         for hand in range(self.hands):
             found.append(Chance(hand, 0, between[hand]))
@@ -235,6 +250,8 @@ class ReviewPresenter:
                 if move.before.phase == "playing" and not move.before.trick:
                     chance = self.coach.win_chance(move.before.view(seat))
                     found.append(Chance(hand, move.place, chance))
+        if self.hands > len(self.review.game.history):  # the last hand has no end
+            return found
         return [*found, Chance(self.hands - 1, self.length(self.hands - 1) - 1, between[-1])]
 
     def _hand_by_hand(self) -> Grid:

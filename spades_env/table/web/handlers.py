@@ -93,14 +93,14 @@ def scorecard(room: Room, client: Client, *, hands: Int, match: str = "") -> Pag
     return room.session_of(match).page(client.seat, "scorecard", max(hands, 0))
 
 
-# Reviewing. A review holds only finished hands, so none of these can show a hidden card.
+# Reviewing. A match's review holds only finished hands, so none of these can show a hidden card.
 
 
 def _open_review(client: Client, judged_seat: int | None = None) -> ReviewPresenter:
     if client.review is None:
         raise SpadesError("no review is open")
     if judged_seat is not None:
-        client.review.seats = [whole_number("the seat", judged_seat, 0, 3)]
+        client.review.choose_seat(whole_number("the seat", judged_seat, 0, 3))
     return client.review
 
 
@@ -110,8 +110,7 @@ def _findings(review: ReviewPresenter, hands: list[int]) -> dict[str, object]:
 
 def begin_review(session: Session, client: Client, seat: int) -> dict[str, object]:
     opened = client.review = session.review(seat)
-    side = session.scene(seat).sides[seat % 2].name
-    return {"hands": opened.hands, "seat": seat, "names": opened.names, "side": side}
+    return {"hands": opened.hands, "seat": seat, "names": opened.names}
 
 
 def review(room: Room, client: Client, *, match: str = "") -> dict[str, object]:
@@ -135,8 +134,8 @@ def judge_all(room: Room, client: Client, *, seat: Int) -> SlowReply:
     return client.long_job(opened.judge(hands), partial(_findings, opened, hands))
 
 
-def chances(room: Room, client: Client) -> SlowReply:
-    return SlowReply.review(_open_review(client).chances)
+def chances(room: Room, client: Client, *, seat: Int | None = None) -> SlowReply:
+    return SlowReply.review(partial(_open_review(client).chances, seat))
 
 
 def why(room: Room, client: Client, *, hand: Int, place: Int) -> SlowReply:
@@ -192,5 +191,5 @@ def set_option(room: Room, client: Client, *, key: str, value: str) -> None:
 _PLAYING = by_name(
     move, claim, undo, replay, warning, retry, hint, comment, chance, last, rules, scorecard
 )
-_REVIEWING = by_name(review, frames, judge, judge_all, chances, why, compare, cancel)
-FOR_EVERYONE = _PLAYING | _REVIEWING | by_name(options, set_option)
+IN_A_REVIEW = by_name(frames, judge, judge_all, chances, why, compare, cancel)
+FOR_EVERYONE = _PLAYING | IN_A_REVIEW | by_name(review, options, set_option)

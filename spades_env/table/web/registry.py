@@ -11,12 +11,14 @@ from spades_env.errors import SpadesError
 from spades_env.table.match import today
 from spades_env.table.profile import MatchLimits, Profile, VisitorProfile
 from spades_env.table.public_site import PublicSite
+from spades_env.table.record_review import OpenRecord
 from spades_env.table.store.database import StorageError
 from spades_env.table.store.players import NO_SUCH_TABLE
 from spades_env.table.web.client import Client, Hello
 from spades_env.table.web.friend_handlers import FRIENDS_HANDLERS
 from spades_env.table.web.friends import FriendsRoom, Invitation
 from spades_env.table.web.limits import Limits, SiteQuotas, VisitorQuota
+from spades_env.table.web.record_room import RecordRoom
 from spades_env.table.web.room import Room, has_token_of
 from spades_env.table.web.solo import SoloRoom
 
@@ -37,14 +39,22 @@ class RoomRegistry:
         address: The server's URL, with which every link begins.
         reachable: Whether another machine can open that URL.
         site: If it is given, every visitor is a player.
+        record: If it is given, the host's page reviews it, and cannot play.
     """
 
     def __init__(
-        self, host: Profile, limits: Limits, address: str, reachable: bool, site: PublicSite | None
+        self,
+        host: Profile,
+        limits: Limits,
+        address: str,
+        reachable: bool,
+        site: PublicSite | None,
+        record: OpenRecord | None = None,
     ) -> None:
         self.limits, self._host, self._public = limits, host, site
         self._address, self._reachable = address, reachable
-        self._hosts_room = SoloRoom(host, limits)  # it stays, for the banner
+        # It stays while no page is open, for the banner.
+        self._hosts_room = RecordRoom(host, limits, record) if record else SoloRoom(host, limits)
         self._rooms: dict[int | str, Room] = {host.id: self._hosts_room}  # by player, or by link
         self._pages: dict[Client, Room] = {}
         self._profiles: dict[int, Profile] = {host.id: host}  # those in use, by id

@@ -79,6 +79,8 @@ class Room(ABC):
         limits: What a client may ask.
     """
 
+    shows_record = False  # whether its pages review a record, in place of playing
+
     def __init__(self, profile: Profile, limits: Limits) -> None:
         self.profile, self.limits = profile, limits
         self.lobby = Lobby(profile, cancellable_bots=True)
@@ -177,6 +179,7 @@ class Room(ABC):
             owner=self.is_owner(client),
             display={name: chosen.value(name) for name in DISPLAY_OPTIONS},
             playing=has_table,
+            record=self.shows_record,
             commands=commands_for("web"),
             pacing={"seconds_a_move": SECONDS_A_MOVE, "trick_pause": TRICK_PAUSE},
         )

@@ -25,6 +25,7 @@ from spades_env.table.lobby import Lobby
 from spades_env.table.precompile import call_every_kernel, precompile_all
 from spades_env.table.profile import Profile
 from spades_env.table.public_site import PublicSite
+from spades_env.table.record_review import OpenRecord
 from spades_env.table.store.database import StorageError
 from spades_env.table.web.access import AccessPolicy, client_network, is_loopback
 from spades_env.table.web.client import Client, Hello, Request
@@ -86,7 +87,7 @@ class _Uvicorn(uvicorn.Server):
 class WebServer:
     """The browser table. It listens as soon as it is made, and answers once `serve` is called.
 
-    With a `site` it is public, and every visitor is a player.
+    With a `site` it is public, and every visitor is a player. With a `record` it only reviews that.
     """
 
     def __init__(
@@ -96,6 +97,7 @@ class WebServer:
         port: int,
         limits: Limits | None = None,
         site: PublicSite | None = None,
+        record: OpenRecord | None = None,
     ) -> None:
         profile.is_served, profile.is_public = True, site is not None
         with Lobby(profile, cancellable_bots=True) as lobby:
@@ -106,9 +108,13 @@ class WebServer:
         self._socket = _listen(access.host, port)
         self.port: int = self._socket.getsockname()[1]
         addresses = access.addresses(self.port)
-        self.rooms = RoomRegistry(profile, self._limits, addresses[0], access.is_reachable, site)
+        self.rooms = RoomRegistry(
+            profile, self._limits, addresses[0], access.is_reachable, site, record
+        )
         self.addresses = addresses
-        self.links = [f"{address}/#host={profile.player.token()}" for address in addresses]
+        # A browser remembers a `host` token, and a record's must not replace that of the player.
+        key = "record" if record else "host"
+        self.links = [f"{address}/#{key}={profile.player.token()}" for address in addresses]
         routes = [
             WebSocketRoute("/socket", self._connect),
             # A page whose WebSocket fails is not told why, so it asks here.

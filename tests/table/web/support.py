@@ -63,16 +63,17 @@ class Server:
         processes=None,
         offers=None,
         proxies=(),
+        record=None,
         **limits,
     ):
         self.folder, self._clients = folder, ExitStack()
         access, limits = AccessPolicy("127.0.0.1", url, proxies), Limits(**UNHURRIED | limits)
         self.profile = Profile(QUICK | (flags or {}), folder)
         site = processes and PublicSite(self.profile, processes, offers or {})
-        self.web = WebServer(self.profile, access, port, limits, site)
+        self.web = WebServer(self.profile, access, port, limits, site, record)
         self.port, self.token = self.web.port, self.profile.player.token()
         self.address = f"http://127.0.0.1:{self.port}"
-        self.link = f"{self.address}/#host={self.token}"
+        self.link = f"{self.address}/#{'record' if record else 'host'}={self.token}"
         self._thread = Thread(target=self.web.serve, daemon=True)
         self._thread.start()
 

@@ -12,6 +12,7 @@ import { drawSeats } from "./felt.js";
 import { showSeating, showTimer, updateFriends } from "./friends.js";
 import { showMenu } from "./menu.js";
 import { enqueue, expectMatch, reset, shown } from "./pacing.js";
+import { showRecord } from "./record.js";
 import {
   credentials,
   guestDisplay,
@@ -89,7 +90,7 @@ setUpControls();
 setUpBack();
 cover.addEventListener("change", showTitle);
 connect({
-  welcome({ host, player, owner, display, playing, commands, pacing }) {
+  welcome({ host, player, owner, display, playing, record, commands, pacing }) {
     hasConnected = true;
     staysAtMenu = playing && !session.table && wasAtMenu();
     unread = playing ? unreadResult() : null;
@@ -102,7 +103,8 @@ connect({
     if (aboutLink) toast(aboutLink);
     setDisplay({ ...display, ...(player ? {} : guestDisplay()) });
     if (playing) return;
-    if (session.table) showView("room");
+    if (record) showRecord();
+    else if (session.table) showView("room");
     else showMenu();
   },
   reset({ match }) {

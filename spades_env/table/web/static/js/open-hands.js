@@ -1,12 +1,15 @@
-/** One moment of a finished hand, with every card face up. */
+/** One moment of a hand under review, with every card face up. */
 
 /** @import { Frame } from "./types.js" */
 import { chip, picture } from "./cards.js";
 import { html } from "./dom.js";
 import { compass, teamClass } from "./seats.js";
 
-/** @param {Frame} frame */
-export function drawOpenHands({ scene, hands, seat: mover, action }) {
+/**
+ * @param {Frame} frame
+ * @param {string[]} names
+ */
+export function drawOpenHands({ scene, hands, seat: mover, action }, names) {
   // A frame is the table just before its move. A card that is played is shown where it went.
   const played = scene.phase === "playing" && hands.flat().find((held) => held.action === action);
   const trick = played ? [...scene.trick, { seat: mover, card: played.card }] : scene.trick;
@@ -21,7 +24,6 @@ export function drawOpenHands({ scene, hands, seat: mover, action }) {
         });
       return html("span", {}, ...chips);
     });
-    const { name } = scene.seats[seat];
     const isBidding = seat === mover && scene.phase === "bidding";
     const standing = isBidding ? "bidding" : scene.seats[seat].standing;
     const kinds = [
@@ -32,7 +34,7 @@ export function drawOpenHands({ scene, hands, seat: mover, action }) {
     return html(
       "div",
       { class: `holding ${kinds.join(" ")}` },
-      html("span", { class: "who" }, html("b", {}, name), html("span", {}, standing)),
+      html("span", { class: "who" }, html("b", {}, names[seat]), html("span", {}, standing)),
       html("span", { class: "suits" }, ...suits),
     );
   });

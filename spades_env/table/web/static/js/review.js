@@ -2,18 +2,19 @@
 
 import { toast } from "./announce.js";
 /** @import { Moment } from "./plot.js" */
-/** @import { Chance, Frame, Mark, Page } from "./types.js" */
+/** @import { Chance, Frame, Mark, Page, RecordSummary } from "./types.js" */
 import { withCardChips } from "./cards.js";
 import { request } from "./connection.js";
 import { advance, blocks, CLOSE, Dialog, showPage, withProgress } from "./dialogs.js";
 import { button, html, put } from "./dom.js";
 import { drawOpenHands } from "./open-hands.js";
+import { OpinionPanel } from "./opinion.js";
 import { select } from "./options.js";
 import { matchShown } from "./pacing.js";
 import { plot } from "./plot.js";
 import { session } from "./session.js";
 
-/** @typedef {{hands: number, seat: number, names: string[], side: string}} Opening */
+/** @typedef {{hands: number, seat: number, names: string[]}} Opening */
 /** @typedef {{frames: Frame[], marks: Mark[], summary: Page}} Judged */
 
 /** @type {Record<string, number>} */
@@ -37,6 +38,14 @@ export async function reviewPast(match) {
   await openAtLastHand(await request("review_past", { match }));
 }
 
+/**
+ * @param {RecordSummary} record
+ * @param {number} seat
+ */
+export async function reviewRecord(record, seat) {
+  await new Review(await request("review_record", { seat }), record).go({ hand: 0, place: 0 });
+}
+
 /** @param {Opening} opening */
 function openAtLastHand(opening) {
   const opened = new Review(opening);
@@ -50,7 +59,7 @@ const numbered = (labels) => labels.map((label, place) => ({ value: String(place
 class Review {
   /** @type {Frame[]} */ frames = [];
   /** @type {Mark[]} */ marks = [];
-  /** @type {Chance[]} */ chances = [];
+  /** @type {Map<number, Chance[]>} by the seat at the bottom of the table */ chances = new Map();
   /** @type {Page | null} once this hand is judged */ summary = null;
   now = { hand: -1, place: 0 };
   plot = html("div", { class: "plot" });
@@ -58,8 +67,12 @@ class Review {
   verdict = html("div", { class: "verdict", "aria-live": "polite", tabindex: 0 });
   bar = html("progress", { "aria-label": "The coach is judging this hand" });
 
-  /** @param {Opening} opening */
-  constructor(opening) {
+  /**
+   * @param {Opening} opening
+   * @param {RecordSummary} [record] if it is a record that is reviewed
+   */
+  constructor(opening, record) {
+    this.opinion = record && new OpinionPanel(record.model, record.shows_model, () => this.draw());
     this.opening = opening;
     this.seat = opening.seat;
     const hands = Array.from({ length: opening.hands }, (_, hand) => `Hand ${hand + 1}`);
@@ -80,8 +93,8 @@ class Review {
     const steps = html("div", { class: "steps row" }, this.hands, this.seats, back, on);
     const comparing = { label: "Compare", key: "c", run: () => compare(this.now.hand) };
     this.dialog = new Dialog(
-      "Review",
-      [this.plot, this.deal, this.verdict, steps],
+      record ? `Review of ${record.file_name}` : "Review",
+      [this.plot, this.deal, this.verdict, this.opinion?.element, steps],
       [
         { label: "Why?", key: "w", run: () => this.why() },
         { label: "Next mistake", key: "m", run: () => this.nextMistake() },
@@ -89,17 +102,22 @@ class Review {
         ...(session.friends?.hidden ? [] : [comparing]),
       ],
     );
+    if (this.opinion) this.dialog.element.querySelector("h2")?.after(this.opinion.switch);
     this.dialog.element.classList.add("review");
     this.dialog.element.addEventListener("keydown", (event) => this.onKey(event));
     this.dialog.closed.then(() => request("cancel").catch(() => null));
     on.focus();
-    this.loadChances();
   }
 
+  /** A record's table turns to the seat that is chosen, and so does the plot. */
   async loadChances() {
+    const { seat } = this.frames[0].scene;
+    if (this.chances.has(seat)) return;
+    this.chances.set(seat, []);
     /** @type {Chance[]} */
-    const chances = await request("chances");
-    this.chances = chances.filter(({ hand }) => hand < this.opening.hands);
+    const chances = await request("chances", { seat });
+    const shown = chances.filter(({ hand }) => hand < this.opening.hands);
+    this.chances.set(seat, shown);
     this.draw();
   }
 
@@ -110,6 +128,7 @@ class Review {
     if (event.key in STEPS) this.step(STEPS[event.key]);
     else if (hand >= 0 && hand < this.opening.hands) this.go({ hand, place: 0 });
     else if (event.key === "s") this.judgeSeat((this.seat + 1) % 4);
+    else if (event.key === "p" && this.opinion) this.opinion.toggle();
     else return;
     event.preventDefault();
   }
@@ -141,6 +160,7 @@ class Review {
     this.summary = null;
     this.bar.removeAttribute("value");
     this.frames = await request("frames", asked);
+    this.loadChances();
     this.draw();
     /** @type {Judged | null} */
     const judged = await request("judge", asked, (progress) => advance(this.bar, progress));
@@ -153,14 +173,16 @@ class Review {
   draw() {
     if (!this.frames.length) return;
     this.now.place = Math.min(this.now.place, this.frames.length - 1);
-    const { chances, marks, now, opening, summary } = this;
+    const { marks, now, opening, summary } = this;
     const frame = this.frames[now.place];
-    const { side } = opening;
+    const chances = this.chances.get(frame.scene.seat) ?? [];
+    const side = frame.scene.sides[frame.scene.seat % 2].name;
     put(
       this.plot,
       ...plot({ chances, marks, now, hands: opening.hands, side }, (to) => this.go(to)),
     );
-    put(this.deal, ...drawOpenHands(frame));
+    put(this.deal, ...drawOpenHands(frame, opening.names));
+    this.opinion?.draw(frame);
     put(
       this.verdict,
       html("p", {}, html("b", {}, `${frame.stage}. `), ...withCardChips(frame.words)),

@@ -6,6 +6,8 @@
 const fragment = new URLSearchParams(location.hash.slice(1));
 const hostLink = fragment.get("host");
 const playerLink = fragment.get("player");
+/** It stays in the address and is never stored, because it lasts for one run of the server. */
+const recordLink = fragment.get("record");
 
 export const session = {
   table: fragment.get("table") ?? "",
@@ -25,7 +27,7 @@ export const session = {
 
 export function credentials() {
   return {
-    host: playerLink === null ? (hostLink ?? localStorage.getItem("host") ?? "") : "",
+    host: playerLink === null ? (recordLink ?? hostLink ?? localStorage.getItem("host") ?? "") : "",
     player: playerLink ?? ownToken("player"),
     is_from_link: playerLink !== null,
     table: session.table,
@@ -138,6 +140,7 @@ export function visit(table) {
 /** Whether the address now names another table than this page's, or brings a new token. */
 export function isLinkChanged() {
   const now = new URLSearchParams(location.hash.slice(1));
+  if (now.get("record") !== recordLink) return true;
   return (now.get("table") ?? "") !== session.table || now.has("host") || now.has("player");
 }
 

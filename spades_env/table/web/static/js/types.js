@@ -94,6 +94,7 @@
 
 /**
  * @typedef {object} Frame
+ * @property {number} hand
  * @property {number} place
  * @property {number} seat
  * @property {number} action
@@ -107,6 +108,22 @@
 
 /** @typedef {{hand: number, place: number, words: string}} Mark */
 /** @typedef {{hand: number, place: number, chance: number}} Chance */
+
+/** @typedef {{move: string, probability: number, is_played: boolean}} MoveProbability */
+/** @typedef {{card: string, probabilities: number[], holder: number}} CardBelief */
+/** @typedef {{name: string, cards: CardBelief[]}} SuitBeliefs */
+/** @typedef {{policy: MoveProbability[], unlikely: string, others: number[], beliefs: SuitBeliefs[], accuracy: string}} Opinion */
+
+/**
+ * @typedef {object} RecordSummary
+ * @property {string} file_name
+ * @property {string} rules
+ * @property {string} result
+ * @property {string[]} players
+ * @property {number} seat
+ * @property {string} model
+ * @property {boolean} shows_model
+ */
 
 /** @typedef {{rank: number, name: string, ours: number, theirs: number, is_finished: boolean, is_own: boolean}} BoardRow */
 /** @typedef {{day: string, level: string, levels: OptionValue[], rows: BoardRow[], par: [number, number] | null}} Board */
