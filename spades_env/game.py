@@ -90,6 +90,11 @@ class View(Position):
     def __repr__(self) -> str:
         return f"View(seat={self.seat}, hand={self.hand}, bids={self.bids}, trick={self.trick})"
 
+    def _repr_png_(self) -> bytes:
+        from spades_env.picture import notebook_png  # only a notebook waits for Pillow to load
+
+        return notebook_png(self, {self.seat: self.hand})
+
 
 class Game(Position):
     """A match of Spades, with every card in sight.
@@ -241,6 +246,11 @@ class Game(Position):
 
     def __repr__(self) -> str:
         return f"Game({str(self.rules)!r}, hand {self.hand_number + 1}, scores={self.scores})"
+
+    def _repr_png_(self) -> bytes:
+        from spades_env.picture import notebook_png
+
+        return notebook_png(self, dict(enumerate(self.hands)))
 
 
 def view_of(tables: Tables, seat: int) -> View:
