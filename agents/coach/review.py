@@ -69,19 +69,23 @@ class Skill:
 class Review:
     """The finished hands of one game, and the verdicts that have been reached on them so far.
 
-    The hand in progress is left out, because its cards are still secret. Hands count from 0.
-    Threads may share a review.
+    Hands count from 0. Threads may share a review.
 
     Args:
         judge: The coach.
         game: The game, which is copied.
         names: What the verdicts call the four players.
+        unfinished: Whether to include the hand in progress. At a table its cards are still secret.
     """
 
-    def __init__(self, judge: Judge, game: Game, names: Names = COMPASS) -> None:
+    def __init__(
+        self, judge: Judge, game: Game, names: Names = COMPASS, *, unfinished: bool = False
+    ) -> None:
         self.judge, self.game, self.names = judge, game.copy(), names
-        self.hands = len(game.history)
-        self._spans = list(pairwise(hand_starts(game)))
+        starts = hand_starts(game)
+        if unfinished and starts[-1] < len(game.actions):
+            starts.append(len(game.actions))
+        self._spans, self.hands = list(pairwise(starts)), len(starts) - 1
         self._moves: dict[int, list[PlayedMove]] = {}
         self._verdicts: dict[int, Verdict] = {}  # by the move's index
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from spades_env.agents.coach.judge import Judge
-from spades_env.agents.coach.review import Review
 from spades_env.errors import SpadesError, printable
 from spades_env.game import Game
-from spades_env.record import hand_starts, read_record
+from spades_env.record import read_record
 from spades_env.table.agent_pool import AgentPool
 from spades_env.table.house_rules import rules_words
 from spades_env.table.match import agent_title, occupants_of
@@ -69,11 +68,8 @@ class RecordPresenter(ReviewPresenter):
         self, coach: Judge, agents: AgentPool, record: OpenRecord, names: Names, seat: int
     ) -> None:
         builder = SceneBuilder(seat, "", "review", names, record.occupants)
-        super().__init__(coach, agents, record.game, builder, [seat])
+        super().__init__(coach, agents, record.game, builder, [seat], unfinished=True)
         self._inspector = record.inspector
-
-    def _new_review(self, coach: Judge, game: Game, names: Names) -> Review:
-        return _ReviewOfEveryMove(coach, game, names)
 
     def choose_seat(self, seat: int) -> None:
         super().choose_seat(seat)
@@ -82,16 +78,6 @@ class RecordPresenter(ReviewPresenter):
     def opinions(self, hand: int) -> list[Opinion]:
         """Slow. The model's opinion at each move of a hand, whichever seat made it."""
         return self._inspector.opinions(self.review.moves(hand))
-
-
-class _ReviewOfEveryMove(Review):
-    """The hand in progress is no secret from whoever has the record."""
-
-    def __init__(self, judge: Judge, game: Game, names: Names) -> None:
-        super().__init__(judge, game, names)
-        if (start := hand_starts(game)[-1]) < len(game.actions):
-            self._spans.append((start, len(game.actions)))
-            self.hands += 1
 
 
 def _result_words(game: Game, names: Names) -> str:

@@ -17,7 +17,6 @@ from spades_env.table.narration import SceneBuilder
 from spades_env.table.scene import Block, Grid, HeldCard, Page, Progress, Scene, Text
 from spades_env.wording import (
     YOU,
-    Names,
     addressed_to,
     bid_words,
     choice_words,
@@ -79,17 +78,21 @@ class ReviewPresenter:
     """
 
     def __init__(
-        self, coach: Judge, agents: AgentPool, game: Game, builder: SceneBuilder, seats: list[int]
+        self,
+        coach: Judge,
+        agents: AgentPool,
+        game: Game,
+        builder: SceneBuilder,
+        seats: list[int],
+        *,
+        unfinished: bool = False,
     ) -> None:
-        self.review = self._new_review(coach, game, builder.names)
+        self.review = Review(coach, game, builder.names, unfinished=unfinished)
         if not self.review.hands:
             raise SpadesError("there is no finished hand to review yet")
         self.seats, self._agents = seats, agents
         self.builder = replace(builder, title="Review", can=[])
         self.coach, self.names, self.hands = coach, builder.names, self.review.hands
-
-    def _new_review(self, coach: Judge, game: Game, names: Names) -> Review:
-        return Review(coach, game, names)
 
     @classmethod
     def of_game(
