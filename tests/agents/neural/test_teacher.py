@@ -101,7 +101,8 @@ def test_a_search_values_every_legal_action_and_prefers_the_best():
     assert np.abs(probs - TEACHER.probs(views)).max() > 0.1
 
 
-def test_the_manuals_example_runs():
-    page = (Path(__file__).parents[3] / "docs" / "networks.md").read_text(encoding="utf-8")
-    (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(code, {})
+def test_the_manuals_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (Path(__file__).parents[3] / "docs" / "imitation.md").read_text(encoding="utf-8")
+    own_loop, teacher = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(own_loop + teacher, {})
