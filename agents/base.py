@@ -11,7 +11,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spades_env._core.layout import BIDDING, HAND_OVER, Ints
+from spades_env._core.jit import kernel
+from spades_env._core.layout import BIDDING, HAND_OVER, Ints, Tables
 from spades_env.cards import ACTIONS
 from spades_env.errors import SpadesError, quote
 from spades_env.game import View
@@ -114,10 +115,18 @@ def check_turns(views: Views | Sequence[View]) -> Views:
         if not isinstance(views, Sequence) or not all(isinstance(view, View) for view in views):
             raise AgentError(f"an agent takes Views or a list of views, not {quote(views)}")
         views = Views.of(views)
-    tables = views._tables
-    if ((tables["viewer"] != tables["turn"]) | (tables["phase"] == HAND_OVER)).any():
+    if not _all_to_move(views._tables):
         raise AgentError("an agent can act only for the seat whose turn it is")
     return views
+
+
+@kernel
+def _all_to_move(views: Tables) -> bool:
+    """It is compiled because every move is checked, and NumPy took longer than a bot's move."""
+    for index in range(len(views)):
+        if views[index].viewer != views[index].turn or views[index].phase == HAND_OVER:
+            return False
+    return True
 
 
 def check_inputs(views: Views | Sequence[View], luck: ArrayLike) -> tuple[Views, Ints]:

@@ -309,12 +309,12 @@ class Batch(Picklable):
             np.empty((size, 2), np.int64),
         )
         inputs = (moving, self._checked, self._choices, tables, settings.reward, settings.one_hand)
+        arguments: tuple[Any, ...] = (*inputs, *self._room, *step)
         if self._threads == 1:  # in a small batch, the cost of one more call is measurable
-            advance_tables(0, size, *inputs, *self._room, *step)
+            advance_tables(0, size, *arguments)
             return step
         least = _OBSERVATIONS_PER_THREAD if step.observations.size else _STEPS_PER_THREAD
-        threads = min(self._threads, size // least)
-        in_slices(advance_tables, size, threads, *inputs, *self._room, *step)
+        in_slices(advance_tables, size, min(self._threads, size // least), *arguments)
         return step
 
 

@@ -81,7 +81,8 @@ class PastHands:
     @staticmethod
     def of(matches: Sequence[bytes]) -> "PastHands":
         """A table for each item, which is a result of `match`."""
-        chains, total = [], 0
+        chains: list[int] = []
+        total = 0
         for hands in matches:
             count = len(hands) // HAND.itemsize
             total += count

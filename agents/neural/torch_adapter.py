@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -49,12 +50,12 @@ def build_module(user_module: UserModule) -> nn.Module:
 
 def asks_for_past_hands(module: nn.Module) -> bool:
     """Whether the module's `forward` has a parameter called `past_hands`."""
-    return "past_hands" in _forward_parameters(type(module))
+    return "past_hands" in _parameter_names(type(module).forward)
 
 
 @cache
-def _forward_parameters(module_class: type[nn.Module]) -> frozenset[str]:
-    return frozenset(inspect.signature(module_class.forward).parameters)
+def _parameter_names(function: Callable[..., Any]) -> frozenset[str]:
+    return frozenset(inspect.signature(function).parameters)
 
 
 def module_logits(

@@ -107,7 +107,8 @@ def advance_tables(
             step(table, checked[index])
         scores[index, 0], scores[index, 1] = table.scores[0], table.scores[1]
         if table.phase == HAND_OVER:
-            write_hand(table, hands[index], first_hand + np.int64(index), chains[index])
+            place = np.int64(index).item()  # signed, like `first_hand`
+            write_hand(table, hands[index], first_hand + place, chains[index])
             terminated[index], truncated[index] = settle(table, reward, one_hand, rewards[index])
             if terminated[index] or truncated[index]:
                 start_match(table, next_seed(table.seed))

@@ -248,7 +248,7 @@ class OneSeatVectorEnv(Picklable, VectorEnv[Observation, Any, Any]):
             while (waiting := (turns != others.seat) & ~outcome.ended).any():
                 opposing = ((turns ^ others.seat) & 1).astype(bool)
                 for agent, its_turn in ((others.opponents, opposing), (others.partner, ~opposing)):
-                    if len(rows := np.flatnonzero(waiting & its_turn)):
+                    if len(rows := (waiting & its_turn).nonzero()[0]):
                         let_move(agent, self._tables, rows, self._past)
                         self._settle(rows, outcome)
         except BaseException:
