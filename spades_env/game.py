@@ -94,9 +94,10 @@ class View(Position):
         return game
 
     def __eq__(self, other: object) -> bool:
-        if not isinstance(other, View):
+        if not isinstance(other, View) or self._tables.tobytes() != other._tables.tobytes():
             return False
-        return self._tables.tobytes() == other._tables.tobytes() and self._past == other._past
+        # An older pickle does not know its past hands, and must still be found as a dict's key.
+        return self._past == other._past or "_past" not in vars(self).keys() & vars(other)
 
     def __hash__(self) -> int:
         return hash(self._tables.tobytes())

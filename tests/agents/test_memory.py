@@ -9,11 +9,12 @@ import gymnasium
 import numpy as np
 import pytest
 
-from spades_env import Batch
+from spades_env import Batch, Game
 from spades_env.agents import Agent, AgentError, Views, evaluate, load_agent
 from spades_env.agents.external.protocol import MAX_LINE_BYTES, answer, describe, read_view
 from spades_env.agents.pooled import PooledAgent
 from tests.engine.test_past_hands import ENDLESS, after_hands
+from tests.table.support import play_on, seated
 
 HERE = "tests.agents.test_memory"
 RULES = f"{ENDLESS},max_hands=3"
@@ -77,6 +78,12 @@ def test_in_the_vector_environment_through_restarts_and_resets(bot, mode):
         if step == 20:
             _, infos = envs.reset(options={"reset_mask": np.array([True, False])})
         *_, infos = envs.step(infos["action_mask"].argmax(axis=1))
+
+
+def test_at_the_table(bot, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPADES_HOME", str(tmp_path))
+    with seated(Game(RULES, 3), partner=bot) as lobby:
+        play_on(lobby.session)
 
 
 def test_in_a_pool_of_processes(bot):

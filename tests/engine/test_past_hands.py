@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import spades_env
-from spades_env import Batch, Game, from_state
+from spades_env import Batch, Game, View, from_state
 from spades_env.agents import Views
 from spades_env.cards import CARD_NAMES
 from spades_env.past_hands import PastHands
@@ -79,9 +79,9 @@ def test_changing_a_past_hand_changes_no_view():
 
 def test_views_of_one_position_differ_if_their_past_hands_do():
     view = after_hands(2).view()
-    without = from_state("view", 1, {"tables": view._tables})  # as an earlier release pickled it
-    assert (without.past_hands, without.hand) == ((), view.hand)
-    assert without != view
+    assert View(view._tables) != view
+    older = from_state("view", 1, {"tables": view._tables})  # as an earlier release pickled it
+    assert (older.past_hands, {older: "found"}[view]) == ((), "found")
 
 
 def test_copies_samples_and_records_keep_the_past_hands(tmp_path):
