@@ -9,24 +9,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env.agents import Agent, Views, load_agent
-from spades_env.cards import ACTIONS, LOOK, NIL
+from spades_env.cards import LOOK, NIL
 
+CHANGES = np.array([-1, 0, 1])
 PARTNER = 2  # seats are counted from the viewer
 USUAL_SURPLUS = 1.0  # about how many more tricks than its bid a sound partner takes beside it
 IMAGINED_HANDS = 3  # at that surplus, so that one odd hand does not move the estimate far
 
 
 class Adaptive(Agent):
-    def __init__(self, strength: float = 4.0) -> None:
+    def __init__(self, strength: float = 5.0) -> None:
         self.champion, self.strength = load_agent("champion-v1"), strength
 
     def act(self, views: Views, luck: NDArray[np.int64]) -> NDArray[np.int64]:
         probs = self.champion.weigh(views, luck)
         actions = probs.argmax(axis=1)
         rows = np.flatnonzero((actions > NIL) & (actions < LOOK))  # the bids of one trick or more
-        tricks = np.arange(ACTIONS) - NIL
-        tilt = np.exp(self.strength * partners_habit(views[rows])[:, None] * tricks[NIL + 1 : LOOK])
-        actions[rows] = NIL + 1 + (probs[rows, NIL + 1 : LOOK] * tilt).argmax(axis=1)
+        # Of its own bid and the two next to it, the habit favours the higher or the lower.
+        nearby = (actions[rows, None] + CHANGES).clip(NIL + 1, LOOK - 1)
+        tilt = np.exp(self.strength * partners_habit(views[rows])[:, None] * CHANGES)
+        best = (probs[rows[:, None], nearby] * tilt).argmax(axis=1)
+        actions[rows] = nearby[np.arange(len(rows)), best]
         return actions
 
 

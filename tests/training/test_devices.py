@@ -13,6 +13,7 @@ import pytest
 import torch
 
 from spades_env import SpadesError
+from spades_env.cli import main
 from spades_env.training import devices
 from spades_env.training.devices import fast_matrix_products
 from tests.training.support import progress, train
@@ -45,20 +46,28 @@ from spades_env.training.checkpoint import RunProgress
 from spades_env.training.overrides import Overrides, read_settings
 from spades_env.training.devices import Ranks
 from spades_env.training.metrics import Stopwatch
-from spades_env.training.ppo import PpoLearner
-from spades_env.training.run import new_run
+from spades_env.training.run import make_learner, new_run
 from tests.training.support import weights
 
 folder, ranks = Path(__file__).parent, Ranks("cpu")
-for module in ("", "tests.training.test_own_network:Lazy"):  # the second has BatchNorm
-    settings = Overrides(read_settings(folder / "tiny.toml"), {"module": module})
-    unbroken = PpoLearner(new_run(folder, settings), ranks)
+hooks = {"loss": "examples.hooks:discourage_nil", "advantages": "examples.hooks:expected_sarsa"}
+for flags in (
+    {},
+    {"module": "tests.training.test_own_network:Lazy"},  # it has BatchNorm
+    {"module": "tests.training.test_memory:Remembering", "partner_per": "match"},
+    {"imitation_hands": 0, "critic_warmup_hands": 1, "reference": "rookie-1"} | hooks,
+    {"imitate": "noisy"},
+    {"imitate": str(folder / "games")},
+):
+    settings = Overrides(read_settings(folder / "tiny.toml"), flags | {"hands_per_iteration": 8})
+    unbroken = make_learner(new_run(folder, settings), ranks)
     unbroken.iterate(0, Stopwatch())
     saved = unbroken.checkpoint(RunProgress(unbroken.iteration, unbroken.hands), snapshot=False)
-    resumed = PpoLearner(ranks.gather(copy.deepcopy(saved))[0], ranks)
+    resumed = make_learner(ranks.gather(copy.deepcopy(saved))[0], ranks)
     for learner in (unbroken, resumed):
         learner.iterate(0, Stopwatch())
-    assert weights(resumed.model()) == weights(unbroken.model()), module
+    assert weights(resumed.model()) == weights(unbroken.model()), flags
+    assert all(each == weights(resumed.model()) for each in ranks.gather(weights(resumed.model())))
 ranks.close()
 """
 
@@ -74,6 +83,9 @@ def torchrun(ranks, script, folder, *arguments):
 
 @pytest.mark.slow
 def test_ranks_resume_to_the_same_bits(config):
+    # The records have fewer hands than there are ranks, so one rank has nothing to learn from.
+    games = ["--pairs", "2", "--rules", "max_hands=1", "--records", str(config.parent / "games")]
+    assert main(["eval", "easy", "noisy", *games]) == 0
     # It takes three numbers for the order of a sum to matter.
     torchrun(3, RESUMED_RANKS, config.parent)
 

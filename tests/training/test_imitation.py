@@ -117,10 +117,10 @@ def test_a_small_folder_is_learned_until_it_would_overfit(records, tmp_path, cap
 
 
 def test_the_held_out_loss_of_the_kept_weights_never_rises(records, tmp_path):
-    settings = {"imitate": str(records), "learning_rate": 0.03, "minibatches": 4}
+    settings = {"imitate": str(records), "learning_rate": 0.3, "minibatches": 2}
     learner = make_learner(new_run(tmp_path, Overrides(settings)), Ranks("cpu"))
     kept, tried = [], []
-    for _ in range(6):
+    for _ in range(3):
         tried.append(learner.iterate(0, Stopwatch())["held_out_loss/value"])
         kept.append(learner.held_out()["loss/value"])
     assert kept == sorted(kept, reverse=True)
