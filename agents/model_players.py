@@ -29,9 +29,14 @@ _LOWEST_BAIT, _HIGHEST_BAIT = 5, 9
 
 
 class NetworkPlayer(Picklable, Agent):
-    """Makes the policy's most likely move. Of equivalent cards it plays the lowest."""
+    """Makes the policy's most likely move. Of equivalent cards it plays the lowest.
+
+    Attributes:
+        sha256: The hash of the file that `load_agent` read the model from, or else None.
+    """
 
     name = "model"
+    sha256: str | None = None
 
     def __init__(self, model: Model) -> None:
         self.model = model

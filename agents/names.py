@@ -1,9 +1,12 @@
 """Loading an agent from its name. Every command, config and environment takes the same names."""
 
 import ast
+import hashlib
 import os
 import re
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from itertools import product
 from pathlib import Path
 from threading import Event
@@ -19,8 +22,9 @@ from spades_env.agents.model_players import (
     ReadablePlayer,
     SearchPlayer,
 )
-from spades_env.agents.neural.model import Model, load_model
+from spades_env.agents.neural.model import MAX_MODEL_BYTES, Model, load_model
 from spades_env.errors import SpadesError, quote, unknown, whole_number
+from spades_env.files import read_bytes
 
 _MODELS_FOLDER = Path(models.__file__).parent
 SHIPPED = {
@@ -28,10 +32,14 @@ SHIPPED = {
     "champion-v1": _MODELS_FOLDER / "champion.safetensors",
     "rookie-1": _MODELS_FOLDER / "rookie-1.safetensors",
     "rookie-2": _MODELS_FOLDER / "rookie-2.safetensors",
+    "rookie-1-v1": _MODELS_FOLDER / "rookie-1.safetensors",
+    "rookie-2-v1": _MODELS_FOLDER / "rookie-2.safetensors",
 }
+# The suites' partners. Before one of these bots changes, its `-v1` needs a copy of today's code.
+_FROZEN_BOTS = {"bold-v1": "bold", "bag-shy-v1": "bag-shy"}
 # The levels that are one agent's bids with another's cards.
 _SPLICED_LEVELS = {"advanced": ("expert", "standard"), "master": ("standard", "champion")}
-NAMES = (*BOTS, *_SPLICED_LEVELS, *SHIPPED, "champion-search", "baiter")
+NAMES = (*BOTS, *_FROZEN_BOTS, *_SPLICED_LEVELS, *SHIPPED, "champion-search", "baiter")
 ALIASES = {"medium": "standard", "hard": "expert", "grandmaster": "champion-search"}
 _LONGEST_NAME = 4096
 _MOST_SEPARATORS = 32
@@ -91,6 +99,18 @@ def plain_name(name: str) -> str:
     return ALIASES.get(key, key)
 
 
+def resolved_name(name: str) -> str:
+    """A single agent's name without aliases, and with a model's file in place of its folder."""
+    base, colon, deals = name.partition(":")
+    if plain_name(base) in NAMES and (not colon or deals.isdecimal()):
+        return plain_name(base) + colon + deals
+    if _PROGRAM.match(name) or not _is_model(name):
+        return name
+    path = _parse_model_name(name).path
+    file = path.lower() if path.lower() in SHIPPED else model_path(path).as_posix()
+    return file + name[len(path) :]
+
+
 def runs_code(name: str) -> bool:
     """Whether loading `name` might import a module or start a program."""
     return bool(re.search(r"cmd[:(]|:[^\W\d]", name, re.IGNORECASE))
@@ -100,10 +120,12 @@ def _build(name: str, cancel: Event | None) -> Agent:
     name = ALIASES.get(name.lower(), name)
     if plain_name(name) in BOTS:
         return BOTS[plain_name(name)]()
+    if plain_name(name) in _FROZEN_BOTS:
+        return BOTS[_FROZEN_BOTS[plain_name(name)]]()
     if plain_name(name) in _SPLICED_LEVELS:
         return Spliced(*map(load_agent, _SPLICED_LEVELS[plain_name(name)]))
     if plain_name(name) == "baiter":
-        return BaitingPlayer(model_from_name("champion-v1"))
+        return _load_player("champion-v1", BaitingPlayer)
     if not _PROGRAM.match(name) and _is_model(name):
         return _model_player(name)
     if combined := _split(name):
@@ -125,7 +147,7 @@ def _build(name: str, cancel: Event | None) -> Agent:
         return _model_player(name)  # The file is missing, and loading it gives the right error.
     if re.match(r"python[(:]", name, re.IGNORECASE):
         raise AgentError(f"write python(timeout=5):module:callable, not {quote(name)}")
-    if plain_name(path) in (*BOTS, *_SPLICED_LEVELS, "baiter"):
+    if plain_name(path) in (*BOTS, *_FROZEN_BOTS, *_SPLICED_LEVELS, "baiter"):
         raise AgentError(f"{quote(path)} is not a model, so it takes no {quote(name[len(path) :])}")
     raise AgentError(str(unknown("agent", path, NAMES)))
 
@@ -179,10 +201,26 @@ def _model_player(name: str) -> Agent:
     parts = _parse_model_name(name)
     if parts.search:
         deals = _parse_deals(parts.deals) if parts.deals else None
-        return SearchPlayer(model_from_name(name), deals)
+        return _load_player(name, partial(SearchPlayer, deals=deals))
     # Only `champion` may change between releases. Every other model must keep its moves.
-    player = ReadablePlayer if name.lower() == "champion" else NetworkPlayer
-    return player(model_from_name(name))
+    return _load_player(name, ReadablePlayer if name.lower() == "champion" else NetworkPlayer)
+
+
+def _load_player(name: str, kind: Callable[[Model], NetworkPlayer]) -> NetworkPlayer:
+    """Load a model's player, which remembers the hash of the file for the results that it gets."""
+
+    def file_hash() -> str:
+        try:
+            data = read_bytes(model_path(_parse_model_name(name).path), MAX_MODEL_BYTES)
+        except SpadesError as error:
+            raise AgentError(str(error)) from None
+        return hashlib.sha256(data).hexdigest()
+
+    while True:  # A run that is still training may replace the file meanwhile.
+        before, player = file_hash(), kind(model_from_name(name))
+        player.sha256 = file_hash()
+        if player.sha256 == before:
+            return player
 
 
 # Two agents in one name

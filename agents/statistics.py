@@ -37,10 +37,19 @@ def win_interval(pair_scores: Doubles) -> Interval:
 
     Unlike a normal interval it stays between 0 and 1, and has some width after a clean sweep.
     """
-    pairs, mean = len(pair_scores), float(pair_scores.mean())
+    return mean_win_interval(pair_scores[None])
+
+
+def mean_win_interval(pair_scores: Doubles) -> Interval:
+    """`win_interval` for the mean over several fixed opponents. The shape is (opponents, pairs).
+
+    The opponents are not a sample, so only the variance within each row counts.
+    """
+    rows, mean = len(pair_scores), float(pair_scores.mean())
     # One imaginary pair won and one lost keep a small sample's variance above zero.
-    padded = np.concatenate([pair_scores, [0.0, 1.0]])
-    size = pairs * float(padded.mean() * (1 - padded.mean()) / padded.var())
+    padded = np.concatenate([pair_scores, np.tile([0.0, 1.0], (rows, 1))], axis=1)
+    variance = padded.var(axis=1).mean()
+    size = pair_scores.size * float(padded.mean() * (1 - padded.mean()) / variance)
     centre = (mean + Z_95**2 / (2 * size)) / (1 + Z_95**2 / size)
     half = Z_95 * sqrt(mean * (1 - mean) / size + Z_95**2 / (4 * size**2)) / (1 + Z_95**2 / size)
     return (centre - half if mean > 0 else 0.0), (centre + half if mean < 1 else 1.0)
@@ -65,6 +74,18 @@ def ratio_interval(totals: Doubles, counts: Doubles) -> Interval | None:
         return None
     half = student_t(len(totals) - 1) * error
     return ratio - half, ratio + half
+
+
+def interval_over_runs(figures: Doubles, of_deals: Interval) -> Interval:
+    """Student's interval for the mean of several runs' figures, widened to hold `of_deals`.
+
+    The runs played the same deals, so their spread leaves out the luck that they shared.
+    """
+    if len(figures) < 2:
+        return of_deals
+    mean, error = float(figures.mean()), float(figures.std(ddof=1)) / sqrt(len(figures))
+    half = student_t(len(figures) - 1) * error
+    return min(mean - half, of_deals[0]), max(mean + half, of_deals[1])
 
 
 @dataclass(frozen=True)

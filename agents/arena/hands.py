@@ -5,8 +5,8 @@ hands start from the same score, and a deal that the agents play alike adds exac
 """
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
 from math import isnan, nan, pi, sqrt
 from statistics import NormalDist
 from threading import Event
@@ -21,7 +21,9 @@ from spades_env._core.layout import NOBODY, Ints, Tables, blank_tables, copy_tab
 from spades_env._core.moves import step_rows
 from spades_env._core.rng import branch, pick
 from spades_env._core.scoring import default_scoring
+from spades_env.agents.arena.notebook import html_table, share_text, signed_text
 from spades_env.agents.arena.play_counts import Rates, rates_by_seat, rates_by_side
+from spades_env.agents.arena.provenance import AgentDetails, agent_details, package_version
 from spades_env.agents.arena.runner import (
     MAX_PAIRS,
     DuplicateTables,
@@ -30,7 +32,7 @@ from spades_env.agents.arena.runner import (
     loaded_agents,
     pair_seeds,
 )
-from spades_env.agents.arena.workers import map_on_threads, split_into_chunks
+from spades_env.agents.arena.workers import map_chunks, split_into_chunks
 from spades_env.agents.base import Agent
 from spades_env.agents.distinct import actions_of
 from spades_env.agents.match_value import stake
@@ -80,6 +82,9 @@ class Gain(Picklable):
     win_rate: float | None  # what that gain comes to over a whole match
     win_rate_ci: Interval | None
 
+    def _repr_html_(self) -> str:
+        return _gains_as_html("A's gain over B", {"as played": self})
+
 
 @dataclass(frozen=True)
 class HandEvaluation(Gain):
@@ -96,6 +101,34 @@ class HandEvaluation(Gain):
     by_rules: dict[str, Gain]
     sides: dict[str, Rates]
     seats: dict[str, list[dict[str, Any]]]
+    version: str | None = None  # Both are None in a result that an earlier release pickled.
+    agents: AgentDetails | None = field(default=None, repr=False)
+
+    def _repr_html_(self) -> str:
+        title = f"{self.a} against {self.b}: {self.hands} deals, {self.rules}, seed {self.seed}"
+        return _gains_as_html(title, labelled_gains(self))
+
+
+def labelled_gains(result: HandEvaluation) -> dict[str, Gain]:
+    """The rows of a result's table."""
+    rows: dict[str, Gain] = {"as played": result}
+    if result.luck_adjusted:
+        rows["luck taken out"] = result.luck_adjusted
+    return rows | result.by_rules if len(result.by_rules) > 1 else rows
+
+
+def _gains_as_html(title: str, gains: dict[str, Gain]) -> str:
+    headers = ["", "lead per hand", "match chance per hand", "wins that implies"]
+    rows = (
+        [
+            label,
+            signed_text(gain.points_per_hand, gain.points_per_hand_ci),
+            signed_text(gain.chance_per_hand, gain.chance_per_hand_ci, "+.2%"),
+            share_text(gain.win_rate, gain.win_rate_ci),
+        ]
+        for label, gain in gains.items()
+    )
+    return html_table(title, headers, rows)
 
 
 class DealResults(NamedTuple):
@@ -117,6 +150,7 @@ def evaluate_hands(
     workers: int | None = None,
     critic: bool | None = None,
     scores: str | Agent | None = None,
+    executor: Executor | None = None,
 ) -> HandEvaluation:
     """Play duplicate single hands between two agents, to measure a small gain with little noise.
 
@@ -126,10 +160,11 @@ def evaluate_hands(
         hands: How many deals to play. Each is played twice, with the sides swapped.
         seed: Fixes the deals and the agents' random choices.
         rules: One set of rules, a list of them, or "all" the presets. They share the deals evenly.
-        workers: How many threads to use, by default one for each core. The result is the same.
+        workers: As for `evaluate`.
         critic: Whether to compute `luck_adjusted`, which takes time. By default it is computed
             under the scoring that the critic knows.
         scores: The agent whose matches against itself give the starting scores. By default it is B.
+        executor: As for `evaluate`.
 
     Returns:
         A's gain in points and in match chance with 95% intervals, and each side's statistics.
@@ -140,7 +175,9 @@ def evaluate_hands(
     """
     rule_sets, seed = parse_rule_sets(rules), check_seed(seed)
     with loaded_agents([a, b] if scores is None else [a, b, scores]) as agents:
-        chunks = list(play_hands(agents, rule_sets, seed, hands, workers, critic))
+        chunks = list(
+            play_hands(agents, rule_sets, seed, hands, workers, critic, executor=executor)
+        )
         return summarise_hands(agents, seed, chunks)
 
 
@@ -165,6 +202,7 @@ def play_hands(
     workers: int | None = None,
     critic: bool | None = None,
     progress: ProgressCallback = ignore_progress,
+    executor: Executor | None = None,
 ) -> Iterator[DealResults]:
     """Yield the results a chunk at a time, in order.
 
@@ -179,17 +217,20 @@ def play_hands(
     matches = min(max(hands // len(rule_sets) // _DEALS_PER_MATCH, _MIN_MATCHES), _MAX_MATCHES)
     match_seeds = pair_seeds(branch(seed, -1), range(matches))
 
-    def sample_scores(rules: Rules, stop: Event) -> StartingScores:
-        return StartingScores(agents[-1], rules, match_seeds, stop, progress)
+    # The two functions below may be pickled with the variables that they use.
+    sides, scorer = agents[:2], agents[-1]
 
-    scores = list(map_on_threads(sample_scores, rule_sets, workers))
+    def sample_scores(rules: Rules, stop: Event, report: ProgressCallback) -> StartingScores:
+        return StartingScores(scorer, rules, match_seeds, stop, report)
 
-    def play(job: tuple[int, range], stop: Event) -> DealResults:
+    scores = list(map_chunks(sample_scores, rule_sets, [scorer], progress, workers, executor))
+
+    def play(job: tuple[int, range], stop: Event, report: ProgressCallback) -> DealResults:
         rule_set, deals = job
         starts, sources = scores[rule_set].deal(pair_seeds(seed, deals).repeat(2))
-        played = DuplicateTables(agents[:2], copy_tables(starts), deals, one_hand=True, logged=True)
+        played = DuplicateTables(sides, copy_tables(starts), deals, one_hand=True, logged=True)
         for finished in played.play(stop):
-            progress(finished / 2, finished)
+            report(finished / 2, finished)
         results = np.zeros(len(deals), _DEAL_RESULT)
         if not stop.is_set():
             results = _judge_deals(network, starts, played, with_luck)
@@ -205,12 +246,11 @@ def play_hands(
     deals_each = -(-hands // len(rule_sets))
     jobs = [
         (rule_set, deals)
-        for chunk in split_into_chunks(deals_each, _DEALS_PER_CHUNK, agents[:2])
+        for chunk in split_into_chunks(deals_each, _DEALS_PER_CHUNK, sides)
         for rule_set in range(len(rule_sets))
         if (deals := range(rule_set, hands, len(rule_sets))[chunk.start : chunk.stop])
     ]
-    with closing(map_on_threads(play, jobs, workers)) as results:
-        yield from results
+    yield from map_chunks(play, jobs, sides, progress, workers, executor)
 
 
 class StartingScores:
@@ -337,6 +377,8 @@ def summarise_hands(
         by_rules=by_rules,
         sides=rates_by_side(np.concatenate([chunk.sides for chunk in chunks])),
         seats=rates_by_seat(np.concatenate([chunk.seats for chunk in chunks]), agents),
+        version=package_version(),
+        agents=agent_details(agents),
     )
 
 

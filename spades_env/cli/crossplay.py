@@ -8,11 +8,11 @@ from rich import box
 from rich.table import Column, Table
 
 from spades_env.cli.measuring import (
-    check_agents,
     check_plot,
     explain_truncation,
     measure,
     save_plot,
+    worker_count,
 )
 from spades_env.cli.output import format_figure, plain_console, span
 from spades_env.errors import printable
@@ -46,20 +46,25 @@ def main(
         rules: A preset, with any changes: jokers or classic,target=300.
         json: Print JSON instead of tables.
         plot: Also draw a heat map in this .png, .svg or .pdf file.
-        workers: Threads to use; by default one for each core.
+        workers: Cores to use; by default all. The result is the same.
     """
     from spades_env.agents.arena import tournaments
+    from spades_env.agents.arena.duplicate import play_pairings
     from spades_env.game_start import check_seed
 
     parsed, seed = Rules.parse(rules), check_seed(seed)
-    check_agents("cross-play", agents)
+    tournaments.check_agents("cross-play", agents)
     check_plot(plot)
     matrix = measure(
         [*agents, opponents],
         [parsed],
         pairs * comb(len(agents) + 1, 2),
-        lambda players, progress: tournaments.play_pairings(
-            tournaments.crossplay_pairings(players, seed), parsed, pairs, workers, progress
+        lambda players, progress: play_pairings(
+            tournaments.crossplay_pairings(players, parsed, seed),
+            pairs,
+            worker_count(workers),
+            None,
+            progress,
         ),
         lambda players, results: tournaments.summarise_crossplay(players[:-1], results),
         None if json else _print_tables,

@@ -7,14 +7,15 @@ import tyro
 from rich import box
 from rich.table import Column, Table
 
-from spades_env.cli.measuring import measure
+from spades_env.cli.measuring import measure, worker_count
 from spades_env.cli.output import format_figure, plain_console, with_interval
 from spades_env.errors import SpadesError, printable
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
     from spades_env.agents.arena.duplicate import Evaluation, MatchCallback
-    from spades_env.agents.arena.hands import Gain, HandEvaluation
+    from spades_env.agents.arena.hands import HandEvaluation
+    from spades_env.agents.arena.suites import SuiteResult
     from spades_env.agents.statistics import SequentialTest
 
 _DEFAULT_PAIRS, _DEFAULT_SPRT_PAIRS = 200, 20_000
@@ -42,13 +43,13 @@ _SEAT_ROWS = {
 
 
 def main(
-    a: str,
-    b: str,
+    agents: tuple[str, ...],
     /,
     *,
+    suite: str | None = None,
     pairs: int | None = None,
-    seed: int = 0,
-    rules: str = "classic",
+    seed: int | None = None,
+    rules: str | None = None,
     json: bool = False,
     workers: int | None = None,
     records: Path | None = None,
@@ -60,15 +61,16 @@ def main(
     """Play duplicate matches: each set of deals twice, with the sides swapped.
 
     Args:
-        a: An agent: random, a level such as easy, standard or champion-search, a model's path,
-            module:callable, cmd:COMMAND, bids=A,cards=B, or A+B for two different partners.
-        b: Its opponent, named in the same way.
+        agents: A and its opponent B. An agent is random, a level such as easy, standard or
+            champion-search, a model's path, module:callable, cmd:COMMAND, bids=A,cards=B, or A+B
+            for two different partners. With --suite: one agent, or several to pool.
+        suite: Play a frozen benchmark in place of an opponent: strength-v1 or teamwork-v1.
         pairs: How many pairs of matches: 200, or with --sprt at most 20,000.
-        seed: Fixes the deals and the agents' random choices.
+        seed: Fixes the deals and the agents' random choices; by default 0.
         rules: A preset, with any changes: jokers or classic,target=300. With --hands, also
-            several to pool: classic+whiz, or all.
+            several to pool: classic+whiz, or all. By default classic.
         json: Print JSON instead of a table.
-        workers: Threads to use; by default one for each core. The result is the same.
+        workers: Cores to use; by default all. The result is the same.
         records: A new or empty folder to get a record of every match, for `spades review`.
         sprt: Two gains in Elo, such as 0 20. Stop as soon as it is clear which is nearer to A's.
         hands: Instead of matches, play this many single deals from sampled scores. It measures
@@ -82,7 +84,19 @@ def main(
     from spades_env.agents.statistics import check_hypotheses
     from spades_env.game_start import check_seed
 
-    seed = check_seed(seed)
+    workers = worker_count(workers)
+    if suite is not None:
+        fixed = {"pairs": pairs, "seed": seed, "rules": rules, "records": records, "sprt": sprt}
+        fixed |= {"hands": hands, "no-critic" if critic is False else "critic": critic}
+        for flag, value in (fixed | {"scores": scores}).items():
+            if value is not None:
+                raise SpadesError(f"a suite is always played the same way: leave out --{flag}")
+        _measure_suite(agents, suite, workers, json)
+        return
+
+    if len(agents) != 2:
+        raise SpadesError("name two agents, or give --suite to play a benchmark")
+    (a, b), seed, rules = agents, check_seed(seed or 0), "classic" if rules is None else rules
     if hands is not None:
         if pairs is not None or records is not None or sprt is not None:
             raise SpadesError("--hands plays no matches: leave out --pairs, --records and --sprt")
@@ -114,6 +128,20 @@ def main(
         ),
         lambda agents, chunks: summarise_pairs(agents, parsed, seed, chunks, sprt),
         None if json else _print_matches,
+    )
+
+
+def _measure_suite(names: tuple[str, ...], name: str, workers: int, json: bool) -> None:
+    from spades_env.agents.arena.suites import check_suite, play_suite, summarise_suite
+
+    suite = check_suite(name, names)
+    measure(
+        names,
+        [Rules.parse(fixture.rules) for fixture in suite.fixtures],
+        suite.pairs * len(suite.fixtures) * len(names),
+        lambda agents, progress: play_suite(agents, name, workers, progress=progress),
+        lambda agents, rows: summarise_suite(agents, name, rows),
+        None if json else _print_suite,
     )
 
 
@@ -166,12 +194,10 @@ def _verdict(test: "SequentialTest") -> str:
 
 
 def _print_hands(result: "HandEvaluation") -> None:
+    from spades_env.agents.arena.hands import labelled_gains
+
     _print_title(result, f"{result.hands} deals, of which {result.differed} went differently")
-    rows: dict[str, Gain] = {"as played": result}
-    if result.luck_adjusted:
-        rows["luck taken out"] = result.luck_adjusted
-    if len(result.by_rules) > 1:
-        rows |= result.by_rules
+    rows = labelled_gains(result)
     table = _table(["lead per hand", "match chance per hand", "wins that implies"])
     for label, gain in rows.items():
         table.add_row(
@@ -184,6 +210,27 @@ def _print_hands(result: "HandEvaluation") -> None:
     if any(gain.win_rate is None for gain in rows.values()):
         print("A dash is a figure that single hands cannot measure here: use --pairs.")
     _print_statistics(result)
+
+
+def _print_suite(result: "SuiteResult") -> None:
+    score = with_interval(result.score, result.score_ci, ".1%")
+    if len(result.runs) == 1:
+        print(f"{result.suite} of {printable(result.runs[0]['agent'])}: {score}")
+    else:
+        print(f"{result.suite} of {len(result.runs)} agents, pooled: {score}")
+        for run in result.runs:
+            own = with_interval(run["score"], run["score_ci"], ".1%")
+            print(f"  {printable(run['agent'])}: {own}")
+    table = _table(["rules", "wins", "lead per hand"])
+    for row in result.rows:
+        table.add_row(
+            f"beside {row.partner}" if row.partner else f"against {row.opponent}",
+            row.rules,
+            with_interval(row.win_rate, row.win_rate_ci, ".1%"),
+            with_interval(row.points_per_hand, row.points_per_hand_ci, "+.1f"),
+        )
+    table.caption = f"Intervals are 95%. spades-env {result.version}."
+    plain_console().print(table)
 
 
 def _print_title(result: "Evaluation | HandEvaluation", played: str) -> None:

@@ -8,11 +8,11 @@ from rich import box
 from rich.table import Column, Table
 
 from spades_env.cli.measuring import (
-    check_agents,
     check_plot,
     explain_truncation,
     measure,
     save_plot,
+    worker_count,
 )
 from spades_env.cli.output import plain_console, with_interval
 from spades_env.errors import printable
@@ -20,7 +20,7 @@ from spades_env.rules import Rules
 from spades_env.wording import percent
 
 if TYPE_CHECKING:
-    from spades_env.agents.arena.tournaments import Ladder, Rating
+    from spades_env.agents.arena.tournaments import Ladder
 
 _DEFAULT_AGENTS = ("standard", "easy", "expert", "champion")
 
@@ -45,9 +45,10 @@ def main(
         rules: A preset, with any changes: jokers or classic,target=300.
         json: Print JSON instead of a table.
         plot: Also draw the ratings in this .png, .svg or .pdf file.
-        workers: Threads to use; by default one for each core.
+        workers: Cores to use; by default all. The result is the same.
     """
-    from spades_env.agents.arena.tournaments import ladder_pairings, play_pairings, summarise_ladder
+    from spades_env.agents.arena.duplicate import play_pairings
+    from spades_env.agents.arena.tournaments import check_agents, ladder_pairings, summarise_ladder
     from spades_env.game_start import check_seed
 
     parsed, seed = Rules.parse(rules), check_seed(seed)
@@ -58,22 +59,13 @@ def main(
         [parsed],
         pairs * comb(len(agents), 2),
         lambda players, progress: play_pairings(
-            ladder_pairings(players, seed), parsed, pairs, workers, progress
+            ladder_pairings(players, parsed, seed), pairs, worker_count(workers), None, progress
         ),
         lambda players, pairings: summarise_ladder(players, pairings, seed),
         None if json else _print_table,
     )
     if plot:
         _draw(ladder, plot)
-
-
-def _elo_text(rating: "Rating") -> str:
-    low, high = rating.elo_ci
-    if low is not None and high is not None:
-        return with_interval(rating.elo, (low, high), ".0f")
-    if low is not None:
-        return f"above {low:.0f}"
-    return "unknown" if high is None else f"below {high:.0f}"
 
 
 def _print_table(ladder: "Ladder") -> None:
@@ -87,7 +79,7 @@ def _print_table(ladder: "Ladder") -> None:
 
 
 def _print_ratings(ladder: "Ladder") -> None:
-    from spades_env.agents.arena.tournaments import is_ordered_by_lead
+    from spades_env.agents.arena.tournaments import elo_text, is_ordered_by_lead
 
     by_lead, wins = is_ordered_by_lead(ladder.pairings), {}
     for match in ladder.pairings:
@@ -106,7 +98,7 @@ def _print_ratings(ladder: "Ladder") -> None:
     )
     for place, rating in zip(places, ladder.ratings, strict=True):
         results = (wins.get((rating.agent, other.agent), "") for other in ladder.ratings)
-        table.add_row(str(place), printable(rating.agent), _elo_text(rating), *results)
+        table.add_row(str(place), printable(rating.agent), elo_text(rating), *results)
     plain_console().print(table)
     if by_lead:
         print("Some played without a winner, so the order and the columns are the lead a hand.")

@@ -13,6 +13,7 @@ from spades_env.cli.output import progress_bar, stdout_to_stderr, warn_of_caveat
 from spades_env.errors import SpadesError
 from spades_env.files import write_atomically
 from spades_env.rules import Rules
+from spades_env.threads import usable_cores
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,8 +25,12 @@ if TYPE_CHECKING:
 Part = TypeVar("Part")
 Result = TypeVar("Result")
 
-_MAX_AGENTS = 64
-_PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+# For each kind of plot, the metadata that leaves out the date.
+_PLOT_SUFFIXES: dict[str, dict[str, None]] = {
+    ".png": {},
+    ".svg": {"Date": None},
+    ".pdf": {"CreationDate": None},
+}
 
 
 def measure(
@@ -86,9 +91,9 @@ def explain_truncation(results: Sequence["Evaluation"]) -> None:
         )
 
 
-def check_agents(what: str, names: Sequence[str]) -> None:
-    if not 2 <= len({name.strip() for name in names}) == len(names) <= _MAX_AGENTS:
-        raise SpadesError(f"{what} takes from 2 to {_MAX_AGENTS} agents, each named once")
+def worker_count(workers: int | None) -> int:
+    """A command's bot shares no variables with its caller, so it may always run in processes."""
+    return usable_cores() if workers is None else workers
 
 
 def check_plot(path: Path | None) -> None:
@@ -99,6 +104,10 @@ def check_plot(path: Path | None) -> None:
 
 
 def save_plot(figure: "Figure", path: Path, dpi: int = 150) -> None:
-    picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=dpi)
+    """The same figure gives the same bytes."""
+    from matplotlib import rc_context
+
+    picture, suffix = io.BytesIO(), path.suffix.lower()
+    with rc_context({"svg.hashsalt": "spades"}):  # An SVG's ids are otherwise random.
+        figure.savefig(picture, format=suffix[1:], dpi=dpi, metadata=_PLOT_SUFFIXES[suffix])
     write_atomically(path, picture.getvalue())
