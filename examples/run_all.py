@@ -11,6 +11,7 @@ EXAMPLES = {
     "my_program.py": [*EVAL, f'cmd:"{sys.executable}" my_program.py', "easy", "--pairs", "10"],
 }
 SCRIPTS = (
+    "dask_cluster.py",
     "determinised_search.py",
     "imitation_dataset.py",
     "openspiel_ismcts.py",

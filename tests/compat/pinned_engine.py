@@ -118,7 +118,8 @@ def _behaviour(kind, thing):
             views = Views.of([game.view() for game in pinned.positions()])
             return pinned.digest(np.argmax(thing.probs(views), axis=1))
         case "evaluation":
-            return dataclasses.asdict(thing)
+            added_since = ("version", "agents") if getattr(thing, "version", 0) is None else ()
+            return {k: v for k, v in dataclasses.asdict(thing).items() if k not in added_since}
         case "error":
             return [base.__name__ for base in type(thing).__mro__ if _is_public(base)], str(thing)
     return pinned.play_on(kind, thing)

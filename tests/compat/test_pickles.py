@@ -24,7 +24,17 @@ from gymnasium.utils import EzPickle
 
 import spades_env
 from spades_env import Batch, Game, Rules, SpadesError, from_state
-from spades_env.agents import Agent, AgentError, Views, evaluate, evaluate_hands, load_agent
+from spades_env.agents import (
+    Agent,
+    AgentError,
+    Views,
+    evaluate,
+    evaluate_crossplay,
+    evaluate_hands,
+    evaluate_ladder,
+    load_agent,
+)
+from spades_env.agents.arena.suites import summarise_suite
 from spades_env.agents.base import MoveError
 from spades_env.agents.teacher import Teacher
 from spades_env.pickling import KINDS, VERSION
@@ -118,6 +128,11 @@ def samples(folder):
     others = {
         "evaluation": evaluate("easy", "random", pairs=2, rules=short, sprt=(0, 20)),
         "evaluation-hands": evaluate_hands("easy", "random", hands=4, rules=short, critic=False),
+        "evaluation-ladder": evaluate_ladder(["easy", "random"], pairs=1, rules=short),
+        "evaluation-crossplay": evaluate_crossplay(["easy", "random"], pairs=1, rules=short),
+        "evaluation-suite": summarise_suite(
+            [load_agent("easy")], "strength-v1", [[evaluate("easy", "random", pairs=2)]]
+        ),
         "agent-baiter": load_agent("baiter"),
         "error": raised(lambda: Rules(target=0)),
         "error-illegal": raised(lambda: Game(seed=1).step(0)),

@@ -106,7 +106,8 @@ def test_a_failure_keeps_the_finished_pairs_and_their_records(tmp_path, capsys):
 
 
 def test_a_failure_keeps_a_ladders_finished_pairings(capsys):
-    assert main(["ladder", "easy", "noisy", "own_bots:broken", "--pairs", "2", "--json"]) == 2
+    command = "ladder easy noisy own_bots:broken --pairs 2 --workers 1 --json"
+    assert main(command.split()) == 2
     result = json.loads(capsys.readouterr().out)
     assert (result["ratings"], [match["b"] for match in result["pairings"]]) == ([], ["noisy"])
 
