@@ -42,10 +42,10 @@ def main() -> None:
     )
     with cluster, Client(cluster) as client, TemporaryDirectory() as folder:
         agent = Crashing(Path(folder, "trigger"))
-        alone = evaluate(agent, "standard-v1", pairs=300, workers=1)
+        alone = evaluate(agent, "standard-v1", pairs=200, workers=1)
         agent.trigger.touch()
         # Dask gives a dead worker's tasks to another, and a task's matches depend only on the seed.
-        shared = evaluate(agent, "standard-v1", pairs=300, executor=client.get_executor())
+        shared = evaluate(agent, "standard-v1", pairs=200, executor=client.get_executor())
         print(f"a worker died: {not agent.trigger.exists()}")
     print(f"wins: {alone.win_rate:.1%} on one core, {shared.win_rate:.1%} on the cluster")
     print(f"the same result: {shared == alone}")

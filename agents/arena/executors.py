@@ -14,7 +14,7 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import ExitStack, closing, contextmanager
-from multiprocessing import current_process
+from multiprocessing import current_process, resource_tracker
 from threading import Event, Lock, Thread
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -178,8 +178,9 @@ def _process_pool(processes: int) -> Iterator[Executor]:
     from loky import ProcessPoolExecutor
 
     def start() -> None:
-        # The processes inherit this, so that Ctrl-C cannot reach them while they import.
-        if hasattr(signal, "pthread_sigmask"):
+        if sys.platform != "win32":
+            resource_tracker.ensure_running()  # Starting it later would unblock the signal.
+            # The processes inherit this, so that Ctrl-C cannot reach them while they import.
             signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         pool.submit(int)
 

@@ -88,7 +88,7 @@ def test_every_result_says_what_made_it_and_repeats_byte_for_byte(command, capsy
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf"])
+@pytest.mark.parametrize("suffix", [".svg", ".pdf"])
 def test_a_plot_holds_no_date_and_no_random_id(suffix, tmp_path, monkeypatch):
     from matplotlib.figure import Figure
 

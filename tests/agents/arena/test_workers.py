@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
@@ -37,7 +37,6 @@ import ctypes, os, pathlib, subprocess
 
 def first(view): return view.legal_actions[0]
 def broken(view): return 1 / 0
-def crashes(view): os._exit(1)
 
 def crashes_once(view):
     pathlib.Path(f"pid-{os.getpid()}").touch()
@@ -133,11 +132,14 @@ def test_processes_give_the_same_bytes_and_records_although_one_dies(tmp_path, c
     assert not any(map(is_running, workers))
 
 
-@pytest.mark.slow
-def test_a_bot_that_always_crashes_its_process_is_an_error(monkeypatch):
-    monkeypatch.setattr(executors, "_MOST_DEATHS", 1)
-    with pytest.raises(AgentError, match="a worker process died"):
-        evaluate("worker_bots:crashes", "easy", workers=2, **SHORT)
+def test_processes_that_keep_dying_are_an_error(monkeypatch):
+    class Broken(Executor):
+        def submit(self, *_):
+            raise BrokenExecutor
+
+    monkeypatch.setattr(executors, "_process_pool", lambda _: Broken())
+    with pytest.raises(AgentError, match="a worker process died 3 times"):
+        evaluate("worker_bots:first", "easy", workers=2, **SHORT)
 
 
 @pytest.mark.slow
@@ -184,7 +186,7 @@ def test_an_agent_that_cannot_be_pickled_stays_in_this_process(caplog):
 @pytest.mark.parametrize(
     "measure",
     [
-        lambda **how: evaluate("standard", "easy", pairs=500, sprt=(0, 20), **how),
+        lambda **how: evaluate("standard", "easy", pairs=500, sprt=(0, 200), **how),
         lambda **how: evaluate_hands("noisy", "easy", hands=9, rules="target=99", **how),
         lambda **how: evaluate_ladder(["easy", "noisy", "random"], pairs=3, **how),
         lambda **how: evaluate_crossplay(["easy", "noisy"], pairs=3, **how),

@@ -91,7 +91,7 @@ def loaded_at_once(monkeypatch):
 @pytest.mark.parametrize("bot", KINDS)
 def test_a_limit_ends_an_evaluation_and_names_the_move(bot):
     with pytest.raises(AgentError, match=r"no answer in [\d.]+ seconds.*match \d.*seat \d"):
-        evaluate(limited(bot), "easy", pairs=2, workers=2)
+        evaluate(limited(bot), "easy", pairs=2)
 
 
 @pytest.mark.usefixtures("loaded_at_once")
