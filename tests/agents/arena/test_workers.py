@@ -143,10 +143,13 @@ def test_processes_that_keep_dying_are_an_error(monkeypatch):
 
 
 @pytest.mark.slow
-def test_ctrl_c_ends_workers_that_hang_and_what_they_started():
-    start = "import signal, runpy; signal.signal(signal.SIGINT, signal.default_int_handler)"
-    code = f"{start}; runpy.run_module('spades_env')"  # a shell may have ignored the signal
-    command = [sys.executable, "-c", code, "eval", "worker_bots:hangs", "easy", "--workers", "2"]
+def test_a_script_needs_no_guard_and_ctrl_c_ends_its_hung_workers_and_their_children():
+    Path("script.py").write_text(
+        "import signal, spades_env.cli\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell may ignore it\n"
+        "raise SystemExit(spades_env.cli.main())\n"
+    )
+    command = [sys.executable, "script.py", "eval", "worker_bots:hangs", "easy", "--workers", "2"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
         try:
             lines = (line.split() for line in process.stderr if line[:1].isdigit())
@@ -159,18 +162,13 @@ def test_ctrl_c_ends_workers_that_hang_and_what_they_started():
     assert not any(map(is_running, pids))
 
 
-@pytest.mark.slow
-def test_a_script_needs_no_guard_and_its_own_function_stays_on_threads():
-    Path("script.py").write_text(
-        "from spades_env.agents import evaluate\n"
-        "def move(view): return view.legal_actions[0]\n"
-        f"print(evaluate('__main__:move', 'easy', workers=2, **{SHORT}).points_per_hand)\n"
-    )
-    done = subprocess.run(
-        [sys.executable, "script.py"], capture_output=True, text=True, timeout=PATIENCE
-    )
-    assert done.stdout == f"{evaluate(First(), 'easy', **SHORT).points_per_hand}\n"
-    assert "using threads: the agents cannot be loaded in another process" in done.stderr
+def test_a_bot_that_a_worker_cannot_import_stays_in_this_process(monkeypatch, caplog):
+    """That is so for a function that a script or a notebook names as `__main__:move`."""
+    agent, expected = load_agent("worker_bots:first"), evaluate(First(), "easy", **SHORT)
+    monkeypatch.delattr("worker_bots.first")
+    monkeypatch.setattr(executors, "_process_pool", lambda _: Inline())
+    assert evaluate(agent, "easy", workers=2, **SHORT).pair_results == expected.pair_results
+    assert "using threads: the agents cannot be loaded in another process" in caplog.text
 
 
 def test_an_agent_that_cannot_be_pickled_stays_in_this_process(caplog):
