@@ -87,6 +87,10 @@ def _run(arguments: list[str]) -> None:
     module = import_module(f"spades_env.cli.{_COMMANDS[command][0]}")
     if command == "bench":  # it has no `main` of its own, and hands over to a benchmark's
         command, module, flags = module.select_benchmark(flags)
+    elif command == "eval" and (suite := import_module("spades_env.cli.suite")).asks_for_suite(
+        flags
+    ):
+        module = suite
     if (escaped := [printable(flag) for flag in flags]) != flags:
         # tyro's errors repeat the flags as they are, so let it find any mistake in escaped ones.
         tyro.cli(wraps(module.main)(lambda *_, **__: None), prog=f"spades {command}", args=escaped)

@@ -4,18 +4,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import tyro
-from rich import box
-from rich.table import Column, Table
+from rich.table import Table
 
 from spades_env.cli.measuring import measure, worker_count
-from spades_env.cli.output import format_figure, plain_console, with_interval
+from spades_env.cli.output import figures_table, format_figure, plain_console, with_interval
 from spades_env.errors import SpadesError, printable
 from spades_env.rules import Rules
 
 if TYPE_CHECKING:
     from spades_env.agents.arena.duplicate import Evaluation, MatchCallback
     from spades_env.agents.arena.hands import HandEvaluation
-    from spades_env.agents.arena.suites import SuiteResult
     from spades_env.agents.statistics import SequentialTest
 
 _DEFAULT_PAIRS, _DEFAULT_SPRT_PAIRS = 200, 20_000
@@ -43,13 +41,13 @@ _SEAT_ROWS = {
 
 
 def main(
-    agents: tuple[str, ...],
+    a: str,
+    b: str,
     /,
     *,
-    suite: str | None = None,
     pairs: int | None = None,
-    seed: int | None = None,
-    rules: str | None = None,
+    seed: int = 0,
+    rules: str = "classic",
     json: bool = False,
     workers: int | None = None,
     records: Path | None = None,
@@ -60,15 +58,16 @@ def main(
 ) -> None:
     """Play duplicate matches: each set of deals twice, with the sides swapped.
 
+    For a frozen benchmark: spades eval AGENT... --suite strength-v1, or --suite teamwork-v1.
+
     Args:
-        agents: A and its opponent B. An agent is random, a level such as easy, standard or
-            champion-search, a model's path, module:callable, cmd:COMMAND, bids=A,cards=B, or A+B
-            for two different partners. With --suite: one agent, or several to pool.
-        suite: Play a frozen benchmark in place of an opponent: strength-v1 or teamwork-v1.
+        a: An agent: random, a level such as easy, standard or champion-search, a model's path,
+            module:callable, cmd:COMMAND, bids=A,cards=B, or A+B for two different partners.
+        b: Its opponent, named in the same way.
         pairs: How many pairs of matches: 200, or with --sprt at most 20,000.
-        seed: Fixes the deals and the agents' random choices; by default 0.
+        seed: Fixes the deals and the agents' random choices.
         rules: A preset, with any changes: jokers or classic,target=300. With --hands, also
-            several to pool: classic+whiz, or all. By default classic.
+            several to pool: classic+whiz, or all.
         json: Print JSON instead of a table.
         workers: Cores to use; by default all. The result is the same.
         records: A new or empty folder to get a record of every match, for `spades review`.
@@ -85,18 +84,7 @@ def main(
     from spades_env.game_start import check_seed
 
     workers = worker_count(workers)
-    if suite is not None:
-        fixed = {"pairs": pairs, "seed": seed, "rules": rules, "records": records, "sprt": sprt}
-        fixed |= {"hands": hands, "no-critic" if critic is False else "critic": critic}
-        for flag, value in (fixed | {"scores": scores}).items():
-            if value is not None:
-                raise SpadesError(f"a suite is always played the same way: leave out --{flag}")
-        _measure_suite(agents, suite, workers, json)
-        return
-
-    if len(agents) != 2:
-        raise SpadesError("name two agents, or give --suite to play a benchmark")
-    (a, b), seed, rules = agents, check_seed(seed or 0), "classic" if rules is None else rules
+    seed = check_seed(seed)
     if hands is not None:
         if pairs is not None or records is not None or sprt is not None:
             raise SpadesError("--hands plays no matches: leave out --pairs, --records and --sprt")
@@ -128,20 +116,6 @@ def main(
         ),
         lambda agents, chunks: summarise_pairs(agents, parsed, seed, chunks, sprt),
         None if json else _print_matches,
-    )
-
-
-def _measure_suite(names: tuple[str, ...], name: str, workers: int, json: bool) -> None:
-    from spades_env.agents.arena.suites import check_suite, play_suite, summarise_suite
-
-    suite = check_suite(name, names)
-    measure(
-        names,
-        [Rules.parse(fixture.rules) for fixture in suite.fixtures],
-        suite.pairs * len(suite.fixtures) * len(names),
-        lambda agents, progress: play_suite(agents, name, workers, progress=progress),
-        lambda agents, rows: summarise_suite(agents, name, rows),
-        None if json else _print_suite,
     )
 
 
@@ -198,7 +172,7 @@ def _print_hands(result: "HandEvaluation") -> None:
 
     _print_title(result, f"{result.hands} deals, of which {result.differed} went differently")
     rows = labelled_gains(result)
-    table = _table(["lead per hand", "match chance per hand", "wins that implies"])
+    table = figures_table(["lead per hand", "match chance per hand", "wins that implies"])
     for label, gain in rows.items():
         table.add_row(
             label,
@@ -212,41 +186,15 @@ def _print_hands(result: "HandEvaluation") -> None:
     _print_statistics(result)
 
 
-def _print_suite(result: "SuiteResult") -> None:
-    score = with_interval(result.score, result.score_ci, ".1%")
-    if len(result.runs) == 1:
-        print(f"{result.suite} of {printable(result.runs[0]['agent'])}: {score}")
-    else:
-        print(f"{result.suite} of {len(result.runs)} agents, pooled: {score}")
-        for run in result.runs:
-            own = with_interval(run["score"], run["score_ci"], ".1%")
-            print(f"  {printable(run['agent'])}: {own}")
-    table = _table(["rules", "wins", "lead per hand"])
-    for row in result.rows:
-        table.add_row(
-            f"beside {row.partner}" if row.partner else f"against {row.opponent}",
-            row.rules,
-            with_interval(row.win_rate, row.win_rate_ci, ".1%"),
-            with_interval(row.points_per_hand, row.points_per_hand_ci, "+.1f"),
-        )
-    table.caption = f"Intervals are 95%. spades-env {result.version}."
-    plain_console().print(table)
-
-
 def _print_title(result: "Evaluation | HandEvaluation", played: str) -> None:
     a, b = printable(result.a), printable(result.b)
     print(f"{a} against {b}: {played}, {result.rules}, seed {result.seed}")
 
 
-def _table(headers: list[str]) -> Table:
-    columns = (Column(printable(header), justify="right", overflow="fold") for header in headers)
-    return Table(Column("", overflow="fold"), *columns, box=box.SIMPLE_HEAD)
-
-
 def _rates_table(
     headers: list[str], columns: list[dict[str, Any]], rows: dict[str, tuple[str, str]]
 ) -> Table:
-    table = _table(headers)
+    table = figures_table(headers)
     for key, (label, spec) in rows.items():
         table.add_row(label, *(format_figure(column[key], spec) for column in columns))
     return table

@@ -10,8 +10,10 @@ from threading import Lock
 from time import monotonic
 from typing import TYPE_CHECKING
 
+from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.table import Column, Table
 
 from spades_env.errors import printable
 from spades_env.wording import percent
@@ -93,6 +95,12 @@ def format_figure(value: float | None, spec: str) -> str:
 
 def span(interval: tuple[float, float], spec: str) -> str:
     return " to ".join(format_figure(end, spec) for end in interval)
+
+
+def figures_table(headers: list[str]) -> Table:
+    """A column of labels, and then one of figures under each header."""
+    columns = (Column(printable(header), justify="right", overflow="fold") for header in headers)
+    return Table(Column("", overflow="fold"), *columns, box=box.SIMPLE_HEAD)
 
 
 def with_interval(

@@ -168,7 +168,6 @@ def test_bad_arguments_are_named(agents, suite, message):
         evaluate_suite(agents, suite)
 
 
-@pytest.mark.parametrize("agents", ["easy", "easy noisy random"])
-def test_without_a_suite_eval_takes_two_agents(agents, capsys):
-    assert main(["eval", *agents.split()]) == 2
-    assert "name two agents" in capsys.readouterr().err
+def test_without_a_suite_the_two_agents_may_stand_anywhere_among_the_flags(capsys):
+    assert main(["eval", "--sprt", "0", "20", "easy", "--pairs", "1", "noisy"]) == 0
+    assert "easy against noisy" in capsys.readouterr().out
