@@ -29,8 +29,8 @@ TRAINED_MODEL_DEFAULTS: RawSettings = {
     "imitation_hands": 0,
     "nil_bonus": 0.0,
 }
-# With `imitate`, and no `start_from`. Supervised gradients are less noisy, so batches are smaller.
-IMITATION_DEFAULTS: RawSettings = {"minibatches": 16, "critic_share": 0.15}
+# With `imitate`, and no `start_from`. A teacher's moves are costly, so each is used twice.
+IMITATION_DEFAULTS: RawSettings = {"epochs": 2, "minibatches": 12, "critic_share": 0.1, "belief_weight": 0.3}
 # With a search as the teacher, these keep an iteration to some seconds.
 SEARCH_IMITATION_DEFAULTS: RawSettings = {"hands_per_iteration": 16, "minibatches": 1}
 
@@ -96,6 +96,7 @@ class Config:
     partner_per: Literal["hand", "match"] = "hand"
 
     hands_per_iteration: Annotated[Int, Field(ge=8, le=2**20)] = 768
+    epochs: Annotated[Int, Field(ge=1, le=100)] = 1
     minibatches: Annotated[Int, Field(ge=1, le=4096)] = 8
     optimizer: Literal["soap", "adam"] = "soap"
     learning_rate: Fraction = 5e-3

@@ -67,7 +67,7 @@ class Imitator(Learner):
     def held_out(self) -> Metrics:
         """The losses and accuracies on held-out matches, by tag, and each role's `decisions/*`."""
         # The critic is judged by the real rewards, in every position.
-        config = replace(self.config, critic_share=1, gae_lambda=1, minibatches=1)
+        config = replace(self.config, critic_share=1, gae_lambda=1, epochs=1, minibatches=1)
         loss, watch = Loss(self.networks, config), Stopwatch()
         rng = torch.Generator(self._ranks.device).manual_seed(0)
         totals: Metrics = defaultdict(float)
@@ -85,7 +85,7 @@ class Imitator(Learner):
 
 
 class AgentImitator(SelfPlayLearner, Imitator):
-    """The teacher plays the learner's seats. No hand is used twice, so nothing can overfit."""
+    """The teacher plays the learner's seats. Each iteration has new hands, so nothing overfits."""
 
     def __init__(self, start: Checkpoint, ranks: Ranks) -> None:
         super().__init__(start, ranks)

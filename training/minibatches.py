@@ -72,23 +72,23 @@ def make_minibatches(
         rows = wanted.nonzero()[:, 0]
         return rows[torch.randperm(len(rows), generator=rng, device=rng.device)]
 
-    bids = shuffled(is_bid)
-    cards = shuffled(is_card & (torch.rand(len(probs), generator=rng, device=rng.device) < probs))
-
-    for index in range(config.minibatches):
-        # The critic's rows are in the order of the hands, so a stride takes a little of each hand.
-        part = slice(index, None, config.minibatches)
-        with watch("features"):
-            bid_batch = _policy_batch(played, advantages, probs, bids[part], bidding=True)
-            card_batch = _policy_batch(played, advantages, probs, cards[part], bidding=False)
-        yield Minibatch(
-            bid_batch,
-            card_batch,
-            targets.critic_inputs[part],
-            targets.returns[part],
-            targets.scores[:, part],
-            targets.final_win_probs[part],
-        )
+    for _ in range(config.epochs):
+        rolls = torch.rand(len(probs), generator=rng, device=rng.device)
+        bids, cards = shuffled(is_bid), shuffled(is_card & (rolls < probs))
+        for index in range(config.minibatches):
+            # The critic's rows are in the order of the hands, so a stride takes some of each hand.
+            part = slice(index, None, config.minibatches)
+            with watch("features"):
+                bid_batch = _policy_batch(played, advantages, probs, bids[part], bidding=True)
+                card_batch = _policy_batch(played, advantages, probs, cards[part], bidding=False)
+            yield Minibatch(
+                bid_batch,
+                card_batch,
+                targets.critic_inputs[part],
+                targets.returns[part],
+                targets.scores[:, part],
+                targets.final_win_probs[part],
+            )
 
 
 def keep_probs(advantages: Tensor, log_probs: Tensor, share: float) -> Tensor:

@@ -64,7 +64,7 @@ class PpoLearner(SelfPlayLearner):
             bonuses = nil_bonuses(played.decisions.positions, played.decisions.moves, bonus)
             targets = targets._replace(advantages=targets.advantages + bonuses)
 
-            # 3. Take one epoch of gradient steps.
+            # 3. Take the gradient steps.
             batches = make_minibatches(played, targets, config, roles, torch_rng, watch)
             rates = self._learning_rates(progress, roles, began)
             metrics = self._update(batches, rates, schedule, watch)
