@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -55,8 +55,8 @@ class Teacher(Picklable):
 
     _search_deals: int | None = None  # None if the name asked for no search
 
-    def __init__(self, model: str = "champion") -> None:
-        player = _model_player(model)
+    def __init__(self, model: str | PathLike[str] = "champion") -> None:
+        player = _model_player(fspath(model) if isinstance(model, PathLike) else model)
         self._network = adapted(player.network)
         if isinstance(player, SearchPlayer):
             self._search_deals = player.deals or SearchParams.budget

@@ -227,12 +227,12 @@ def decisions(
     Raises:
         SpadesError: A record cannot be read, a folder has none, or a name is in none of them.
     """
-    hands = read_hands(paths, seats)
+    hands = hands_in_records(paths, seats)
     positions, rows, actions, _ = hands.replay(true_or_false("distinct", distinct))
     return views_of(positions, np.arange(len(rows)), hands.past.take(rows))[0], actions
 
 
-def read_hands(paths: Paths, seats: SeatChoice) -> RecordedHands:
+def hands_in_records(paths: Paths, seats: SeatChoice) -> RecordedHands:
     """The hands in records. The arguments are those of `decisions`."""
     chosen = SeatFilter(seats)
 

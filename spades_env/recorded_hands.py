@@ -3,6 +3,7 @@
 A hand's deal and actions take a fortieth of the memory that its positions do.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import pairwise
@@ -160,6 +161,8 @@ class SeatFilter:
     """A choice of seats: "all", "people", seats' numbers or players' names."""
 
     def __init__(self, choice: SeatChoice) -> None:
+        if isinstance(choice, str) and re.fullmatch(r"[0-3, ]+", choice):
+            choice = re.findall("[0-3]", choice)
         is_single = isinstance(choice, str) or not isinstance(choice, Iterable)
         self._seats: set[int] = set()
         self._words: dict[str, str] = {}  # as they were typed, by their lower case
@@ -187,7 +190,7 @@ class SeatFilter:
         # Going back from the end, each earlier occupant replaces the start of its seat's column.
         for each in [*last, *sorted(notes.handovers, key=lambda each: -each.moves)]:
             name = each.name.strip().casefold()
-            self._names_met.add(name)
+            self._names_met.update([name, _PEOPLE] if each.is_person else [name])
             is_chosen = name in self._words or (each.is_person and _PEOPLE in self._words)
             own_moves = unaided[: each.moves] if each.is_person else True
             wanted[: each.moves, each.seat] = is_chosen & own_moves
@@ -196,7 +199,9 @@ class SeatFilter:
 
     def check_names(self) -> None:
         """Raise if a chosen name was in none of the records that `wanted_moves` was given."""
+        if _PEOPLE in self._words and _PEOPLE not in self._names_met:
+            raise SpadesError("no person had a seat in these records: choose other seats")
         for word, typed in self._words.items():
             if word not in (_EVERYONE, _PEOPLE, *self._names_met):
-                known = [_EVERYONE, _PEOPLE, *"0123", *sorted(self._names_met)[:20]]
+                known = [_EVERYONE, _PEOPLE, *"0123", *sorted(self._names_met - {_PEOPLE})[:20]]
                 raise unknown("seat or player", typed, known)

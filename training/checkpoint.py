@@ -42,8 +42,6 @@ _FORMAT_VERSION = 3
 _MAX_CHECKPOINT_BYTES = 16 * MAX_MODEL_BYTES
 _WEIGHTS_SHARE = 0.98  # of a file's size limit: the rest is for its header and the matches
 
-Halvings = dict[str, Annotated[Int, Field(ge=0, le=1000)]]
-
 
 @dataclass(frozen=True)
 class RunProgress:
@@ -51,6 +49,14 @@ class RunProgress:
     hands: Annotated[Int, Field(ge=0, le=2**62)] = 0
     seconds: Annotated[Number, Field(ge=0, le=10**12)] = 0.0
     converged: Bool = False  # whether learning from records has stopped so as not to overfit
+
+
+@dataclass(frozen=True)
+class RecordsState:
+    """Where a run that learns from records has got to."""
+
+    sha256: str  # of the hands that it read, which decide those that are held out
+    halvings: dict[str, Annotated[Int, Field(ge=0, le=1000)]]  # of each part's learning rate
 
 
 @dataclass(frozen=True)
@@ -64,8 +70,7 @@ class Checkpoint:
     optimizer: Tensors = field(default_factory=dict)
     matches: Sequence[Tensors] = ()  # each rank's matches in progress
     snapshot: bool = False  # whether this model is also to be kept in snapshots/
-    # In learning from records: how often the learning rate of each part has been halved.
-    halvings: Halvings = field(default_factory=dict)
+    records: RecordsState | None = None
 
     @property
     def budget_spent(self) -> float:
@@ -85,7 +90,7 @@ class _Header:
     past: Annotated[Int, Field(ge=0, le=100)]  # how many earlier models the tensors hold
     ranks: Annotated[Int, Field(ge=0, le=MAX_RANKS)]
     snapshot: Bool
-    halvings: Halvings = field(default_factory=dict)
+    records: RecordsState | None = None
 
 
 def save_run(folder: Path, run: Checkpoint) -> None:
@@ -100,7 +105,7 @@ def save_run(folder: Path, run: Checkpoint) -> None:
         past=len(run.past),
         ranks=len(run.matches),
         snapshot=run.snapshot,
-        halvings=run.halvings,
+        records=run.records,
     )
     path, fields = folder / CHECKPOINT_FILE, asdict(header)
     _parse(path, _FORMAT_VERSION, fields, tensors)  # never replace a good file with a bad one
@@ -143,7 +148,7 @@ def _parse(path: Path, version: int, fields: dict[str, Any], tensors: Tensors) -
             raise SpadesError(f"{path} holds a damaged optimizer state for {quote(name)}")
     config, progress = header.config, header.progress
     return Checkpoint(
-        config, model, progress, past, optimizer, matches, header.snapshot, header.halvings
+        config, model, progress, past, optimizer, matches, header.snapshot, header.records
     )
 
 

@@ -29,11 +29,22 @@ TRAINED_MODEL_DEFAULTS: RawSettings = {
     "imitation_hands": 0,
     "nil_bonus": 0.0,
 }
-# With `imitate`, and no `start_from`. A teacher's moves are costly, so each is used twice.
-IMITATION_DEFAULTS: RawSettings = {"epochs": 2, "minibatches": 12, "critic_share": 0.1, "belief_weight": 0.3}
-# With a search as the teacher, these keep an iteration to some seconds.
-SEARCH_IMITATION_DEFAULTS: RawSettings = {"hands_per_iteration": 16, "minibatches": 1}
-
+# With `imitate`. A teacher's moves are costly, so each is used twice.
+IMITATION_DEFAULTS: RawSettings = {
+    "hands_per_iteration": 768,
+    "epochs": 2,
+    "minibatches": 12,
+    "critic_share": 0.1,
+    "belief_weight": 0.3,
+}
+# With `start_from` too. The model is meant to change, so it takes larger steps than PPO would.
+FINE_TUNING_DEFAULTS: RawSettings = IMITATION_DEFAULTS | {"learning_rate": 1e-3}
+# A search is slow, so an iteration has few hands. Their gradient is noisy, so the rate is low.
+SEARCH_IMITATION_DEFAULTS: RawSettings = {
+    "hands_per_iteration": 16,
+    "minibatches": 1,
+    "learning_rate": 2e-4,
+}
 
 _DEFAULT_RULES = {
     "classic": 10.0,

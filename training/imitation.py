@@ -25,10 +25,10 @@ from spades_env.agents.neural.perceptron import Weights
 from spades_env.agents.teacher import Teacher
 from spades_env.cards import ACTIONS
 from spades_env.errors import SpadesError
-from spades_env.record import read_hands
+from spades_env.record import hands_in_records
 from spades_env.recorded_hands import RecordedHands
 from spades_env.training.advantages import estimate_targets
-from spades_env.training.checkpoint import Checkpoint, RunProgress
+from spades_env.training.checkpoint import Checkpoint, RecordsState, RunProgress
 from spades_env.training.dealing import TrainingMatches, with_rules_met
 from spades_env.training.devices import Ranks, tables_tensor
 from spades_env.training.input_tensors import PolicyTensors, encode_contexts
@@ -150,12 +150,20 @@ class RecordImitator(Imitator):
     def __init__(self, start: Checkpoint, ranks: Ranks) -> None:
         super().__init__(start, ranks)
         config = self.config
-        self._training, self._held_out = _split(read_hands(config.imitate, config.seats))
+        hands = hands_in_records(config.imitate, config.seats)
+        arrays = hands.dealt["hands"], hands.actions, hands.wanted
+        self._sha256 = sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+        if start.records and start.records.sha256 != self._sha256:
+            raise SpadesError(
+                f"the records in {config.imitate} have changed, so other matches would be held "
+                "out: put them back as they were, or begin a new run"
+            )
+        self._training, self._held_out = _split(hands)
         packed = Counter(self._training.dealt["rules"].tolist())
         met = [unpack_rules(rules) for rules, _ in packed.most_common()]
         self.main_rules = str(met[0])
         self._start_model = replace(start.model, coverage=with_rules_met(start.model.coverage, met))
-        self._halvings = dict(start.halvings)
+        self._halvings = dict(start.records.halvings) if start.records else {}
         self._best_losses = self._losses_by_part(self.held_out())
         if not self._best_losses.keys() - {"critic"}:
             raise SpadesError(f"the records in {config.imitate} hold too few choices to learn from")
@@ -230,7 +238,8 @@ class RecordImitator(Imitator):
         return Trajectories(dealt, ends, decisions, seat_kinds, hands.past)
 
     def checkpoint(self, progress: RunProgress, snapshot: bool) -> Checkpoint:
-        return replace(super().checkpoint(progress, snapshot), halvings=dict(self._halvings))
+        state = RecordsState(self._sha256, dict(self._halvings))
+        return replace(super().checkpoint(progress, snapshot), records=state)
 
 
 def _judged_as(part: str) -> str:

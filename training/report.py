@@ -2,16 +2,16 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, replace
-from importlib.metadata import version
+from dataclasses import asdict
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from spades_env.agents.arena.duplicate import Evaluation, evaluate
-from spades_env.agents.model_players import NetworkPlayer
-from spades_env.agents.neural.model import Model, read_model
+from spades_env.agents.arena.provenance import package_version
+from spades_env.agents.names import load_agent
 from spades_env.agents.statistics import Doubles, ratio_interval
 from spades_env.files import write_atomically
 from spades_env.training.checkpoint import MODEL_FILE, snapshot_path
@@ -32,7 +32,10 @@ def has_report(config: Config) -> bool:
 
 
 def write_report(folder: Path, learner: Learner) -> Report:
-    report: Report = {"version": version("spades-env")}
+    report: Report = {
+        "version": package_version(),
+        "sha256": sha256((folder / MODEL_FILE).read_bytes()).hexdigest(),
+    }
     if isinstance(learner, Imitator):
         held_out = learner.held_out()
         report["held_out"] = {
@@ -51,22 +54,21 @@ def write_report(folder: Path, learner: Learner) -> Report:
 
 def _play_with_control(folder: Path, learner: Learner) -> Iterator[tuple[str, Report]]:
     """Play the trained weights, and the starting ones, against each opponent on the same cards."""
-    config, model, path = learner.config, learner.model(), snapshot_path(folder, 0)
-    start = replace(read_model(path), user_module=model.user_module)
+    config = learner.config
 
-    def play(weights: Model, name: str, opponent: str) -> Evaluation:
-        player = NetworkPlayer(weights)
-        player.name = name
+    def play(path: Path, opponent: str) -> Evaluation:
+        player = load_agent(f"{path.absolute()}{f'@{config.module}' if config.module else ''}")
+        player.name = path.relative_to(folder).as_posix()  # the same wherever the run is
         pairs, rules = config.control_pairs, learner.main_rules
         return evaluate(player, opponent, pairs=pairs, seed=_CONTROL_SEED, rules=rules, workers=1)
 
     for opponent in config.opponents:
         if opponent != PAST:
-            control = play(start, path.relative_to(folder).as_posix(), opponent)
-            trained = play(model, MODEL_FILE, opponent)
+            control = play(snapshot_path(folder, 0), opponent)
+            trained = play(folder / MODEL_FILE, opponent)
             gains = _pair_scores(trained) - _pair_scores(control)
             results = {"trained": asdict(trained), "control": asdict(control)}
-            interval = ratio_interval(gains, np.ones_like(gains))
+            interval = ratio_interval(gains, np.ones_like(gains)) if gains.any() else None
             yield opponent, {"gain": float(gains.mean()), "gain_ci": interval} | results
 
 

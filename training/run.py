@@ -29,6 +29,7 @@ from spades_env.training.checkpoint import (
 )
 from spades_env.training.config import (
     BUDGET_SETTINGS,
+    FINE_TUNING_DEFAULTS,
     IMITATION_DEFAULTS,
     SEARCH_IMITATION_DEFAULTS,
     TRAINED_MODEL_DEFAULTS,
@@ -61,25 +62,26 @@ _LOG_POINTS_PER_RUN = 200  # with a budget in hands
 
 def new_run(folder: Path, overrides: Overrides) -> Checkpoint:
     """The state before a new run's first iteration. Nothing is written yet."""
-    if (folder / CHECKPOINT_FILE).exists() or (folder / MODEL_FILE).exists():
-        raise SpadesError(f"{folder} already holds a run: add --resume, or choose another --out")
-    if start_from := overrides.without_module_settings().start_from:
-        model = model_without_search(start_from)
+    refuse_used_folder(folder)
+    given, defaults = overrides.without_module_settings(), {}
+    if given.start_from:
+        model = model_without_search(given.start_from)
         defaults = _defaults_to_go_on_from(model)
-        config = overrides.applied_to(defaults)
     else:
-        config = overrides.applied_to({})
-        model = Model(config.network, {}, {}, user_module=config.user_module)
-        defaults = IMITATION_DEFAULTS if config.imitate else {}
-    if config.imitate and _teacher_searches(config):
-        defaults = defaults | SEARCH_IMITATION_DEFAULTS
+        fresh = overrides.applied_to({})
+        model = Model(fresh.network, {}, {}, user_module=fresh.user_module)
+    if given.imitate:
+        defaults |= FINE_TUNING_DEFAULTS if given.start_from else IMITATION_DEFAULTS
+        defaults |= SEARCH_IMITATION_DEFAULTS if _teacher_searches(given) else {}
     config = overrides.applied_to(defaults)
     refuse_idle_settings(overrides, defaults, config)
     check_file_sizes(config)
     if config.user_module != model.user_module:
         if not (config.user_module and model.user_module):
+            kinds = ("the built-in network", "a module")
             raise SpadesError(
-                f"{config.start_from} is not {config.module or 'the built-in network'}"
+                f"{config.start_from} holds {kinds[bool(model.user_module)]}, whose weights "
+                f"{kinds[bool(config.user_module)]} cannot take: teach it with --imitate instead"
             )
         model = with_module(model, config.user_module, config.seed)
     if config.network != model.architecture:
@@ -87,6 +89,11 @@ def new_run(folder: Path, overrides: Overrides) -> Checkpoint:
     if not config.imitates_records:  # their rules are known only once they are read
         model = replace(model, coverage=rule_coverage(config, model.coverage))
     return Checkpoint(config, model)
+
+
+def refuse_used_folder(folder: Path) -> None:
+    if (folder / CHECKPOINT_FILE).exists() or (folder / MODEL_FILE).exists():
+        raise SpadesError(f"{folder} already holds a run: add --resume, or choose another --out")
 
 
 def _teacher_searches(config: Config) -> bool:
@@ -100,7 +107,9 @@ def _teacher_searches(config: Config) -> bool:
         with load_agent(name) as agent:
             return isinstance(agent, SearchPlayer)
     except AgentError as error:
-        raise SpadesError(f"imitate takes a folder of records, or an agent: {error}") from None
+        raise SpadesError(
+            f"{quote(name)} is not a folder of records, nor an agent: {error}"
+        ) from None
 
 
 def _defaults_to_go_on_from(model: Model) -> RawSettings:

@@ -118,7 +118,7 @@ def labelled_gains(result: HandEvaluation) -> dict[str, Gain]:
 
 
 def _gains_as_html(title: str, gains: dict[str, Gain]) -> str:
-    headers = ["", "lead per hand", "match chance per hand", "wins that implies"]
+    headers = ["", "lead per hand", "match chance per hand", "implied share of wins"]
     rows = (
         [
             label,

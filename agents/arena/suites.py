@@ -3,11 +3,12 @@
 Nothing that a released suite plays may change. A change is a new suite, with a new version.
 """
 
+import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import cache
-from itertools import product
+from itertools import combinations, product
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -28,7 +29,7 @@ from spades_env.agents.statistics import (
     mean_win_interval,
     ratio_interval,
 )
-from spades_env.errors import SpadesError, one_of, quote
+from spades_env.errors import SpadesError, one_of, printable, quote
 from spades_env.pickling import Picklable
 from spades_env.rules import Rules
 
@@ -165,6 +166,7 @@ def play_suite(
 ) -> Iterator[list[Evaluation]]:
     """For each fixture in turn, yield every agent's result. All of them play the same deals."""
     suite, pairings = SUITES[name], []
+    _warn_of_repeated_weights(agents)
     for (number, fixture), agent in product(enumerate(suite.fixtures), agents):
         sides = [agent, _frozen_agent(fixture.opponent)]
         if fixture.partner:
@@ -181,6 +183,17 @@ def play_suite(
         if len(row) == len(agents):
             yield row
             row = []
+
+
+def _warn_of_repeated_weights(agents: Sequence[Agent]) -> None:
+    """Runs that were given the same seed have the same weights, which is easy to miss."""
+    details = agent_details(agents).items()
+    for (first, one), (second, other) in combinations(details, 2):
+        if one["sha256"] and one["sha256"] == other["sha256"]:
+            notice = (
+                f"{first} and {second} have the same weights, so the interval is not over seeds"
+            )
+            logging.getLogger(__name__).warning(printable(notice))
 
 
 def summarise_suite(

@@ -2,8 +2,11 @@
 
 import copy
 import inspect
+import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -63,17 +66,25 @@ def describe_module(
         original = copy.deepcopy(module).cpu().eval()
     with torch.random.fork_rng(devices=[]), torch.no_grad():
         expected = module_logits(user_module, original, *asked)
+        if not expected.isfinite().all():
+            raise SpadesError(f"{name} gives logits that are not finite numbers")
         try:
             rebuilt = build_module(user_module)
             rebuilt.load_state_dict(original.state_dict())
             is_same = torch.allclose(module_logits(user_module, rebuilt, *asked), expected)
-        except (RuntimeError, SpadesError):
-            is_same = False
-    if not is_same:
+            fault = "" if is_same else "it gives other logits"
+        except (RuntimeError, SpadesError) as error:
+            fault = " ".join(str(error).split())[:200]
+    if fault:
         raise SpadesError(
-            f"{name} is another network when it is built from {quote(user_module.arguments)}: "
-            "give save_module its constructor's arguments, as in arguments={'width': 128}"
+            f"{name} is another network when it is built from {quote(user_module.arguments)} "
+            f"({fault}): give save_module its constructor's arguments, as in "
+            "arguments={'width': 128}, and the module itself in place of any wrapper"
         )
+    # Another program cannot import `__main__`, so the file suggests the script's own name.
+    script = Path(getattr(sys.modules["__main__"], "__file__", "")).stem
+    if name.startswith("__main__:") and script.isidentifier():
+        user_module = replace(user_module, name=name.replace("__main__", script, 1))
     with users_code("the weights cannot be stored as NumPy arrays"):
         return user_module, {key: value.numpy() for key, value in rebuilt.state_dict().items()}
 

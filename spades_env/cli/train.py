@@ -69,7 +69,7 @@ def main(
     from spades_env.training.config import MAX_HANDS
     from spades_env.training.devices import Ranks
     from spades_env.training.overrides import Overrides, read_settings
-    from spades_env.training.run import new_run, resumed_run
+    from spades_env.training.run import new_run, refuse_used_folder, resumed_run
 
     if resume and out is None:
         raise SpadesError("--resume needs --out, the folder of the run")
@@ -84,15 +84,16 @@ def main(
     overrides = Overrides(read_settings(config) if config else {}, flags, assignments)
     folder = out or Path("runs", datetime.now().strftime("%Y%m%d-%H%M%S"))
 
-    def starting_point() -> "Checkpoint":
-        return (resumed_run if resume else new_run)(folder, overrides)
-
-    start = starting_point()
+    start = (resumed_run if resume else new_run)(folder, overrides)
     with ExitStack() as stack:
         ranks = stack.enter_context(closing(Ranks(start.config.device)))
         if ranks.is_leader:
             stack.enter_context(lock_folder(folder))
-            start = starting_point()  # another run may have used the folder before we locked it
+            # Another run may have used the folder before we locked it.
+            if resume:
+                start = resumed_run(folder, overrides)
+            else:
+                refuse_used_folder(folder)
         _train(folder, start, ranks)
 
 
@@ -126,7 +127,10 @@ def _train(folder: Path, run: "Checkpoint", ranks: "Ranks") -> None:
         if run.progress.converged:
             print("It stopped because its loss on held-out matches had stopped falling.")
         if run.budget_spent < 1:
-            print(printable(f"Stopped early. Go on with: spades train --resume --out {shell_word}"))
+            command = "the same command, with" if run.config.runs_users_code else "spades train"
+            print(printable(f"Stopped early. Go on with: {command} --resume --out {shell_word}"))
+        elif run.config.start_from and hands <= run.config.critic_warmup_hands:
+            print("Only the critic has learned: the run was no longer than critic_warmup_hands.")
         for line in _report_lines(report):
             print(printable(line))
 

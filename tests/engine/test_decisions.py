@@ -37,7 +37,14 @@ def test_every_move_comes_with_the_view_that_its_seat_had(tmp_path, with_seed):
 
 @pytest.mark.parametrize(
     ("choice", "seats"),
-    [("people", {0}), (1, {1}), (["0", 3], {0, 3}), ("EASY", {1, 3}), (("people", "bo"), {0, 2})],
+    [
+        ("people", {0}),
+        (1, {1}),
+        ("0, 2", {0, 2}),
+        (["0", 3], {0, 3}),
+        ("EASY", {1, 3}),
+        (("people", "bo"), {0, 2}),
+    ],
 )
 def test_seats_are_chosen_by_number_by_name_or_as_the_peoples(tmp_path, choice, seats):
     game, seen = played(80)

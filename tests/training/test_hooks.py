@@ -1,5 +1,6 @@
 """Changing the algorithm: a reference, a user's loss and advantages, and a critic's warm-up."""
 
+import hashlib
 import json
 import re
 import shlex
@@ -195,6 +196,8 @@ def test_the_exploiter_is_named_and_reports_its_control(tmp_path, capsys):
     assert weights(model_from_name(str(tmp_path / control["a"]))) == weights(
         model_from_name("rookie-1")
     )
+    stored = (tmp_path / "model.safetensors").read_bytes()
+    assert after["agents"][after["a"]]["sha256"] == hashlib.sha256(stored).hexdigest()
     assert control["win_rate"] > after["win_rate"]  # such a rate ruins the model
     assert results["gain"] == pytest.approx(after["win_rate"] - control["win_rate"])
     assert f"starting weights  win {control['win_rate']:.1%}" in capsys.readouterr().out

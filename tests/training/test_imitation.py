@@ -14,7 +14,7 @@ from spades_env.agents import Agent, evaluate, load_agent
 from spades_env.agents.names import model_from_name
 from spades_env.agents.teacher import Teacher, save_module
 from spades_env.cli import main
-from spades_env.record import read_hands
+from spades_env.record import hands_in_records
 from spades_env.training.checkpoint import CHECKPOINT_FILE, MODEL_FILE, load_checkpoint
 from spades_env.training.devices import Ranks
 from spades_env.training.imitation import _split
@@ -128,10 +128,18 @@ def test_the_held_out_loss_of_the_kept_weights_never_rises(records, tmp_path):
 
 
 def test_both_matches_of_a_duplicate_pair_are_on_one_side_of_the_split(records):
-    training, held = _split(read_hands(records, "all"))
+    training, held = _split(hands_in_records(records, "all"))
     deals = [{deal.tobytes() for deal in hands.first_deals} for hands in (training, held)]
     assert (len(deals[0] | deals[1]), deals[0] & deals[1]) == (12, set())
     assert 0.1 <= len(held) / (len(held) + len(training)) < 0.2
+
+
+def test_a_run_does_not_resume_on_other_records(records, tmp_path, capsys):
+    games = shutil.copytree(records, tmp_path / "games")
+    assert train("--imitate", games, *SMALL, "--hands", 1, "--out", tmp_path / "run") == 0
+    next(games.iterdir()).unlink()
+    assert train("--resume", "--hands", 999, "--out", tmp_path / "run") == 2
+    assert "have changed" in capsys.readouterr().err
 
 
 @pytest.mark.slow
@@ -156,10 +164,10 @@ def test_a_module_imitates_and_resumes_to_the_same_bytes(records, tmp_path, monk
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ("--imitate champoin", "a folder of records, or an agent: unknown agent 'champoin'"),
+        ("--imitate champoin", "not a folder of records, nor an agent: unknown agent 'champoin'"),
         ("--imitate easy", "a folder of records: for that, write ./easy"),
         ("--imitate ./easy", "two or more matches with different deals, and these records have 1"),
-        ("--imitate games --seats people", "these records have 0"),
+        ("--imitate games --seats people", "no person had a seat"),
         ("--imitate games --seats standerd", "did you mean 'standard'"),
         ("--imitate games --rules whiz", "rules would have no effect"),
         ("--imitate standard --seats 0,2", "seats would have no effect"),

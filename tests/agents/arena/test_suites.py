@@ -8,6 +8,7 @@ import pytest
 
 from spades_env import Rules, SpadesError
 from spades_env.agents import evaluate, evaluate_suite, load_agent
+from spades_env.agents.arena import suites
 from spades_env.agents.arena.suites import SUITES, play_suite, summarise_suite
 from spades_env.agents.statistics import interval_over_runs, mean_win_interval
 from spades_env.cli import main
@@ -171,3 +172,12 @@ def test_bad_arguments_are_named(agents, suite, message):
 def test_without_a_suite_the_two_agents_may_stand_anywhere_among_the_flags(capsys):
     assert main(["eval", "--sprt", "0", "20", "easy", "--pairs", "1", "noisy"]) == 0
     assert "easy against noisy" in capsys.readouterr().out
+
+
+def test_pooling_the_same_weights_twice_is_pointed_out(caplog):
+    suites._warn_of_repeated_weights(
+        list(map(load_agent, ["rookie-1", "rookie-2", "easy", "bold"]))
+    )
+    assert not caplog.text
+    suites._warn_of_repeated_weights(list(map(load_agent, ["rookie-1", "rookie-1-v1"])))
+    assert "rookie-1 and rookie-1-v1 have the same weights" in caplog.text
