@@ -7,12 +7,12 @@ from spades_env.benchmarks.learning_curve import draw_curves, read_curves
 from spades_env.cli.output import with_interval
 
 _TAGS = ("pool/standard-v1", "critic/explained_variance", "play/nil_success", "entropy/player")
-_PAIRS_BY_OPPONENT = {"standard-v1": 500, "champion-v1": 150}
+_PAIRS_BY_OPPONENT = {"standard-v1": 500, "expert": 100, "champion-v1": 150}
 _SEED = 3026
 
 
 def main(*, runs: tuple[Path, ...], plot: Path) -> None:
-    """Draw runs' curves, and print their wins and leads against standard-v1 and champion-v1.
+    """Draw runs' curves, and print their wins and leads against three fixed opponents.
 
     Args:
         runs: The folders of runs with different seeds. Each gets a row of a Markdown table.
