@@ -1,7 +1,7 @@
 """`spades eval`, and the tables that it prints."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import tyro
 from rich.table import Table
@@ -17,6 +17,14 @@ if TYPE_CHECKING:
     from spades_env.agents.statistics import SequentialTest
 
 _DEFAULT_PAIRS, _DEFAULT_SPRT_PAIRS = 200, 20_000
+# Left to itself, tyro lets an optional pair take every word up to the next flag, agents too.
+_TWO_NUMBERS = tyro.constructors.PrimitiveConstructorSpec[tuple[float, float] | None](
+    nargs=2,
+    metavar="ELO0 ELO1",
+    instance_from_str=lambda words: (float(words[0]), float(words[1])),
+    is_instance=lambda value: value is None or isinstance(value, tuple),
+    str_from_instance=lambda value: list(map(str, value or [None])),
+)
 
 # Each statistic's label, and its format.
 _NIL_ROWS = {
@@ -41,8 +49,8 @@ _SEAT_ROWS = {
 
 
 def main(
-    a: str,
-    b: str,
+    a: Annotated[str, tyro.conf.arg(metavar="A")],
+    b: Annotated[str, tyro.conf.arg(metavar="B")],
     /,
     *,
     pairs: int | None = None,
@@ -51,7 +59,7 @@ def main(
     json: bool = False,
     workers: int | None = None,
     records: Path | None = None,
-    sprt: tuple[float, float] | None = None,
+    sprt: Annotated[tuple[float, float] | None, _TWO_NUMBERS] = None,
     hands: int | None = None,
     critic: tyro.conf.DisallowNone[bool | None] = None,
     scores: str | None = None,

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
-from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -223,10 +223,11 @@ def test_a_failure_on_an_executor_names_its_cause():
 
 
 @pytest.mark.slow
-def test_dask_gives_the_same_result_although_a_worker_dies(monkeypatch, capsys):
-    pytest.importorskip("distributed")
-    monkeypatch.syspath_prepend(Path(__file__).parents[3] / "examples")
-    import_module("dask_cluster").main()
-    printed = capsys.readouterr().out
+def test_dask_gives_the_same_result_although_a_worker_dies():
+    if not find_spec("distributed"):
+        pytest.skip("needs the dask extra")
+    # In a process of its own, because importing Dask changes how every exception is pickled.
+    example = Path(__file__).parents[3] / "examples" / "dask_cluster.py"
+    printed = subprocess.check_output([sys.executable, example], text=True)
     assert "a worker died: True" in printed
     assert "the same result: True" in printed

@@ -44,7 +44,8 @@ def test_a_seat_with_no_cards_left_or_a_mirror_bid_of_none_is_believed_to_hold_n
     while len(game.plays) < 50:
         game.step(game.legal_actions[0])
     assert TEACHER.beliefs([game.view()])[0].sum(axis=1).tolist() == [1, 0, 0]
-    game = play(Game("mirror", hands=deal(), dealer=3), "nil")
+    no_spades = "2D 3D 4D 5D 6D 7D 8D 9D TD JD QD KD AD"
+    game = play(Game("mirror", hands=deal(no_spades), dealer=3), "nil")
     assert not TEACHER.beliefs([game.view()])[0, 2, 39:52].any()
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from spades_env import Game
 from spades_env.agents import load_agent
@@ -450,8 +451,9 @@ def test_the_pool_answers_as_this_process_would_even_after_one_of_its_processes_
     agents = serve_site().profile.agents
     game = played(Game(seed=3), until=lambda game: len(game.plays) == 40)
     view, judge = game.view(), Judge(load_agent("champion"))
-    assert agents.judge("champion").hint(view) == judge.hint(view)
-    assert agents.judge("champion").win_chance(view) == judge.win_chance(view)
+    with threadpool_limits(1, "blas"):  # as in every command: more threads round differently
+        assert agents.judge("champion").hint(view) == judge.hint(view)
+        assert agents.judge("champion").win_chance(view) == judge.win_chance(view)
     worker = processes.run("moves", os.getpid)
     next(child for child in multiprocessing.active_children() if child.pid == worker).kill()
     assert agents.agent("champion").choose(view) == load_agent("champion").choose(view)
