@@ -166,7 +166,7 @@ def call_every_kernel(parts: Collection[str] = PARTS) -> None:
             _ask_everyone(game, agents, judges)
         game.step(_OPENING[move] if move < len(_OPENING) else game.legal_actions[0])
     hand_words(game.history[0], COMPASS)
-    game.view(0)  # which now has a past hand
+    game.view(0)  # only a view with a finished hand calls the kernel for past hands
     for judge in judges:
         review = Review(judge, game)
         review.chances_between_hands()

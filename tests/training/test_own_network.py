@@ -168,7 +168,7 @@ def test_the_example_trains(config, tmp_path):
         ({"module": f"{HERE}:Faulty", "arguments.fault": "shape"}, ", 69), not shape"),
         ({"module": f"{HERE}:Faulty", "arguments.fault": "exit"}, "SystemExit"),
         ({"module": f"{HERE}:Faulty", "arguments.fault": "lazy"}, "Faulty cannot be saved"),
-        ({"module": f"{HERE}:Faulty", "arguments.fault": "backward"}, f"train with {HERE}"),
+        ({"module": f"{HERE}:Faulty", "arguments.fault": "backward"}, f"cannot train with {HERE}"),
     ],
 )
 def test_a_faulty_module_is_explained(config, tmp_path, capsys, settings, message):

@@ -189,5 +189,6 @@ def test_output_that_cannot_be_written_is_a_failure_in_one_line(command):
 @pytest.mark.parametrize("page", ["agents.md", "evaluation.md"])
 def test_the_manuals_python_runs(page):
     manual = (Path(__file__).parents[3] / "docs" / page).read_text(encoding="utf-8")
-    first, *rest = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
-    exec("\n".join([first, *rest]), {})
+    blocks = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    assert blocks
+    exec("".join(blocks), {})

@@ -168,7 +168,8 @@ def test_a_rematch_outlasts_a_restart_and_does_not_wait_for_a_page_that_has_clos
     server.stop()
     server = serve(ONE_HAND)
     ann, ben = (server.guest(host.table, page.token) for page in (ann, ben))
-    assert ann.ask("options") and not ann.friends["places"][1]["away"]  # past the news from before
+    ann.ask("options")  # reads past the news from before Ben came, which also says that he is away
+    assert not ann.friends["places"][1]["away"]
     ben.socket.close()
     ann.until(lambda message: message.get("news") == "friends" and ann.friends["places"][1]["away"])
     assert ann.ask("options") and not ann.friends["playing"]
