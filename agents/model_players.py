@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from spades_env._core.bits import SLOTS
 from spades_env._core.distinct import NOT_FORCED, actions_of, forced_moves
 from spades_env._core.jit import kernel
 from spades_env._core.layout import BIDDING, NO_BID, Floats, Ints, Table, Tables
@@ -13,8 +14,9 @@ from spades_env._core.rng import advance, pick
 from spades_env.agents.base import Agent, AgentError, check_inputs
 from spades_env.agents.bots.learners import count_high_cards
 from spades_env.agents.bots.standard_v1 import nearest_legal
+from spades_env.agents.bots.sure_things import sound_moves
 from spades_env.agents.neural.model import Model
-from spades_env.agents.neural.network import Network, adapted, best_moves
+from spades_env.agents.neural.network import Network, adapted, best_moves, softmax
 from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.readable import readable_actions
 from spades_env.agents.search.search import search
@@ -23,7 +25,7 @@ from spades_env.pickling import Picklable
 from spades_env.rules import Rules
 from spades_env.views import Views
 
-_WEAK_HAND = 2  # at most this many high cards
+WEAK_HAND = 2  # at most this many high cards
 _LOWEST_BAIT, _HIGHEST_BAIT = 5, 9
 
 
@@ -68,16 +70,24 @@ class NetworkPlayer(Picklable, Agent):
 
 
 class ReadablePlayer(NetworkPlayer):
-    """`champion`: the network adapted to the rules, playing the equivalent card a person would."""
+    """`champion`: the network adapted to the rules, playing the equivalent card a person would.
+
+    It never passes up a sure thing.
+    """
+
+    def _sound_logits(self, views: Views, luck: Ints) -> tuple[Floats, Tables]:
+        network, tables = self._network_and_tables(views, luck)
+        is_sound = sound_moves(tables)[:, None] >> np.arange(SLOTS) & 1
+        return np.where(is_sound, adapted(network).logits(tables), -np.inf), tables
 
     def act(self, views: Views, luck: Ints) -> Ints:
-        network, tables = self._network_and_tables(views, luck)
-        return readable_actions(tables, best_moves(adapted(network), tables))
+        logits, tables = self._sound_logits(views, luck)
+        return readable_actions(tables, logits.argmax(axis=1))
 
     def weigh(self, views: Views, luck: Ints) -> Floats:
         """The policy. Of equivalent cards, the one that it would play has all the probability."""
-        network, tables = self._network_and_tables(views, luck)
-        probs = adapted(network).probs(tables)
+        logits, tables = self._sound_logits(views, luck)
+        probs = softmax(logits)
         rows, moves = probs.nonzero()
         weights = np.zeros((len(tables), ACTIONS), np.float32)
         weights[rows, readable_actions(tables.take(rows), moves)] = probs[rows, moves]
@@ -136,7 +146,7 @@ def bait_bid(view: Table, seed: int) -> int:
     may_go_blind = view.phase == BIDDING and view.bids[left] == NO_BID and not view.looked[left]
     if not may_go_blind or view.bids[seat ^ 2] >= _LOWEST_BAIT:
         return NO_BID
-    if count_high_cards(view) > _WEAK_HAND:
+    if count_high_cards(view) > WEAK_HAND:
         return NO_BID
     bid = _LOWEST_BAIT + pick(advance(seed), _HIGHEST_BAIT - _LOWEST_BAIT + 1)
     return nearest_legal(legal_bids(view), bid)

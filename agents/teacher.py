@@ -21,7 +21,7 @@ from spades_env.agents.names import load_agent
 from spades_env.agents.neural.architecture import MODULE
 from spades_env.agents.neural.model import Model, save_model
 from spades_env.agents.neural.network import adapted, best_moves
-from spades_env.agents.search.hidden_cards import likely_deals, possible_cards
+from spades_env.agents.search.hidden_cards import believed_deals, possible_cards
 from spades_env.agents.search.params import Curve, SearchParams
 from spades_env.agents.search.rollouts import move_values
 from spades_env.agents.search.search import search
@@ -151,7 +151,7 @@ class Teacher(Picklable):
         total = np.zeros(len(tables), np.float32)
         for _ in range(deals):
             seeds: Ints = rng.integers(2**63, size=len(tables))
-            drawn = likely_deals(tables, beliefs, seeds, 1, SearchParams.swaps)[:, 0]
+            drawn = believed_deals(tables, beliefs, seeds)
             total += move_values(network, drawn, actions, cards_ahead=0)
         return total / np.float32(deals)
 

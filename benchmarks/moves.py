@@ -13,14 +13,14 @@ from spades_env.agents.names import model_from_name
 from spades_env.agents.neural.network import Network
 from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.rollouts import TO_THE_END, roll_out
-from spades_env.agents.search.sampling import BeliefSampler
+from spades_env.agents.search.sampling import LikelihoodSampler
 from spades_env.agents.statistics import ratio_interval
 from spades_env.benchmarks import MOST
 from spades_env.benchmarks._self_play import self_play
 from spades_env.errors import SpadesError, whole_number
 from spades_env.game import Game
 
-_POOL, _DEALS = 2000, 200
+_DEALS = 100
 _REFEREE_STREAM = 99  # of a move's seed. The search does not draw from this one.
 
 
@@ -36,7 +36,7 @@ def main(
 
     A plays all four seats, and B is asked for each move too. Where they differ, champion-v1 plays
     the hand out after both moves. It does so in the true deal, which is unbiased but noisy, and in
-    many deals weighted as the search weights them, which shares the search's mistakes about the
+    many deals drawn as the search draws them, which shares the search's mistakes about the
     hidden cards. A gain that B would still have found a trick later is counted all the same.
     The result is A's gain for one side in a hand, with 95% intervals.
 
@@ -59,7 +59,7 @@ def main(
                 gains[hand] += _gain(network, game, action, other) / 2  # A plays for both sides.
                 differing += 1
     print(f"{differing} moves differ in {hands} hands")
-    for row, referee in enumerate(("weighted deals", "true deal")):
+    for row, referee in enumerate(("sampled deals", "true deal")):
         for column, unit in enumerate(("points", "value x 100")):
             by_hand = gains[:, row, column]
             interval = ratio_interval(by_hand, np.ones(hands))
@@ -68,14 +68,13 @@ def main(
 
 
 def _gain(network: Network, game: Game, ours: int, theirs: int) -> NDArray[np.float64]:
-    """One action's gain over another. Rows: weighted deals, true deal. Columns: points, value."""
+    """One action's gain over another. Rows: sampled deals, true deal. Columns: points, value."""
     view, side = game.view(), game.view().seat & 1
-    sampler = BeliefSampler(network, SearchParams())
-    sample = sampler.weighted(view, _POOL, _DEALS, branch(game.luck, _REFEREE_STREAM))
-    deals, results = np.concatenate([sample.deals, game._tables]), []
+    drawn = LikelihoodSampler(SearchParams()).draw(view, _DEALS, branch(game.luck, _REFEREE_STREAM))
+    deals, results = np.concatenate([drawn, game._tables]), []
     for action in (ours, theirs):
         ends, values = roll_out(network, deals, np.full(len(deals), action), TO_THE_END)
         lead = ends["points"][:, side] - ends["points"][:, 1 - side]
         results.append(np.array([lead, 100 * values]))
     gained = results[0] - results[1]
-    return np.array([gained[:, :-1] @ sample.weights, gained[:, -1]])
+    return np.array([gained[:, :-1].mean(axis=1), gained[:, -1]])

@@ -15,8 +15,9 @@ from spades_env._core.moves import action_of, legal_bids, make_move
 from spades_env._core.rng import branch
 from spades_env.agents.base import Agent, check_inputs
 from spades_env.agents.bots.counting import nil_danger
-from spades_env.agents.bots.standard import standard_bid, standard_move
+from spades_env.agents.bots.standard import standard_bid, standard_card, standard_move
 from spades_env.agents.bots.standard_v1 import play_out, v1_bid, v1_move
+from spades_env.agents.bots.sure_things import sound_moves
 from spades_env.agents.match_value import hand_value
 from spades_env.pickling import Picklable
 from spades_env.views import Views
@@ -28,6 +29,7 @@ _IMPLAUSIBLE_NIL = 1.2  # by `nil_danger`
 _ATTEMPTS = 12  # at drawing a deal in which the nils are plausible
 # A move must beat the default move by this much, so that sampling noise wastes no high card.
 _LEAST_GAIN = 0.004
+_ANY_MOVE = -1  # as a set of bits
 
 
 @kernel
@@ -76,11 +78,12 @@ def try_moves(
 
 
 @kernel
-def _candidates(view: Table, default: int, v1: bool) -> int:
-    """The moves to try: in the bidding, nil and the best other bid; later, each distinct card."""
+def _candidates(view: Table, allowed: int, default: int, v1: bool) -> int:
+    """The moves to try: in the bidding, nil and the best other bid; later, each allowed card."""
     if view.phase != BIDDING:
         distinct = distinct_moves(view)
-        return distinct & ~(1 << representative(distinct, default)) | 1 << default
+        cards, usual = distinct & allowed, 1 << representative(distinct, default)
+        return cards & ~usual | 1 << default if cards & usual else cards
     if not view.looked[view.turn] or view.bids[view.turn ^ 2] == 0:
         return 1 << default
     bid = v1_bid(view, False) if v1 else standard_bid(view, False)
@@ -90,6 +93,7 @@ def _candidates(view: Table, default: int, v1: bool) -> int:
 @kernel
 def _expert_actions(
     views: Tables,
+    allowed: Ints,
     rng: Ints,
     deals: int,
     v1: bool,
@@ -101,7 +105,9 @@ def _expert_actions(
     for index in range(len(views)):
         view = views[index]
         best = v1_move(view) if v1 else standard_move(view)
-        moves = _candidates(view, best, v1)
+        moves = _candidates(view, allowed[index], best, v1)
+        if not moves >> best & 1 and view.phase != BIDDING:
+            best = standard_card(view, moves)
         if moves & (moves - 1):
             try_moves(view, moves, deals, rng[index], spare, counts, values)
             values[best] += _LEAST_GAIN
@@ -123,13 +129,14 @@ class Expert(Picklable, Agent):
 
     def act(self, views: Views, luck: Ints) -> Ints:
         views, seeds = check_inputs(views, luck)
-        actions = np.empty(len(views), np.int64)
+        tables, actions = views._tables, np.empty(len(views), np.int64)
+        allowed = np.full(len(tables), _ANY_MOVE) if self._plays_like_v1 else sound_moves(tables)
         buffers = np.empty(2, TABLE), empty_deal_counts(), np.empty(SLOTS)
-        _expert_actions(views._tables, seeds, self.deals, self._plays_like_v1, *buffers, actions)
+        _expert_actions(tables, allowed, seeds, self.deals, self._plays_like_v1, *buffers, actions)
         return actions
 
 
 class ExpertV1(Expert):
-    """`expert-v1`, whose default move is that of `standard-v1`."""
+    """`expert-v1`, whose default move is that of `standard-v1`. It may pass up a sure thing."""
 
     _plays_like_v1 = True

@@ -35,7 +35,7 @@ from spades_env.agents.model_players import NetworkPlayer, SearchPlayer
 from spades_env.agents.neural.network import BotNetwork, Network, adapted
 from spades_env.agents.search.params import COACH_PARAMS, SearchParams
 from spades_env.agents.search.rollouts import play_on
-from spades_env.agents.search.sampling import BeliefSampler
+from spades_env.agents.search.sampling import LikelihoodSampler
 from spades_env.agents.search.search import search
 from spades_env.cards import NIL, action_name
 from spades_env.errors import IllegalActionError, SpadesError, quote
@@ -49,7 +49,6 @@ Grade = Literal["forced", "best", "noise", "inaccuracy", "mistake", "blunder"]
 _CACHED_POSITIONS = 2048  # enough for every seat's decisions in a few matches
 _CACHED_RULES = 16
 _POINTS_PER_CHANCE = 600  # Early in a match, 6 points are worth 1% of it.
-_POOL_PER_DEAL = 3  # In `win_chance`, the deals drawn for each one that is played out.
 _COUNT_PARTS = ("top spades", "side aces", "long spades", "short suits", "guarded kings")
 _EXPOSED = 0.15  # A card that would have to win a trick this often endangers a nil.
 # The fields of a table that are indexed by seat, and by side.
@@ -130,7 +129,7 @@ class Judge:
         self._params = replace(COACH_PARAMS, budget=playouts)
         if playouts < COACH_PARAMS.budget:
             self._params = replace(self._params, fewest_forecast_deals=1)
-        self._sampler = BeliefSampler(self.network, self._params)
+        self._sampler = LikelihoodSampler(self._params)
         self._cached_analysis = lru_cache(_CACHED_POSITIONS)(self._analyse_canonical)
         self._simulating = lru_cache(_CACHED_RULES)(partial(SimulatingNetwork, self.network))
 
@@ -174,10 +173,9 @@ class Judge:
         [at_start] = self.match_chances(view.rules, view._tables, side)
         if view.turn is None or at_start in (0, 1):
             return at_start
-        sample = self._sampler.weighted(view, _POOL_PER_DEAL * deals, deals, seed=0)
-        play_on(self.network, sample.deals)
-        chances = self.match_chances(view.rules, sample.deals, side)
-        return short_of_certain(float(sample.weights @ chances))
+        tables = self._sampler.draw(view, deals, seed=0)
+        play_on(self.network, tables)
+        return short_of_certain(float(np.mean(self.match_chances(view.rules, tables, side))))
 
     def match_chances(self, rules: Rules, tables: Tables, side: int) -> list[float]:
         """A side's chance of winning from each table's score. Only a decided one is 0 or 1."""

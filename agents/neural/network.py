@@ -56,9 +56,12 @@ class Network(ABC):
 
     def probs(self, views: Tables) -> Floats:
         """Shape (n, SLOTS): the policy's probability for each move."""
-        logits = self.logits(views)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(self.logits(views))
+
+
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def best_moves(network: Network, views: Tables) -> Ints:

@@ -23,7 +23,7 @@ def _relu(x: Floats) -> Floats:
     return np.maximum(x, np.zeros(x.shape[-1], x.dtype), out=x)  # a scalar 0 is twice as slow
 
 
-def _stack(weights: Weights, name: str, x: Floats) -> Floats:
+def apply_stack(weights: Weights, name: str, x: Floats) -> Floats:
     """Apply the linear layers called `name`, with a ReLU between each two."""
     layer = 0
     while f"{name}.{layer}.weight" in weights:
@@ -36,17 +36,17 @@ def _stack(weights: Weights, name: str, x: Floats) -> Floats:
 def option_logits(weights: Weights, inputs: PolicyInputs, bidding: bool) -> Floats:
     """Shape (m,): a softmax over each decision's options gives the policy."""
     role = "bidder" if bidding else "player"
-    summary = _relu(_stack(weights, f"{role}_trunk", inputs.situations))
-    options = _stack(weights, f"{role}_option", inputs.options)
-    options += _stack(weights, f"{role}_share", summary)[inputs.owners]
-    return _stack(weights, f"{role}_head", _relu(options))[:, 0]
+    summary = _relu(apply_stack(weights, f"{role}_trunk", inputs.situations))
+    options = apply_stack(weights, f"{role}_option", inputs.options)
+    options += apply_stack(weights, f"{role}_share", summary)[inputs.owners]
+    return apply_stack(weights, f"{role}_head", _relu(options))[:, 0]
 
 
 def belief_logits(weights: Weights, situations: Floats, bidding: bool) -> Floats:
     """Shape (n, 3, BELIEF_CARDS): left opponent, partner or right opponent, for each card."""
     role = "bidder" if bidding else "player"
-    summary = _relu(_stack(weights, f"{role}_trunk", situations))
-    return _stack(weights, f"{role}_belief", summary).reshape(-1, 3, BELIEF_CARDS)
+    summary = _relu(apply_stack(weights, f"{role}_trunk", situations))
+    return apply_stack(weights, f"{role}_belief", summary).reshape(-1, 3, BELIEF_CARDS)
 
 
 class Perceptron(Picklable, Network):
@@ -89,11 +89,11 @@ class Perceptron(Picklable, Network):
         return logits
 
     def values(self, deals: Tables) -> Floats:
-        return _stack(self._weights, "critic", encode_open(deals))[:, 0]
+        return apply_stack(self._weights, "critic", encode_open(deals))[:, 0]
 
     def match_chances(self, tables: Tables) -> Floats:
         # The network learns a correction to the formula's logit, from each side's point of view.
         sides, winners = encode_match(tables), tables["winner"]
-        correction = _stack(self._weights, "match", sides)[..., 0]
+        correction = apply_stack(self._weights, "match", sides)[..., 0]
         chances = 1 / (1 + np.exp(-(sides[0, :, -1] + correction[0] - correction[1])))
         return np.where(winners == NOBODY, chances, winners == 0).astype(np.float32)

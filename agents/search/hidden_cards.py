@@ -2,11 +2,10 @@
 
 from math import exp
 
-from spades_env._core.bits import FIRST_TRUMP, SUIT_CARDS, Cards, count
+from spades_env._core.bits import SPADES, SUIT_CARDS, TRUMPS, Cards, count, lowest
 from spades_env._core.jit import kernel
 from spades_env._core.knowledge import (
     DealCounts,
-    bid_counts_trumps,
     count_deals,
     empty_deal_counts,
     hand_size,
@@ -16,9 +15,11 @@ from spades_env._core.knowledge import (
     redeal,
     suit_limits,
 )
-from spades_env._core.layout import NOBODY, Floats, Ints, Table, Tables, empty_tables
+from spades_env._core.layout import NOBODY, Floats, Ints, Table, Tables, copy_tables, empty_tables
 from spades_env._core.rng import advance, branch, fraction, pick, pick_from
 from spades_env.agents.search.params import SearchParams
+
+_BELIEF_SWAPS = 150
 
 
 @kernel
@@ -33,65 +34,69 @@ def possible_cards(table: Table, seat: int, other: int) -> Cards:
     return hidden_cards(table, seat) & ~table.lacks[other] | _known_cards(table, seat, other)
 
 
-def likely_deals(views: Tables, beliefs: Floats, seeds: Ints, number: int, swaps: int) -> Tables:
-    """Draw whole tables that fit each of n views, as a belief head expects them.
+def believed_deals(views: Tables, beliefs: Floats, seeds: Ints) -> Tables:
+    """Draw one whole table for each of n views, as a belief head expects it.
+
+    This is quick for many views at once. For many deals of one view, a `Sampler` is more accurate.
 
     Args:
         views: Shape (n,).
         beliefs: Shape (n, 3, SLOTS), from `Network.beliefs`.
         seeds: Shape (n,).
-        number: How many deals to draw for each view.
-        swaps: The Metropolis steps to take from an evenly drawn deal.
-
-    Returns:
-        Shape (n, number).
     """
-    deals = empty_tables(len(views) * number).reshape(len(views), number)
-    _write_likely_deals(views, beliefs, seeds, swaps, empty_deal_counts(), deals)
+    deals = copy_tables(views)
+    _redeal_as_believed(deals, beliefs, seeds, empty_deal_counts())
     return deals
 
 
 @kernel
-def _write_likely_deals(
-    views: Tables, beliefs: Floats, seeds: Ints, swaps: int, ways: DealCounts, deals: Tables
-) -> None:
-    for index in range(len(views)):
-        seat = views[index].viewer
-        count_deals(views[index], seat, ways)
-        for number in range(deals.shape[1]):
-            deals[index, number] = views[index]
-            deal, rng = deals[index, number], branch(seeds[index], number)
-            deal.viewer = NOBODY
-            redeal(deal, seat, ways, rng)
-            if deal.looked[seat]:
-                _metropolis_swaps(deal, seat, beliefs[index], swaps, branch(rng, 0))
-                invent_passes(deal, seat, branch(rng, 1))  # The old passes may no longer fit.
+def _redeal_as_believed(deals: Tables, beliefs: Floats, seeds: Ints, ways: DealCounts) -> None:
+    for index in range(len(deals)):
+        deal, seat, rng = deals[index], deals[index].viewer, branch(seeds[index], 0)
+        count_deals(deal, seat, ways)
+        deal.viewer = NOBODY
+        redeal(deal, seat, ways, rng)
+        if deal.looked[seat]:
+            _swap_towards_beliefs(deal, seat, beliefs[index], branch(rng, 0))
+            invent_passes(deal, seat, branch(rng, 1))  # The old passes may no longer fit.
 
 
 @kernel
-def _metropolis_swaps(table: Table, seat: int, logits: Floats, swaps: int, rng: int) -> None:
-    """Swap hidden cards between the other hands, so that the deal still fits what `seat` knows."""
-    hidden = hidden_cards(table, seat)
-    trumps_are_counted = False
-    for other in range(4):
-        trumps_are_counted |= bid_counts_trumps(table, other)
-    for _ in range(swaps):
+def _swap_towards_beliefs(deal: Table, seat: int, logits: Floats, rng: int) -> None:
+    """Metropolis steps, under which each card lies where the belief head expects it."""
+    for _ in range(_BELIEF_SWAPS):
         rng = advance(rng)
-        first = pick(rng, 3)
-        second = (first + 1) % 3
-        giver, taker = (seat + first + 1) & 3, (seat + second + 1) & 3
-        if not (table.hands[giver] & hidden and table.hands[taker] & hidden):
+        first, second, cards = propose_swap(deal, seat, rng)
+        if not cards:
             continue
-        given = pick_from(branch(rng, 0), table.hands[giver] & hidden)
-        taken = pick_from(branch(rng, 1), table.hands[taker] & hidden)
-        if table.lacks[taker] >> given & 1 or table.lacks[giver] >> taken & 1:
-            continue
-        if trumps_are_counted and (given >= FIRST_TRUMP) != (taken >= FIRST_TRUMP):
-            continue
-        after = logits[second, given] + logits[first, taken]
-        if fraction(branch(rng, 2)) < exp(after - logits[first, given] - logits[second, taken]):
-            table.hands[giver] ^= 1 << given | 1 << taken
-            table.hands[taker] ^= 1 << given | 1 << taken
+        given, taken = lowest(cards & deal.hands[first]), lowest(cards & deal.hands[second])
+        at_first, at_second = logits[(first - seat - 1) & 3], logits[(second - seat - 1) & 3]
+        gain = at_second[given] + at_first[taken] - at_first[given] - at_second[taken]
+        if fraction(branch(rng, 2)) < exp(gain):
+            deal.hands[first] ^= cards
+            deal.hands[second] ^= cards
+
+
+@kernel
+def propose_swap(deal: Table, seat: int, rng: int) -> tuple[int, int, Cards]:
+    """Two seats, and a hidden card of each, whose swap would still fit all that `seat` knows.
+
+    The cards are 0 if this try found none. Swapping them back is just as likely to be proposed.
+    """
+    holders = 3 if deal.looked[seat] else 4  # Before it looks, the seat's own cards are hidden too.
+    place, hidden = pick(rng, holders), hidden_cards(deal, seat)
+    first, second = (seat + 1 + place) & 3, (seat + 1 + (place + 1) % holders) & 3
+    to_give = deal.hands[first] & hidden & ~deal.lacks[second]
+    to_take = deal.hands[second] & hidden & ~deal.lacks[first]
+    if not (to_give and to_take):
+        return first, second, 0
+    cards = 1 << pick_from(branch(rng, 0), to_give) | 1 << pick_from(branch(rng, 1), to_take)
+    if count(cards & TRUMPS) == 1:  # A Whiz or Mirror bid limits the trumps in a hand.
+        for other in (first, second):
+            fewest, most = suit_limits(deal, seat, other, SPADES)
+            if not fewest <= count((deal.hands[other] ^ cards) & hidden & TRUMPS) <= most:
+                return first, second, 0
+    return first, second, cards
 
 
 def every_deal(view: Tables, params: SearchParams) -> Tables:

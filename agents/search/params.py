@@ -35,30 +35,25 @@ class SearchParams(Picklable):
     forecast_all: bool = False
     # The most deals to draw or, with `forecast_all`, the number of whole hands to play out.
     budget: int = 128
-    screening_divisor: int = 10  # Screening uses `budget / screening_divisor` deals,
-    fewest_deals: int = 8  # but no stage uses fewer deals than this, if the budget allows.
 
     # ---- Spending it on the best move
 
     # Options with a wider gap are dropped. In the last tricks every card is tried.
     widest_bid_gap: float = 6.5
     widest_card_gap: Curve = Curve((0, 31, 32), (5, 9, 99))
-    # Refine only if an option's expected improvement is above this. Refining reveals far more late
-    # in a hand, when the moves seen say much about the cards and few are left to play.
-    refine_threshold: Curve = Curve((0, 20, 32), (0.012, 0.01, 0.002))
-    threshold_budget: int = 128  # Above this budget the threshold falls, as a standard error does.
-    # Drawing the deals is most of the cost. Once they are drawn, an option is refined as long as
-    # its expected improvement is above this share of the threshold.
-    keep_share: float = 0.25
-    refining_divisor: int = 5  # Refining uses `budget / refining_divisor` deals.
-    first_round: int = 32  # Deals in the first round of refining. Each later one doubles the total.
+    # Deals in the first round. Each later round doubles the total. In the last tricks one rare deal
+    # may be all that tells two cards apart.
+    first_round: Curve = Curve((0, 16, 36), (8, 16, 24))
+    # An option is tried in another round only if its expected improvement is above this.
+    least_improvement: Curve = Curve((20, 28, 36), (0.006, 0.003, 0.002))
+    threshold_budget: int = 128  # Above this budget that threshold falls, as a standard error does.
 
     # ---- Spending it on every option (`forecast_all`)
 
     contenders: int = 3  # Half the budget is spread evenly, and this many options share the rest.
     fewest_forecast_deals: int = 20  # for any option, even if that takes more than the budget
     most_forecast_deals: int = 200
-    pool_per_deal: int = 4  # Deals drawn for each one that is played out.
+    screening_divisor: int = 5  # The critic also judges the likely options, in `budget / this` deals.
     shortest_rollout: int = 8  # A rollout is charged by its cards, but for no fewer than this.
     # A smaller cost than these, in the chance of winning and in points, is never called clear.
     negligible_chance: float = 0.002
@@ -77,11 +72,11 @@ class SearchParams(Picklable):
     # Cards played before the critic judges a deal. After one round of the table it has most of what
     # a whole rollout would show, with a fifth of the variance and a fifth of the cost.
     cards_ahead: int = 4
-    # Once this many cards have been played, rollouts go to the end of the hand instead.
-    screen_to_end_from: int = 40
-    refine_to_end_from: int = 32
+    # Once this many cards have been played, the critic's error outweighs its saving, and rollouts go
+    # to the end of the hand. With `forecast_all` they always do, and this is where screening stops.
+    to_end_from: int = 22
     # The variance of a rollout to the end, as a multiple of that of one that the critic judges.
-    full_rollout_variance: Curve = Curve((0, 16, 36), (4.0, 4.0, 1.0))
+    full_rollout_variance: Curve = Curve((22, 30, 36, 41), (4.6, 2.7, 1.5, 1.0))
 
     # ---- The prior on an option's gain, in spreads
 
@@ -89,30 +84,26 @@ class SearchParams(Picklable):
     std_per_logit: float = 0.02  # and its standard deviation grows by this much,
     widest_prior_gap: float = 12  # up to this gap.
     # The standard deviation at no gap. The policy errs most in the last tricks.
-    card_prior_std: Curve = Curve((0, 20, 40), (0.1, 0.15, 0.45))
-    bid_prior_std: float = 0.25
+    card_prior_std: Curve = Curve((6, 16, 24, 32), (0.1, 0.3, 0.4, 0.55))
+    bid_prior_std: float = 0.35
     untrained_bid_prior_std: float = 0.6  # for bids that the critic cannot judge
     # Evidence that is more standard deviations than this from the prior widens the prior.
     surprise: float = 2.5
-    # The error that no number of deals removes. Screening's is larger: its deals are not weighted.
-    screening_bias: float = 0.25
-    refining_bias: float = 0.1
+    # The error that no number of deals removes, if the critic judges them and if they are played out.
+    critic_bias: float = 0.25
+    full_rollout_bias: float = 0.1
     # A few deals often agree exactly, so a spread starts from some imagined deals with a usual one.
     usual_spread: float = 0.17  # in value
     imagined_deals: int = 2
 
     # ---- Sampling deals
 
-    swaps: int = 150  # Metropolis steps that move an evenly drawn deal towards the belief head's.
-    # Each seat either plays like the network or is a looser player. For each of those two kinds:
-    policy_powers: tuple[float, float] = (1.0, 0.4)  # the power to which the policy is raised,
-    slip_rates: tuple[float, float] = (0.04, 0.3)  # and the share of moves made at random.
-    # The power of the whole likelihood. Below 1 it trades a little bias for much less variance.
-    likelihood_power: float = 0.75
-    # The belief head and the likelihood both use the moves seen. So that this evidence does not
-    # count twice, a deal's weight is divided by its belief raised to this power.
-    belief_discount: float = 0.5
-    tricks_per_stage: int = 3  # The pool is thinned after the bids, and after each such stage.
+    deals_per_chain: int = 8
+    first_swaps: int = 120  # Metropolis steps from an evenly drawn deal to a chain's first deal,
+    later_swaps: int = 30  # and from each of its deals to the next.
+    # The share of a seat's moves that are taken to be random: if it plays like the champion, and if
+    # it plays like the rule bots. So no single move can rule a hand out.
+    slip_rates: tuple[float, float] = (0.005, 0.1)
 
     # ---- The endgame, where every deal that fits is listed and solved
 
@@ -130,4 +121,4 @@ class SearchParams(Picklable):
         whole_number("budget", self.budget, 1, 2**31)
 
 
-COACH_PARAMS = SearchParams(forecast_all=True, budget=220, fewest_deals=1, refine_to_end_from=0)
+COACH_PARAMS = SearchParams(forecast_all=True, budget=128)

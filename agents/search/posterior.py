@@ -35,11 +35,17 @@ class Posterior:
         self._prior_std = prior_std + params.std_per_logit * gaps
         # These have a row for each source, and a column for each option.
         self._means, self._variances, self._effective_deals = np.zeros((3, 2, len(gaps)))
-        self._noise = np.full((2, len(gaps)), np.inf)  # the variance of a mean, in squared spreads
+        self._errors = np.full((2, len(gaps)), np.inf)  # of each mean, in squared spreads
         self._update()
 
     def observe(
-        self, source: int, options: Ints, gains: Floats, sample: Sample, relative_variance: float
+        self,
+        source: int,
+        options: Ints,
+        gains: Floats,
+        sample: Sample,
+        relative_variance: float,
+        bias: float,
     ) -> None:
         """Replace what `source` says of `options`.
 
@@ -50,13 +56,14 @@ class Posterior:
             sample: The n deals.
             relative_variance: The variance of one such gain, as a multiple of that of a gain
                 that the critic judged.
+            bias: The error in their mean that no number of deals removes, in spreads.
         """
         means = gains @ sample.weights
         variances = (gains - means[:, None]) ** 2 @ sample.weights
         self._means[source, options] = means
         self._variances[source, options] = variances / relative_variance
         self._effective_deals[source, options] = 1 / (sample.weights @ sample.weights)
-        self._noise[source, options] = relative_variance * sample.noise
+        self._errors[source, options] = relative_variance * sample.noise + bias**2
         self._update()
 
     def _update(self) -> None:
@@ -65,8 +72,7 @@ class Posterior:
         squares = (self._variances * deals).sum(axis=0) + imagined_squares
         spread = np.sqrt(squares / (deals.sum(axis=0) + params.imagined_deals))
 
-        biases = np.array([[params.screening_bias], [params.refining_bias]])
-        precisions = 1 / (self._noise + biases**2)
+        precisions = 1 / self._errors
         precision = precisions.sum(axis=0) + 1e-9
         residual = (precisions * self._means).sum(axis=0) / precision / spread - self._prior_mean
 

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from spades_env._core.bits import count, lowest
 from spades_env._core.distinct import actions_of, distinct_moves
 from spades_env._core.jit import kernel
-from spades_env._core.layout import HAND_OVER, Floats, Ints, Tables, copy_tables
+from spades_env._core.layout import HAND_OVER, TABLE, Floats, Ints, Tables, copy_tables
 from spades_env._core.moves import make_move, step_rows
 from spades_env.agents.neural.network import Network, adapted, best_moves
 from spades_env.agents.statistics import Z_95, student_t
 from spades_env.views import views_of
 
 TO_THE_END = 52  # cards
+_BYTES = np.dtype((np.void, TABLE.itemsize))
 
 Figures = NDArray[np.floating[Any]]  # a number for each rollout, or NaN where it does not apply
 
@@ -73,7 +74,10 @@ def play_on(network: Network, tables: Tables, until: Ints | int = TO_THE_END) ->
     _make_forced_moves(tables, until)
     while len(rows := np.flatnonzero(tables["play_count"] < until)):
         views = views_of(tables, rows)[0]._tables
-        step_rows(tables, rows, actions_of(views, best_moves(network, views)))
+        # Late in a hand a seat has the same cards in many deals, so each view is judged only once.
+        _, firsts, places = np.unique(views.view(_BYTES), return_index=True, return_inverse=True)
+        views = views.take(firsts)
+        step_rows(tables, rows, actions_of(views, best_moves(network, views))[places])
         _make_forced_moves(tables, until)
 
 

@@ -1,10 +1,9 @@
 """The search of one position. The player and the coach both call `search`.
 
 An *action* is the environment's number, from 0 to 68. A *move* is the core's: the tricks of a bid,
-or a card's slot. An *option* is an index into the distinct legal moves. The search first
-*screens* the options in a few quickly drawn deals, then *refines* those that may be best in deals
-weighted by the moves seen. It chooses the one whose gain over the policy's *favourite*, less its
-penalty, is highest.
+or a card's slot. An *option* is an index into the distinct legal moves. The search tries the options
+in likely deals, in rounds, and drops each as soon as it cannot be the best. It chooses the one
+whose gain over the policy's *favourite*, less its penalty, is highest.
 """
 
 from dataclasses import replace
@@ -19,6 +18,7 @@ from spades_env._core.layout import BIDDING, FREE, NO_BID, Floats, Ints, Tables,
 from spades_env._core.rng import branch
 from spades_env.agents.bots.expert import try_moves
 from spades_env.agents.bots.standard import standard_move, sure_trumps
+from spades_env.agents.bots.sure_things import sound_moves
 from spades_env.agents.neural.network import Network, adapted
 from spades_env.agents.search.endgame import dominance_penalties
 from spades_env.agents.search.hidden_cards import every_deal
@@ -27,7 +27,7 @@ from spades_env.agents.search.posterior import REFINING, SCREENING, Posterior, e
 from spades_env.agents.search.readable import readable_actions, style_penalties
 from spades_env.agents.search.result import SearchResult
 from spades_env.agents.search.rollouts import TO_THE_END, Rollouts, roll_out
-from spades_env.agents.search.sampling import BeliefSampler, Sample, Sampler
+from spades_env.agents.search.sampling import LikelihoodSampler, Sample, Sampler
 from spades_env.agents.statistics import Doubles
 from spades_env.errors import IllegalActionError, SpadesError
 from spades_env.game import View, illegal_reason
@@ -51,7 +51,7 @@ def search(
         network: Gives the prior, plays all four seats in the rollouts, and values them.
         view: The view of the seat to move.
         params: `SearchParams()` to play, `COACH_PARAMS` to coach, or a changed copy of either.
-        sampler: Draws the deals. By default it is the network's own `BeliefSampler`.
+        sampler: Draws the deals. By default it is a `LikelihoodSampler`.
         seed: The result depends on nothing but this and the other arguments.
         proposed: A legal action to choose in place of the search's own, unless the forecasts
             show a clearly better one. Without `params.forecast_all` it is always chosen.
@@ -68,7 +68,7 @@ def search(
         raise IllegalActionError(illegal_reason(view, proposed))
     # Every seat saw the same past hands, so the rollouts may show them to all four.
     network = network.with_past_hands(PastHands.of([view._past]))
-    state = _Search(network, view, params, sampler or BeliefSampler(network, params), seed)
+    state = _Search(network, view, params, sampler or LikelihoodSampler(params), seed)
     result = _forecast_all(state) if params.forecast_all else _find_best(state)
     if proposed is not None:
         result = replace(result, chosen=result.option_of(proposed), action=proposed)
@@ -83,23 +83,14 @@ def search(
 
 def _find_best(state: "_Search") -> SearchResult:
     """Spend the budget only while it is in doubt which option is best."""
-    params, options = state.params, state.plausible
+    params, options, done = state.params, state.plausible, 0
     scale = (params.threshold_budget / params.budget) ** 0.5
-    threshold = params.refine_threshold.at(state.cards_played) * scale
-    keep_threshold = threshold * params.keep_share
-    # Screening can miss the one deal that matters, and refining listed deals costs no more.
-    if len(options) > 1 and not state.deals_are_listed:
-        state.screen(options)
-        improvements = state.improvements(options)
-        is_in_doubt = (improvements > threshold).sum() > 1
-        options = options[improvements > keep_threshold if is_in_doubt else np.isinf(improvements)]
-    if len(options) > 1:
-        total = state.draw_deals(params.budget, state.budget_share(params.refining_divisor))
-        done = 0
-        while len(options) > 1 and done < total:
-            done = min(2 * done or params.first_round, total)
-            state.refine(np.union1d(options, [state.favourite]), done)
-            options = options[state.improvements(options) > keep_threshold]
+    threshold = params.least_improvement.at(state.cards_played) * scale
+    total = state.plan_deals(params.budget if len(options) > 1 else 0)
+    while len(options) > 1 and done < total:
+        done = min(2 * done or round(params.first_round.at(state.cards_played)), total)
+        state.refine(np.union1d(options, [state.favourite]), done)
+        options = options[state.improvements(options) > threshold]
     return state.result(state.best(options))
 
 
@@ -107,8 +98,8 @@ def _forecast_all(state: "_Search") -> SearchResult:
     """Play every option out in enough deals for a forecast, and the likeliest few in more."""
     params, size = state.params, len(state.moves)
     options = np.arange(size)
-    if size > 1 and state.critic_applies:
-        state.screen(options)
+    if len(state.plausible) > 1 and state.uses_critic:
+        state.screen(state.plausible)
 
     rollouts = params.budget * 52 // max(52 - state.cards_played, params.shortest_rollout)
     each, contenders = max(rollouts // (2 * size), 1), min(size, params.contenders)
@@ -116,7 +107,7 @@ def _forecast_all(state: "_Search") -> SearchResult:
     # Any option's forecast may be shown, so none may rest on a handful of deals.
     each = max(each, params.fewest_forecast_deals)
     wanted = min(max(each_contender, each), params.most_forecast_deals, params.budget)
-    total = state.draw_deals(params.pool_per_deal * wanted, wanted)
+    total = state.plan_deals(wanted)
     first_round = total if state.sample.is_exhaustive or size == contenders else min(each, total)
     state.refine(options, first_round)
 
@@ -147,10 +138,13 @@ class _Search:
 
         # An option with an infinite penalty is ruled out.
         self.penalties = style_penalties(tables, params)[0, self.moves]
-        deals = every_deal(tables, params) if len(self.moves) > 1 else empty_tables(0)
-        self.deals_are_listed = len(deals) > 0
-        if self.deals_are_listed:
-            self.penalties += dominance_penalties(deals, self.moves, params.guess_penalty)
+        self.listed = every_deal(tables, params)  # empty until the last tricks
+        if len(self.listed) and len(self.moves) > 1:
+            self.penalties += dominance_penalties(self.listed, self.moves, params.guess_penalty)
+        is_sound = sound_moves(tables)[0] >> self.moves & 1 == 1
+        # Dominance is the finer test, so it decides where it has ruled out every sound card.
+        if np.isfinite(self.penalties[is_sound]).any():
+            self.penalties[~is_sound] = np.inf
         self.penalties[(self.moves > 0) & (self.moves < _sure_bid(tables))] = np.inf
         allowed = np.isfinite(self.penalties)
         self.favourite = int(np.where(allowed, self.gaps, np.inf).argmin())
@@ -160,53 +154,56 @@ class _Search:
         is_candidate = self._bot_candidates() >> self.moves & 1 == 1
         self.plausible = np.flatnonzero(allowed & ((gaps <= widest) | is_candidate))
 
-        self.critic_applies = bool(self.network.critic_applies(tables)[0])
         is_untrained_bid = is_bid and gaps[is_candidate].max() > params.untrained_bid_gap
-        self.trusts_critic = self.critic_applies and not is_untrained_bid
+        trusts_critic = bool(self.network.critic_applies(tables)[0]) and not is_untrained_bid
+        self.uses_critic = trusts_critic and self.cards_played < params.to_end_from
         if is_bid:
-            std = params.bid_prior_std if self.trusts_critic else params.untrained_bid_prior_std
+            std = params.bid_prior_std if trusts_critic else params.untrained_bid_prior_std
         else:
             std = params.card_prior_std.at(self.cards_played)
         prior_gaps = np.where(is_candidate, np.minimum(gaps, params.candidate_gap), gaps)
         self.posterior = Posterior(prior_gaps, std, params)
-        self._start_refining(Sample(empty_tables(0), np.zeros(0), np.zeros(0)))
 
     def _bot_candidates(self) -> int:
         seed, trials = branch(self.seed, _BID_TRIAL_STREAM), self.params.bid_trials
         buffers = empty_tables(2), empty_deal_counts(), np.empty(SLOTS)
         return _candidates(self.view._tables, trials, seed, *buffers)
 
-    def budget_share(self, divisor: int) -> int:
-        """The number of deals for a stage that gets the budget over `divisor`."""
-        return max(self.params.budget // divisor, min(self.params.fewest_deals, self.params.budget))
-
     def screen(self, options: Ints) -> None:
-        """Try `options`, which include the favourite, in a few quickly drawn deals."""
-        number = self.budget_share(self.params.screening_divisor)
-        sample = self.sampler.quick(self.view, number, branch(self.seed, _SCREENING_STREAM))
-        to_end = not self.trusts_critic or self.cards_played >= self.params.screen_to_end_from
-        values = self._roll_out(options, sample.deals, to_end)[1]
-        self._observe(SCREENING, options, values, sample, to_end)
+        """Have the critic judge `options`, which include the favourite, in deals of their own."""
+        number = max(self.params.budget // self.params.screening_divisor, 1)
+        deals = self.sampler.draw(self.view, number, branch(self.seed, _SCREENING_STREAM))
+        values = self._roll_out(options, deals, to_end=False)[1]
+        self._observe(SCREENING, options, values, Sample.unweighted(deals), to_end=False)
 
-    def draw_deals(self, pool: int, number: int) -> int:
-        """Draw at most `number` weighted deals for `refine`, and return how many there are."""
-        seed = branch(self.seed, _REFINING_STREAM)
-        self._start_refining(self.sampler.weighted(self.view, pool, number, seed))
-        return len(self.sample.deals)
+    def plan_deals(self, most: int) -> int:
+        """Make room for at most that many deals for `refine`, and return how many it can have.
 
-    def _start_refining(self, sample: Sample) -> None:
-        options, deals = len(self.moves), len(sample.deals)
-        self.sample, self.counts = sample, np.zeros(options, np.int64)
+        Listed deals are picked now. Any others are drawn only when a round needs them.
+        """
+        if len(self.listed) and most:
+            log_weights = self.sampler.log_weights(self.view, self.listed)
+            seed = branch(self.seed, _REFINING_STREAM)
+            self.sample = Sample.from_list(self.listed, log_weights, most, seed)
+        else:
+            self.sample = Sample.unweighted(empty_tables(most))
+        options, deals = len(self.moves), len(self.sample.deals)
+        self.counts = np.zeros(options, np.int64)
         self.ends = empty_tables(options * deals).reshape(options, deals)
         self.values = np.zeros((options, deals), np.float32)
+        return deals
 
     def refine(self, options: Ints, until: int) -> None:
-        """Try `options` in more of the weighted deals, up to the first `until`.
+        """Try `options` in more of the deals, up to the first `until`.
 
-        They must include the favourite, and all have been tried in as many deals so far.
+        They must include the favourite, and all have been tried in every deal so far.
         """
-        to_end = not self.trusts_critic or self.cards_played >= self.params.refine_to_end_from
-        new = slice(self.counts[options[0]], until)
+        done = int(self.counts.max())
+        new = slice(done, until)
+        if not len(self.listed):
+            seed = branch(branch(self.seed, _REFINING_STREAM), done)
+            self.sample.deals[new] = self.sampler.draw(self.view, until - done, seed)
+        to_end = self.params.forecast_all or not self.uses_critic
         ends, values = self._roll_out(options, self.sample.deals[new], to_end)
         self.ends[options, new], self.values[options, new] = ends, values
         self.counts[options] = until
@@ -226,9 +223,10 @@ class _Search:
     def _observe(
         self, source: int, options: Ints, values: Floats, sample: Sample, to_end: bool
     ) -> None:
-        variance = self.params.full_rollout_variance.at(self.cards_played) if to_end else 1.0
-        gains = values - values[options == self.favourite]
-        self.posterior.observe(source, options, gains, sample, variance)
+        params, gains = self.params, values - values[options == self.favourite]
+        variance = params.full_rollout_variance.at(self.cards_played) if to_end else 1.0
+        bias = params.full_rollout_bias if to_end else params.critic_bias
+        self.posterior.observe(source, options, gains, sample, variance, bias)
 
     def _zero_for_favourite(self, figures: Doubles) -> Doubles:
         """The favourite's gain over itself is known exactly, whatever the posterior holds."""
@@ -252,15 +250,17 @@ class _Search:
         return int(readable_actions(self.view._tables, self.moves[[option]])[0])
 
     def result(self, chosen: int) -> SearchResult:
-        counts, ends, values = self.counts, self.ends, self.values
+        counts, done = self.counts, self.counts.max()
+        sample = self.sample.head(done) if done else self.sample
+        ends, values = self.ends[:, :done], self.values[:, :done]
         win_chances = None
         if self.params.forecast_all:
             for option, count in enumerate(counts):  # Pad with real hands, so all can be scored.
                 ends[option, count:] = ends[chosen, count:]
             chances = self.network.match_chances(ends.ravel()).reshape(ends.shape)
             win_chances = 1 - chances if self.view.seat & 1 else chances
-        weights, odds = self.sample.weights.astype(np.float32), np.exp(-self.gaps)
-        exhaustive = 0 < counts.min() == len(weights) and self.sample.is_exhaustive
+        weights, odds = sample.weights.astype(np.float32), np.exp(-self.gaps)
+        exhaustive = 0 < counts.min() == len(weights) and sample.is_exhaustive
         return SearchResult(
             view=self.view,
             params=self.params,

@@ -56,6 +56,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, _Kernel(function, forceinline=True))
 
 
+def summing(function: Function) -> Function:
+    """A kernel that may add up floats in any order, which lets it use vector instructions."""
+    return cast(Function, _Kernel(function, forceinline=False, fastmath={"reassoc", "contract"}))
+
+
 def on_first_compile(notify: Callable[[], object]) -> None:
     """Call `notify` once, when a kernel is first found to be missing from the disk cache."""
     event.register("numba:compile", _FirstCompile(notify))
@@ -64,8 +69,8 @@ def on_first_compile(notify: Callable[[], object]) -> None:
 class _Kernel(CPUDispatcher):
     """The dispatcher that Python calls. Other kernels see its `_Callee` in its place."""
 
-    def __init__(self, function: Callable[..., Any], forceinline: bool) -> None:
-        options = _OPTIONS | {"forceinline": forceinline}
+    def __init__(self, function: Callable[..., Any], **own_options: object) -> None:
+        options = _OPTIONS | own_options
         super().__init__(function, targetoptions=options, pipeline_class=_MachineCodePipeline)
         self._cache = _MachineCodeCache(function)
         self._callee = _Callee(function, options)

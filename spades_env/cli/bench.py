@@ -12,6 +12,8 @@ BENCHMARKS = {
     "measures": "one gain measured by whole matches and by single hands, and what each costs",
     "learning-curve": "draw the curves of a run, or of runs that continue each other",
     "search-time": "the processor time that an agent takes for a move",
+    "sampler": "the speed and the accuracy of the deals that the search draws",
+    "bid-holes": "bids that exploit a model, such as an overbid that baits it into a blind nil",
     "moves": "compare two agents on just the moves where they differ",
     "lowest-losers": "how often an agent plays its lowest card when it cannot win the trick",
     "blind-spots": "an agent's answers to problems whose right move is known",

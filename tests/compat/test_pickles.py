@@ -116,7 +116,7 @@ def agent_samples():
         "program": PROGRAM,
     }
     samples = {key: load_agent(name) for key, name in names.items()}
-    samples["agent-search"].params = replace(samples["agent-search"].params, swaps=5)
+    samples["agent-search"].params = replace(samples["agent-search"].params, later_swaps=5)
     samples["agent-champion"].model = samples["agent-model"].model  # a small one
     samples["agent-module"].choose(Game(seed=1).view())  # which makes it build its network
     return samples | {"teacher": Teacher(MODEL), "teacher-module": Teacher(MODULE_MODEL)}

@@ -80,7 +80,7 @@ def _write_prospects(view: Table, card: int, places: Places, suits: Rows, row: R
 
 
 @inlined
-def _write_card(
+def write_card(
     view: Table, card: int, moves: Cards, places: Places, suits: Rows, row: Row
 ) -> None:
     hand, unseen = view.hands[view.turn], unseen_cards(view, view.turn)
@@ -117,7 +117,7 @@ def _write_against_nils(card: int, nil_cards: NilCards, row: Row) -> None:
 
 
 @kernel
-def _write_bid(view: Table, start: Baseline, move: int, row: Row) -> None:
+def write_bid(view: Table, start: Baseline, move: int, row: Row) -> None:
     looks, us = move == LOOK_BID, view.turn & 1
     bid = USUAL_BID if looks else move  # A look is valued as the bid that it may lead to.
     row.kind[0], row.kind[1] = bid == 0, looks
@@ -147,7 +147,7 @@ def write_bids(views: Tables, situations: Rows, options: Rows, moves: Ints) -> N
         start, left = baseline(view), distinct_moves(view)
         while left:
             moves[at] = lowest(left)
-            _write_bid(view, start, moves[at], options[at])
+            write_bid(view, start, moves[at], options[at])
             left &= left - 1
             at += 1
 
@@ -163,7 +163,7 @@ def write_cards(views: Tables, situations: Rows, options: Rows, moves: Ints) -> 
         while left:
             card = moves[at] = lowest(left)
             options[at].suit = suits[place_of(places, SUIT_OF[card])]
-            _write_card(view, card, distinct, places, suits, options[at].card)
+            write_card(view, card, distinct, places, suits, options[at].card)
             _write_against_nils(card, nil_cards, options[at].card)
             left &= left - 1
             at += 1

@@ -1,4 +1,4 @@
-"""Sampling the hidden cards, and weighting the samples."""
+"""Sampling the hidden cards in proportion to how well they explain the moves seen."""
 
 import numpy as np
 import pytest
@@ -6,21 +6,17 @@ from hypothesis import given
 
 from spades_env import Game, View
 from spades_env._core.knowledge import count_deals, empty_deal_counts, hide_all
-from spades_env._core.layout import empty_tables
 from spades_env.agents import load_agent
-from spades_env.agents.search.hidden_cards import every_deal
+from spades_env.agents.search.clues import EXCHANGED, clues_in
+from spades_env.agents.search.hidden_cards import believed_deals, every_deal
 from spades_env.agents.search.params import SearchParams
-from spades_env.agents.search.sampling import (
-    BeliefSampler,
-    priority_sample,
-    write_past_bids,
-    write_past_plays,
-)
+from spades_env.agents.search.sampling import LikelihoodSampler, Sample, priority_sample
+from spades_env.benchmarks.sampler import mid_hand_games
 from spades_env.cards import LOOK, parse_action
 from tests.support import deal, play, positions, random_position, rules_strategy, seeds
 
 NETWORK = load_agent("champion").network
-SAMPLER = BeliefSampler(NETWORK, SearchParams())
+SAMPLER = LikelihoodSampler(SearchParams())
 HAND = "2C 5C 9C 3D 7D JD KD 4H QH 2S 4S 8S TS"
 
 
@@ -34,8 +30,9 @@ def assert_fit(deals, game, view):
         assert View(seen) == view
 
 
-def sample(view, pool, number):
-    return SAMPLER.weighted(view, pool, number, seed=1)
+def holders(deals, card):
+    """For each seat, the share of the deals in which it holds the card."""
+    return (deals["hands"] >> parse_action(card) & 1).mean(axis=0)
 
 
 def finish(game, plays):
@@ -46,11 +43,16 @@ def finish(game, plays):
 
 
 @given(game=positions, seed=seeds)
-def test_weighted_deals_agree_with_all_that_any_seat_knows(game, seed):
+def test_drawn_deals_agree_with_all_that_any_seat_knows(game, seed):
     view = game.view(seed % 4)
-    found = sample(view, 6, 3)
-    assert_fit(found.deals, game, view)
-    assert found.weights.sum() == pytest.approx(1)
+    assert_fit(SAMPLER.draw(view, 10, seed), game, view)
+
+
+@given(game=positions, seed=seeds)
+def test_believed_deals_do_too(game, seed):
+    view = game.view()
+    beliefs = NETWORK.beliefs(view._tables)
+    assert_fit(believed_deals(view._tables, beliefs, np.array([seed])), game, view)
 
 
 @given(rules=rules_strategy, seed=seeds)
@@ -66,7 +68,7 @@ def test_every_deal_lists_each_deal_once_and_the_real_one_among_them(rules, seed
 
 def test_a_card_that_an_opponent_passed_back_is_in_the_nils_hand():
     game = play(Game("nil_exchange=2", seed=1, dealer=3), "nil 3 4 3")
-    deals = SAMPLER.quick(finish(game, 1).view(), 100, seed=1).deals
+    deals = SAMPLER.draw(finish(game, 1).view(), 100, seed=1)
     given, returned = deals["passed"][:, 0], deals["passed"][:, 2]
     held = deals["hands"] | deals["played_by"]
     assert not (returned & ~held[:, 0]).any()
@@ -74,23 +76,42 @@ def test_a_card_that_an_opponent_passed_back_is_in_the_nils_hand():
 
 
 @given(rules=rules_strategy, seed=seeds)
-def test_a_choice_is_judged_from_the_view_that_its_maker_had(rules, seed):
-    game, seat = random_position(rules, seed), seed % 4
-    again, start = set(), game._start
+def test_a_clue_is_the_table_that_its_maker_saw(rules, seed):
+    game, viewer = random_position(rules, seed), seed % 4
+    fields, start, seen = ("turn", "bids", "played", "lacks", "tricks", "led"), game._start, []
     replayed = Game(rules, seed, episode="hand", scores=start.scores, bags=start.bags)
     for action in game.actions:
-        if replayed.turn == seat and action != LOOK:
-            view = replayed.view()
-            again.add((*view.bids, *view.plays, *(view.hand or ()), *view._table["lacks"]))
+        view = replayed.view()
+        if view.seat != viewer and view.phase != "exchange" and view.hand and action != LOOK:
+            seen.append([view._table[field].tolist() for field in fields])
         replayed.step(action)
-    views, (moves, owners) = empty_tables(15), np.empty((2, 15), np.int64)
-    seats = np.array([seat])
-    found = write_past_bids(game._tables, seats, views, moves, owners)
-    found += write_past_plays(game._tables, seats, 0, len(game.plays), views[found:], moves, owners)
-    for row in range(found):
-        view = View(views[row : row + 1])
-        assert (*view.bids, *view.plays, *view.hand, *view._table["lacks"]) in again
-    assert found or game.bids[seat] is None or game.blind[seat]
+    clues = clues_in(game.view(viewer)._tables)
+    tables = clues["table"][clues["move"] != EXCHANGED]
+    assert [[table[field].tolist() for field in fields] for table in tables] == seen
+
+
+@pytest.mark.parametrize("rules", ["classic", "whiz", "jjdd,nil_exchange=2"])
+def test_deals_are_drawn_in_proportion_to_their_weights(rules):
+    view = finish(Game(rules, seed=5), 41).view()
+    listed = every_deal(view._tables, SearchParams())
+    exact = Sample.from_list(listed, SAMPLER.log_weights(view, listed), len(listed), seed=0)
+
+    def cards(deals):
+        return (deals["hands"][..., None] >> np.arange(56) & 1).reshape(len(deals), -1)
+
+    expected = exact.weights @ cards(exact.deals)
+    assert abs(cards(listed).mean(axis=0) - expected).max() > 0.15
+    assert abs(cards(SAMPLER.draw(view, 3000, seed=1)).mean(axis=0) - expected).max() < 0.04
+
+
+@pytest.mark.parametrize("players", [("champion",), ("bold", "bag-shy", "rookie-1")])
+def test_the_true_deal_is_far_likelier_than_most_that_fit(players):
+    even, beaten = LikelihoodSampler(SearchParams(deals_per_chain=1, first_swaps=0)), []
+    for game in mid_hand_games(players, 20, seed=1):
+        view = game.view()
+        others = SAMPLER.log_weights(view, even.draw(view, 50, seed=1))
+        beaten.append((SAMPLER.log_weights(view, game._tables) > others).mean())
+    assert np.mean(beaten) > 0.85
 
 
 def test_thinning_keeps_each_deals_weight_on_average():
@@ -104,18 +125,25 @@ def test_thinning_keeps_each_deals_weight_on_average():
 
 def test_believes_that_a_nil_bidder_lacks_the_ace_of_spades():
     view = play(Game(hands=deal(HAND), dealer=3), "3 nil 4 4").view()
-    deals = SAMPLER.quick(view, 300, seed=1).deals
-    assert (deals["hands"][:, 1] >> parse_action("AS") & 1).mean() < 0.1
+    assert holders(SAMPLER.draw(view, 300, seed=1), "AS")[1] < 0.1
+
+
+def test_believes_that_a_blind_nil_has_passed_the_ace_of_spades():
+    game = Game("blind_nil_exchange=2", hands=deal(HAND), dealer=3, scores=[100, 0])
+    play(game, "3 nil 3 look 3")
+    holds = holders(SAMPLER.draw(finish(game, 1).view(0), 300, seed=1), "AS")
+    assert holds[1] < 0.1 < 0.4 < holds[3]
 
 
 def test_the_bids_alone_place_the_ace_of_spades_for_a_seat_off_turn():
-    found = sample(play(Game(hands=deal(HAND), dealer=0), "nil 7").view(0), 400, 100)
-    holds = found.weights @ (found.deals["hands"] >> parse_action("AS") & 1)
+    view = play(Game(hands=deal(HAND), dealer=0), "nil 7").view(0)
+    holds = holders(SAMPLER.draw(view, 200, seed=1), "AS")
     assert holds[1] < 0.25 < 0.45 < holds[2]
 
 
-def test_off_turn_the_beliefs_are_those_of_the_seats_last_card():
-    game = finish(Game(seed=4), 9)
-    before = game.view()
-    after = finish(game, 10).view(before.seat)
-    np.testing.assert_array_equal(SAMPLER.beliefs(after), NETWORK.beliefs(before._tables))
+def test_high_bids_tell_a_seat_that_its_unseen_hand_is_weak():
+    def own_ace(bids):
+        view = play(Game(seed=1, dealer=0, scores=[0, 100]), bids).view()
+        return holders(SAMPLER.draw(view, 400, seed=1), "AS")[0]
+
+    assert own_ace("5 look 4 4") < 0.15 < 0.4 < own_ace("1 look 2 2")

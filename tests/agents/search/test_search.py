@@ -85,11 +85,8 @@ def test_the_search_takes_its_deals_from_the_sampler_that_it_is_given():
     game = play(Game(seed=1), "3 3 3 3")
 
     class TrueDeal:
-        def quick(self, view, number, seed):
-            return Sample.unweighted(game._tables.repeat(number))
-
-        def weighted(self, view, pool, number, seed):
-            return self.quick(view, number, seed)
+        def draw(self, view, number, seed):
+            return game._tables.repeat(number)
 
     ends = forecast(game.view(), 8, sampler=TrueDeal()).rollouts.ends
     assert (ends["played_by"] == game._table["hands"]).all()
@@ -108,7 +105,7 @@ def test_overrules_a_network_that_likes_every_bid_alike():
 def test_a_certain_gain_outweighs_any_dislike_of_the_policy():
     gains = Posterior(np.array([0.0, 30.0, 30.0]), prior_std=0.1, params=SearchParams())
     seen = np.array([np.full(12, 0.3), np.tile([0.35, -0.25], 6)])
-    gains.observe(REFINING, np.array([1, 2]), seen, Sample.unweighted(np.empty(12)), 1.0)
+    gains.observe(REFINING, np.array([1, 2]), seen, Sample.unweighted(np.empty(12)), 1.0, 0.1)
     assert gains.mean[1] > 0.25 > 0 > gains.mean[2]
 
 

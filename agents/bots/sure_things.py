@@ -1,0 +1,289 @@
+"""Sure things: a contract, a set or a nil that a card secures, however the hidden cards lie.
+
+A card *secures* a goal if its player can then reach the goal whatever the other three seats do, the
+partner included. The proof deals no cards. It lets each other seat play any card that it may hold,
+for all that has been seen so far, so it never credits the player with a guess.
+
+A card *passes up* a sure thing if another secures all that it does, and more. The levels from
+`expert` upwards never play such a card.
+"""
+
+import numpy as np
+
+from spades_env._core.bits import (
+    SIDE_CARDS,
+    SLOTS,
+    SPADES,
+    SUIT_CARDS,
+    TRUMPS,
+    Cards,
+    above,
+    beating,
+    below,
+    count,
+    highest,
+    lowest,
+)
+from spades_env._core.distinct import distinct_moves
+from spades_env._core.jit import kernel
+from spades_env._core.knowledge import (
+    hand_size,
+    hidden_cards,
+    partner_cards,
+    suit_limits,
+    unseen_cards,
+)
+from spades_env._core.layout import HAND_OVER, PLAYING, Ints, Table, Tables, empty_tables
+from spades_env._core.moves import play_card
+from spades_env._core.scoring import contract, counted_tricks, score_hand
+from spades_env.agents.bots.standard import sure_trumps
+from spades_env.agents.bots.tactics import live_nil
+from spades_env.agents.match_value import hand_value
+
+_CONTRACT, _SET, _OWN_NIL, _PARTNERS_NIL = range(4)
+_GOALS = 4
+# With more tricks left than this, a proof looks only to the end of the trick in progress, and then
+# counts the player's sure tricks. Each further trick would take about thirty times as long.
+_TRICKS_PROVED = 4
+_OPEN, _REACHED, _MISSED = range(3)
+
+
+def sound_moves(views: Tables) -> Ints:
+    """Shape (n,): in each view, the set of the distinct moves that pass up no sure thing."""
+    moves, line = np.empty(len(views), np.int64), empty_tables(4 * _TRICKS_PROVED + 2)
+    _write_sound_moves(views, line, np.empty(SLOTS, np.int64), moves)
+    return moves
+
+
+@kernel
+def _write_sound_moves(views: Tables, line: Tables, secured: Ints, moves: Ints) -> None:
+    for index in range(len(views)):
+        moves[index] = _sound_cards(views[index], line, secured)
+
+
+@kernel
+def _sound_cards(view: Table, line: Tables, secured: Ints) -> Cards:
+    """`line` has room for a table at each depth of a proof, and `secured` for each card's goals."""
+    cards = distinct_moves(view)
+    if view.phase != PLAYING or count(cards) == 1:
+        return cards
+    left = cards
+    while left:
+        secured[lowest(left)] = _goals_secured(view, lowest(left), line)
+        left &= left - 1
+    sound, left = cards, cards
+    while left:
+        card, others = lowest(left), cards
+        left &= left - 1
+        while others and sound >> card & 1:
+            other = lowest(others)
+            others &= others - 1
+            gained, lost = secured[other] & ~secured[card], secured[card] & ~secured[other]
+            if gained and not lost and _is_worth_it(view, card, other, gained, line):
+                sound ^= 1 << card
+    return sound
+
+
+@kernel
+def _nil_seat(seat: int, goal: int) -> int:
+    return seat if goal == _OWN_NIL else seat ^ 2
+
+
+@kernel
+def _is_at_stake(view: Table, goal: int) -> bool:
+    seat, side = view.viewer, view.viewer & 1
+    if goal == _CONTRACT:
+        return counted_tricks(view, side) < contract(view, side)
+    if goal == _SET:
+        return 0 < contract(view, 1 - side) - counted_tricks(view, 1 - side) <= _tricks_left(view)
+    is_doomed = goal == _OWN_NIL and sure_trumps(view, view.hands[seat]) > 0
+    return live_nil(view, _nil_seat(seat, goal)) and not is_doomed
+
+
+@kernel
+def _goals_secured(view: Table, card: int, line: Tables) -> int:
+    """A bit for each goal that the card secures, then one for each nil that it does not break."""
+    line[0] = line[1] = view
+    play_card(line[1], card)
+    tricks_left, goals = _tricks_left(view), 0
+    horizon = 52 if tricks_left <= _TRICKS_PROVED else 4 * (14 - tricks_left)
+    for goal in range(_GOALS):
+        if _is_at_stake(view, goal):
+            goals |= _can_reach(line, 1, goal, horizon) << goal
+            if goal >= _OWN_NIL:
+                goals |= live_nil(line[1], _nil_seat(view.viewer, goal)) << _GOALS + goal
+    return goals
+
+
+# The proof
+
+
+@kernel
+def _tricks_left(table: Table) -> int:
+    """The trick in progress is one of them."""
+    return 13 - (table.play_count >> 2)
+
+
+@kernel
+def _can_reach(line: Tables, depth: int, goal: int, horizon: int) -> bool:
+    """Whether the viewer is sure of the goal in `line[depth]`, looking as far as card `horizon`."""
+    table = line[depth]
+    state = _state(line[0], table, goal, horizon)
+    if state != _OPEN:
+        return state == _REACHED
+    is_own_turn = table.turn == table.viewer
+    cards = distinct_moves(table) if is_own_turn else _cards_to_try(table)
+    while cards:
+        card = highest(cards)
+        cards ^= 1 << card
+        line[depth + 1] = table
+        play_card(line[depth + 1], card)
+        is_possible = is_own_turn or _some_deal_fits(line[depth + 1])
+        if is_possible and _can_reach(line, depth + 1, goal, horizon) == is_own_turn:
+            return is_own_turn
+    return not is_own_turn
+
+
+@kernel
+def _state(start: Table, table: Table, goal: int, horizon: int) -> int:
+    """_REACHED or _MISSED if that is plain without playing on. At the horizon, doubt is a miss."""
+    seat, side, is_between_tricks = table.viewer, table.viewer & 1, table.led == 0
+    if table.tricks[seat] and live_nil(start, seat):
+        return _MISSED  # Whether anything is worth the viewer's own nil is a matter of judgement.
+    if goal >= _OWN_NIL:
+        if table.tricks[_nil_seat(seat, goal)]:
+            return _MISSED
+        if table.phase == HAND_OVER or (goal == _OWN_NIL and _cannot_win_a_trick(table)):
+            return _REACHED
+        return _OPEN if table.play_count < horizon else _MISSED
+
+    if goal == _CONTRACT:
+        needed = contract(table, side) - counted_tricks(table, side)
+        own_tricks_count = table.bids[seat] != 0 or table.rules.nil_tricks_help != 0
+    else:
+        theirs = contract(table, 1 - side) - counted_tricks(table, 1 - side)
+        needed, own_tricks_count = _tricks_left(table) + 1 - theirs, True
+    counts_on_itself = own_tricks_count and is_between_tricks and not live_nil(start, seat)
+    if needed <= (_sure_tricks(table) if counts_on_itself else 0):
+        return _REACHED
+    return _OPEN if table.play_count < horizon and needed <= _tricks_left(table) else _MISSED
+
+
+@kernel
+def _sure_tricks(table: Table) -> int:
+    """The viewer's sure trumps and, if it is on lead and nobody can ruff, its top side cards."""
+    hand, unseen = table.hands[table.viewer], unseen_cards(table, table.viewer)
+    tricks = sure_trumps(table, hand)
+    if table.turn == table.viewer and not unseen & TRUMPS:
+        for suit in range(SPADES):
+            rivals = unseen & SUIT_CARDS[suit]
+            tricks += count(hand & (above(highest(rivals)) if rivals else SUIT_CARDS[suit]))
+    return tricks
+
+
+@kernel
+def _cannot_win_a_trick(table: Table) -> bool:
+    """Whether the viewer is off lead, with no trumps and only the lowest cards of its suits."""
+    hand, unseen = table.hands[table.viewer], unseen_cards(table, table.viewer)
+    if table.led or table.turn == table.viewer or hand & TRUMPS:
+        return False
+    for suit in range(SPADES):
+        rivals = unseen & SUIT_CARDS[suit]
+        if rivals and hand & above(lowest(rivals)):
+            return False
+    return True
+
+
+@kernel
+def _cards_to_try(table: Table) -> Cards:
+    """The cards that another seat may play, with only the two ends of a run of hidden cards."""
+    seat, other = table.viewer, table.turn
+    hidden, known = hidden_cards(table, seat), partner_cards(table, seat)
+    cards = hidden & ~table.lacks[other]
+    fewest, most = suit_limits(table, seat, other, SPADES)
+    if most <= 0:
+        cards &= SIDE_CARDS
+    if fewest > 0 and table.led == TRUMPS:
+        cards &= TRUMPS
+    winners = beating(table.best_card) if table.led else -1
+    ranked = hidden | known | table.hands[seat] | (1 << table.best_card if table.led else 0)
+    ends, left = known if other == seat ^ 2 else 0, cards
+    while left:
+        card = lowest(left)
+        left &= left - 1
+        lower, higher = ranked & below(card), ranked & above(card)
+        starts_run = not lower or not cards >> highest(lower) & 1
+        ends_run = not higher or not cards >> lowest(higher) & 1
+        if starts_run or (ends_run and winners >> card & 1):
+            ends |= 1 << card
+    return ends
+
+
+@kernel
+def _some_deal_fits(table: Table) -> bool:
+    """Whether the hidden cards can fill the other hands, given their voids (Hall's theorem)."""
+    seat = table.viewer
+    hidden, known = hidden_cards(table, seat), partner_cards(table, seat)
+    if known & table.lacks[seat ^ 2] or count(known) > hand_size(table, seat ^ 2):
+        return False
+    for group in range(1, 8):
+        cards = room = 0
+        for offset in range(1, 4):
+            if group >> offset - 1 & 1:
+                other = (seat + offset) & 3
+                cards |= hidden & ~table.lacks[other]
+                room += hand_size(table, other) - (count(known) if offset == 2 else 0)
+        if count(cards) < room:
+            return False
+    return True
+
+
+# What a sure thing may cost
+
+
+@kernel
+def _is_worth_it(view: Table, card: int, sure_card: int, gained: int, line: Tables) -> bool:
+    """Whether `sure_card` should be played in place of `card`, for the goals in `gained`.
+
+    It should not if it rescues an opponent's nil. Nor should it if `card`, by missing the goal, can
+    lead to a better result than any that reaches it, as when a set would bring the bag penalty.
+    """
+    if view.led and (view.best_seat ^ view.viewer) & 1 and live_nil(view, view.best_seat):
+        winners = beating(view.best_card)
+        if winners >> sure_card & 1 and not winners >> card & 1:
+            return False
+    for goal in range(_GOALS):
+        if (gained | gained >> _GOALS) >> goal & 1:
+            without = _best_value(view, card, goal, False, line)
+            if _best_value(view, sure_card, goal, True, line) >= without:
+                return True
+    return False
+
+
+@kernel
+def _best_value(view: Table, card: int, goal: int, reached: bool, line: Tables) -> float:
+    """The best value after `card` that reaches the goal, or misses it, however the tricks fall."""
+    after, end, best = line[0], line[1], -np.inf
+    line[0] = view
+    play_card(after, card)
+    left = _tricks_left(after)
+    for first in range(left + 1):
+        for second in range(left - first + 1):
+            for third in range(left - first - second + 1):
+                line[1] = after
+                for seat, tricks in enumerate((first, second, third, left - first - second - third)):
+                    end.tricks[seat] += tricks
+                if _ends_with(end, goal) == reached:
+                    score_hand(end)
+                    best = max(best, hand_value(view, end, view.viewer & 1))
+    return best
+
+
+@kernel
+def _ends_with(end: Table, goal: int) -> bool:
+    side = end.viewer & 1
+    if goal == _CONTRACT:
+        return counted_tricks(end, side) >= contract(end, side)
+    if goal == _SET:
+        return counted_tricks(end, 1 - side) < contract(end, 1 - side)
+    return end.tricks[_nil_seat(end.viewer, goal)] == 0
