@@ -89,7 +89,10 @@ def _may_bait(view: View) -> bool:
 
 
 def _attack(network: Network, view: View, deals: int, seed: int) -> _Finding:
-    sampler, own = LikelihoodSampler(SearchParams()), NIL + int(best_moves(network, view._tables)[0])
+    sampler, own = (
+        LikelihoodSampler(SearchParams()),
+        NIL + int(best_moves(network, view._tables)[0]),
+    )
     bids = {own, *(bid for bid in view.legal_actions if bid <= NIL + _HIGHEST_BID)}
     if view.hand is None:
         bids = set(view.legal_actions)

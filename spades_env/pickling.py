@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 State = dict[str, Any]
 
-VERSION = 1
+VERSION = 2
 
 # For each kind, separated by spaces: the `module:name` that builds it, and then its attributes. An
 # attribute's key in the state is its name without the underscore. When you rename an attribute or
@@ -112,6 +112,8 @@ def from_state(kind: str, version: int, state: State, subclass: type | None = No
     """
     if version > VERSION or kind not in KINDS:
         refuse_newer(f"{kind!r} of version {version}")
+    if version < VERSION:
+        state = find("migrations.pickles:upgrade_state")(kind, state)
     builder, _ = _layout(kind)
     if _ARGUMENTS in state:
         return builder(*state[_ARGUMENTS])

@@ -36,7 +36,6 @@ from spades_env.agents.search.clues import (
     Clues,
     empty_clues,
     encode_public,
-    public_places,
     write_patterns,
 )
 from spades_env.agents.search.likelihood import KINDS, save_likelihood_model
@@ -107,7 +106,9 @@ def main(out: Path, hands: int = 400_000, seed: int = 0) -> None:
         for iteration, examples in zip(range(iterations), _examples(seed), strict=False):
             progress, losses = (iteration + 0.5) / iterations, []
             for optimizer, rate in optimizers.items():
-                optimizer.param_groups[0]["lr"] = rate * min(progress / _WARM_UP_SHARE, 1 - progress)
+                optimizer.param_groups[0]["lr"] = rate * min(
+                    progress / _WARM_UP_SHARE, 1 - progress
+                )
             order = torch.randperm(len(examples.labels))
             for rows in order.tensor_split(len(order) // _MINIBATCH):
                 public, patterns, labels = _encode(examples, rows.numpy())
@@ -211,7 +212,7 @@ def _exchange_examples(tables: Tables, dealt: Ints) -> Examples:
 
 def _encode(examples: Examples, rows: Ints) -> tuple[Tensor, Tensor, Tensor]:
     """The model's two inputs for some of the examples, and their labels."""
-    clues, hands, labels = (column.take(rows, axis=0) for column in examples)
+    clues, hands, labels = examples.clues.take(rows), examples.hands[rows], examples.labels[rows]
     public, patterns = encode_public(clues), np.empty((len(clues), PATTERNS), np.int64)
     _write_all_patterns(clues, hands, patterns)
     return torch.from_numpy(public), torch.from_numpy(patterns), torch.from_numpy(labels)
@@ -220,7 +221,7 @@ def _encode(examples: Examples, rows: Ints) -> tuple[Tensor, Tensor, Tensor]:
 @kernel
 def _write_all_patterns(clues: Clues, hands: Ints, patterns: Ints) -> None:
     for index in range(len(clues)):
-        write_patterns(clues[index], public_places(clues[index]), hands[index], patterns[index])
+        write_patterns(clues[index], hands[index], patterns[index])
 
 
 if __name__ == "__main__":

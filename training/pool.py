@@ -23,7 +23,7 @@ MAX_PAST_MODELS = 6
 
 
 class AdaptedNetworks(Networks):
-    """Networks that are shown views as an `AdaptedNetwork` is, which is how `champion` plays."""
+    """Networks that are shown views as an `AdaptedNetwork` is. They stand for `champion`."""
 
 
 class BaitingNetworks(Networks):

@@ -271,7 +271,9 @@ def _best_value(view: Table, card: int, goal: int, reached: bool, line: Tables) 
         for second in range(left - first + 1):
             for third in range(left - first - second + 1):
                 line[1] = after
-                for seat, tricks in enumerate((first, second, third, left - first - second - third)):
+                for seat, tricks in enumerate(
+                    (first, second, third, left - first - second - third)
+                ):
                     end.tricks[seat] += tricks
                 if _ends_with(end, goal) == reached:
                     score_hand(end)

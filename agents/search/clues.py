@@ -24,7 +24,6 @@ from spades_env._core.bits import (
     below,
     count,
     highest,
-    lowest,
     suit_cards,
 )
 from spades_env._core.deal import open_bidding
@@ -45,7 +44,7 @@ from spades_env.agents.bots.counting import nil_danger, total_halves
 from spades_env.agents.neural.features.context import baseline, with_contexts
 from spades_env.agents.neural.features.inputs import BID, CARD, CONTEXT, SUIT, Rows
 from spades_env.agents.neural.features.policy_inputs import write_bid, write_card
-from spades_env.agents.neural.features.suits import Places, place_of, write_suits
+from spades_env.agents.neural.features.suits import Places, place_of, places_by_key, write_suits
 
 Clue = Any  # one CLUE record
 Clues = NDArray[Any]
@@ -72,7 +71,9 @@ PUBLIC = np.dtype(
 
 # Each kind of clue has its own rows in the embedding table.
 _BID, _LEAD, _FOLLOW, _DISCARD = range(4)
-_TOP_PATTERNS, _END_PATTERNS, _MOVE_PATTERNS = 128, 64, 288
+_TOP_PATTERNS = 16 * 8  # which of a suit's four highest live cards are held, and the length
+_END_PATTERNS = 8 * 8
+_MOVE_PATTERNS = 288  # enough for any result of `_card_patterns` or `_bid_patterns`
 _SUIT_ROWS = _TOP_PATTERNS + _END_PATTERNS
 _KIND_ROWS = 4 * _SUIT_ROWS + 2 * _MOVE_PATTERNS
 EMBEDDING_ROWS = 4 * _KIND_ROWS
@@ -121,7 +122,7 @@ def _write_clues(views: Tables, replays: Tables, clues: Clues) -> int:
 
 
 @kernel
-def is_card(clue: Clue) -> bool:
+def _is_card(clue: Clue) -> bool:
     return clue.table.phase == PLAYING and clue.move != EXCHANGED
 
 
@@ -131,24 +132,16 @@ def _live_cards(table: Table) -> Cards:
 
 
 @kernel
-def _side_suit_key(clue: Clue, suit: int) -> int:
+def _suit_key(clue: Clue, suit: int) -> int:
     cards = SUIT_CARDS[suit]
-    played = is_card(clue) and cards >> clue.move & 1 == 1
-    return (
-        played << 8 | (clue.table.led == cards) << 7 | count(cards & ~clue.table.played) << 2 | suit
-    )
+    is_played, is_led = _is_card(clue) and cards >> clue.move & 1 == 1, clue.table.led == cards
+    return is_played << 8 | is_led << 7 | count(cards & ~clue.table.played) << 2 | suit
 
 
 @kernel
-def public_places(clue: Clue) -> Places:
-    """Trumps, then the side suits: the one played, the one led, and the rest by their cards left."""
-    clubs, diamonds = _side_suit_key(clue, 0), _side_suit_key(clue, 1)
-    hearts = _side_suit_key(clue, 2)
-    return (
-        1 + (diamonds > clubs) + (hearts > clubs)
-        | 1 + (clubs > diamonds) + (hearts > diamonds) << 2
-        | 1 + (clubs > hearts) + (diamonds > hearts) << 4
-    )
+def _public_places(clue: Clue) -> Places:
+    """Trumps, then the side suits: the one played, the one led, and the rest by cards left."""
+    return places_by_key(_suit_key(clue, 0), _suit_key(clue, 1), _suit_key(clue, 2))
 
 
 def encode_public(clues: Clues) -> Floats:
@@ -162,11 +155,11 @@ def encode_public(clues: Clues) -> Floats:
 def _write_public(clues: Clues, rows: Rows) -> None:
     for index in range(len(clues)):
         clue, row = clues[index], rows[index]
-        table, places = clue.table, public_places(clue)
+        table, places = clue.table, _public_places(clue)
         table.hands[:] = 0
         table.passed[:] = 0
         write_suits(table, places, row.suits)
-        if is_card(clue):
+        if _is_card(clue):
             write_card(table, clue.move, 1 << clue.move, places, row.suits, row.card)
             row.place[place_of(places, SUIT_OF[clue.move])] = 1
         elif clue.move != EXCHANGED:
@@ -193,7 +186,7 @@ def _held_from_bottom(hand: Cards, cards: Cards, number: int) -> int:
 
 @inlined
 def _end_pattern(held: Cards, live: Cards) -> int:
-    """How many cards of a suit are below a holding's lowest card, and how many above its highest."""
+    """How many live cards are below a holding's lowest card, and how many above its highest."""
     under, over = count(live & (held & -held) - 1), count(live & -(2 << highest(held | 1)))
     return 8 * min(under, 7) + min(over, 7)
 
@@ -229,10 +222,10 @@ def _bid_patterns(table: Table, bid: int, hand: Cards) -> tuple[int, int]:
 
 
 @inlined
-def write_patterns(clue: Clue, places: Places, hand: Cards, rows: Ints) -> None:
-    """Write the PATTERNS rows of the embedding table for the hand that the seat held at the time."""
-    table, live = clue.table, _live_cards(clue.table)
-    if is_card(clue):
+def write_patterns(clue: Clue, hand: Cards, rows: Ints) -> None:
+    """Write which rows of the embedding table stand for `hand`, as it was before the move."""
+    table, live, places = clue.table, _live_cards(clue.table), _public_places(clue)
+    if _is_card(clue):
         table.hands[table.turn & 3] = hand
         kind = _LEAD if not table.led else _FOLLOW if table.led >> clue.move & 1 else _DISCARD
         first, second = _card_patterns(table, clue.move, hand)

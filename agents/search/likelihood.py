@@ -28,7 +28,6 @@ from spades_env.agents.search.clues import (
     Clues,
     clues_in,
     encode_public,
-    public_places,
     write_patterns,
 )
 
@@ -40,7 +39,7 @@ _SLIP_CHANCE = 0.25  # that a move made at random is the one seen
 
 
 class Evidence(NamedTuple):
-    """One view's n clues, ready for `log_likelihood`. It holds working memory, so do not share it.
+    """One view's n clues, ready for `log_likelihood`, which writes to it: do not share it.
 
     Attributes:
         clues: Shape (n,).
@@ -49,6 +48,7 @@ class Evidence(NamedTuple):
         biases: Shape (n, KINDS). Those of the outputs.
         embedding: Shape (rows, hidden).
         slip_rates: For each kind of player, the share of its moves that are taken to be random.
+        patterns: Shape (PATTERNS,). Working memory.
     """
 
     clues: Clues
@@ -61,6 +61,8 @@ class Evidence(NamedTuple):
 
 
 class LikelihoodModel:
+    """The model's weights, which turn a view into `Evidence`."""
+
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
 
@@ -100,7 +102,7 @@ def log_likelihood(evidence: Evidence, seat: int, hand: Cards) -> float:
         clue.table.hands[seat] = held = hand | evidence.since[index]
         if clue.move != EXCHANGED and count(legal_moves(clue.table)) == 1:
             continue
-        write_patterns(clue, public_places(clue), held, evidence.patterns)
+        write_patterns(clue, held, evidence.patterns)
         first, second = _outputs(evidence.layers[index], evidence.embedding, evidence.patterns)
         like_champion *= _chance(first + evidence.biases[index, 0], champion_slips)
         like_bots *= _chance(second + evidence.biases[index, 1], bots_slips)

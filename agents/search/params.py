@@ -53,7 +53,8 @@ class SearchParams(Picklable):
     contenders: int = 3  # Half the budget is spread evenly, and this many options share the rest.
     fewest_forecast_deals: int = 20  # for any option, even if that takes more than the budget
     most_forecast_deals: int = 200
-    screening_divisor: int = 5  # The critic also judges the likely options, in `budget / this` deals.
+    # The critic first screens the plausible options, in `budget / screening_divisor` other deals.
+    screening_divisor: int = 5
     shortest_rollout: int = 8  # A rollout is charged by its cards, but for no fewer than this.
     # A smaller cost than these, in the chance of winning and in points, is never called clear.
     negligible_chance: float = 0.002
@@ -72,8 +73,8 @@ class SearchParams(Picklable):
     # Cards played before the critic judges a deal. After one round of the table it has most of what
     # a whole rollout would show, with a fifth of the variance and a fifth of the cost.
     cards_ahead: int = 4
-    # Once this many cards have been played, the critic's error outweighs its saving, and rollouts go
-    # to the end of the hand. With `forecast_all` they always do, and this is where screening stops.
+    # After this many cards, the critic's error outweighs its saving, and rollouts go to the end of
+    # the hand. With `forecast_all` they always do, and this is where screening stops.
     to_end_from: int = 22
     # The variance of a rollout to the end, as a multiple of that of one that the critic judges.
     full_rollout_variance: Curve = Curve((22, 30, 36, 41), (4.6, 2.7, 1.5, 1.0))
@@ -89,7 +90,7 @@ class SearchParams(Picklable):
     untrained_bid_prior_std: float = 0.6  # for bids that the critic cannot judge
     # Evidence that is more standard deviations than this from the prior widens the prior.
     surprise: float = 2.5
-    # The error that no number of deals removes, if the critic judges them and if they are played out.
+    # The error that no number of deals removes: if the critic judges them, and if played out.
     critic_bias: float = 0.25
     full_rollout_bias: float = 0.1
     # A few deals often agree exactly, so a spread starts from some imagined deals with a usual one.

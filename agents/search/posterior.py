@@ -12,7 +12,8 @@ from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.sampling import Sample
 from spades_env.agents.statistics import Doubles
 
-SCREENING, REFINING = range(2)  # the two sources of evidence
+# The sources of evidence. Only a search with `forecast_all` has the first.
+SCREENING, REFINING = range(2)
 
 
 class Posterior:

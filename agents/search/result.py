@@ -50,7 +50,7 @@ class SearchResult:
         gain_stds: Shape (k,). The posterior standard deviation of that gain.
         penalties: Shape (k,). What was taken off each gain before choosing: for a card that is
             hard to read, or beaten in the endgame. It is infinite for an option that is ruled out.
-        rollouts: Those in the n weighted deals. n is 0 if the choice was clear without them.
+        rollouts: Those in the n deals. n is 0 if only one option was plausible.
         win_chances: Shape (k, n). The searching side's chance of winning the match after each
             rollout. It is None without `params.forecast_all`.
     """

@@ -1,8 +1,8 @@
 """Samplers, which give the search its deals.
 
 A deal is as likely as the other three seats' bids and cards would be, with those hands.
-`LikelihoodSampler` draws deals in that proportion by the Metropolis algorithm. A seat's moves depend
-on its own hand alone, so after a swap of two cards only two seats need to be judged again.
+`LikelihoodSampler` draws deals in that proportion by the Metropolis algorithm. A seat's moves
+depend on its own hand alone, so after a swap of two cards only two seats need to be judged again.
 """
 
 from math import log

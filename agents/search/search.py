@@ -1,9 +1,9 @@
 """The search of one position. The player and the coach both call `search`.
 
 An *action* is the environment's number, from 0 to 68. A *move* is the core's: the tricks of a bid,
-or a card's slot. An *option* is an index into the distinct legal moves. The search tries the options
-in likely deals, in rounds, and drops each as soon as it cannot be the best. It chooses the one
-whose gain over the policy's *favourite*, less its penalty, is highest.
+or a card's slot. An *option* is an index into the distinct legal moves. The search tries the
+options in rounds of likely deals, and drops each once it is unlikely to be the best. It chooses the
+one whose gain over the policy's *favourite*, less its penalty, is highest.
 """
 
 from dataclasses import replace
@@ -136,16 +136,8 @@ class _Search:
         self.moves = np.flatnonzero(np.isfinite(logits))
         self.gaps = logits.max() - logits[self.moves]
 
-        # An option with an infinite penalty is ruled out.
-        self.penalties = style_penalties(tables, params)[0, self.moves]
         self.listed = every_deal(tables, params)  # empty until the last tricks
-        if len(self.listed) and len(self.moves) > 1:
-            self.penalties += dominance_penalties(self.listed, self.moves, params.guess_penalty)
-        is_sound = sound_moves(tables)[0] >> self.moves & 1 == 1
-        # Dominance is the finer test, so it decides where it has ruled out every sound card.
-        if np.isfinite(self.penalties[is_sound]).any():
-            self.penalties[~is_sound] = np.inf
-        self.penalties[(self.moves > 0) & (self.moves < _sure_bid(tables))] = np.inf
+        self.penalties = _penalties(tables, self.moves, self.listed, params)
         allowed = np.isfinite(self.penalties)
         self.favourite = int(np.where(allowed, self.gaps, np.inf).argmin())
 
@@ -274,6 +266,19 @@ class _Search:
             rollouts=Rollouts(counts, ends, values, weights, bool(exhaustive)),
             win_chances=win_chances,
         )
+
+
+def _penalties(view: Tables, moves: Ints, listed: Tables, params: SearchParams) -> Floats:
+    """What is taken off each option's gain. An infinite penalty rules the option out."""
+    penalties = style_penalties(view, params)[0, moves]
+    penalties[(moves > 0) & (moves < _sure_bid(view))] = np.inf
+    if len(listed) and len(moves) > 1:
+        penalties += dominance_penalties(listed, moves, params.guess_penalty)
+    is_sound = sound_moves(view)[0] >> moves & 1 == 1
+    # If every sound card is dominated, then another is certainly worth more than the sure thing.
+    if np.isfinite(penalties[is_sound]).any():
+        penalties[~is_sound] = np.inf
+    return penalties
 
 
 @kernel

@@ -14,8 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spades_env._core.layout import TABLE, Tables, blank_tables
-from spades_env.pickling import find, refuse_newer
+from spades_env.pickling import State, find, refuse_newer
 from spades_env.rules import Rules
+
+_RETIRED_SEARCH_SETTINGS = (
+    *("swaps", "policy_powers", "slip_rates", "likelihood_power", "belief_discount"),
+    *("tricks_per_stage", "pool_per_deal", "fewest_deals", "first_round", "keep_share"),
+    *("screening_divisor", "screening_bias", "screen_to_end_from"),
+    *("refining_divisor", "refining_bias", "refine_to_end_from", "refine_threshold"),
+)
 
 # Where each class was, and where it is now. If another of that time moves, add it here.
 _MOVED = {
@@ -132,6 +139,12 @@ def upgrade_attributes(kind: str, thing: Any) -> None:
             thing.kind = _RULE_BOT_KINDS.get(thing.kind, thing.kind)
         case "teacher":
             thing._network = find("agents.neural.network:adapted")(thing._network)
+
+
+def upgrade_state(kind: str, state: State) -> State:
+    """Convert a state of version 1. Its search's settings include some for an earlier sampler."""
+    retired = _RETIRED_SEARCH_SETTINGS if kind == "search-params" else ()
+    return {key: value for key, value in state.items() if key not in retired}
 
 
 def upgrade_tables(stored: Tables) -> Tables:

@@ -19,6 +19,7 @@ import pytest
 import spades_env
 from spades_env import Batch, Game
 from spades_env.agents import Views, load_agent
+from spades_env.agents.bots import expert
 from spades_env.cli import main
 from spades_env.record import read_record, write_record
 from tests.compat import pinned, pinned_engine
@@ -113,6 +114,13 @@ def test_the_gymnasium_environments_keep_their_id_and_arguments():
         assert leading_arguments(type(env.unwrapped), len(released)) == released
 
 
+@pytest.fixture
+def expert_of_release_2(monkeypatch):
+    """`expert` has since learned to take sure things. That must be all that has changed in it."""
+    monkeypatch.setattr(expert, "sound_moves", lambda views: np.full(len(views), -1))
+
+
+@pytest.mark.usefixtures("expert_of_release_2")
 @pytest.mark.parametrize(
     "name",
     [
@@ -168,6 +176,7 @@ def test_a_record_of_version_2_opens_whole_and_can_be_written_again(tmp_path):
         assert pinned_engine.behaviour("record", opened) == EXPECTED["pickles"]["record"]
 
 
+@pytest.mark.usefixtures("expert_of_release_2")
 @pytest.mark.parametrize(
     "name",
     [

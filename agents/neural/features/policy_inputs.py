@@ -80,9 +80,7 @@ def _write_prospects(view: Table, card: int, places: Places, suits: Rows, row: R
 
 
 @inlined
-def write_card(
-    view: Table, card: int, moves: Cards, places: Places, suits: Rows, row: Row
-) -> None:
+def write_card(view: Table, card: int, moves: Cards, places: Places, suits: Rows, row: Row) -> None:
     hand, unseen = view.hands[view.turn], unseen_cards(view, view.turn)
     over, under = count(unseen & above(card)), count(unseen & below(card))
     row.is_trump = card >= FIRST_TRUMP

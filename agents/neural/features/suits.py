@@ -43,7 +43,12 @@ def _suit_key(view: Table, suit: int) -> int:
 @kernel
 def suit_places(view: Table) -> Places:
     """Each suit's place in the canonical order: trumps, then the mover's side suits by length."""
-    clubs, diamonds, hearts = _suit_key(view, 0), _suit_key(view, 1), _suit_key(view, 2)
+    return places_by_key(_suit_key(view, 0), _suit_key(view, 1), _suit_key(view, 2))
+
+
+@kernel
+def places_by_key(clubs: int, diamonds: int, hearts: int) -> Places:
+    """Trumps first, then the side suits from the highest key to the lowest."""
     return (
         1 + (diamonds > clubs) + (hearts > clubs)
         | 1 + (clubs > diamonds) + (hearts > diamonds) << 2

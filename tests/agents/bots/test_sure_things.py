@@ -88,7 +88,9 @@ def test_an_opponents_nil_is_not_rescued_for_the_contract():
 
 
 def test_a_sure_trump_keeps_the_contract_safe_without_this_trick():
-    view = play(Game(hands=deal("AC 2C AS", "3C", "4C", "9C"), dealer=0), "3 nil 3 1 3C 4C 9C").view()
+    view = play(
+        Game(hands=deal("AC 2C AS", "3C", "4C", "9C"), dealer=0), "3 nil 3 1 3C 4C 9C"
+    ).view()
     assert sound_cards(view) == "2C AC"
 
 

@@ -43,10 +43,10 @@ def test_whoever_follows_every_hint_is_never_marked_and_does_as_the_coach_would(
 def test_a_mistake_leads_back_to_its_position():
     game = one_hand(last_legal)
     review = Review(JUDGE, game)
-    worst = review.mistakes(review.moves(0, [0]))[0]
-    verdict = review.verdict(worst)
-    view = rewound(game, worst.index).view()
-    assert (worst.stage, game.actions[worst.index]) == ("Bidding", verdict.action)
+    [bid] = [move for move in review.mistakes(review.moves(0, [0])) if move.stage == "Bidding"]
+    verdict = review.verdict(bid)
+    view = rewound(game, bid.index).view()
+    assert game.actions[bid.index] == verdict.action
     assert verdict.best == hinted(view)
     best, made = (JUDGE.analyse(view).option(a) for a in (hinted(view), verdict.action))
     assert verdict.points_cost == pytest.approx(best.points - made.points)
@@ -57,7 +57,10 @@ def test_the_report_is_json_with_the_costliest_mistake_first():
     [south] = report["seats"]
     assert south["bids"] == 1  # South also looked at the cards, which is a decision but no bid
     assert report["decisions"] == 2 + south["cards"] > 5
-    assert (report["mistakes"][0]["action"], report["mistakes"][0]["hand"]) == (13, 1)
+    worst, second, *_ = report["mistakes"]
+    assert worst["cost"] > second["cost"]
+    # South bids 13, and then passes the ace of spades to its partner's nil.
+    assert {(each["action"], each["hand"]) for each in (worst, second)} == {(13, 1), ("AS", 1)}
     assert south["lost_per_bid"] > 0.02
     before, after = report["win_chances"]
     assert after < before < 0.5
