@@ -28,8 +28,9 @@ from spades_env.files import read_bytes
 
 _MODELS_FOLDER = Path(models.__file__).parent
 SHIPPED = {
-    "champion": _MODELS_FOLDER / "champion.safetensors",
+    "champion": _MODELS_FOLDER / "champion-v2.safetensors",
     "champion-v1": _MODELS_FOLDER / "champion.safetensors",
+    "champion-v2": _MODELS_FOLDER / "champion-v2.safetensors",
     "rookie-1": _MODELS_FOLDER / "rookie-1.safetensors",
     "rookie-2": _MODELS_FOLDER / "rookie-2.safetensors",
     "rookie-1-v1": _MODELS_FOLDER / "rookie-1.safetensors",

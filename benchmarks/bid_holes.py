@@ -24,6 +24,8 @@ from spades_env.cards import NIL, action_name
 from spades_env.errors import whole_number
 from spades_env.game import View
 
+_Among = Literal["baits", "fatal-baits", "all"]
+
 _BLIND_NIL_LEAD = 100
 _HIGHEST_BID = 10
 _SHARE_KEPT = 0.25  # of the bids in a match, so that the positions come from many matches
@@ -41,7 +43,7 @@ class _Finding(NamedTuple):
 def main(
     *,
     model: str = "champion",
-    among: Literal["baits", "all"] = "baits",
+    among: _Among = "baits",
     positions: int = 90,
     deals: int = 64,
     seed: int = 3026,
@@ -55,6 +57,8 @@ def main(
     Args:
         model: The model that is attacked.
         among: With `baits`, only first bids on a weak hand, for a side that is 100 or more ahead.
+            With `fatal-baits`, only those where the other side's score is 0 or less, so that a
+            failed blind nil may lose it the match.
         positions: How many positions to try.
         deals: The deals in which each bid is tried.
         seed: Seeds the matches and the deals.
@@ -63,7 +67,7 @@ def main(
     deals = whole_number("--deals", deals, 2, 10_000)
     network = adapted(model_without_search(model).network())
     with threadpool_limits(1):
-        views = islice(_positions(seed, among == "baits"), positions)
+        views = islice(_positions(seed, among), positions)
         found = [_attack(network, view, deals, branch(seed, n)) for n, view in enumerate(views)]
     gains, clear = np.array([each.gain for each in found]), [f for f in found if f.gain > f.noise]
     interval = ratio_interval(gains, np.ones(positions))
@@ -73,12 +77,13 @@ def main(
         print(_describe(finding))
 
 
-def _positions(seed: int, only_baits: bool) -> Iterator[View]:
+def _positions(seed: int, among: _Among) -> Iterator[View]:
     rng = np.random.default_rng(seed)
     for _, game, _ in self_play(load_agent("champion-v1"), MOST, seed):
         if game.phase == "bidding" and rng.random() < _SHARE_KEPT:
             view = game.view()
-            if not only_baits or _may_bait(view):
+            is_fatal = view.scores[1 - (view.seat & 1)] <= 0
+            if among == "all" or (_may_bait(view) and (is_fatal or among == "baits")):
                 yield view
 
 

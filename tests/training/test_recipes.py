@@ -43,7 +43,7 @@ def test_the_champions_recipe_resumes_and_the_exploiter_trains_against_it(tmp_pa
         == 0
     )
 
-    start, exploiter = model_from_name("champion-v1"), model_from_name("exploiter")
+    start, exploiter = model_from_name("champion-v2"), model_from_name("exploiter")
     assert progress(Path("runs/champion-5")).iterations == 2
     assert [run["hands"] for run in exploiter.runs[len(start.runs) :]] == [32, 16]
     assert exploiter.architecture.player_trunk > start.architecture.player_trunk
