@@ -10,6 +10,7 @@ from threadpoolctl import threadpool_limits
 from spades_env._core.layout import Tables
 from spades_env._core.rng import branch
 from spades_env.agents import load_agent
+from spades_env.agents.base import MOST_DEALS
 from spades_env.agents.bots.learners import count_high_cards
 from spades_env.agents.model_players import WEAK_HAND
 from spades_env.agents.neural.network import Network, adapted, best_moves
@@ -20,9 +21,10 @@ from spades_env.agents.statistics import Z_95, Doubles, ratio_interval
 from spades_env.agents.teacher import model_without_search
 from spades_env.benchmarks import MOST
 from spades_env.benchmarks._self_play import self_play
-from spades_env.cards import NIL, action_name
+from spades_env.cards import LOOK, NIL, action_name
 from spades_env.errors import whole_number
 from spades_env.game import View
+from spades_env.game_start import check_seed
 
 _Among = Literal["baits", "fatal-baits", "all"]
 
@@ -64,7 +66,7 @@ def main(
         seed: Seeds the matches and the deals.
     """
     positions = whole_number("--positions", positions, 1, MOST)
-    deals = whole_number("--deals", deals, 2, 10_000)
+    deals, seed = whole_number("--deals", deals, 2, MOST_DEALS), check_seed(seed)
     network = adapted(model_without_search(model).network())
     with threadpool_limits(1):
         views = islice(_positions(seed, among), positions)
@@ -98,9 +100,7 @@ def _attack(network: Network, view: View, deals: int, seed: int) -> _Finding:
         LikelihoodSampler(SearchParams()),
         NIL + int(best_moves(network, view._tables)[0]),
     )
-    bids = {own, *(bid for bid in view.legal_actions if bid <= NIL + _HIGHEST_BID)}
-    if view.hand is None:
-        bids = set(view.legal_actions)
+    bids = {own, *(bid for bid in view.legal_actions if bid <= NIL + _HIGHEST_BID or bid == LOOK)}
     trial = sampler.draw(view, deals, branch(seed, 0))
     best = max(sorted(bids), key=lambda bid: _chances(network, trial, bid).mean())
     if best == own:

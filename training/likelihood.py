@@ -5,6 +5,7 @@ legal move of each position is one example. Its two labels are the chance that t
 that move, and the share of the rule bots that do.
 """
 
+import os
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -39,7 +40,9 @@ from spades_env.agents.search.clues import (
     write_patterns,
 )
 from spades_env.agents.search.likelihood import KINDS, save_likelihood_model
-from spades_env.training.config import Config
+from spades_env.errors import SpadesError, whole_number
+from spades_env.game_start import check_seed
+from spades_env.training.config import MAX_HANDS, Config
 from spades_env.training.dealing import TrainingMatches
 from spades_env.training.devices import tables_array
 from spades_env.training.optimizers import Soap
@@ -92,12 +95,15 @@ def main(out: Path, hands: int = 400_000, seed: int = 0) -> None:
 
     Args:
         out: The file to write. The search reads models/likelihood.safetensors.
-        hands: How many hands to learn from.
+        hands: How many hands to learn from: at least 1,024.
         seed: Fixes the weights at the start, and the hands.
     """
+    hands = whole_number("--hands", hands, _MATCHES.hands_per_iteration, MAX_HANDS)
+    if out.is_dir() or not os.access(out.parent, os.W_OK):  # Find out now, and not at the end.
+        raise SpadesError(f"cannot write {out}: name a file in a folder that you may write to")
     torch.set_num_threads(1)
-    torch.manual_seed(seed)
-    model, iterations = _Model(), max(hands // _MATCHES.hands_per_iteration, 1)
+    torch.manual_seed(check_seed(seed))
+    model, iterations = _Model(), hands // _MATCHES.hands_per_iteration
     optimizers = {
         Soap([{"params": model.trunk.parameters()}], _LEARNING_RATE): _LEARNING_RATE,
         torch.optim.Adam(model.embedding.parameters(), fused=True): _EMBEDDING_RATE,
@@ -126,6 +132,7 @@ def main(out: Path, hands: int = 400_000, seed: int = 0) -> None:
                 print(f"{progress:4.0%} after {process_time():4.0f} s: {figures}", flush=True)
     weights = {name: weight.detach().numpy() for name, weight in model.named_parameters()}
     save_likelihood_model(out, weights, {"hands": hands, "seed": seed})
+    print(f"Saved {out}.")
 
 
 def _examples(seed: int) -> Iterator[Examples]:
@@ -225,4 +232,7 @@ def _write_all_patterns(clues: Clues, hands: Ints, patterns: Ints) -> None:
 
 
 if __name__ == "__main__":
-    tyro.cli(main)
+    try:
+        tyro.cli(main)
+    except SpadesError as error:
+        raise SystemExit(f"error: {error}") from None

@@ -50,7 +50,12 @@ _WORTHWHILE_NIL = 30  # the fewest `nil_points` for which it bids nil
 @kernel
 def sure_trumps(table: Table, hand: Cards) -> int:
     """The tricks that `hand`'s trumps must take, even if each higher trump captures one."""
-    live = DECK_CARDS[table.rules.deck] & TRUMPS & ~table.played
+    return sure_trumps_among(DECK_CARDS[table.rules.deck] & TRUMPS & ~table.played, hand)
+
+
+@kernel
+def sure_trumps_among(live: Cards, hand: Cards) -> int:
+    """The same, given all the trumps that are still in play."""
     sure = higher = 0
     while live:
         card = 1 << highest(live)

@@ -33,10 +33,19 @@ from spades_env._core.knowledge import (
     suit_limits,
     unseen_cards,
 )
-from spades_env._core.layout import HAND_OVER, PLAYING, Ints, Table, Tables, empty_tables
+from spades_env._core.layout import (
+    HAND_OVER,
+    MIRROR,
+    PLAYING,
+    WHIZ,
+    Ints,
+    Table,
+    Tables,
+    empty_tables,
+)
 from spades_env._core.moves import play_card
 from spades_env._core.scoring import contract, counted_tricks, score_hand
-from spades_env.agents.bots.standard import sure_trumps
+from spades_env.agents.bots.standard import sure_trumps, sure_trumps_among
 from spades_env.agents.bots.tactics import live_nil
 from spades_env.agents.match_value import hand_value
 
@@ -96,8 +105,12 @@ def _is_at_stake(view: Table, goal: int) -> bool:
         return counted_tricks(view, side) < contract(view, side)
     if goal == _SET:
         return 0 < contract(view, 1 - side) - counted_tricks(view, 1 - side) <= _tricks_left(view)
-    is_doomed = goal == _OWN_NIL and sure_trumps(view, view.hands[seat]) > 0
-    return live_nil(view, _nil_seat(seat, goal)) and not is_doomed
+    if goal == _PARTNERS_NIL:
+        return live_nil(view, seat ^ 2)
+    # A nil with a sure trump is lost already, unless it can play that under this trick's best card.
+    hand, on_table = view.hands[seat], 1 << view.best_card if view.led else 0
+    trumps = (hand | unseen_cards(view, seat) | on_table) & TRUMPS
+    return live_nil(view, seat) and not sure_trumps_among(trumps, hand)
 
 
 @kernel
@@ -200,11 +213,6 @@ def _cards_to_try(table: Table) -> Cards:
     seat, other = table.viewer, table.turn
     hidden, known = hidden_cards(table, seat), partner_cards(table, seat)
     cards = hidden & ~table.lacks[other]
-    fewest, most = suit_limits(table, seat, other, SPADES)
-    if most <= 0:
-        cards &= SIDE_CARDS
-    if fewest > 0 and table.led == TRUMPS:
-        cards &= TRUMPS
     winners = beating(table.best_card) if table.led else -1
     ranked = hidden | known | table.hands[seat] | (1 << table.best_card if table.led else 0)
     ends, left = known if other == seat ^ 2 else 0, cards
@@ -221,19 +229,30 @@ def _cards_to_try(table: Table) -> Cards:
 
 @kernel
 def _some_deal_fits(table: Table) -> bool:
-    """Whether the hidden cards can fill the other hands, given their voids (Hall's theorem)."""
-    seat = table.viewer
+    """Whether the hidden cards can fill the other hands, given their voids and any trumps bid.
+
+    By Hall's theorem, every group of those seats must have enough cards that it may hold.
+    """
+    seat, bidding = table.viewer, table.rules.bidding
     hidden, known = hidden_cards(table, seat), partner_cards(table, seat)
-    if known & table.lacks[seat ^ 2] or count(known) > hand_size(table, seat ^ 2):
+    if known & table.lacks[seat ^ 2]:
         return False
     for group in range(1, 8):
-        cards = room = 0
+        cards = room = for_trumps = for_side_cards = 0
         for offset in range(1, 4):
-            if group >> offset - 1 & 1:
-                other = (seat + offset) & 3
-                cards |= hidden & ~table.lacks[other]
-                room += hand_size(table, other) - (count(known) if offset == 2 else 0)
-        if count(cards) < room:
+            if not group >> offset - 1 & 1:
+                continue
+            other = (seat + offset) & 3
+            size = hand_size(table, other) - (count(known) if offset == 2 else 0)
+            fewest, most = 0, size
+            if bidding in (WHIZ, MIRROR):
+                fewest, most = suit_limits(table, seat, other, SPADES)
+            if fewest > min(most, size):
+                return False
+            cards, room = cards | hidden & ~table.lacks[other], room + size
+            for_trumps, for_side_cards = for_trumps + fewest, for_side_cards + max(size - most, 0)
+        trumps, side_cards = count(cards & TRUMPS), count(cards & SIDE_CARDS)
+        if trumps + side_cards < room or trumps < for_trumps or side_cards < for_side_cards:
             return False
     return True
 

@@ -91,12 +91,49 @@ def propose_swap(deal: Table, seat: int, rng: int) -> tuple[int, int, Cards]:
     if not (to_give and to_take):
         return first, second, 0
     cards = 1 << pick_from(branch(rng, 0), to_give) | 1 << pick_from(branch(rng, 1), to_take)
-    if count(cards & TRUMPS) == 1:  # A Whiz or Mirror bid limits the trumps in a hand.
-        for other in (first, second):
-            fewest, most = suit_limits(deal, seat, other, SPADES)
-            if not fewest <= count((deal.hands[other] ^ cards) & hidden & TRUMPS) <= most:
-                return first, second, 0
-    return first, second, cards
+    fits = _trumps_fit(deal, seat, first, cards) and _trumps_fit(deal, seat, second, cards)
+    return first, second, cards if fits else 0
+
+
+@kernel
+def needs_rotations(view: Table) -> bool:
+    """Whether swaps alone may not reach every deal, as no hidden card can go to all three seats."""
+    cards = hidden_cards(view, view.viewer)
+    for offset in range(1, 4):
+        cards &= ~view.lacks[(view.viewer + offset) & 3]
+    return cards == 0
+
+
+@kernel
+def propose_rotation(deal: Table, seat: int, rng: int, changes: Ints) -> bool:
+    """Have each other seat hand a hidden card to the next, and say whether the deal would fit.
+
+    `changes` gets the cards that leave or join each hand. The way back is just as likely.
+    """
+    hidden, step = hidden_cards(deal, seat), 1 + pick(rng, 2)
+    changes[:] = 0
+    for place in range(3):
+        giver, taker = (seat + 1 + place) & 3, (seat + 1 + (place + step) % 3) & 3
+        if not deal.hands[giver] & hidden:
+            return False
+        card = 1 << pick_from(branch(rng, 3 + place), deal.hands[giver] & hidden)
+        if card & deal.lacks[taker]:
+            return False
+        changes[giver] |= card
+        changes[taker] |= card
+    fits = True
+    for other in range(4):
+        fits &= _trumps_fit(deal, seat, other, changes[other])
+    return fits
+
+
+@kernel
+def _trumps_fit(deal: Table, seat: int, other: int, change: Cards) -> bool:
+    """Whether any Whiz or Mirror bid allows the seat `other` to trade between these two cards."""
+    if count(change & TRUMPS) != 1:
+        return True
+    fewest, most = suit_limits(deal, seat, other, SPADES)
+    return fewest <= count((deal.hands[other] ^ change) & hidden_cards(deal, seat) & TRUMPS) <= most
 
 
 def every_deal(view: Tables, params: SearchParams) -> Tables:

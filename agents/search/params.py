@@ -122,4 +122,5 @@ class SearchParams(Picklable):
         whole_number("budget", self.budget, 1, 2**31)
 
 
-COACH_PARAMS = SearchParams(forecast_all=True, budget=128)
+# The coach's intervals take the deals to be independent, so its chains move further between them.
+COACH_PARAMS = SearchParams(forecast_all=True, budget=128, later_swaps=90)

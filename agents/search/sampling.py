@@ -20,7 +20,7 @@ from spades_env._core.knowledge import (
 )
 from spades_env._core.layout import NOBODY, Ints, Table, Tables, empty_tables
 from spades_env._core.rng import advance, branch, fraction
-from spades_env.agents.search.hidden_cards import propose_swap
+from spades_env.agents.search.hidden_cards import needs_rotations, propose_rotation, propose_swap
 from spades_env.agents.search.likelihood import Evidence, log_likelihood, shipped_likelihood_model
 from spades_env.agents.search.params import SearchParams
 from spades_env.agents.statistics import Doubles
@@ -89,7 +89,7 @@ class LikelihoodSampler:
     def draw(self, view: View, number: int, seed: int) -> Tables:
         params, deals = self._params, empty_tables(number)
         schedule = params.deals_per_chain, params.first_swaps, params.later_swaps
-        buffers = empty_deal_counts(), np.zeros(4)
+        buffers = empty_deal_counts(), np.zeros(4), np.zeros(4, np.int64)
         _run_chains(view._tables, self._evidence(view), schedule, seed, *buffers, deals)
         return deals
 
@@ -120,11 +120,12 @@ def _run_chains(
     seed: int,
     ways: DealCounts,
     logs: Doubles,
+    changes: Ints,
     deals: Tables,
 ) -> None:
     """Fill `deals` from Markov chains that each start at an evenly drawn deal.
 
-    The chains' deals are interleaved, so that the first few deals all come from different chains.
+    `ways`, `logs` and `changes` are working memory.
     """
     seat, (deals_per_chain, first_swaps, later_swaps) = views[0].viewer, schedule
     chains = (len(deals) + deals_per_chain - 1) // deals_per_chain
@@ -137,6 +138,8 @@ def _run_chains(
             redeal(deal, seat, ways, rng)
         swaps = first_swaps if starts_chain else later_swaps
         _metropolis_swaps(deal, seat, evidence, swaps, branch(rng, 0), logs)
+        if needs_rotations(views[0]):
+            _metropolis_rotations(deal, seat, evidence, swaps, branch(rng, 2), changes)
         invent_passes(deal, seat, branch(rng, 1))  # The old passes may no longer fit.
 
 
@@ -161,6 +164,24 @@ def _metropolis_swaps(
             deal.hands[first] ^= cards
             deal.hands[second] ^= cards
             logs[first], logs[second] = first_log, second_log
+
+
+@kernel
+def _metropolis_rotations(
+    deal: Table, seat: int, evidence: Evidence, rotations: int, rng: int, changes: Ints
+) -> None:
+    """The same, for cards that go round all three hands."""
+    for _ in range(rotations):
+        rng = advance(rng)
+        if not propose_rotation(deal, seat, rng, changes):
+            continue
+        gain = 0.0
+        for other in range(4):
+            gain += log_likelihood(evidence, other, deal.hands[other] ^ changes[other])
+            gain -= log_likelihood(evidence, other, deal.hands[other])
+        if gain > log(1 - fraction(branch(rng, 2))):
+            for other in range(4):
+                deal.hands[other] ^= changes[other]
 
 
 def priority_sample(log_weights: Doubles, number: int, seed: int) -> tuple[Ints, Doubles]:

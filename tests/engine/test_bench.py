@@ -10,7 +10,12 @@ from pathlib import Path
 import pytest
 
 import spades_env
+from spades_env.agents import load_agent
+from spades_env.agents.coach.notation import typed_view
+from spades_env.agents.neural.network import adapted
+from spades_env.benchmarks import bid_holes
 from spades_env.benchmarks.speed import loops, report
+from spades_env.cards import NIL
 from spades_env.cli import main
 from spades_env.cli.bench import BENCHMARKS
 from spades_env.training import config
@@ -117,3 +122,21 @@ def test_a_run_is_drawn_and_measured(tmp_path, monkeypatch, capsys):
     assert re.search(r"^\| 1 \| .*% .* \|$", capsys.readouterr().out, re.M)
     assert main(["bench", "learning-curve", *flags, str(tmp_path)]) == 2
     assert "has no curve" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_the_searchs_deals_are_nearer_the_truth_than_even_ones(capsys):
+    assert main(["bench", "sampler", "--positions", "8"]) == 0
+    likelihoods = list(map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out)))
+    assert min(likelihoods[::2]) > max(likelihoods[1::2])
+
+
+@pytest.mark.slow
+def test_a_bait_pays_against_the_first_champion_and_not_against_the_second():
+    view = typed_view("6432.J9.J3.AT986", scores=(80, -78))
+    first, second = (
+        bid_holes._attack(adapted(load_agent(name).network), view, deals=32, seed=1)
+        for name in ("champion-v1", "champion-v2")
+    )
+    assert first.best >= NIL + 5 and first.gain > first.noise
+    assert second.best < NIL + 5

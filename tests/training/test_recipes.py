@@ -68,3 +68,9 @@ def test_the_baiter_plays_in_training_as_it_does_at_a_table():
     )
     assert (tables_array(tables)["bids"] == expected["baiter"]["bids"]).all()
     assert (tables_array(tables)["bids"] != expected["champion-v1"]["bids"]).any()
+
+
+def test_the_second_champion_has_the_firsts_card_player_and_a_new_bidder():
+    first, second = (model_from_name(name).weights for name in ("champion-v1", "champion-v2"))
+    changed = {name.split("_")[0] for name in first if (first[name] != second[name]).any()}
+    assert "bidder" in changed and "player" not in changed

@@ -117,6 +117,9 @@ def test_crossplay_gives_every_partnership(tmp_path, capsys):
         ("bench search-time --hands 0", "--hands"),
         ("bench search-time --agents", "--agents"),
         ("bench lowest-losers --hands 0", "--hands"),
+        ("bench sampler --positions 0", "--positions"),
+        ("bench bid-holes --seed -1", "seed"),
+        ("bench bid-holes --model expert", "not a model"),
     ],
 )
 def test_a_flag_that_would_change_nothing_is_refused_by_name(command, named, capsys):

@@ -14,6 +14,8 @@ from spades_env._core.scoring import contract, counted_tricks
 from spades_env.agents import load_agent
 from spades_env.agents.bots import sure_things
 from spades_env.agents.bots.sure_things import sound_moves
+from spades_env.agents.bots.tactics import live_nil
+from spades_env.agents.coach.judge import Judge
 from spades_env.agents.external.protocol import read_view
 from spades_env.agents.levels import LADDER
 from spades_env.agents.search.hidden_cards import every_deal
@@ -63,6 +65,11 @@ def test_a_level_takes_the_sure_thing(level, view, card):
     assert action_name(agent.weigh([view], [0])[0].argmax()) == card
 
 
+@pytest.mark.parametrize(("view", "card"), [(certain_set(), "KD"), (contract_beside_a_nil(), "KS")])
+def test_the_coach_agrees(view, card):
+    assert action_name(Judge(load_agent("champion")).hint(view).action) == card
+
+
 def test_the_frozen_champion_still_ducks_the_set():
     assert action_name(load_agent("champion-v1").choose(certain_set())) == "JD"
 
@@ -78,6 +85,15 @@ def test_a_nil_is_saved_at_the_last_moment():
     assert sound_cards(covering) == "AC"
     own = play(Game(hands=hands, dealer=0), "3 3 3 nil 3C 9C 4C").view()
     assert sound_cards(own) == "2C"
+
+
+def test_a_nil_is_not_given_up_while_its_best_trump_can_go_under_a_higher_one():
+    game = Game("lead_spades_anytime=true", hands=deal("KS 2C", "AS", "2S", "3S"), dealer=0)
+    view = play(game, "3 3 3 nil AS 2S 3S").view()
+    assert sure_things._is_at_stake(view._table, sure_things._OWN_NIL)
+    game = Game("lead_spades_anytime=true", hands=deal("AS 2C", "KS", "2S", "3S"), dealer=0)
+    view = play(game, "3 3 3 nil KS 2S 3S").view()
+    assert not sure_things._is_at_stake(view._table, sure_things._OWN_NIL)
 
 
 def test_an_opponents_nil_is_not_rescued_for_the_contract():
@@ -121,7 +137,9 @@ def after(deals, card):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", ["classic", "jjdd,nil_exchange=2,nil_tricks_help=true"])
+@pytest.mark.parametrize(
+    "rules", ["classic", "whiz", "mirror", "jjdd,nil_exchange=2,nil_tricks_help=true"]
+)
 def test_the_proof_agrees_with_trying_every_deal_and_every_play(rules):
     players, answers = load_agent("bold+nil-lover"), []
     for seed in range(60):
@@ -129,13 +147,13 @@ def test_the_proof_agrees_with_trying_every_deal_and_every_play(rules):
         while len(game.plays) < 41 + seed % 4:
             game.step(players.choose(game.view(), game.luck))
         view, seat, side = game.view(), game.turn, game.turn & 1
-        if view.bids[seat] == 0:
-            continue
         goals = {
             sure_things._CONTRACT: lambda end, s=side: counted_tricks(end, s) >= contract(end, s),
             sure_things._SET: lambda end, s=1 - side: counted_tricks(end, s) < contract(end, s),
             sure_things._PARTNERS_NIL: lambda end, partner=seat ^ 2: not end["tricks"][partner],
         }
+        if live_nil(view._table, seat):  # Its other goals count only while the nil survives.
+            goals = {sure_things._OWN_NIL: lambda end, own=seat: not end["tricks"][own]}
         deals = every_deal(view._tables, SearchParams())
         for card in slots(distinct_moves(view._table)):
             secured = sure_things._goals_secured(view._table, card, empty_tables(20))

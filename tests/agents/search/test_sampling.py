@@ -8,7 +8,7 @@ from spades_env import Game, View
 from spades_env._core.knowledge import count_deals, empty_deal_counts, hide_all
 from spades_env.agents import load_agent
 from spades_env.agents.search.clues import EXCHANGED, clues_in
-from spades_env.agents.search.hidden_cards import believed_deals, every_deal
+from spades_env.agents.search.hidden_cards import believed_deals, every_deal, needs_rotations
 from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.sampling import LikelihoodSampler, Sample, priority_sample
 from spades_env.benchmarks.sampler import mid_hand_games
@@ -35,10 +35,10 @@ def holders(deals, card):
     return (deals["hands"] >> parse_action(card) & 1).mean(axis=0)
 
 
-def finish(game, plays):
-    agent = load_agent("standard-v1")
+def finish(game, plays, players="standard-v1"):
+    agent = load_agent(players)
     while len(game.plays) < plays:
-        game.step(agent.choose(game.view()))
+        game.step(agent.choose(game.view(), game.luck))
     return game
 
 
@@ -90,10 +90,8 @@ def test_a_clue_is_the_table_that_its_maker_saw(rules, seed):
     assert [[table[field].tolist() for field in fields] for table in tables] == seen
 
 
-@pytest.mark.parametrize("rules", ["classic", "whiz", "jjdd,nil_exchange=2"])
-def test_long_chains_draw_deals_in_proportion_to_their_weights(rules):
-    view = finish(Game(rules, seed=5), 41).view()
-    listed = every_deal(view._tables, SearchParams())
+def assert_drawn_as_weighted(view):
+    listed = every_deal(view._tables, SearchParams(always_listed=15, sometimes_listed=15))
     exact = Sample.from_list(listed, SAMPLER.log_weights(view, listed), len(listed), seed=0)
 
     def cards(deals):
@@ -103,6 +101,17 @@ def test_long_chains_draw_deals_in_proportion_to_their_weights(rules):
     assert abs(cards(listed).mean(axis=0) - expected).max() > 0.15
     drawn = LikelihoodSampler(SearchParams(first_swaps=600)).draw(view, 3000, seed=1)
     assert abs(cards(drawn).mean(axis=0) - expected).max() < 0.04
+
+
+@pytest.mark.parametrize("rules", ["classic", "whiz", "jjdd,nil_exchange=2"])
+def test_long_chains_draw_deals_in_proportion_to_their_weights(rules):
+    assert_drawn_as_weighted(finish(Game(rules, seed=5), 41).view())
+
+
+def test_they_do_even_where_the_voids_allow_no_swap_between_suits():
+    view = finish(Game(seed=9, episode="hand"), 35, "standard+nil-lover").view()
+    assert needs_rotations(view._table)
+    assert_drawn_as_weighted(view)
 
 
 @pytest.mark.parametrize("players", [("champion",), ("bold", "bag-shy", "rookie-1")])
