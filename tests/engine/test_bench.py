@@ -133,7 +133,7 @@ def test_the_searchs_deals_are_nearer_the_truth_than_even_ones(capsys):
 
 @pytest.mark.slow
 def test_a_bait_pays_against_the_first_champion_and_not_against_the_second():
-    view = typed_view("6432.J9.J3.AT986", scores=(80, -78))
+    view = typed_view("6432.J9.J3.AT986", score="80,-78")
     first, second = (
         bid_holes._attack(adapted(load_agent(name).network), view, deals=32, seed=1)
         for name in ("champion-v1", "champion-v2")

@@ -26,7 +26,7 @@ def test_a_win_that_nobody_can_have_has_no_chance_and_moves_are_graded_by_points
 
 def test_lost_points_are_a_mistake_where_only_a_loss_can_end_the_match():
     view = typed_view("AKQJT98765432.-.-.-", rules="max_hands=1")
-    assert judge().verdict(view, NIL + 1).is_mistake
+    assert judge(playouts=220).verdict(view, NIL + 1).is_mistake
 
 
 def test_in_the_last_hand_only_a_bid_that_reaches_the_target_is_advised():
@@ -47,9 +47,9 @@ def test_a_small_chance_of_a_win_is_not_bought_with_a_large_risk_of_a_loss():
 
 @pytest.mark.parametrize("name", ["standard", "champion"])
 def test_the_chance_at_the_start_is_half_that_of_the_match_having_a_winner(name):
-    game, matches = Game("max_hands=9", 0), evaluate(name, name, pairs=100, rules="max_hands=9")
+    game, matches = Game("max_hands=9", 0), evaluate(name, name, pairs=300, rules="max_hands=9")
     [chance] = judge(name).match_chances(game.rules, game._tables, 0)
-    assert chance == pytest.approx((1 - matches.truncated / 200) / 2, abs=0.06)
+    assert chance == pytest.approx((1 - matches.truncated / 600) / 2, abs=0.06)
 
 
 def test_a_lead_is_worth_what_play_shows_it_to_be_under_other_scoring():
