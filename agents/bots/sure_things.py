@@ -49,8 +49,9 @@ from spades_env.agents.bots.standard import sure_trumps, sure_trumps_among
 from spades_env.agents.bots.tactics import live_nil
 from spades_env.agents.match_value import hand_value
 
-_CONTRACT, _SET, _OWN_NIL, _PARTNERS_NIL = range(4)
-_GOALS = 4
+# The last goal is to break an opponent's nil. It only excuses a card, and never makes one a duty.
+_CONTRACT, _SET, _OWN_NIL, _PARTNERS_NIL, _THEIR_NIL = range(5)
+_GOALS = 5
 # With more tricks left than this, a proof looks only to the end of the trick in progress, and then
 # counts the player's sure tricks. Each further trick would take about thirty times as long.
 _TRICKS_PROVED = 4
@@ -87,8 +88,7 @@ def _sound_cards(view: Table, line: Tables, secured: Ints) -> Cards:
         while others and sound >> card & 1:
             other = lowest(others)
             others &= others - 1
-            gained, lost = secured[other] & ~secured[card], secured[card] & ~secured[other]
-            if gained and not lost and _is_worth_it(view, card, other, gained, line):
+            if _must_give_way(view, card, other, secured, line):
                 sound ^= 1 << card
     return sound
 
@@ -96,6 +96,12 @@ def _sound_cards(view: Table, line: Tables, secured: Ints) -> Cards:
 @kernel
 def _nil_seat(seat: int, goal: int) -> int:
     return seat if goal == _OWN_NIL else seat ^ 2
+
+
+@kernel
+def _opposing_nils(table: Table) -> int:
+    """How many of the viewer's opponents have a nil that is still unbroken."""
+    return live_nil(table, table.viewer ^ 1) + live_nil(table, table.viewer ^ 3)
 
 
 @kernel
@@ -107,6 +113,8 @@ def _is_at_stake(view: Table, goal: int) -> bool:
         return 0 < contract(view, 1 - side) - counted_tricks(view, 1 - side) <= _tricks_left(view)
     if goal == _PARTNERS_NIL:
         return live_nil(view, seat ^ 2)
+    if goal == _THEIR_NIL:
+        return _opposing_nils(view) > 0
     # A nil with a sure trump is lost already, unless it can play that under this trick's best card.
     hand, on_table = view.hands[seat], 1 << view.best_card if view.led else 0
     trumps = (hand | unseen_cards(view, seat) | on_table) & TRUMPS
@@ -115,7 +123,7 @@ def _is_at_stake(view: Table, goal: int) -> bool:
 
 @kernel
 def _goals_secured(view: Table, card: int, line: Tables) -> int:
-    """A bit for each goal that the card secures, then one for each nil that it does not break."""
+    """A bit for each goal that the card secures, then for each of our nils that it spares."""
     line[0] = line[1] = view
     play_card(line[1], card)
     tricks_left, goals = _tricks_left(view), 0
@@ -123,7 +131,7 @@ def _goals_secured(view: Table, card: int, line: Tables) -> int:
     for goal in range(_GOALS):
         if _is_at_stake(view, goal):
             goals |= _can_reach(line, 1, goal, horizon) << goal
-            if goal >= _OWN_NIL:
+            if goal in (_OWN_NIL, _PARTNERS_NIL):
                 goals |= live_nil(line[1], _nil_seat(view.viewer, goal)) << _GOALS + goal
     return goals
 
@@ -161,9 +169,11 @@ def _can_reach(line: Tables, depth: int, goal: int, horizon: int) -> bool:
 def _state(start: Table, table: Table, goal: int, horizon: int) -> int:
     """_REACHED or _MISSED if that is plain without playing on. At the horizon, doubt is a miss."""
     seat, side, is_between_tricks = table.viewer, table.viewer & 1, table.led == 0
-    if table.tricks[seat] and live_nil(start, seat):
-        return _MISSED  # Whether anything is worth the viewer's own nil is a matter of judgement.
-    if goal >= _OWN_NIL:
+    if goal == _THEIR_NIL:
+        if _opposing_nils(table) < _opposing_nils(start):
+            return _REACHED
+        return _OPEN if table.play_count < horizon else _MISSED
+    if goal in (_OWN_NIL, _PARTNERS_NIL):
         if table.tricks[_nil_seat(seat, goal)]:
             return _MISSED
         if table.phase == HAND_OVER or (goal == _OWN_NIL and _cannot_win_a_trick(table)):
@@ -176,7 +186,7 @@ def _state(start: Table, table: Table, goal: int, horizon: int) -> int:
     else:
         theirs = contract(table, 1 - side) - counted_tricks(table, 1 - side)
         needed, own_tricks_count = _tricks_left(table) + 1 - theirs, True
-    counts_on_itself = own_tricks_count and is_between_tricks and not live_nil(start, seat)
+    counts_on_itself = own_tricks_count and is_between_tricks
     if needed <= (_sure_tricks(table) if counts_on_itself else 0):
         return _REACHED
     return _OPEN if table.play_count < horizon and needed <= _tricks_left(table) else _MISSED
@@ -261,18 +271,23 @@ def _some_deal_fits(table: Table) -> bool:
 
 
 @kernel
-def _is_worth_it(view: Table, card: int, sure_card: int, gained: int, line: Tables) -> bool:
-    """Whether `sure_card` should be played in place of `card`, for the goals in `gained`.
+def _must_give_way(view: Table, card: int, sure_card: int, secured: Ints, line: Tables) -> bool:
+    """Whether `sure_card` must be played in place of `card`, because it secures more.
 
-    It should not if it rescues an opponent's nil. Nor should it if `card`, by missing the goal, can
-    lead to a better result than any that reaches it, as when a set would bring the bag penalty.
+    It need not be if it may rescue an opponent's nil, or may cost the viewer's own. Nor if `card`,
+    by missing the goal, can lead to a better result than any that reaches it, as when a set would
+    bring the bag penalty.
     """
+    gained = secured[sure_card] & ~secured[card]
+    if not gained or secured[card] & ~secured[sure_card]:
+        return False
     if view.led and (view.best_seat ^ view.viewer) & 1 and live_nil(view, view.best_seat):
         winners = beating(view.best_card)
         if winners >> sure_card & 1 and not winners >> card & 1:
             return False
-    for goal in range(_GOALS):
-        if (gained | gained >> _GOALS) >> goal & 1:
+    risks_own_nil = _is_at_stake(view, _OWN_NIL) and not secured[sure_card] >> _OWN_NIL & 1
+    for goal in (_CONTRACT, _SET, _OWN_NIL, _PARTNERS_NIL):
+        if (gained | gained >> _GOALS) >> goal & 1 and (goal == _OWN_NIL or not risks_own_nil):
             without = _best_value(view, card, goal, False, line)
             if _best_value(view, sure_card, goal, True, line) >= without:
                 return True

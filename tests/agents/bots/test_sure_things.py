@@ -1,25 +1,26 @@
 """No level from `expert` upwards passes up a sure contract, set or nil."""
 
 from collections import defaultdict
+from itertools import islice
 
 import numpy as np
 import pytest
 from hypothesis import given
 
 from spades_env import Game, action_name
-from spades_env._core.distinct import distinct_moves
+from spades_env._core.distinct import distinct_moves, representative
 from spades_env._core.layout import HAND_OVER, empty_tables
 from spades_env._core.moves import legal_cards, play_card
 from spades_env._core.scoring import contract, counted_tricks
 from spades_env.agents import load_agent
 from spades_env.agents.bots import sure_things
 from spades_env.agents.bots.sure_things import sound_moves
-from spades_env.agents.bots.tactics import live_nil
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.external.protocol import read_view
 from spades_env.agents.levels import LADDER
 from spades_env.agents.search.hidden_cards import every_deal
 from spades_env.agents.search.params import SearchParams
+from spades_env.benchmarks.blind_spots.card_problems import card_problems
 from tests.support import deal, play, positions
 
 NAMES = [level.name for level in LADDER]
@@ -110,6 +111,18 @@ def test_a_sure_trump_keeps_the_contract_safe_without_this_trick():
     assert sound_cards(view) == "2C AC"
 
 
+@pytest.mark.slow
+def test_a_nil_may_be_given_up_where_a_set_is_certainly_worth_more():
+    kinds = card_problems(1, 1000)
+    posed = [
+        each for name in kinds if name.startswith("give up") for each in islice(kinds[name], 5)
+    ]
+    for view, right in posed:
+        distinct, sound = distinct_moves(view._table), int(sound_moves(view._tables)[0])
+        assert any(sound >> representative(distinct, card) & 1 for card in right), view
+    assert len(posed) >= 4
+
+
 @given(game=positions)
 def test_some_distinct_move_is_always_sound(game):
     view = game.view()
@@ -150,10 +163,9 @@ def test_the_proof_agrees_with_trying_every_deal_and_every_play(rules):
         goals = {
             sure_things._CONTRACT: lambda end, s=side: counted_tricks(end, s) >= contract(end, s),
             sure_things._SET: lambda end, s=1 - side: counted_tricks(end, s) < contract(end, s),
+            sure_things._OWN_NIL: lambda end, own=seat: not end["tricks"][own],
             sure_things._PARTNERS_NIL: lambda end, partner=seat ^ 2: not end["tricks"][partner],
         }
-        if live_nil(view._table, seat):  # Its other goals count only while the nil survives.
-            goals = {sure_things._OWN_NIL: lambda end, own=seat: not end["tricks"][own]}
         deals = every_deal(view._tables, SearchParams())
         for card in slots(distinct_moves(view._table)):
             secured = sure_things._goals_secured(view._table, card, empty_tables(20))
