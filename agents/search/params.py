@@ -44,6 +44,7 @@ class SearchParams(Picklable):
     # Deals in the first round. Each later round doubles the total. In the last tricks one rare deal
     # may be all that tells two cards apart.
     first_round: Curve = Curve((0, 16, 36), (8, 16, 24))
+    first_blind_round: int = 48  # A blind nil is a long shot, whose worth a few deals do not show.
     # An option is tried in another round only if its expected improvement is above this.
     least_improvement: Curve = Curve((20, 28, 36), (0.006, 0.003, 0.002))
     threshold_budget: int = 128  # Above this budget that threshold falls, as a standard error does.

@@ -86,9 +86,11 @@ def _find_best(state: "_Search") -> SearchResult:
     params, options, done = state.params, state.plausible, 0
     scale = (params.threshold_budget / params.budget) ** 0.5
     threshold = params.least_improvement.at(state.cards_played) * scale
+    is_blind, usual_round = state.view.hand is None, params.first_round.at(state.cards_played)
+    first_round = params.first_blind_round if is_blind else round(usual_round)
     total = state.plan_deals(params.budget if len(options) > 1 else 0)
     while len(options) > 1 and done < total:
-        done = min(2 * done or round(params.first_round.at(state.cards_played)), total)
+        done = min(2 * done or first_round, total)
         state.refine(np.union1d(options, [state.favourite]), done)
         options = options[state.improvements(options) > threshold]
     return state.result(state.best(options))

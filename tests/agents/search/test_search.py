@@ -102,6 +102,12 @@ def test_overrules_a_network_that_likes_every_bid_alike():
     assert action_name(type(SEARCHER)(model, 32).choose(view)) != "nil"
 
 
+def test_finds_the_blind_nil_that_is_the_last_hope():
+    view = play(Game(seed=1, dealer=0, scores=[320, 495]), "2 look 4 1").view()
+    searcher = load_agent("champion-search")
+    assert [searcher.choose(view, seed) for seed in range(10)] == [NIL] * 10
+
+
 def test_a_certain_gain_outweighs_any_dislike_of_the_policy():
     gains = Posterior(np.array([0.0, 30.0, 30.0]), prior_std=0.1, params=SearchParams())
     seen = np.array([np.full(12, 0.3), np.tile([0.35, -0.25], 6)])
