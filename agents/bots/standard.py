@@ -70,7 +70,7 @@ def sure_trumps_among(live: Cards, hand: Cards) -> int:
 
 
 @kernel
-def _tricks_count(table: Table, seat: int) -> bool:
+def tricks_count(table: Table, seat: int) -> bool:
     """Whether the seat's tricks count towards its side's contract."""
     helps = table.rules.nil_tricks_help != 0 and contract(table, seat & 1) > 0
     return table.bids[seat] != 0 or helps
@@ -83,8 +83,8 @@ def _side_result(table: Table, side: int, taker: int, later: int) -> tuple[int, 
     counted, uncounted = counted_tricks(table, side) + later, nil_tricks(table, side)
     nils = nil_points(table, side) + nil_points(table, side + 2)
     if taker & 1 == side:
-        counted += _tricks_count(table, taker)
-        uncounted += not _tricks_count(table, taker)
+        counted += tricks_count(table, taker)
+        uncounted += not tricks_count(table, taker)
         nils -= 2 * nil_stake(table, taker) * (table.tricks[taker] == 0)
     if bids_itself(table):
         return 10 * counted, int(table.bags[side])
@@ -115,7 +115,7 @@ def _value_if_taken(table: Table, taker: int, kept: Cards) -> float:
     with odds that grow with the tricks that the side needs, so the number taken is binomial.
     """
     us = table.turn & 1
-    sure = min(sure_trumps(table, kept) * _tricks_count(table, table.turn), tricks_left(table) - 1)
+    sure = min(sure_trumps(table, kept) * tricks_count(table, table.turn), tricks_left(table) - 1)
     open_tricks = tricks_left(table) - 1 - sure
     we_need = max(tricks_needed(table, us) - sure, 0)
     they_need = max(tricks_needed(table, 1 - us), 0)
@@ -133,7 +133,7 @@ def _wants_tricks_by_habit(table: Table) -> bool:
     rules, side = table.rules, table.turn & 1
     needed = tricks_needed(table, side)
     hopeless = needed > tricks_left(table) and rules.set_penalty != LOSE_SHORTFALL
-    useful = needed > 0 and not hopeless and _tricks_count(table, table.turn)
+    useful = needed > 0 and not hopeless and tricks_count(table, table.turn)
     if useful or set_in_reach(table) or bids_itself(table) or bag_cost(rules) <= 0:
         return True
     if needed > 0 or rules.overtrick_points < 0:
@@ -179,7 +179,7 @@ def standard_card(table: Table, legal: Cards) -> int:
     winner = card if takes else cheapest_sure_winner(table, winners)
     if winner < 0:
         return card
-    needs_tricks = tricks_needed(table, table.turn & 1) > 0 and _tricks_count(table, table.turn)
+    needs_tricks = tricks_needed(table, table.turn & 1) > 0 and tricks_count(table, table.turn)
     loser = least_useful(table, losers) if needs_tricks else duck(table, losers)
     gain = _value_if_taken(table, table.turn, hand & ~(1 << winner))
     gain -= _value_if_taken(table, table.best_seat, hand & ~(1 << loser))

@@ -44,9 +44,9 @@ from spades_env._core.layout import (
     empty_tables,
 )
 from spades_env._core.moves import play_card
-from spades_env._core.scoring import contract, counted_tricks, score_hand
-from spades_env.agents.bots.standard import sure_trumps, sure_trumps_among
-from spades_env.agents.bots.tactics import live_nil
+from spades_env._core.scoring import score_hand
+from spades_env.agents.bots.standard import sure_trumps, sure_trumps_among, tricks_count
+from spades_env.agents.bots.tactics import live_nil, tricks_left, tricks_needed
 from spades_env.agents.match_value import hand_value
 
 # The last goal is to break an opponent's nil. It only excuses a card, and never makes one a duty.
@@ -108,9 +108,9 @@ def _opposing_nils(table: Table) -> int:
 def _is_at_stake(view: Table, goal: int) -> bool:
     seat, side = view.viewer, view.viewer & 1
     if goal == _CONTRACT:
-        return counted_tricks(view, side) < contract(view, side)
+        return tricks_needed(view, side) > 0
     if goal == _SET:
-        return 0 < contract(view, 1 - side) - counted_tricks(view, 1 - side) <= _tricks_left(view)
+        return 0 < tricks_needed(view, 1 - side) <= tricks_left(view)
     if goal == _PARTNERS_NIL:
         return live_nil(view, seat ^ 2)
     if goal == _THEIR_NIL:
@@ -126,8 +126,8 @@ def _goals_secured(view: Table, card: int, line: Tables) -> int:
     """A bit for each goal that the card secures, then for each of our nils that it spares."""
     line[0] = line[1] = view
     play_card(line[1], card)
-    tricks_left, goals = _tricks_left(view), 0
-    horizon = 52 if tricks_left <= _TRICKS_PROVED else 4 * (14 - tricks_left)
+    left, goals = tricks_left(view), 0
+    horizon = 52 if left <= _TRICKS_PROVED else 4 * (14 - left)
     for goal in range(_GOALS):
         if _is_at_stake(view, goal):
             goals |= _can_reach(line, 1, goal, horizon) << goal
@@ -137,12 +137,6 @@ def _goals_secured(view: Table, card: int, line: Tables) -> int:
 
 
 # The proof
-
-
-@kernel
-def _tricks_left(table: Table) -> int:
-    """The trick in progress is one of them."""
-    return 13 - (table.play_count >> 2)
 
 
 @kernel
@@ -181,15 +175,13 @@ def _state(start: Table, table: Table, goal: int, horizon: int) -> int:
         return _OPEN if table.play_count < horizon else _MISSED
 
     if goal == _CONTRACT:
-        needed = contract(table, side) - counted_tricks(table, side)
-        own_tricks_count = table.bids[seat] != 0 or table.rules.nil_tricks_help != 0
+        needed, own_tricks_count = tricks_needed(table, side), tricks_count(table, seat)
     else:
-        theirs = contract(table, 1 - side) - counted_tricks(table, 1 - side)
-        needed, own_tricks_count = _tricks_left(table) + 1 - theirs, True
+        needed, own_tricks_count = tricks_left(table) + 1 - tricks_needed(table, 1 - side), True
     counts_on_itself = own_tricks_count and is_between_tricks
     if needed <= (_sure_tricks(table) if counts_on_itself else 0):
         return _REACHED
-    return _OPEN if table.play_count < horizon and needed <= _tricks_left(table) else _MISSED
+    return _OPEN if table.play_count < horizon and needed <= tricks_left(table) else _MISSED
 
 
 @kernel
@@ -300,7 +292,7 @@ def _best_value(view: Table, card: int, goal: int, reached: bool, line: Tables) 
     after, end, best = line[0], line[1], -np.inf
     line[0] = view
     play_card(after, card)
-    left = _tricks_left(after)
+    left = tricks_left(after)
     for first in range(left + 1):
         for second in range(left - first + 1):
             for third in range(left - first - second + 1):
@@ -319,7 +311,7 @@ def _best_value(view: Table, card: int, goal: int, reached: bool, line: Tables) 
 def _ends_with(end: Table, goal: int) -> bool:
     side = end.viewer & 1
     if goal == _CONTRACT:
-        return counted_tricks(end, side) >= contract(end, side)
+        return tricks_needed(end, side) <= 0
     if goal == _SET:
-        return counted_tricks(end, 1 - side) < contract(end, 1 - side)
+        return tricks_needed(end, 1 - side) > 0
     return end.tricks[_nil_seat(end.viewer, goal)] == 0

@@ -94,11 +94,11 @@ class LikelihoodSampler:
         return deals
 
     def log_weights(self, view: View, deals: Tables) -> Doubles:
-        totals = np.zeros(len(deals))
+        evidence, totals = self._evidence(view), np.zeros(len(deals))
         for seat in {0, 1, 2, 3} - {view.seat}:
             hands, places = np.unique(deals["hands"][:, seat], return_inverse=True)
             by_hand = np.empty(len(hands))
-            _write_log_likelihoods(self._evidence(view), seat, hands, by_hand)
+            _write_log_likelihoods(evidence, seat, hands, by_hand)
             totals += by_hand[places]
         return totals
 
