@@ -68,8 +68,8 @@ class PooledJudge(Judge):
     def match_chances(self, rules: Rules, tables: Tables, side: int) -> list[float]:
         return self._run(_match_chances, self._source, tables.tobytes(), rules, side)
 
-    def _analyse_canonical(self, view: View) -> Analysis:
-        return self._run(_analyse, self._source, view._tables.tobytes())
+    def _analyse_canonical(self, view: View, is_second_opinion: bool = False) -> Analysis:
+        return self._run(_analyse, self._source, view._tables.tobytes(), is_second_opinion)
 
 
 # The rest runs in the other processes. Tables travel as bytes, because a view's own pickle is made
@@ -105,8 +105,9 @@ def _act(source: Source, views: bytes, past: list[bytes], seeds: Ints) -> Ints:
         raise
 
 
-def _analyse(source: Source, view: bytes) -> Analysis:
-    return _judge(source).analyse(View(_tables(view)))
+def _analyse(source: Source, view: bytes, is_second_opinion: bool) -> Analysis:
+    judge = _judge(source)
+    return (judge.second_opinion if is_second_opinion else judge.analyse)(View(_tables(view)))
 
 
 def _win_chance(source: Source, view: bytes, deals: int) -> float:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import isnan
 
 from spades_env._core.scoring import contract_points
+from spades_env.agents.coach.holdings import Holdings
 from spades_env.agents.coach.match_forecast import LEAST_OPEN_CHANCE
 from spades_env.agents.coach.outcomes import (
     CardWins,
@@ -14,10 +15,10 @@ from spades_env.agents.coach.outcomes import (
     decided,
     outcomes,
 )
-from spades_env.agents.search.result import SearchResult
+from spades_env.agents.search.result import Cost, SearchResult
 from spades_env.agents.search.rollouts import Figures
 from spades_env.agents.statistics import Z_95
-from spades_env.cards import NIL
+from spades_env.cards import NIL, parse_card
 from spades_env.errors import IllegalActionError
 
 # Costs in the chance of winning. Early in a match they are about 12 and 35 points.
@@ -68,13 +69,16 @@ class Option:
     goes_out: float  # the chance of winning the match with this very hand
     they_go_out: float
     takes_trick: float | None  # the chance that this card takes this trick
-    cards_win: tuple[tuple[int, float], ...]  # each legal card's chance of ever taking a trick
+    cards_win: tuple[tuple[int, float], ...]  # each held card's chance of ever taking a trick
     nils_made: tuple[float | None, ...]
     nils_to_come: tuple[float | None, ...]  # the chance of `NilBid`, for a seat yet to bid
     cost: float  # the chance of winning lost against the choice, with no winner as half a win
     cost_noise: float
     points_cost: float
     points_noise: float
+    # The costs above are never below zero unless that is clear: the search has chosen on more
+    # evidence than the rollouts hold, so their noise must not seem to refute it. These may be.
+    measured: Cost
     is_worse: bool  # whether its cost is clear of the noise
     policy_prob: float
     deals: int  # how many it was played out in
@@ -91,6 +95,7 @@ class Analysis:
     action: int  # the choice
     options: tuple[Option, ...]  # the choice's, then the others in order of cost
     plays_for_points: bool  # whether `max_hands` will probably stop the match
+    holdings: Holdings
 
     def option(self, action: int) -> Option:
         for option in self.options:
@@ -99,7 +104,7 @@ class Analysis:
         raise IllegalActionError(f"action {action} is not legal in this position")
 
 
-def summarise(result: SearchResult, no_winner: Figures) -> Analysis:
+def summarise(result: SearchResult, no_winner: Figures, holdings: Holdings) -> Analysis:
     """The analysis in a search of seat 0's view that was made with `forecast_all`.
 
     `no_winner` is the chance, after each rollout, that `max_hands` stops the match.
@@ -107,12 +112,19 @@ def summarise(result: SearchResult, no_winner: Figures) -> Analysis:
     forecasts = _Forecasts(result, no_winner)
     options = [forecasts.option(index) for index in range(len(result.moves))]
     choice = options.pop(result.chosen)
-    options.sort(key=lambda option: (option.cost, option.points_cost))
-    return Analysis(result.action, (choice, *options), forecasts.plays_for_points)
+    options.sort(key=lambda option: (option.cost, option.points_cost, option.measured.chance))
+    return Analysis(result.action, (choice, *options), forecasts.plays_for_points, holdings)
 
 
 def short_of_certain(chance: float, gap: float = LEAST_OPEN_CHANCE) -> float:
     return min(max(chance, gap), 1 - gap)
+
+
+def _without_unclear_gains(cost: Cost) -> Cost:
+    """No option is clearly better for the match than the choice, but one may clearly score more."""
+    scores_more = cost.chance > 0 and -cost.points > cost.points_noise
+    points = cost.points if scores_more else max(cost.points, 0.0)
+    return cost._replace(chance=max(cost.chance, 0.0), points=points)
 
 
 class _Forecasts:
@@ -145,7 +157,7 @@ class _Forecasts:
         nils[0] |= actions[0] == NIL
         to_bid = [view.phase == "bidding" and bid is None for bid in view.bids]
         to_bid[0] &= view.hand is None and not nils[0]  # A seat that looks has still to bid.
-        cards = view.legal_actions if view.phase == "playing" else []
+        cards = list(map(parse_card, view.hand or ()))
 
         assert result.win_chances is not None
         cost, of_choice = result.cost(index), self.rollouts.mean(result.win_chances, result.chosen)
@@ -155,6 +167,7 @@ class _Forecasts:
         # Where nobody is likely to win, a gain that is mere noise must not excuse lost points.
         if self.plays_for_points and 0 < -cost.chance <= cost.chance_noise:
             cost = cost._replace(chance=0.0)
+        measured, cost = cost, _without_unclear_gains(cost)
         # An option's own mean is noisier than the choice's mean less its cost.
         win_chance = of_choice - cost.chance
         if self.no_winner.any():
@@ -178,7 +191,7 @@ class _Forecasts:
             tricks=mean("tricks"),
             goes_out=chance("goes_out") or 0.0,
             they_go_out=chance("they_go_out") or 0.0,
-            takes_trick=chance(CardWins(actions[0]), bool(cards)),
+            takes_trick=chance(CardWins(actions[0]), view.phase == "playing"),
             cards_win=tuple((card, chance(CardWins(card)) or 0.0) for card in cards),
             nils_made=tuple(chance(NilMade(seat), nils[seat]) for seat in range(4)),
             nils_to_come=tuple(chance(NilBid(seat), to_bid[seat]) for seat in range(4)),
@@ -186,7 +199,8 @@ class _Forecasts:
             cost_noise=cost.chance_noise,
             points_cost=cost.points,
             points_noise=cost.points_noise,
-            is_worse=cost.is_clear(result.params),
+            measured=measured,
+            is_worse=measured.is_clear(result.params),
             policy_prob=float(result.probs[index]),
             deals=int(self.rollouts.counts[index]),
             is_exhaustive=self.rollouts.exhaustive,

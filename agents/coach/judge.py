@@ -9,13 +9,13 @@ from zlib import crc32
 
 import numpy as np
 
-from spades_env._core.bits import SLOTS, SUIT_OF, count
+from spades_env._core.bits import count
 from spades_env._core.distinct import distinct_moves
-from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import NOBODY, Floats, Tables, copy_tables
+from spades_env._core.rng import branch
 from spades_env.agents.base import Agent
-from spades_env.agents.bots.counting import card_danger, half_tricks, safe_for_nil, suggested_bid
 from spades_env.agents.calling import legal_choice
+from spades_env.agents.coach import reasons
 from spades_env.agents.coach.analysis import (
     BLUNDER,
     MISTAKE,
@@ -24,13 +24,18 @@ from spades_env.agents.coach.analysis import (
     short_of_certain,
     summarise,
 )
+from spades_env.agents.coach.count import Count, exposed_cards
+from spades_env.agents.coach.faults import fault
+from spades_env.agents.coach.holdings import Holdings
+from spades_env.agents.coach.inferences import worth_knowing
 from spades_env.agents.coach.match_forecast import (
     LEAST_OPEN_CHANCE,
     SimulatingNetwork,
     is_out_of_reach,
     limit_is_near,
 )
-from spades_env.agents.coach.reasons import Reasons
+from spades_env.agents.coach.plan import plan
+from spades_env.agents.coach.situation import Inference, Situation
 from spades_env.agents.model_players import NetworkPlayer, SearchPlayer
 from spades_env.agents.neural.network import BotNetwork, Network, adapted
 from spades_env.agents.search.params import COACH_PARAMS, SearchParams
@@ -40,17 +45,18 @@ from spades_env.agents.search.search import search
 from spades_env.cards import NIL, action_name
 from spades_env.errors import IllegalActionError, SpadesError, quote
 from spades_env.game import View, illegal_reason
-from spades_env.position import card_names
 from spades_env.rules import Rules
-from spades_env.wording import COMPASS, Seats, percent, points_words
+from spades_env.wording import COMPASS, LEFT, RIGHT, Seats, often, percent, points_words
 
 Grade = Literal["forced", "best", "noise", "inaccuracy", "mistake", "blunder"]
 
 _CACHED_POSITIONS = 2048  # enough for every seat's decisions in a few matches
 _CACHED_RULES = 16
 _POINTS_PER_CHANCE = 600  # Early in a match, 6 points are worth 1% of it.
-_COUNT_PARTS = ("top spades", "side aces", "long spades", "short suits", "guarded kings")
-_EXPOSED = 0.15  # A card that would have to win a trick this often endangers a nil.
+_PLAIN_MISTAKE = 25  # points. A move that clearly throws away so many is a mistake at any score.
+_SECOND_OPINION = 8  # times the usual budget
+_MOST_DEALS_READ = 100  # for the inferences
+_INFERENCE_STREAM, _SECOND_OPINION_STREAM = 100, 101  # of a position's seed; the search has others
 # The fields of a table that are indexed by seat, and by side.
 _BY_SEAT = ("hands", "played_by", "lacks", "tricks", "bids", "looked", "blind", "passed", "passes")
 _BY_SIDE = ("scores", "bags")
@@ -60,26 +66,35 @@ _BY_SIDE = ("scores", "bags")
 class Hint:
     action: int
     reason: str
+    technique: str | None  # a key of `TECHNIQUES`, if the reason names one
+    plan: str
+    inferences: tuple[Inference, ...]  # the one that the reason relies on comes first
     options: tuple[Option, ...]  # the choice first
+
+    @property
+    def background(self) -> list[str]:
+        """The plan and the inferences that the reason leaves out, as lines for a person."""
+        lines = [f"Plan: {self.plan}"]
+        for each in self.inferences:
+            if each.statement not in self.reason:
+                odds = f" ({often(each.probability)})" if each.probability < 1 else ""
+                lines.append(f"{each.statement[:-1]}{odds}.")
+        return lines
 
 
 @dataclass(frozen=True)
 class BidAdvice:
-    """The coach's bid, beside *the count*: a table player's rule of thumb for one."""
+    """The coach's bid, beside the count."""
 
     action: int  # the coach's bid, which is the same as its hint
-    reason: str
-    count: dict[str, float]  # tricks by their source; empty before the cards are seen
-    count_bid: int | None  # in tricks, with 0 for nil; None before the cards are seen
-    count_says: str | None  # the count's bid in a sentence, if it is not the coach's
-    against_count: str | None  # why the coach's bid is better than that, if it is legal
+    count: Count | None  # None before the cards are seen
+    difference: str  # why the coach's bid is not the count's; empty if they are the same
     nil_made: float | None  # None if nil may not be bid
     exposed: tuple[str, ...]  # the high cards that would endanger a nil
 
     @property
-    def difference(self) -> str:
-        """Why the coach's bid is not the count's. It is empty if they are the same."""
-        return " ".join(filter(None, (self.count_says, self.against_count)))
+    def count_words(self) -> str:
+        return f"{self.count.words} {self.difference}".strip() if self.count else ""
 
 
 @dataclass(frozen=True)
@@ -94,6 +109,8 @@ class Verdict:
     points_cost: float = 0.0  # in this hand's points, ours less theirs
     points_noise: float = 0.0
     reason: str = ""
+    technique: str | None = None  # the one that the move shows, or that it misses
+    fault: str = ""  # for a move that is clearly worse: what is wrong, if known, without `best`
     cost_words: str = ""
 
     @property
@@ -130,6 +147,7 @@ class Judge:
         if playouts < COACH_PARAMS.budget:
             self._params = replace(self._params, fewest_forecast_deals=1)
         self._sampler = LikelihoodSampler(self._params)
+        self._quick_sampler = LikelihoodSampler(SearchParams())
         self._cached_analysis = lru_cache(_CACHED_POSITIONS)(self._analyse_canonical)
         self._simulating = lru_cache(_CACHED_RULES)(partial(SimulatingNetwork, self.network))
 
@@ -137,32 +155,48 @@ class Judge:
         """The choice, and a forecast and a cost for every option."""
         return self._cached_analysis(canonical_view(view))
 
+    def second_opinion(self, view: View) -> Analysis:
+        """An analysis with a much larger budget, in other deals. It is not cached."""
+        return self._analyse_canonical(canonical_view(view), is_second_opinion=True)
+
     def hint(self, view: View, names: Sequence[str] = COMPASS) -> Hint:
-        reasons = self._reasons(view, names)
-        action = reasons.analysis.action
-        return Hint(action, reasons.for_choice(action), reasons.analysis.options)
+        at = self._situation(view, names)
+        reason = reasons.for_choice(at)
+        inferences = worth_knowing(at, reason.inference)
+        action, options = at.analysis.action, at.analysis.options
+        return Hint(action, reason.text, reason.technique, plan(at), inferences, options)
 
     def bid_advice(self, view: View, names: Sequence[str] = COMPASS) -> BidAdvice:
-        return _bid_advice(self._reasons(view, names))
+        at, may_nil = self._situation(view, names), NIL in view.legal_actions
+        counted = Count.of(view) if view.hand else None
+        return BidAdvice(
+            action=at.analysis.action,
+            count=counted,
+            difference=_against_count(at, NIL + counted.bid) if counted else "",
+            nil_made=at.analysis.option(NIL).nils_made[0] if may_nil else None,
+            exposed=exposed_cards(view) if may_nil else (),
+        )
 
     def verdict(self, view: View, action: int, names: Sequence[str] = COMPASS) -> Verdict:
         """Grade a legal action."""
         _check_legal(view, action)
         if count(distinct_moves(view._table)) == 1:
             return Verdict(action, action, "forced")
-        reasons = self._reasons(view, names)
-        best, option = reasons.analysis.action, reasons.analysis.option(action)
+        at = self._situation(view, names)
+        best, option = at.analysis.action, at.analysis.option(action)
         if best in option.actions:
-            return Verdict(action, action, "best", reason=reasons.for_choice(action))
-        costs = option.cost, option.cost_noise, option.points_cost, option.points_noise
-        reason = reasons.against(action)
-        grade = _grade(option, by_points=reasons.analysis.plays_for_points)
-        return Verdict(action, best, grade, *costs, reason, _cost_words(option))
+            text, technique = reasons.for_move(at, action), reasons.for_choice(at).technique
+            return Verdict(action, action, "best", reason=text, technique=technique)
+        grade = _grade(option, by_points=at.analysis.plays_for_points)
+        reason = reasons.against(at, action)
+        wrong = (option.is_worse and fault(at, action)) or ""
+        words = reason.text, reason.technique, wrong, _cost_words(option)
+        return Verdict(action, best, grade, *option.measured, *words)
 
     def why(self, view: View, action: int, names: Sequence[str] = COMPASS) -> str:
         """What can be said for a legal action, from what its seat could know."""
         _check_legal(view, action)
-        return self._reasons(view, names).for_move(action)
+        return reasons.for_move(self._situation(view, names), action)
 
     def win_chance(self, view: View, deals: int = 64) -> float:
         """The chance of the match for the viewer's side, on or off turn.
@@ -196,18 +230,29 @@ class Judge:
             return np.zeros(len(tables), np.float32)
         return self._simulating(rules).no_winner_chances(tables)
 
-    def _reasons(self, view: View, names: Sequence[str]) -> Reasons:
-        canonical = canonical_view(view)
-        return Reasons(canonical, self._cached_analysis(canonical), Seats.around(view.seat, names))
+    def _situation(self, view: View, names: Sequence[str]) -> Situation:
+        canonical, seats = canonical_view(view), Seats.around(view.seat, names)
+        return Situation(canonical, self._cached_analysis(canonical), seats)
 
-    def _analyse_canonical(self, view: View) -> Analysis:
-        seed, has_network = _seed_of(view), isinstance(self.agent, NetworkPlayer)
-        proposed = None if has_network else legal_choice(self.agent, view, seed)
+    def _analyse_canonical(self, view: View, is_second_opinion: bool = False) -> Analysis:
+        params, seed = self._params, _seed_of(view)
+        proposed = None
+        if not isinstance(self.agent, NetworkPlayer):
+            proposed = legal_choice(self.agent, view, seed)
+        if is_second_opinion:
+            seed = branch(seed, _SECOND_OPINION_STREAM)
+            params = replace(
+                params,
+                budget=_SECOND_OPINION * params.budget,
+                most_forecast_deals=_SECOND_OPINION * params.most_forecast_deals,
+            )
         network = self._network_for(view.rules, view._tables)
-        result = search(network, view, self._params, self._sampler, seed=seed, proposed=proposed)
+        result = search(network, view, params, self._sampler, seed=seed, proposed=proposed)
         ends = result.rollouts.ends
         no_winner = self._no_winner_chances(view.rules, ends.ravel()).reshape(ends.shape)
-        return summarise(result, no_winner)
+        number = min(params.budget, _MOST_DEALS_READ)
+        deals = self._quick_sampler.draw(view, number, branch(seed, _INFERENCE_STREAM))
+        return summarise(result, no_winner, Holdings.in_deals(deals))
 
 
 def canonical_view(view: View) -> View:
@@ -223,6 +268,8 @@ def canonical_view(view: View) -> View:
     if played:
         table["best_seat"] = (table["best_seat"] - seat) % 4
         table["players"][:played] = (table["players"][:played] - seat) % 4
+    # With no blind nil to come from an opponent, no bid can gain by fooling one into it.
+    table["looked"][[LEFT, RIGHT]] = 1
     # Far from `max_hands`, which hand it is matters only where the first has no bidding.
     if not limit_is_near(tables)[0]:
         table["hand_number"] = view.rules.first_hand_bids_itself and view.hand_number > 0
@@ -264,6 +311,8 @@ def _grade(option: Option, *, by_points: bool) -> Grade:
         return "blunder"
     if any(cost > noise and cost >= MISTAKE for cost, noise in costs):
         return "mistake"
+    if option.is_worse and option.points_cost - option.points_noise >= _PLAIN_MISTAKE:
+        return "mistake"
     return "inaccuracy" if option.is_worse else "noise"
 
 
@@ -280,41 +329,13 @@ def _cost_words(option: Option) -> str:
     return f"{words}, {link} {about}{points_words(abs(points))} this hand"
 
 
-def _bid_advice(reasons: Reasons) -> BidAdvice:
-    view, analysis = reasons.view, reasons.analysis
-    deck, hand = view._table["rules"]["deck"], view._table["hands"][0]
-    halves = zip(_COUNT_PARTS, half_tricks(deck, hand), strict=True)
-    may_nil = NIL in view.legal_actions
-    counted = count_says = against_count = None
-    if view.hand is not None:
-        counted = 0 if may_nil and safe_for_nil(hand) else int(suggested_bid(deck, hand))
-        says = f"The count says {action_name(NIL + counted)}"
-        if NIL + counted not in view.legal_actions:
-            count_says = f"{says}, which the rules do not allow here."
-        elif NIL + counted != analysis.action:
-            count_says, against_count = f"{says}.", reasons.against(NIL + counted)
-    return BidAdvice(
-        action=analysis.action,
-        reason=reasons.for_choice(analysis.action),
-        count={part: number / 2 for part, number in halves if number},
-        count_bid=counted,
-        count_says=count_says,
-        against_count=against_count,
-        nil_made=analysis.option(NIL).nils_made[0] if may_nil else None,
-        exposed=_exposed_cards(view) if may_nil else (),
-    )
-
-
-def _exposed_cards(view: View) -> tuple[str, ...]:
-    """High cards with too few low ones beside them to duck with, highest first."""
-    table = view._table
-    hand, unseen = int(table["hands"][view.seat]), unseen_cards(table, view.seat)
-    exposed, suits = 0, set()
-    for slot in range(SLOTS):
-        if not hand >> slot & 1:
-            continue
-        # Every card above an exposed one in its suit is exposed too.
-        if SUIT_OF[slot] in suits or card_danger(slot, hand, unseen) >= _EXPOSED:
-            exposed |= 1 << slot
-            suits.add(SUIT_OF[slot])
-    return tuple(reversed(card_names(table, exposed)))
+def _against_count(at: Situation, counted: int) -> str:
+    best = action_name(at.analysis.action)
+    if counted == at.analysis.action:
+        return ""
+    if counted not in at.view.legal_actions:
+        return "The rules do not allow that bid here."
+    if not at.analysis.option(counted).is_worse:
+        return reasons.against(at, counted).text
+    preference = f"That is only a rule of thumb, and the coach prefers {best}."
+    return f"{preference} {fault(at, counted) or ''}".strip()

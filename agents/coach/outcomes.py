@@ -21,11 +21,13 @@ from spades_env._core.layout import (
     Tables,
     copy_tables,
 )
-from spades_env._core.moves import exchange_of, move_of, step_rows
+from spades_env._core.moves import exchange_of, step_rows
 from spades_env._core.scoring import contract, counted_tricks, new_bags, score_hand
 from spades_env.agents.bots.standard import sure_trumps
 from spades_env.agents.coach.match_forecast import is_out_of_reach
+from spades_env.cards import parse_card
 from spades_env.game import View
+from spades_env.game_start import card_slot
 
 SideFigure = Literal[
     "our_points",
@@ -119,13 +121,11 @@ def _write_sides(tables: Tables, contracts: Ints, counted: Ints, bags: Ints) -> 
 
 
 def card_outcomes(view: View, ends: Tables) -> Outcomes:
-    """Whether each legal card took a trick. `ends` must have been played out card by card."""
-    if view.phase != "playing":
-        return {}
+    """Whether each card in the hand took a trick for seat 0. `ends` were played card by card."""
     # The winner of each trick leads the next one.
     winners = np.concatenate([ends["players"][..., 4::4], ends["best_seat"][..., None]], axis=-1)
-    won = winners.repeat(4, axis=-1) == ends["players"]
-    slots = {action: move_of(view._table, action) for action in view.legal_actions}
+    won = (winners.repeat(4, axis=-1) == 0) & (ends["players"] == 0)
+    slots = {parse_card(card): card_slot(view.rules, card) for card in view.hand or ()}
     return {
         CardWins(action): (won & (ends["plays"] == slot)).any(axis=-1).astype(np.float64)
         for action, slot in slots.items()

@@ -1,5 +1,6 @@
 """What `spades advise` prints: JSON for a program, or a table for a person."""
 
+from dataclasses import asdict
 from typing import Any
 
 from spades_env.agents.coach.analysis import Option
@@ -31,7 +32,14 @@ def as_json(judge: Judge, view: View) -> dict[str, Any]:
         | {key: getattr(option, key) for key in _KEYS}
         for option in hint.options
     ]
-    reply = {"action": spell_action(hint.action), "reason": hint.reason, "options": options}
+    reply = {
+        "action": spell_action(hint.action),
+        "reason": hint.reason,
+        "theme": hint.technique,
+        "plan": hint.plan,
+        "inferences": list(map(asdict, hint.inferences)),
+        "options": options,
+    }
     caveat = judge.agent.caveat(view.rules)
     return reply | {"warning": caveat} if caveat else reply
 
@@ -50,11 +58,9 @@ def as_lines(judge: Judge, view: View) -> list[str]:
     move = choice_words(view, hint.action)
     verb = {"bidding": "Bid", "exchange": "Pass", "playing": "Play"}[view.phase]
     advice = ["Look at your cards." if move == "look" else f"{verb} {move}.", hint.reason]
+    advice += hint.background
     if view.phase == "bidding" and view.hand is not None:
-        bid = judge.bid_advice(view, SEAT_NAMES)
-        parts = ", ".join(f"{part} {tricks:g}" for part, tricks in bid.count.items())
-        advice.append(f"The count is {sum(bid.count.values()):g}: {parts or 'no likely trick'}.")
-        advice.append(bid.difference or "It comes to the same bid.")
+        advice.append(judge.bid_advice(view, SEAT_NAMES).count_words)
     return [*_position(view), "", *advice, "", *_table(view, hint.options)]
 
 

@@ -1,250 +1,304 @@
-"""The coach's reasons: what a card does at the table, and why one move is better than another."""
+"""The coach's reasons: the idea behind a move, named only where the forecasts bear it out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
-from spades_env._core.bits import FIRST_TRUMP, SUIT_OF, TRUMPS, above, beating, below, suit_cards
-from spades_env._core.knowledge import unseen_cards
-from spades_env._core.moves import legal_moves, move_of
-from spades_env.agents.coach.analysis import MISTAKE, Analysis, Option
-from spades_env.agents.coach.contrasts import Comparison, NamedOption, nil_chance
-from spades_env.agents.coach.outcomes import after_move, possible_winners
-from spades_env.cards import CARD_NAMES, LOOK, NIL, SUIT_NAMES
-from spades_env.game import View
-from spades_env.position import card_names
+from spades_env.agents.coach.analysis import Option
+from spades_env.agents.coach.bag_ideas import BAG_TESTS
+from spades_env.agents.coach.bid_ideas import bid_ideas, nil_chance
+from spades_env.agents.coach.contrasts import contrast_words, main_difference, name_of
+from spades_env.agents.coach.count import Count
+from spades_env.agents.coach.faults import fault
+from spades_env.agents.coach.nil_ideas import nil_tests
+from spades_env.agents.coach.outcomes import CardWins, NilMade
+from spades_env.agents.coach.plan import nil_dangers, sources
+from spades_env.agents.coach.situation import CardTest, Idea, Inference, Situation
+from spades_env.agents.coach.trick_ideas import TRICK_TESTS
+from spades_env.cards import CARD_NAMES, NIL
 from spades_env.wording import (
     LEFT,
     ME,
     PARTNER,
     RIGHT,
-    Seats,
-    choice_words,
     happens,
     listed,
     named_sentence,
     often,
+    sentence,
 )
 
 _MOST_NAMED = 3  # options in one sentence
-_SAME_POINTS, _SAME_CHANCE = 2.0, 0.004  # A player would not care about smaller costs.
-_CLOSE_POINTS = 12
-_TEMPTING_NIL = 0.35  # A nil that succeeds this often is worth explaining away.
+_SAME_POINTS, _SAME_CHANCE = 3.0, 0.005  # A player would not care about smaller costs.
+_TEMPTING_NIL = 0.45  # A nil that succeeds this often is worth explaining away.
+_SAME_NIL = 0.1  # Two chances of a nil that are nearer than this are alike.
+_LEAST_NIL_GAIN = 0.02
+_NEAREST_BIDS = 3
 
 
-class Reasons:
-    """Sentences about seat 0's `view`. They say nothing that `analysis` does not hold."""
-
-    def __init__(self, view: View, analysis: Analysis, seats: Seats) -> None:
-        self.view, self.analysis, self.seats = view, analysis, seats
-        self._choice, *others = analysis.options
-        self._others = sorted(others, key=lambda option: -option.policy_prob)
-
-    def for_choice(self, action: int) -> str:
-        """The reason for the hint, or for a card that is equivalent to it."""
-        if not self._others:
-            return self._no_choice()
-        best = self._named(action)
-        if self.view.phase == "bidding":
-            return _joined(*self._for_bid(best))
-        return _joined(self._card_fact(action), *self._for_card(best))
-
-    def against(self, action: int) -> str:
-        """Why the choice is better than `action`, which is another option."""
-        best, other = self._named(self.analysis.action), self._named(action)
-        if _is_as_good(other.option) and self.view.phase != "bidding":
-            return f"{other.name} does about as well as {best.name}."
-        return self._explained(best, other) or _unexplained(best, [other])
-
-    def for_move(self, action: int) -> str:
-        """What can be said for any legal move, and how it compares with the choice."""
-        if action in self._choice.actions:
-            return self.for_choice(action)
-        best, made = self._named(self.analysis.action), self._named(action)
-        comparison = self._compare(best, made)
-        fact = _as_sentence(nil_chance(made)) if action == NIL else self._card_fact(action)
-        merit = _as_sentence(comparison.merit())
-        if not made.option.is_worse:
-            close = f"The coach would choose {best.name}, but it is too close to call."
-            return _joined(fact, merit, close)
-        explanation = _as_sentence(comparison.explanation())
-        if comparison.other_is_risky_nil:  # The explanation would repeat the fact.
-            return f"{explanation} The coach prefers {best.name}."
-        return _joined(fact, merit, f"The coach prefers {best.name}.", explanation)
-
-    def _named(self, action: int) -> NamedOption:
-        name = "a look" if action == LOOK else choice_words(self.view, action)
-        return NamedOption(name, self.analysis.option(action))
-
-    def _compare(self, best: NamedOption, other: NamedOption) -> Comparison:
-        return Comparison(self.view, self.seats, best, other)
-
-    def _card_fact(self, action: int) -> str:
-        if action >= NIL:
-            return ""
-        return _CardFact(self.view, self.analysis.option(action), action, self.seats).sentence()
-
-    def _no_choice(self) -> str:
-        actions = self._choice.actions
-        if len(actions) == 1:
-            return "The rules allow nothing else."
-        cards = listed([CARD_NAMES[action] for action in reversed(actions)])
-        return f"{cards} are equals here: no card that matters ranks between them."
-
-    def _explained(self, best: NamedOption, other: NamedOption) -> str | None:
-        comparison = self._compare(best, other)
-        if (explanation := comparison.explanation()) is None:
-            return None
-        option = other.option
-        is_close = option.cost < MISTAKE and option.points_cost < _CLOSE_POINTS
-        doubt = "It is close" if is_close else "It is hard to be sure"
-        said = _as_sentence(explanation) if option.is_worse else f"{doubt}, but {explanation}."
-        drawback = comparison.drawback() if self.view.phase != "bidding" else None
-        return f"{said} That outweighs {drawback}." if drawback else said
-
-    def _for_card(self, best: NamedOption) -> list[str]:
-        """Compare with the most tempting other card, preferring one that loses for a cause."""
-        others = [self._named(option.actions[0]) for option in self._others]
-        as_good = [other for other in others if _is_as_good(other.option)]
-        rivals = [other for other in others if other not in as_good]
-        if not rivals:
-            return ["It hardly matters: every card comes out about the same."]
-        rivals.sort(key=lambda rival: not self._compare(best, rival).card_cause())
-        explained = next(filter(None, (self._explained(best, rival) for rival in rivals)), None)
-        if explained is None:
-            return [_unexplained(best, [o for o in others if not o.option.is_worse] or others)]
-        names = [other.name for other in as_good[:_MOST_NAMED]]
-        return [explained, f"{listed(names, 'or')} does about as well." if names else ""]
-
-    def _for_bid(self, best: NamedOption) -> list[str]:
-        """Compare with the bids on either side, and with nil if that is tempting."""
-        analysis = self.analysis
-        action, others = analysis.action, [option.actions[0] for option in analysis.options[1:]]
-        bids = [bid for bid in (action + 1, action - 1) if bid in others and bid != NIL]
-        safer = [b for b in others if NIL < b < action and not _is_gamble(analysis.option(b))]
-        is_gamble = bool(safer) and self.view.hand is not None and _is_gamble(self._choice)
-        if is_gamble:
-            bids = safer[:1]
-        elif action == NIL or not bids:
-            bids = others[:1]
-        elif NIL in others and (analysis.option(NIL).nils_made[ME] or 0) >= _TEMPTING_NIL:
-            bids = [NIL, bids[0]]
-        rivals = [self._named(bid) for bid in bids]
-        close = [rival for rival in rivals if not rival.option.is_worse]
-
-        clauses = [nil_chance(best)] if action == NIL else []
-        clauses += filter(None, (self._compare(best, rival).explanation() for rival in rivals))
-        said = [*map(_as_sentence, clauses)] or [_unexplained(best, close or rivals)]
-        if is_gamble:
-            how_often = often(best.option.contract_made or 0)
-            made = happens(self.seats.side(ME), "makes its contract", how_often)
-            said.append(f"It is a gamble: {made}.")
-        if clauses and close:
-            names = listed([rival.name for rival in close], "or")
-            said.append(f"It could be just as good to choose {names}.")
-        return said
+@dataclass(frozen=True)
+class Reason:
+    text: str  # one or two sentences
+    technique: str | None = None  # a key of `TECHNIQUES`
+    inference: Inference | None = None  # the one that the text relies on
 
 
-def _is_gamble(option: Option) -> bool:
-    return (option.contract_made or 0) < 0.5
+def for_choice(at: Situation) -> Reason:
+    """Why the coach chooses its move."""
+    rivals = at.analysis.options[1:]
+    if not rivals:
+        return Reason(_no_choice(at))
+    if at.view.phase == "bidding":
+        return _for_bid(at)
+    if idea := _card_idea(at, rivals):
+        afterword = idea.inference.statement if idea.inference else _nil_afterword(at, idea)
+        return Reason(_joined(idea.sentence, afterword), idea.technique, idea.inference)
+    return Reason(_without_technique(at, rivals))
+
+
+def against(at: Situation, action: int) -> Reason:
+    """Why the choice is better than `action`, which is another option."""
+    rival = at.analysis.option(action)
+    if not rival.is_worse:
+        best, other = name_of(at, at.analysis.action), name_of(at, action)
+        if _is_as_good(rival):
+            return Reason(sentence(f"{other} is just as good as {best}"))
+        return Reason(f"The coach leans to {best}, but {other} may be as good.")
+    is_bid = at.view.phase == "bidding"
+    idea = _bid_idea(at, [rival]) if is_bid else _card_idea(at, [rival])
+    wrong = fault(at, action) or ""
+    if idea is None:
+        return Reason(_joined(wrong, _unexplained(at, [rival], action)))
+    # These say what is wrong with the other bid themselves.
+    is_whole = idea.technique in ("avoid-nil", "blind-nil", "bid-safely")
+    return Reason(_joined("" if is_whole else wrong, idea.sentence), idea.technique)
+
+
+def for_move(at: Situation, action: int) -> str:
+    """What can be said for any legal move, and how it compares with the choice."""
+    if action in at.choice.actions:
+        text, best = for_choice(at).text, at.analysis.action
+        if action == best or len(at.analysis.options) == 1:
+            return text
+        return f"{CARD_NAMES[action]} is just as good as {CARD_NAMES[best]}. {text}"
+    comparison = against(at, action).text
+    if at.analysis.option(action).is_worse:
+        return f"The coach prefers {name_of(at, at.analysis.action)}. {comparison}"
+    if action < NIL and (idea := next(_ideas_in(at, CARD_NAMES[action]), None)):
+        return _joined(f"The idea: {idea[1].detail}.", comparison)
+    return _joined(sentence(nil_chance(at)) if action == NIL else "", comparison)
+
+
+# Whether the forecasts bear an idea out
+
+
+def _gain(idea: Idea, rival: Option) -> float:
+    """The points that the choice gains over `rival` in what the idea aims at."""
+    return sum(
+        difference.points
+        for difference in rival.differences
+        if difference.figure in idea.aims
+        or (isinstance(difference.figure, CardWins) and "tricks" in idea.aims)
+    )
+
+
+def _helps_with_nil(at: Situation, idea: Idea, rival: Option) -> bool:
+    """A nil outweighs all else in a player's mind, so it need not be the largest part of a gain."""
+    nil = idea.aims[0]
+    if not isinstance(nil, NilMade) or _is_as_good(rival):
+        return False
+    lead = (at.choice.nils_made[nil.seat] or 0) - (rival.nils_made[nil.seat] or 0)
+    is_ahead = (-lead if nil.seat % 2 else lead) >= _LEAST_NIL_GAIN
+    return _gain(idea, rival) > 0 or (rival.is_worse and is_ahead)
+
+
+def _shows_in_forecasts(idea: Idea, rival: Option) -> bool:
+    """Whether the choice does better than `rival`, and largely in the way that the idea says."""
+    if _is_as_good(rival):
+        return False
+    if not idea.aims:
+        return rival.is_worse or main_difference(rival) is not None
+    largest = max((difference.points for difference in rival.differences), default=0)
+    return _gain(idea, rival) > 0 and 2 * _gain(idea, rival) >= largest
+
+
+def _is_only_explanation(idea: Idea, rival: Option) -> bool:
+    """Whether `rival` is clearly worse, and the forecasts point to no other cause.
+
+    The critic sees gains that a few dozen deals are too few to trace to any one forecast.
+    """
+    is_about_cards = "tricks" in idea.aims or isinstance(idea.aims[0], NilMade)
+    other_cause = any(each.is_clear and each.points > 0 for each in rival.differences)
+    return is_about_cards and rival.is_worse and _gain(idea, rival) >= 0 and not other_cause
 
 
 def _is_as_good(option: Option) -> bool:
-    small = abs(option.points_cost) < _SAME_POINTS and abs(option.cost) < _SAME_CHANCE
-    return small and not option.is_worse and not any(d.is_clear for d in option.differences)
+    small = option.points_cost < _SAME_POINTS and option.cost < _SAME_CHANCE
+    return small and not option.is_worse
 
 
-def _unexplained(best: NamedOption, others: Sequence[NamedOption]) -> str:
-    """Either all of `others` are clearly worse than the choice, or none of them is."""
-    names = [other.name for other in others[:_MOST_NAMED]]
-    if others[0].option.is_worse:
-        return f"No one thing decides, but {best.name} comes out ahead of {listed(names)}."
-    return f"It is too close to call between {listed([best.name, *names])}."
+# Cards
 
 
-def _as_sentence(clause: str | None) -> str:
-    """For a clause that does not start with a player's name, which would keep its own case."""
-    return f"{clause[0].upper()}{clause[1:]}." if clause else ""
+def _ideas_in(at: Situation, card: str) -> Iterator[tuple[CardTest, Idea]]:
+    tests = [*nil_tests(at)]
+    if at.view.phase == "playing" and not at.has_nil(ME):
+        # A player who needs no tricks should not hear how to win them, unless for a set.
+        needs_tricks = None in at.view.bids or (at.is_fighting(ME) and at.tricks_count(ME))
+        tests += [*BAG_TESTS, *(TRICK_TESTS if needs_tricks or at.is_fighting(LEFT) else ())]
+    return ((test, idea) for test in tests if (idea := test(at, card)))
+
+
+def _card_idea(at: Situation, rivals: Sequence[Option]) -> Idea | None:
+    """The first idea in the choice that is borne out against a rival that lacks it."""
+    found = [
+        (idea, [rival for rival in rivals if not test(at, CARD_NAMES[rival.actions[0]])])
+        for test, idea in _ideas_in(at, CARD_NAMES[at.analysis.action])
+    ]
+    for is_borne_out in (partial(_helps_with_nil, at), _shows_in_forecasts, _is_only_explanation):
+        for idea, lacking in found:
+            if any(is_borne_out(idea, rival) for rival in lacking):
+                return idea
+    return None
+
+
+def _without_technique(at: Situation, rivals: Sequence[Option]) -> str:
+    worse = [rival for rival in rivals if rival.is_worse]
+    if len(worse) == len(rivals) or any(map(main_difference, worse)):
+        text = _unexplained(at, worse)
+        return text if " nil" in text else _joined(text, _nil_afterword(at, None))
+    close = [name_of(at, rival.actions[0]) for rival in rivals if not rival.is_worse]
+    if all(map(_is_as_good, rivals)):
+        verdict = "It hardly matters"
+    else:
+        names = listed([name_of(at, at.analysis.action), *close[:_MOST_NAMED]])
+        verdict = f"It is close between {names}"
+    natural, seat = _natural_play(at), _first_nil(at)
+    if seat is not None:
+        is_news = _is_nil_unmoved(at, seat) and " nil" not in natural
+        verdict += f", even for {at.nil_words(seat)}" * is_news
+    if natural and (seat is None or " nil" in verdict + natural):
+        return f"{verdict}. {natural}"
+    verdict += f": {fact}." if (fact := _plain_fact(at)) else "."
+    return verdict if " nil" in verdict else _joined(verdict, _nil_afterword(at, None))
+
+
+def _natural_play(at: Situation) -> str:
+    """What the coach's card does, without the claim that this is where it gains."""
+    action = at.analysis.action
+    found = next(_ideas_in(at, CARD_NAMES[action]), None) if action < NIL else None
+    if found is None:
+        return ""
+    idea, nil = found[1], found[1].aims[0]
+    if not isinstance(nil, NilMade) or " nil" in idea.detail:
+        return f"The natural play: {idea.detail}."
+    purpose = f"{'against' if nil.seat % 2 else 'for'} {at.nil_words(nil.seat)}"
+    return f"The natural play {purpose}: {idea.detail}."
+
+
+def _plain_fact(at: Situation) -> str | None:
+    """Why there is little to choose between the cards, if that is plain to see."""
+    if at.trick and at.winner == PARTNER and not at.wins(CARD_NAMES[at.analysis.action]):
+        return f"{at.top_words} is winning the trick"
+    if at.trick and not at.can_win:
+        return f"{at.seats.name(ME)} cannot beat {at.top_words}"
+    if None not in at.view.bids and not (at.is_fighting(ME) or at.is_fighting(LEFT)):
+        return "neither contract is in doubt"
+    return None
+
+
+def _unexplained(at: Situation, worse: Sequence[Option], action: int | None = None) -> str:
+    """For a real gain over `worse` that no technique accounts for."""
+    gain = f"{name_of(at, at.analysis.action)} does better when the hand is played out"
+    for rival in sorted(worse, key=lambda rival: rival.policy_prob):  # the most tempting is last
+        if difference := main_difference(rival):
+            named = rival.actions[0] if action is None else action
+            gain = contrast_words(at, named, difference) or gain
+    natural = _natural_play(at) if action is None else ""
+    if natural and (_first_nil(at) is None or " nil" in natural + gain):
+        return f"{natural} {sentence(gain)}"
+    return f"No rule of thumb explains it, but {gain}."
+
+
+def _first_nil(at: Situation) -> int | None:
+    """The nil that is most on the mover's mind."""
+    return next(filter(at.has_nil, (ME, PARTNER, LEFT, RIGHT)), None)
+
+
+def _is_nil_unmoved(at: Situation, seat: int) -> bool:
+    chance = at.choice.nils_made[seat] or 0
+    return all(abs(chance - (o.nils_made[seat] or 0)) < _SAME_NIL for o in at.analysis.options)
+
+
+def _nil_afterword(at: Situation, idea: Idea | None) -> str:
+    """A player with a nil on their mind must hear of it, even where it does not decide."""
+    seat = _first_nil(at)
+    if seat is None or (idea and isinstance(idea.aims[0], NilMade)):
+        return ""
+    if _is_nil_unmoved(at, seat):
+        return named_sentence(f"{at.nil_words(seat)} fares about the same whichever card is played")
+    survives = happens(at.nil_words(seat), "survives", often(at.choice.nils_made[seat] or 0))
+    return f"After that, {survives}."
+
+
+def _no_choice(at: Situation) -> str:
+    actions = at.choice.actions
+    if len(actions) == 1:
+        return "The rules allow nothing else."
+    cards = listed([CARD_NAMES[action] for action in reversed(actions)])
+    return f"{cards} are equals here: no card that matters ranks between them."
+
+
+# Bids
+
+
+def _bid_idea(at: Situation, rivals: Sequence[Option]) -> Idea | None:
+    """The most particular idea that is borne out against any of `rivals`, or else the first's."""
+    found = [
+        idea
+        for rival in rivals
+        for idea in bid_ideas(at, rival)
+        if _shows_in_forecasts(idea, rival)
+    ]
+    return min(found, key=lambda idea: idea.technique == "count-tricks", default=None)
+
+
+def _tempting_bids(at: Situation) -> list[Option]:
+    """The other bids that a player would think of."""
+    others = at.analysis.options[1:]
+    if not at.hand or at.bid == 0 or len(others) == 1:
+        return list(others[:_NEAREST_BIDS])
+    bids = [at.bid + 1, max(at.bid - 1, 1), Count.of(at.view).bid]
+    if (
+        NIL in at.view.legal_actions
+        and (at.analysis.option(NIL).nils_made[ME] or 0) >= _TEMPTING_NIL
+    ):
+        bids.insert(0, 0)
+    by_bid = {option.actions[0] - NIL: option for option in others}
+    return [by_bid[bid] for bid in dict.fromkeys(bids) if bid in by_bid] or [others[0]]
+
+
+def _for_bid(at: Situation) -> Reason:
+    rivals = _tempting_bids(at)
+    if (idea := _bid_idea(at, rivals)) is None:
+        names = listed([name_of(at, option.actions[0]) for option in (at.choice, *rivals)])
+        return Reason(f"It is close between {names}: {bid_ideas(at, rivals[0])[-1].detail}.")
+    return Reason(_joined(idea.sentence, _bid_afterword(at, idea, rivals)), idea.technique)
+
+
+def _bid_afterword(at: Situation, idea: Idea, rivals: list[Option]) -> str:
+    if not at.hand:
+        return ""
+    if at.bid == 0:
+        cards = nil_dangers(at, at.choice)
+        return f"The main danger is {listed(cards, 'or')}." if cards else ""
+    if (made := at.choice.contract_made or 0) < 0.5:
+        return f"It is a gamble: {happens(at.we, 'makes its contract', often(made))}."
+    if idea.technique != "count-tricks":
+        return sentence(found) if (found := sources(at)) else ""
+    as_good = [name_of(at, rival.actions[0]) for rival in rivals if _is_as_good(rival)]
+    return sentence(f"{listed(as_good, 'or')} is just as good") if as_good else ""
 
 
 def _joined(*sentences: str) -> str:
     return " ".join(filter(None, sentences))
-
-
-class _CardFact:
-    """What a legal card of seat 0 does at the table, in one sentence."""
-
-    def __init__(self, view: View, option: Option, action: int, seats: Seats) -> None:
-        self.view, self.table, self.option, self.seats = view, view._table, option, seats
-        self.action, self.name, self.slot = action, CARD_NAMES[action], move_of(self.table, action)
-        self.suit_plural = SUIT_NAMES[SUIT_OF[self.slot]]
-        self.suit_singular = self.suit_plural[:-1]
-
-    def sentence(self) -> str:
-        if self.view.phase == "exchange":
-            return named_sentence(f"{self.name} {rank}") if (rank := self._rank()) else ""
-        if not self.view.trick:
-            return named_sentence(self._as_lead())
-        wins = beating(self.table["best_card"]) >> self.slot & 1
-        return named_sentence(self._as_winner() if wins else self._as_loser())
-
-    def _rank(self) -> str | None:
-        """`is your lowest heart`. None for a middle card, or if the whole suit is equivalent."""
-        hand = int(self.table["hands"][ME])
-        higher, lower = hand & above(self.slot), hand & below(self.slot)
-        if (higher and lower) or (higher | lower).bit_count() == len(self.option.actions) - 1 > 0:
-            return None
-        rank = "lowest" if higher else "highest" if lower else "only"
-        return f"is {self.seats.whose(ME)} {rank} {self.suit_singular}"
-
-    def _winning_card(self) -> str:
-        [card] = card_names(self.table, 1 << int(self.table["best_card"]))
-        return f"{self.seats.whose(self.table['best_seat'])} {card}"
-
-    def _takes_trick(self, subject: str) -> str:
-        if len(self.view.trick) == 3:
-            return f"{subject} takes the trick"
-        if possible_winners(after_move(self.view, self.action)[0]) == {ME}:
-            return f"{subject} is sure to take the trick"
-        return happens(subject, "takes the trick", often(self.option.takes_trick or 0))
-
-    def _as_lead(self) -> str:
-        unseen, suit = unseen_cards(self.table, ME), suit_cards(self.slot)
-        if not unseen & suit:
-            return self._takes_trick(f"{self.name} is in a suit that nobody else holds, and")
-        is_top = not unseen & above(self.slot)
-        rank = f"tops every {self.suit_singular} still out" if is_top else self._rank()
-        voids = [seat for seat in (PARTNER, LEFT, RIGHT) if self.table["lacks"][seat] & suit]
-        if not voids or (is_top and suit == TRUMPS):
-            return self._takes_trick(f"{self.name} {rank}, and" if rank else self.name)
-        names = listed([self.seats.name(seat) for seat in voids])
-        verb = self.seats.verb(voids[0], "are", "is") if len(voids) == 1 else "are"
-        start = f"{self.name} {rank}" if rank else self._takes_trick(self.name)
-        return f"{start}, and {names} {verb} out of {self.suit_plural}"
-
-    def _as_winner(self) -> str:
-        table = self.table
-        if self.slot >= FIRST_TRUMP and table["led"] != TRUMPS:
-            verb = "overtrumps" if table["best_card"] >= FIRST_TRUMP else "trumps"
-        else:
-            verb = "overtakes" if table["best_seat"] == PARTNER else "beats"
-        winners = legal_moves(table) & beating(table["best_card"])
-        if winners & above(self.slot) and not winners & below(self.slot):
-            verb = f"is {self.seats.whose(ME)} cheapest card that {verb}"
-        return self._takes_trick(f"{self.name} {verb} {self._winning_card()}, and")
-
-    def _as_loser(self) -> str:
-        table, seats, rank, target = self.table, self.seats, self._rank(), self._winning_card()
-        legal, winning_seat = legal_moves(table), int(table["best_seat"])
-        losers = legal & ~beating(table["best_card"])
-        follows = table["led"] >> self.slot & 1
-        on_nil = (table["bids"] == 0) & (table["tricks"] == 0)
-        if follows and losers & below(self.slot) and not losers & above(self.slot):
-            return f"{self.name} is {seats.whose(ME)} highest card that stays under {target}"
-        if winning_seat == PARTNER and not on_nil[ME]:
-            state = f"{target} is winning the trick"
-        elif losers == legal and not (on_nil[ME] or on_nil[winning_seat]):
-            state = f"{seats.name(ME)} cannot beat {target}"
-        else:
-            verb = "stays under" if follows or self.slot >= FIRST_TRUMP else "is a discard under"
-            state = f"{self.name} {verb} {target}"
-            return f"{state}, and {rank}" if rank and not follows else state
-        return f"{state}, and {self.name} {rank}" if rank else state

@@ -149,8 +149,11 @@ class Review:
         )
 
     def replay(self, hand: int, seat: int, agents: Sequence[Agent]) -> HandResult:
-        """Play a hand again, with `seat` following every hint and `agents` in the other seats."""
-        game, result = self.move(hand, 0).before.copy(), None
+        """Play a hand again, with `seat` following every hint and `agents` in the other seats.
+
+        The moves before the seat's first stand, since a lesson's were not made by its agents.
+        """
+        game, result = self.moves(hand, [seat])[0].before.copy(), None
         while result is None:
             view = game.view()
             if view.seat != seat:

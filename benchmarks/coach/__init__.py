@@ -8,17 +8,23 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from spades_env._core.distinct import distinct_moves
 from spades_env.agents import Agent, load_agent
 from spades_env.agents.coach.judge import Judge
+from spades_env.agents.coach.presentation import as_lines
 from spades_env.agents.coach.review import Review
 from spades_env.agents.search.params import COACH_PARAMS
 from spades_env.benchmarks import MOST
-from spades_env.benchmarks.coach.fact_checker import NAMES, Evidence, false_sentences
-from spades_env.cards import action_name
+from spades_env.benchmarks.coach import card_facts, forecast_facts  # noqa: F401 (their forms)
+from spades_env.benchmarks.coach.fact_checker import NAMES, Evidence, false_sentences, seat_of
+from spades_env.cards import NIL, SUIT_NAMES, action_name, suit_of
 from spades_env.errors import SpadesError, printable, whole_number
 from spades_env.game import Game, View
 from spades_env.game_start import check_seed
+from spades_env.record import rewound
 from spades_env.rules import PRESETS
+from spades_env.table.match import occupants_of
+from spades_env.table.rating import allowing_for, seat_ratings
 from spades_env.views import Views
 from spades_env.wording import percent
 
@@ -29,15 +35,16 @@ _RULE_SETS = (
     "first_hand_bids_itself=true,nil_points=50,overtrick_points=-10,bag_penalty=false,target=250",
 )
 _FORECASTS = ("win_chance", "contract_made", "opponents_set", "our_nil_made", "their_nil_made")
-_SIZES = {"facts": 3000, "forecasts": 500, "skill": 40, "speed": 5}
+_SIZES = {"facts": 3000, "forecasts": 500, "levels": 1000, "reasons": 100, "skill": 40, "speed": 5}
 _PLAYERS = ("easy", "standard", "expert", "champion")
+_QUICK_LEVELS = ("easy", "beginner", "novice", "improver", "standard", "master", "champion")
 _MATCHES_AT_ONCE = 25
 _POSITIONS_PER_MATCH = 4
 
 
 def main(
     *,
-    check: Literal["facts", "forecasts", "skill", "speed"] = "facts",
+    check: Literal["facts", "forecasts", "levels", "reasons", "skill", "speed"] = "facts",
     size: int | None = None,
     coach: str = "champion",
     playouts: int = COACH_PARAMS.budget,
@@ -48,9 +55,11 @@ def main(
 
     Args:
         check: `facts` tests every statement in its reasons. `forecasts` sets them against what
-            then happened. `skill` measures what players lose per decision. `speed` times it.
-        size: The positions for facts (3,000), the matches for forecasts (500), or the hands for
-            skill (40) and speed (5).
+            then happened, and `levels` does so for the chance of winning among mixed levels.
+            `reasons` prints hints for somebody to grade. `skill` measures what players lose per
+            decision. `speed` times it.
+        size: The positions for facts (3,000) and reasons (100), the matches for forecasts (500)
+            and levels (1,000), or the hands for skill (40) and speed (5).
         coach: The agent behind the judge. Except for facts, it also plays the matches.
         playouts: The judge's budget for a position.
         players: For skill, who is measured: by default easy, standard, expert and champion.
@@ -67,6 +76,10 @@ def main(
             _report_reasons([check_reasons(judge, view) for view in views])
         elif check == "forecasts":
             _check_forecasts(judge, seeds)
+        elif check == "levels":
+            _check_levels(judge, seeds)
+        elif check == "reasons":
+            _print_reasons(judge, seeds)
         elif check == "skill":
             _measure_skill(judge, players or _PLAYERS, seeds)
         else:
@@ -107,15 +120,24 @@ def check_reasons(judge: Judge, view: View) -> CheckedReasons:
     """Check all that the coach can say in a position, about any legal move."""
     analysis = judge.analyse(view)
     options = {action_name(action): analysis.option(action) for action in view.legal_actions}
-    reasons = {judge.hint(view, NAMES).reason}
+    evidence = Evidence(view, options, action_name(analysis.action), analysis.holdings)
+    hint = judge.hint(view, NAMES)
+    said = dict.fromkeys((hint.reason, hint.plan), hint.action)
+    said |= {inference.statement: hint.action for inference in hint.inferences}
     for action in view.legal_actions:
-        reasons |= {judge.why(view, action, NAMES), judge.verdict(view, action, NAMES).reason}
-    if view.phase == "bidding":
-        reasons.add(judge.bid_advice(view, NAMES).difference or "")
-    reasons.discard("")
-    evidence = Evidence(view, options, action_name(analysis.action))
-    failures = [f"{view}: {false}" for each in reasons for false in false_sentences(evidence, each)]
-    return CheckedReasons(len(reasons), failures)
+        verdict = judge.verdict(view, action, NAMES)
+        said |= dict.fromkeys(
+            (judge.why(view, action, NAMES), verdict.reason, verdict.fault), action
+        )
+    if view.phase == "bidding" and (bid := judge.bid_advice(view, NAMES)).count:
+        is_legal = NIL + bid.count.bid in view.legal_actions
+        said[bid.count_words] = NIL + bid.count.bid if is_legal else hint.action
+    said.pop("", None)
+    failures = []
+    for text, action in said.items():
+        evidence.asked = action_name(action)
+        failures += [f"{view}: {false}" for false in false_sentences(evidence, text)]
+    return CheckedReasons(len(said), failures)
 
 
 def _report_reasons(checked: list[CheckedReasons]) -> None:
@@ -124,6 +146,20 @@ def _report_reasons(checked: list[CheckedReasons]) -> None:
     print(f"{len(checked)} positions, {reasons} reasons, {len(failed)} failed", *failed, sep="\n")
     if failed:
         raise SystemExit(1)
+
+
+def _print_reasons(judge: Judge, seeds: range) -> None:
+    """One of South's choices from each match, drawn evenly, with all that South has seen."""
+    games = [Game("classic", seed) for seed in seeds]
+    for number, (seed, views) in enumerate(zip(seeds, _play_all(games, judge.agent), strict=True)):
+        choices = [
+            v for v in views if v.seat == 0 and int(distinct_moves(v._table)).bit_count() > 1
+        ]
+        view = random.Random(seed).choice(choices)
+        plays = [f"{NAMES[seat]} {card}" for seat, card in view.plays]
+        tricks = [", ".join(plays[first : first + 4]) for first in range(0, len(plays) - 3, 4)]
+        print(f"## {number + 1}", f"Bags:  {view.bags[0]} to {view.bags[1]}", sep="\n")
+        print(*(f"Past:  {trick}" for trick in tricks), *as_lines(judge, view), "", sep="\n")
 
 
 # Forecasts
@@ -137,7 +173,7 @@ class _Forecast(NamedTuple):
 
 def _check_forecasts(judge: Judge, seeds: range) -> None:
     """Play a match for each seed, under each preset in turn, and check the reasons on the way."""
-    forecasts: dict[str, list[_Forecast]] = {name: [] for name in _FORECASTS}
+    forecasts: dict[str, list[_Forecast]] = {name: [] for name in (*_FORECASTS, "inferences")}
     checked, presets = [], list(PRESETS)
     for first in range(0, len(seeds), _MATCHES_AT_ONCE):
         batch = seeds[first : first + _MATCHES_AT_ONCE]
@@ -146,6 +182,7 @@ def _check_forecasts(judge: Judge, seeds: range) -> None:
             for move in _sample_moves(views, random.Random(seed)):
                 checked.append(check_reasons(judge, views[move]))
                 option = judge.analyse(views[move]).option(game.actions[move])
+                forecasts["inferences"] += _inferences(judge, rewound(game, move), seed)
                 for name, happened in _what_happened(game, views[move]).items():
                     chance = getattr(option, name)
                     if chance not in (None, 0, 1) and not np.isnan(happened):
@@ -155,6 +192,19 @@ def _check_forecasts(judge: Judge, seeds: range) -> None:
         quarters = np.array_split(np.array(sorted(found, key=lambda each: each.chance)), 4)
         print(f"{name:15}{len(found):6}", *map(_describe_quarter, quarters), sep="  ")
     _report_reasons(checked)
+
+
+def _inferences(judge: Judge, game: Game, match: int) -> Iterator[_Forecast]:
+    """What the hint says is probable, against the real hands. What it calls certain must be so."""
+    for inference in judge.hint(game.view(), NAMES).inferences:
+        claim = inference.statement.split(",")[0].rstrip(".").split()
+        hand, what = game.hands[seat_of(claim[0])], claim[-1]
+        suits = {SUIT_NAMES[suit_of(card, game.rules.deck)] for card in hand}
+        is_so = what not in suits if what in SUIT_NAMES else what in hand
+        if inference.probability < 1:
+            yield _Forecast(inference.probability, is_so, match)
+        elif not is_so:
+            raise SpadesError(f"{game.view()}: a certain inference is false: {inference.statement}")
 
 
 def _sample_moves(views: list[View], rng: random.Random) -> set[int]:
@@ -175,6 +225,28 @@ def _what_happened(game: Game, view: View) -> dict[str, float]:
         "our_nil_made": all(kept[side::2]),
         "their_nil_made": all(kept[1 - side :: 2]),
     }
+
+
+def _check_levels(judge: Judge, seeds: range) -> None:
+    """The chance that a table shows before one hand of each match, beside the one for equals."""
+    agents, found = {name: load_agent(name) for name in _QUICK_LEVELS}, []
+    for seed in seeds:
+        rng, game = random.Random(seed), Game("classic", seed)
+        names = [*rng.choices(_QUICK_LEVELS, k=3)]
+        names.append(names[1])  # The opponents are of one level, as at a table.
+        starts = [game.copy()]
+        while not game.over:
+            if game.step(agents[names[game.turn or 0]].choose(game.view(), game.luck)):
+                starts.append(game.copy())
+        start = rng.choice(starts[:-1])
+        [equal] = judge.match_chances(game.rules, start._tables, 0)
+        ratings = seat_ratings(occupants_of(names, []), 0)
+        found.append((equal, allowing_for(equal, ratings, start, 0), game.winner == 0, seed))
+    print("By quarter: forecast / happened ± 95% interval; the Brier score")
+    for column, name in enumerate(("equal players", "these levels")):
+        rows = np.array(sorted(found, key=lambda row: row[column]))[:, [column, 2, 3]]
+        brier = f"{np.mean((rows[:, 0] - rows[:, 1]) ** 2):.3f}"
+        print(f"{name:15}", *map(_describe_quarter, np.array_split(rows, 4)), brier, sep="  ")
 
 
 def _describe_quarter(forecasts: np.ndarray) -> str:

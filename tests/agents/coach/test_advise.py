@@ -6,6 +6,7 @@ import re
 import sys
 
 from spades_env import Game
+from spades_env.agents.coach.techniques import TECHNIQUES
 from spades_env.agents.external.protocol import describe
 from spades_env.cli import main
 
@@ -22,7 +23,7 @@ def test_a_person_gets_the_position_back_with_the_advice(capsys):
     status, out, _ = advise(capsys, "S:", "AKQ2", "H:", "10", "9", "3", "D: 8 C: J7654", *flags)
     assert status == 0
     assert "Bids:  North 3, East nil, you 4, West 4\nTrick: North 2H, East 5H\n" in out
-    assert re.search(r"Play (.H)\.\n\1 .* East's 5H", out)
+    assert re.search(r"Play (.H)\.\n.*East's nil.*\nPlan: Your side needs 7 more", out)
     assert "Their nil" in out
     assert "Our nil" not in out
 
@@ -31,6 +32,9 @@ def test_json_holds_every_legal_bid_once(capsys):
     answer = json.loads(advise(capsys, "AKQ2.T93.8.J7654", "--json")[1])
     assert sorted(bid for option in answer["options"] for bid in option["actions"]) == [*range(14)]
     assert answer["options"][0]["actions"] == [answer["action"]]
+    assert answer["theme"] in (None, *TECHNIQUES)
+    assert answer["plan"].startswith(f"You need {answer['action']} tricks: count on AS, KS and QS")
+    assert all(each.keys() == {"statement", "probability"} for each in answer["inferences"])
     assert all(option.keys() >= set(KEYS.split()) for option in answer["options"])
 
 

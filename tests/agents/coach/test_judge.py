@@ -6,11 +6,11 @@ import pytest
 
 from spades_env import Game, IllegalActionError, Rules, SpadesError
 from spades_env.agents import load_agent
+from spades_env.agents.coach.count import Count
 from spades_env.agents.coach.judge import Judge, canonical_view
 from spades_env.agents.coach.notation import typed_view
 from spades_env.agents.coach.outcomes import NilMade, decided
 from spades_env.agents.search.params import COACH_PARAMS
-from spades_env.agents.search.result import Cost
 from spades_env.cards import NIL, parse_card
 from spades_env.wording import percent
 from tests.agents.coach.support import judge, view_after
@@ -47,8 +47,7 @@ def test_every_legal_action_is_in_one_option_and_none_is_clearly_better_than_the
         )
         assert analysis.action in analysis.options[0].actions
         for option in analysis.options:
-            gain = Cost(-option.cost, option.cost_noise, -option.points_cost, option.points_noise)
-            assert not gain.is_clear(COACH_PARAMS)
+            assert not (-option.measured).is_clear(COACH_PARAMS)
         assert judge().verdict(view, analysis.action).grade in ("best", "forced")
 
 
@@ -130,7 +129,7 @@ def test_a_quoted_forecast_is_not_an_artefact_of_a_few_deals():
     coach = judge("champion", 220)
     analysis = coach.analyse(view)
     assert analysis.option(NIL).deals == analysis.options[0].deals
-    assert coach.verdict(view, NIL + 13).reason.endswith("with 13, almost never.")
+    assert coach.verdict(view, NIL + 13).fault.endswith("side is almost always set.")
     assert percent(analysis.option(NIL + 13).contract_made) == "<1%"
 
 
@@ -150,7 +149,7 @@ def test_a_hand_that_bids_itself_has_no_contract():
 @pytest.mark.parametrize("name", ["standard", "champion"])
 def test_a_nil_with_the_top_spades_is_a_blunder_priced_in_real_points(name):
     verdict = judge(name, 128).verdict(view_after("", STRONG), NIL)
-    assert (verdict.grade, verdict.reason) == ("blunder", "A nil here never survives.")
+    assert (verdict.grade, verdict.reason) == ("blunder", "Do not risk nil: AS must take a trick.")
     assert 50 < verdict.points_cost < 260
     assert verdict.cost_words.startswith(f"Costs {verdict.cost:.1%}")
 
@@ -181,14 +180,48 @@ def test_only_the_seat_to_move_and_its_legal_moves_are_judged():
 
 def test_the_count_is_itemised_and_halves_round_up():
     advice = judge().bid_advice(view_after("", "AS 4S AH 5H 4H 3H KD 3D 2D 9C 8C 7C 6C"))
-    assert advice.count == {"top spades": 1, "side aces": 1, "guarded kings": 0.5}
-    assert advice.count_bid == 3
+    assert advice.count.words == (
+        "The count: 1 for top spades + 1 for side aces + 0.5 for guarded kings "
+        "+ 0.5 for small cards = 3."
+    )
     assert bool(advice.difference) == (advice.action != NIL + 3)
+    assert Count.of(typed_view("A4.A543.432.9876")).words.endswith("= 2.5, which rounds to 3.")
+
+
+@pytest.mark.parametrize(
+    ("hand", "total"), [("KQJT9.432.432.54", 4), ("KQJT9.A32.432.54", 5), ("QJT98765..5432.2", 7)]
+)
+def test_the_count_is_never_below_the_sure_trumps(hand, total):
+    assert Count.of(typed_view(hand)).total == total
+
+
+def test_no_bid_is_advised_or_missed_as_a_bait_for_a_blind_nil():
+    view = typed_view("6432.J9.J3.AT986", score="80,-78", bags="0,3")
+    coach = judge("champion-v1", 128)  # These weights take the bait.
+    assert coach.analyse(view).action <= NIL + 3
+    assert not coach.verdict(view, NIL + 2).is_mistake
+    assert coach.verdict(view, NIL + 7).is_mistake
+
+
+def test_the_options_are_in_the_order_of_their_figures():
+    for seed in range(25):
+        options = judge().analyse(random_position(Game().rules, seed).view()).options
+        figures = [(round(option.win_chance, 9), option.points) for option in options]
+        assert [chance for chance, _ in figures] == sorted((c for c, _ in figures), reverse=True)
+        assert all(o.points <= options[0].points for o in options if o.cost == 0)
+
+
+@pytest.mark.parametrize("score", ["0,0", "-60,330", "-190,490", "490,-190"])
+def test_a_plain_blunder_is_a_mistake_at_any_score(score):
+    view = typed_view("AKQ2.T93.8.J7654", score=score)
+    verdict = judge("champion", 128).verdict(view, NIL)
+    assert verdict.is_mistake
+    assert verdict.fault == "Nil is too risky: AS must take a trick."
 
 
 def test_nil_risk_tells_a_low_hand_from_one_with_the_ace_of_spades():
     low = judge(playouts=256).bid_advice(view_after("", LOW))
-    assert (low.action, low.count_bid, low.exposed) == (NIL, 0, ())
+    assert (low.action, low.count.bid, low.exposed) == (NIL, 0, ())
     assert low.nil_made > 0.8
     high = judge().bid_advice(view_after("", "AS KH 2D 3D 4D 5D 6D KD 2C 3C 4C 5C 6C"))
     assert (high.nil_made, high.exposed) == (0, ("AS", "KH"))
@@ -196,14 +229,13 @@ def test_nil_risk_tells_a_low_hand_from_one_with_the_ace_of_spades():
 
 def test_the_count_keeps_to_the_house_rules():
     advice = judge().bid_advice(view_after("", LOW, rules="nil=false"))
-    assert (advice.count_bid, advice.nil_made) == (1, None)
+    assert (advice.count.bid, advice.nil_made) == (1, None)
     mirror = judge().bid_advice(view_after("", "AS KS AH AD AC 2C", rules="mirror"))
-    assert mirror.difference.endswith("which the rules do not allow here.")
+    assert mirror.difference == "The rules do not allow that bid here."
 
 
 def test_with_the_cards_face_down_the_advice_is_the_hint():
     view = Game("classic", 0, dealer=3, scores=[0, 400]).view()
     advice, hint = judge().bid_advice(view), judge().hint(view)
-    assert (advice.action, advice.reason) == (hint.action, hint.reason)
-    assert (advice.count, advice.count_bid, advice.exposed) == ({}, None, ())
+    assert (advice.action, advice.count, advice.exposed) == (hint.action, None, ())
     assert "blind nil here" in hint.reason

@@ -1,10 +1,15 @@
 """Reasons are true of their position, and name the difference that decides."""
 
+import re
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
 from spades_env import action_name
+from spades_env.agents.coach.notation import typed_view
+from spades_env.agents.coach.situation import Inference
+from spades_env.agents.coach.techniques import TECHNIQUES
 from spades_env.benchmarks.coach import check_reasons, sample_positions
 from spades_env.benchmarks.coach.fact_checker import NAMES, Evidence, false_sentences
 from spades_env.cards import parse_card
@@ -26,15 +31,23 @@ def test_every_statement_in_a_reason_is_true(coach, size):
 @pytest.mark.parametrize(
     "lie",
     [
-        "KC is West's lowest club.",
-        "2C is your lowest club.",
-        "KC beats your 9C, and takes the trick.",
-        "KC beats your 9C, and is sure to take the trick.",
-        "KC trumps your 9C, and almost never takes the trick.",
+        "2C is West's last club.",
+        "KC is enough to beat your AC.",
+        "6C is enough to beat your 9C.",
+        "Ruff: ruff with KC.",
         "West cannot beat your 9C.",
-        "2C is West's highest card that stays under your 9C.",
+        "KC tops every club still out.",
         "North is out of clubs.",
+        "North is probably out of clubs, going by the bids and the play.",
+        "North probably has KC, having bid 3.",
+        "Cover East's nil: play high with KC, so that East can get under it.",
+        "Duck a bag: West's contract is made, so stay under your 9C with 2C.",
+        "West's side needs 5 more tricks.",
+        "Count on 2C.",
+        "Take no trick; there is little danger.",
+        "The count: 1 for side aces + 0.5 for small cards = 2.",
         "With KC, West's side always makes its contract; with 2C, never.",
+        "West's side needs 6 more tricks, and North is out of clubs.",
         "Play high: it wins.",
     ],
 )
@@ -42,23 +55,89 @@ def test_the_checker_catches_a_lie(lie):
     view = view_after("3 3 3 3 9C", SOUTH, WEST)
     analysis = judge().analyse(view)
     options = {action_name(action): analysis.option(action) for action in view.legal_actions}
-    assert list(false_sentences(Evidence(view, options, action_name(analysis.action)), lie)) == [
-        lie
-    ]
+    evidence = Evidence(view, options, action_name(analysis.action), analysis.holdings)
+    for evidence.asked in options:
+        assert list(false_sentences(evidence, f"West's side needs 6 more tricks. {lie}")) == [lie]
 
 
 @pytest.mark.parametrize(
-    ("moves", "card", "words"),
+    ("hand", "bids", "played", "theme", "reason"),
     [
-        ("3 3 3 3 AC", "2C", "West cannot beat your AC, and 2C is West's lowest club."),
-        ("3 nil 3 3 9C", "6C", "6C is West's highest card that stays under your 9C."),
-        ("3 3 3 3 5C", "6C", "6C is West's cheapest card that beats your 5C"),
-        ("3 3 3 3", "AC", "AC tops every club still out"),
-        ("3 3 3 3", "5C", "5C is your lowest club, and"),
+        (
+            "K87.762.Q9854.63",
+            "nil 5 2 3",
+            "6D 3D",
+            "cover-nil",
+            "Cover North's nil: North's 6D is winning the trick, so go over it with 8D.",
+        ),
+        (
+            "J54.6542.83.KT42",
+            "5 3 3 nil",
+            "2D JD QD",
+            "get-under",
+            "Get under, for your nil: 8D still loses to East's QD, and that saves 3D for later.",
+        ),
+        (
+            "A652.K732.Q84.93",
+            "nil 4 4 3",
+            "8H",
+            "attack-nil",
+            "Attack East's nil: East's 8H is winning the trick, so leave it on top with 3H.",
+        ),
+        (
+            "652.AQ3.Q84.9632",
+            "4 3 3 3",
+            "4H 5H 9H",
+            "win-cheaply",
+            "Win cheaply: QH is enough to beat East's 9H, and that saves AH for later.",
+        ),
+        (
+            "652.K73.Q84.9632",
+            "4 3 3 3",
+            "4H 5H AH",
+            "keep-high-cards",
+            "Keep your high cards: you cannot beat East's AH, so play 3H and keep KH for later.",
+        ),
     ],
 )
-def test_a_reason_starts_with_what_the_card_does(moves, card, words):
-    assert judge().why(view_after(moves, SOUTH, WEST), parse_card(card), NAMES).startswith(words)
+def test_a_reason_names_the_technique(hand, bids, played, theme, reason):
+    hint = judge("champion", 128).hint(typed_view(hand, bids=bids, played=played), NAMES)
+    assert (hint.technique, hint.reason) == (theme, reason)
+
+
+def test_a_technique_is_not_named_where_it_gains_nothing():
+    view = typed_view("652.432.Q84.9632", bids="4 3 3 3", played="KH 5H AH")
+    assert judge().hint(view).technique is None
+    view = typed_view("652.732.Q84.9632", bids="4 3 3 3", played="KH 5H AH")
+    assert judge("champion", 128).hint(view).reason.startswith("It hardly matters")
+
+
+@pytest.mark.slow
+def test_a_reason_is_two_sentences_at_most_and_speaks_of_the_sides_own_nil():
+    nils = 0
+    with_a_nil = (v for v in sample_positions(2) if (0, 0) in zip(v.bids, v.tricks, strict=True))
+    for view in islice(with_a_nil, 70):
+        hint, ours = judge(playouts=32).hint(view, NAMES), (0, 2)
+        assert hint.reason.count(". ") <= 1 and ". " not in hint.plan
+        assert hint.technique in (None, *TECHNIQUES)
+        is_alive = any((hint.options[0].nils_made[place] or 0) > 0.02 for place in ours)
+        if is_alive and view.phase != "bidding" and len(hint.options) > 1:
+            nils += 1
+            assert " nil" in hint.reason
+    assert nils > 5
+
+
+def test_the_plan_and_an_inference_come_with_a_hint():
+    hint = judge().hint(typed_view("A32.AK64.87.J765", bids="2 2 3 4", played="3H 4D 9H"), NAMES)
+    assert hint.plan.startswith("Your side needs 6 more tricks: count on AS")
+    assert Inference("North is out of hearts.", 1) in hint.inferences
+
+
+def test_the_manual_lists_every_technique():
+    manual = (Path(__file__).parents[3] / "docs/coach.md").read_text()
+    assert re.findall(
+        r"^\| `([a-z-]+)` \| [A-Z]", manual.split("## Techniques")[1].split("\n## ")[0], re.M
+    ) == list(TECHNIQUES)
 
 
 def test_a_nil_bidder_hears_of_the_nil_in_the_second_or_the_third_person():
@@ -67,7 +146,7 @@ def test_a_nil_bidder_hears_of_the_nil_in_the_second_or_the_third_person():
     for name, whose in (("You", "your"), ("ada", "ada's")):
         verdict = judge(playouts=256).verdict(view, parse_card("KC"), ["Bo", "Cy", "Di", name])
         assert verdict.is_mistake
-        assert f", {whose} nil " in verdict.reason
+        assert verdict.fault == f"KC goes over Bo's 5C, and that puts {whose} nil at risk."
 
 
 def test_equal_cards_are_called_so():

@@ -1,0 +1,128 @@
+"""Tests for the techniques that the state of the contracts calls for: sets, and bags."""
+
+from spades_env.agents.coach.outcomes import Figure
+from spades_env.agents.coach.situation import CardTest, Idea, Situation
+from spades_env.wording import LEFT, ME, PARTNER, RIGHT, plural
+
+BAG_AIMS: tuple[Figure, ...] = ("bags", "bag_penalty", "their_bags", "their_bag_penalty")
+
+_LOOKS_SAFE = 0.85
+_SPARE_TRICKS = 2  # With more than this to spare, the opponents' contract is not the first thought.
+_LOW_BIDS = 10  # in all, which leaves many tricks that nobody wants
+_NEARLY_MADE = 2  # tricks short
+
+
+def their_need_words(at: Situation) -> str:
+    need = at.needs(LEFT)
+    share = (
+        f"{need} of the last {at.tricks_left} tricks" if need < at.tricks_left else "every trick"
+    )
+    return f"{at.they} need {share}"
+
+
+def _go_for_set(at: Situation, card: str) -> Idea | None:
+    is_close = at.tricks_left - at.needs(LEFT) <= _SPARE_TRICKS
+    if not at.is_fighting(LEFT) or (at.is_fighting(ME) and not is_close) or not at.wins(card):
+        return None
+    if not (at.winner in (LEFT, RIGHT) or (not at.trick and at.is_master(card))):
+        return None
+    detail = f"{their_need_words(at)}, so {at.play_words(card)}"
+    return Idea("go-for-set", "Go for the set", detail, ("opponents_set",))
+
+
+def _leave_to_partner(at: Situation, card: str) -> Idea | None:
+    if at.tricks_count(ME) or at.has_nil(ME) or not at.is_fighting(ME):
+        return None
+    if not at.trick or at.wins(card) or not at.can_win or PARTNER not in (at.winner, *at.to_come):
+        return None
+    leave = f"play {card} and leave the trick to {at.seats.name(PARTNER)}"
+    detail = f"a failed nil's tricks do not count towards it, so {leave}"
+    return Idea("make-contract", f"Make {at.my} contract", detail, ("contract_made",))
+
+
+def _bags_cost(at: Situation) -> bool:
+    """As a rule they do, but not under every house rule, nor in the last hand of a match."""
+    goes_on = at.choice.goes_out + at.choice.they_go_out < _LOOKS_SAFE
+    is_counted = at.rules.bag_penalty and (goes_on or any(map(at.is_near_penalty, (ME, LEFT))))
+    return is_counted or at.rules.overtrick_points < 0
+
+
+def _enough_words(at: Situation) -> str | None:
+    """Why the mover's side can afford to lose this trick, if it can."""
+    if None in at.view.bids or not _bags_cost(at):
+        return None
+    if at.is_fighting(ME):
+        if (at.choice.contract_made or 0) < _LOOKS_SAFE:
+            return None
+        if at.is_near_penalty(ME):
+            return f"{at.we} is on {plural(at.bags_now(ME), 'bag')} and should make its contract"
+        if (bid := sum(at.view.contracts)) <= _LOW_BIDS:
+            return f"only {plural(bid, 'trick')} were bid"
+        return f"{at.my} contract is nearly made" if at.needs(ME) <= _NEARLY_MADE else None
+    if at.needs(ME):
+        return f"{at.my} contract is lost"
+    return f"{at.my} contract is made" if at.view.contracts[0] else f"{at.we} has no contract"
+
+
+def _losing_words(at: Situation, card: str) -> str | None:
+    """How the card sets out to lose this trick, if it does."""
+    if not at.trick:
+        return None if at.lower(card) or at.is_master(card) else f"lead low with {card}"
+    if at.wins(card) or not at.can_win or at.winner == PARTNER:
+        return None
+    return at.play_words(card) + (" and do not ruff" if at.discards(card) else "")
+
+
+def _hand_over_bag(at: Situation, card: str) -> Idea | None:
+    if None in at.view.bids or at.needs(LEFT) or not _bags_cost(at):
+        return None
+    if not (losing := _losing_words(at, card)):
+        return None
+    if at.is_near_penalty(LEFT):
+        state = f"are on {plural(at.bags_now(LEFT), 'bag')}"
+    elif at.is_fighting(ME) and at.view.contracts[1]:
+        state = "have made their contract"
+    else:
+        return None
+    return Idea("hand-over-bag", "Hand over a bag", f"{at.they} {state}, so {losing}", BAG_AIMS)
+
+
+def _duck(at: Situation, how: str | None) -> Idea | None:
+    if not (how and (enough := _enough_words(at))):
+        return None
+    return Idea("duck-bag", "Duck a bag", f"{enough}, so {how}", BAG_AIMS)
+
+
+def _duck_trick(at: Situation, card: str) -> Idea | None:
+    return _duck(at, _losing_words(at, card))
+
+
+def _shed_high_card(at: Situation, card: str) -> Idea | None:
+    if at.wins(card) or not (at.lower(card) or (at.discards(card) and not at.higher(card))):
+        return None
+    if at.out_above(card) == at.still_out(at.suit(card)) != []:  # it could not win later either
+        return None
+    return _duck(at, f"get rid of {card} while it cannot win")
+
+
+def _keep_low_card(at: Situation, card: str) -> Idea | None:
+    if not at.wins(card) or at.higher(card) or not (lower := at.lower(card)):
+        return None
+    return _duck(at, f"spend {card} now and keep {lower[0]} to lose a trick with")
+
+
+def _share_partners_trick(at: Situation, card: str) -> Idea | None:
+    if at.winner != PARTNER or not at.wins(card):
+        return None
+    return _duck(at, f"spend {card} on a trick that {at.we} is winning anyway")
+
+
+BAG_TESTS: tuple[CardTest, ...] = (
+    _go_for_set,
+    _leave_to_partner,
+    _hand_over_bag,
+    _duck_trick,
+    _shed_high_card,
+    _share_partners_trick,
+    _keep_low_card,
+)

@@ -1,0 +1,163 @@
+"""The technique that makes the coach's bid better than another."""
+
+from spades_env._core.bits import SPADES
+from spades_env.agents.bots.standard import sure_trumps
+from spades_env.agents.coach.analysis import Option
+from spades_env.agents.coach.count import Count, exposed_cards
+from spades_env.agents.coach.outcomes import Figure
+from spades_env.agents.coach.plan import nil_dangers, own_tricks, sources
+from spades_env.agents.coach.situation import Idea, Situation
+from spades_env.cards import NIL
+from spades_env.wording import (
+    ME,
+    PARTNER,
+    happens,
+    is_count,
+    listed,
+    often,
+    plural,
+    points_words,
+)
+
+_BIG_LEAD = 100
+_USUAL_BID = 3
+_HIGH_TABLE, _LOW_TABLE = 12, 10  # totals of the four bids
+_GOOD_COVER = 4  # a partner's bid
+_SOUND_NIL = 0.6
+_MANY_BAGS = 3  # short of the penalty
+_IN_REACH = 0.3  # the chance that the match ends with this hand
+_MARGIN = 0.9  # A bid this far from the tricks that the hand takes is not a plain count of them.
+_ANY_GAIN: tuple[Figure, ...] = ()
+
+
+def bid_ideas(at: Situation, rival: Option) -> list[Idea]:
+    """Those that may explain the choice against `rival`, the most particular first."""
+    if not at.hand:
+        return [_blind_nil(at)]
+    other = rival.actions[0] - NIL
+    ideas = [_go_out(at), _stay_in(at, rival)]
+    if at.bid == 0:
+        ideas.append(_nil(at))
+    elif other == 0:
+        ideas.append(Idea("avoid-nil", "Do not risk nil", nil_risk(at), _ANY_GAIN))
+    else:
+        counted, spare = Count.of(at.view).bid, own_tricks(at) - at.bid
+        if other > at.bid and (counted > at.bid or spare >= _MARGIN):
+            ideas.append(_bid_safely(at, rival))
+        elif other < at.bid and (0 < counted < at.bid or -spare >= _MARGIN):
+            ideas.append(_bid_up(at, rival))
+        ideas.append(_count_tricks(at))
+    return [idea for idea in ideas if idea]
+
+
+def nil_chance(at: Situation, *, too_low: bool = False) -> str:
+    """`a nil here survives 6 times in 10`, with an `only` if that is `too_low`."""
+    how_often = often(at.analysis.option(NIL).nils_made[ME] or 0)
+    verb = "survives only" if too_low and is_count(how_often) else "survives"
+    return happens(f"a {'nil' if at.hand else 'blind nil'} here", verb, how_often)
+
+
+def nil_risk(at: Situation) -> str:
+    """What speaks against a nil, by name."""
+    nil, table = at.analysis.option(NIL), at.view._table
+    if nil.nils_made[ME] == 0 and sure_trumps(table, table["hands"][ME]):
+        spades = at.held(SPADES)
+        if at.is_master(spades[-1]):
+            return f"{spades[-1]} must take a trick"
+        return f"one of {listed(spades[::-1])} must take a trick"
+    chance = nil_chance(at, too_low=(nil.nils_made[ME] or 0) < _SOUND_NIL)
+    cards = nil_dangers(at, nil) if at.hand else []
+    return f"{chance}, and the main danger is {listed(cards, 'or')}" if cards else chance
+
+
+def set_risk(subject: str, bid: Option) -> str:
+    return happens(f"{subject} is", "set", often(1 - (bid.contract_made or 0)))
+
+
+def _lead(at: Situation) -> int:
+    return at.view.scores[0] - at.view.scores[1]
+
+
+def _score_words(at: Situation) -> str:
+    return f"{at.we} is {abs(_lead(at))} {'ahead' if _lead(at) > 0 else 'behind'}"
+
+
+def _blind_nil(at: Situation) -> Idea:
+    if at.analysis.action == NIL:
+        detail = f"{_score_words(at)}, and {nil_chance(at)}"
+        return Idea("blind-nil", "Risk a blind nil", detail, _ANY_GAIN)
+    loss = f"a failed one loses {at.rules.blind_nil_points}"
+    detail = f"{nil_chance(at, too_low=True)}, and {loss}"
+    return Idea("blind-nil", "Look first", detail, _ANY_GAIN)
+
+
+def _go_out(at: Situation) -> Idea | None:
+    if (short := at.rules.target - at.view.scores[0]) <= 0 or at.choice.goes_out < _IN_REACH:
+        return None
+    bid = f"a bid of {at.bid}" if at.bid else "a nil"
+    wins = happens(bid, "wins the match this hand", often(at.choice.goes_out))
+    detail = f"{at.we} needs {points_words(short)}, and {wins}"
+    return Idea("bid-to-go-out", "Bid to go out", detail, ("goes_out",))
+
+
+def _stay_in(at: Situation, rival: Option) -> Idea | None:
+    if (short := at.rules.target - at.view.scores[1]) <= 0 or rival.they_go_out < _IN_REACH:
+        return None
+    bid = f"a bid of {at.bid}" if at.bid else "a nil"
+    stops = happens(bid, "stops them winning this hand", often(1 - at.choice.they_go_out))
+    detail = f"{at.they} need {points_words(short)}, and {stops}"
+    return Idea("bid-to-stay-in", "Bid to stay in the match", detail, ("they_go_out",))
+
+
+def _nil(at: Situation) -> Idea:
+    cover, chance = at.view.bids[PARTNER] or 0, at.choice.nils_made[ME] or 0
+    if chance < _SOUND_NIL and _lead(at) < 0:
+        cause = _score_words(at)
+    elif cover >= _GOOD_COVER:
+        cause = f"{at.seats.whose(PARTNER)} bid of {cover} promises cover"
+    elif not exposed_cards(at.view):
+        cause = "every high card has low ones to hide behind"
+    else:
+        cause = f"it is worth {at.rules.nil_points}"
+    return Idea("bid-nil", "Bid nil", f"{cause}, and {nil_chance(at)}", _ANY_GAIN)
+
+
+def _table_words(at: Situation, *, is_high: bool) -> str | None:
+    """The other bids, if there are enough of them to say that they are high, or else low."""
+    bids = [bid for bid in at.view.bids if bid is not None]
+    total = sum(bids) + _USUAL_BID * (3 - len(bids)) + at.bid
+    if len(bids) < 2 or (total < _HIGH_TABLE if is_high else total - 1 > _LOW_TABLE):
+        return None
+    return f"the others have bid {f'{sum(bids)} already' if is_high else f'only {sum(bids)}'}"
+
+
+def _bid_safely(at: Situation, rival: Option) -> Idea:
+    cause = _table_words(at, is_high=True) or (_score_words(at) if _lead(at) >= _BIG_LEAD else None)
+    risk = set_risk(f"a bid of {rival.actions[0] - NIL}", rival)
+    detail = f"{cause}, and {risk}" if cause else risk
+    return Idea("bid-safely", "Bid safely", detail, ("contract_made",))
+
+
+def _bid_up(at: Situation, rival: Option) -> Idea:
+    leaves_bags = at.rules.bag_penalty and rival.bags > at.choice.bags
+    if at.view.bids[PARTNER] == 0:
+        cause = f"covering {at.nil_words(PARTNER)} brings extra tricks"
+    elif leaves_bags and at.view.bags[0] and at.rules.bag_limit - at.view.bags[0] <= _MANY_BAGS:
+        cause = f"{at.we} carries {plural(at.view.bags[0], 'bag')}"
+    elif _lead(at) <= -_BIG_LEAD:
+        cause, leaves_bags = _score_words(at), False
+    else:
+        cause = _table_words(at, is_high=False) or _total_words(at)
+    loss = "leaves more bags" if leaves_bags else "scores less when it is made"
+    detail = f"{cause}, and a bid of {rival.actions[0] - NIL} {loss}"
+    return Idea("bid-up", "Bid up", detail, _ANY_GAIN)
+
+
+def _total_words(at: Situation) -> str:
+    tricks = max(round(2 * own_tricks(at)) / 2, 0.5)
+    return f"the hand takes about {tricks:g} {'trick' if tricks <= 1 else 'tricks'}"
+
+
+def _count_tricks(at: Situation) -> Idea:
+    headline = _total_words(at).capitalize()
+    return Idea("count-tricks", headline, sources(at) or "no card is likely to win", _ANY_GAIN)

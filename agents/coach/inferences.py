@@ -1,0 +1,108 @@
+"""Who probably holds what. The chances come from sampled deals, and the evidence from the play."""
+
+from collections.abc import Iterable, Iterator
+
+from spades_env._core.bits import SPADES
+from spades_env.agents.coach.situation import Inference, Situation
+from spades_env.cards import CARD_NAMES, NIL, SUIT_NAMES
+from spades_env.position import Play
+from spades_env.wording import LEFT, PARTNER, RIGHT, named_sentence
+
+OTHERS = (LEFT, PARTNER, RIGHT)
+
+_PROBABLY = 0.7
+_FEW_CARDS = 4  # so few of a suit that their number alone suggests a void
+_MOST_LISTED = 3
+_NO_ONE_CLUE = "going by the bids and the play"
+
+
+def void_in(at: Situation, suit: int, seats: Iterable[int]) -> Inference | None:
+    """That one of `seats` is out of the suit, for certain or probably."""
+    found = filter(None, (_void(at, seat, suit) for seat in seats))
+    return max(found, key=lambda inference: inference.probability, default=None)
+
+
+def holder_of(at: Situation, card: str, seats: Iterable[int] = OTHERS) -> Inference | None:
+    """That one of `seats` holds an unseen card, for certain or probably."""
+    chances = at.analysis.holdings.of_card(card)
+    seat = max(seats, key=chances.__getitem__, default=None)
+    if seat is None or chances[seat] < _PROBABLY:
+        return None
+    suit, others = at.suit(card), [other for other in OTHERS if other != seat]
+    if all(at.is_void(other, suit) for other in others):
+        words = f"{at.says(seat, 'have', 'has')} {card}, since nobody else has {SUIT_NAMES[suit]}"
+        return Inference(named_sentence(words), 1.0)
+    has = f"{at.seats.name(seat)} probably {at.seats.verb(seat, 'have', 'has')} {card}"
+    evidence = next(_clues_to_card(at, card, seat, others), _NO_ONE_CLUE)
+    return Inference(named_sentence(f"{has}, {evidence}"), chances[seat])
+
+
+def worth_knowing(at: Situation, first: Inference | None) -> tuple[Inference, ...]:
+    """`first`, and then what can be inferred about the suit in play and about spades."""
+    if not at.hand:
+        return ()
+    action, found = at.analysis.action, [first]
+    in_play = SPADES if action >= NIL else at.suit(CARD_NAMES[action])
+    for suit in dict.fromkeys((in_play if at.led is None else at.led, SPADES)):
+        if out := at.still_out(suit):
+            found += [_void(at, seat, suit) for seat in OTHERS]
+            if at.held(suit) and at.beats(out[-1], at.held(suit)[0]):
+                found.append(holder_of(at, out[-1]))
+    return tuple(dict.fromkeys(filter(None, found)))[:_MOST_LISTED]
+
+
+def _void(at: Situation, seat: int, suit: int) -> Inference | None:
+    if at.is_void(seat, suit):
+        return Inference(named_sentence(at.out_words(seat, suit)), 1.0)
+    chance, left = at.analysis.holdings.of_void(seat, suit), len(at.still_out(suit))
+    if not left:
+        words = f"{at.out_words(seat, suit)}, since none is still out"
+        return Inference(named_sentence(words), 1.0)
+    if chance < _PROBABLY:
+        return None
+    is_out = f"{at.says(seat, 'are', 'is')} probably out of {SUIT_NAMES[suit]}"
+    evidence = next(_clues_to_void(at, seat, suit), _NO_ONE_CLUE)
+    return Inference(named_sentence(f"{is_out}, {evidence}"), chance)
+
+
+def _earlier_plays(at: Situation, seat: int) -> Iterator[tuple[str, list[Play]]]:
+    """Each card that the seat played to a trick that it did not lead, and the trick before it."""
+    plays = at.view.plays
+    for place, (player, card) in reversed(list(enumerate(plays))):
+        if player == seat and place % 4:
+            yield card, plays[place - place % 4 : place]
+
+
+def _clues_to_card(at: Situation, card: str, holder: int, others: list[int]) -> Iterator[str]:
+    view, suit = at.view, at.suit(card)
+    against = [next(_clues_against(at, card, other), None) for other in others]
+    owed = {seat: (view.bids[seat] or 0) - view.tricks[seat] for seat in OTHERS}
+    if all(against):
+        yield f"since {against[0]} and {against[1]}"
+    rivals = [other for other in others if not at.is_void(other, suit)]
+    if owed[holder] > max([0, *(owed[other] for other in rivals)]):
+        taken = view.tricks[holder]
+        yield f"having bid {view.bids[holder]}" + (f" and taken only {taken}" if taken else "")
+
+
+def _clues_against(at: Situation, card: str, seat: int) -> Iterator[str]:
+    """What suggests that the seat does not hold the card."""
+    if at.is_void(seat, at.suit(card)):
+        yield at.out_words(seat, at.suit(card))
+    if at.view.bids[seat] == 0:
+        yield f"{at.seats.name(seat)} bid nil"
+    for played, before in _earlier_plays(at, seat):
+        winner, top = at.best_play(before)
+        could_win = at.suit(before[0][1]) == at.suit(card) and at.beats(card, top)
+        if could_win and winner != seat ^ 2 and not at.beats(played, top):
+            yield f"{at.seats.name(seat)} did not beat {top}"
+
+
+def _clues_to_void(at: Situation, seat: int, suit: int) -> Iterator[str]:
+    for played, before in _earlier_plays(at, seat):
+        led, (winner, top) = at.suit(before[0][1]), at.best_play(before)
+        did_not_ruff = at.suit(played) not in (led, SPADES) and at.suit(top) != SPADES
+        if suit == SPADES and did_not_ruff and winner != seat ^ 2 and at.view.bids[seat]:
+            yield f"having failed to ruff {top}"
+    if (left := len(at.still_out(suit))) <= _FEW_CARDS:
+        yield f"since only {left} {'is' if left == 1 else 'are'} still out"

@@ -1,0 +1,286 @@
+"""Tests for the techniques that win more tricks."""
+
+from spades_env._core.bits import SPADES
+from spades_env.agents.coach.inferences import holder_of, void_in
+from spades_env.agents.coach.outcomes import Figure
+from spades_env.agents.coach.situation import CardTest, Idea, Inference, Situation
+from spades_env.cards import SUIT_NAMES
+from spades_env.wording import LEFT, ME, PARTNER, RIGHT, plural
+
+TRICK_AIMS: tuple[Figure, ...] = ("tricks", "contract_made", "opponents_set", "goes_out")
+
+_OPPONENTS = (LEFT, RIGHT)
+_LIKELY, _UNLIKELY = 0.5, 0.2  # for a card to take a trick
+_HONOURS = 2  # A card with at most this many above it, in other hands, may well take a trick.
+
+
+def _idea(technique: str, headline: str, detail: str, inference: Inference | None = None) -> Idea:
+    return Idea(technique, headline, detail, TRICK_AIMS, inference)
+
+
+def _opponents_to_come(at: Situation) -> list[int]:
+    return [seat for seat in at.to_come if seat in _OPPONENTS]
+
+
+def _may_ruff(at: Situation, seats: tuple[int, ...]) -> list[int]:
+    """Those of `seats` that may well hold a spade."""
+    return [seat for seat in seats if not void_in(at, SPADES, [seat])]
+
+
+def _is_likely_to_hold(at: Situation, card: str) -> bool:
+    return (at.option(card).takes_trick or 0) >= _LIKELY
+
+
+def _tops_words(at: Situation, card: str) -> str:
+    if not at.still_out(at.suit(card)):
+        return f"nobody else has a {at.suit_word(card)}"
+    return f"{card} tops every {at.suit_word(card)} still out"
+
+
+def _best_kept(at: Situation, card: str) -> str | None:
+    """The other legal card that is likeliest to take a later trick, if it has a fair chance."""
+    rivals = at.higher(card) if at.follows(card) else at.legal
+    rivals = [other for other in rivals if at.option(other) is not at.option(card)]
+    kept = max(rivals, key=at.chance_to_win, default=None)
+    is_worth_it = kept and (at.follows(card) or at.chance_to_win(kept) >= _UNLIKELY)
+    return kept if is_worth_it else None
+
+
+# Following to a trick
+
+
+def _ruff_high(at: Situation, card: str) -> Idea | None:
+    if not (at.ruffs(card) and any(map(at.wins, at.lower(card)))) or at.led is None:
+        return None
+    if not (behind := _opponents_to_come(at)):
+        return None
+    detail = f"{card} is harder for {at.seats.name(LEFT)} to overruff than {at.lower(card)[0]}"
+    return _idea("ruff", "Ruff high", detail, void_in(at, at.led, behind))
+
+
+def _ruff(at: Situation, card: str) -> Idea | None:
+    if not at.ruffs(card) or at.led is None or any(map(at.wins, at.lower(card))):
+        return None
+    detail = f"{at.out_words(ME, at.led)}, and {card} is enough to beat {at.top_words}"
+    if at.winner != PARTNER:
+        return _idea("ruff", "Overruff" if at.suit(at.top) == SPADES else "Ruff", detail)
+    if not at.to_come or at.is_master(at.top):
+        return None
+    doubt = f"{at.top_words} may not hold, so {at.play_words(card)}"
+    return _idea("ruff", "Ruff", doubt, holder_of(at, at.out_above(at.top)[-1], at.to_come))
+
+
+def _finesse(at: Situation, card: str) -> Idea | None:
+    missing, higher = at.out_above(card), at.higher(card)
+    if not (at.follows(card) and at.wins(card) and at.to_come and len(missing) == 1 and higher):
+        return None
+    if not at.is_master(higher[-1]) or at.out_above(at.top) == missing:
+        return None
+    hope = f"play {card}, hoping that {at.says(LEFT, 'do', 'does')} not have {missing[0]}"
+    detail = f"{hope}, and that saves {higher[-1]} for later"
+    return _idea("finesse", "Finesse", detail, holder_of(at, missing[0], [PARTNER, RIGHT]))
+
+
+def _win_cheaply(at: Situation, card: str) -> Idea | None:
+    if not (at.follows(card) and at.wins(card) and at.higher(card)) or at.winner == PARTNER:
+        return None
+    if any(map(at.wins, at.lower(card))) or not _is_likely_to_hold(at, card):
+        return None
+    detail = (
+        f"{card} is enough to beat {at.top_words}, and that saves {at.higher(card)[-1]} for later"
+    )
+    return _idea("win-cheaply", "Win cheaply", detail)
+
+
+def _third_hand_high(at: Situation, card: str) -> Idea | None:
+    if len(at.trick) != 2 or not (at.follows(card) and at.wins(card) and at.lower(card)):
+        return None
+    last = at.seats.name(LEFT)
+    if at.is_master(card):
+        detail = f"{_tops_words(at, card)}, and {at.says(LEFT, 'have', 'has')} still to play"
+    else:
+        detail = f"{card} either wins, or makes {last} spend a higher card"
+    return _idea("third-hand-high", "Third hand high", detail)
+
+
+def _second_hand_low(at: Situation, card: str) -> Idea | None:
+    if len(at.trick) != 1 or not at.follows(card) or at.lower(card):
+        return None
+    if not (higher := at.higher(card)) or not at.wins(higher[-1]):
+        return None
+    detail = (
+        f"{at.says(PARTNER, 'play', 'plays')} last, so play {card} and keep {higher[-1]} for later"
+    )
+    above = at.out_above(higher[-1])
+    return _idea(
+        "second-hand-low", "Second hand low", detail, holder_of(at, above[-1]) if above else None
+    )
+
+
+def _leave_partner(at: Situation, card: str) -> Idea | None:
+    if at.winner != PARTNER or at.wins(card) or not at.can_win:
+        return None
+    kept = [other for other in at.legal if at.wins(other)][-1]
+    kept_words = kept if at.follows(card) else f"{at.my} spades"
+    detail = f"{at.top_words} is winning the trick, so play {card} and keep {kept_words} for later"
+    return _idea("leave-partner", f"Leave the trick to {at.seats.name(PARTNER)}", detail)
+
+
+def _keep_high_cards(at: Situation, card: str) -> Idea | None:
+    if at.wins(card) or at.lower(card) or not (kept := _best_kept(at, card)):
+        return None
+    keep = f"{'throw' if at.discards(card) else 'play'} {card} and keep {kept} for later"
+    inference = None
+    if at.winner == PARTNER:
+        keep = f"{at.top_words} is winning the trick, so {keep}"
+    elif not at.can_win:
+        keep = f"{at.seats.name(ME)} cannot beat {at.top_words}, so {keep}"
+    elif at.led is not None:
+        inference = void_in(at, at.led, at.to_come)
+    return _idea("keep-high-cards", f"Keep {at.my} high cards", keep, inference)
+
+
+# Leading, and cards that may be led or not
+
+
+def _make_void(at: Situation, card: str) -> Idea | None:
+    suit, held = at.suit(card), at.held(at.suit(card))
+    if suit == SPADES or (at.trick and not at.discards(card)) or not at.held(SPADES):
+        return None
+    if len(held) > 2 or at.is_master(held[-1]) or len(at.still_out(suit)) < 2 * len(held) + 1:
+        return None
+    if len(held) == 1:
+        detail = f"{card} is {at.my} last {at.suit_word(card)}, so a spade can ruff the next one"
+    else:
+        detail = f"{card} is one of only two {SUIT_NAMES[suit]}, so a spade can soon ruff them"
+    return _idea("make-void", "Make a void", detail)
+
+
+def _cash_winner(at: Situation, card: str) -> Idea | None:
+    suit = at.suit(card)
+    if suit == SPADES or not (
+        at.wins(card) and at.is_master(card) and _is_likely_to_hold(at, card)
+    ):
+        return None
+    if not at.to_come or at.winner == PARTNER:
+        return None
+    if not _may_ruff(at, _OPPONENTS):
+        no_spades = void_in(at, SPADES, _OPPONENTS)
+        return _idea("cash-winner", "Cash a winner", _tops_words(at, card), no_spades)
+    if not at.still_out(suit):
+        return None
+    return _idea("cash-winner", "Cash a winner before it is ruffed", _tops_words(at, card))
+
+
+def _draw_trumps(at: Situation, card: str) -> Idea | None:
+    if at.trick or at.suit(card) != SPADES or not _may_ruff(at, _OPPONENTS):
+        return None
+    if at.is_master(card):
+        detail = f"{_tops_words(at, card)}, and each round leaves fewer to ruff with"
+    elif winners := [own for own in at.hand if at.suit(own) != SPADES and at.is_master(own)]:
+        detail = f"lead {card}, to pull spades that could ruff {winners[-1]}"
+    elif 2 * len(at.held(SPADES)) > len(at.still_out(SPADES)):
+        out = len(at.still_out(SPADES))
+        detail = f"{at.says(ME, 'hold', 'holds')} {plural(len(at.held(SPADES)), 'spade')}"
+        detail += f" against {out} in the other three hands, so lead {card}"
+    else:
+        return None
+    return _idea("draw-trumps", "Draw trumps", detail)
+
+
+def _give_ruff(at: Situation, card: str) -> Idea | None:
+    suit = at.suit(card)
+    if at.trick or suit == SPADES or at.view.bids[PARTNER] == 0 or at.is_master(card):
+        return None
+    if not (_may_ruff(at, (PARTNER,)) and (void := void_in(at, suit, [PARTNER]))):
+        return None
+    partner = at.seats.name(PARTNER)
+    detail = f"lead {card}, so that {partner} may win it with a spade"
+    return _idea("give-ruff", f"Give {partner} a ruff", detail, void)
+
+
+def _set_up_winner(at: Situation, card: str) -> Idea | None:
+    if at.trick or len(missing := at.out_above(card)) != 1:
+        return None
+    heirs = [own for own in at.held(at.suit(card)) if own != card and at.out_above(own) == missing]
+    if not heirs:
+        return None
+    detail = f"{card} drives out {missing[0]}, and then {heirs[-1]} is the top {at.suit_word(card)}"
+    return _idea("set-up-winner", "Set up a winner", detail)
+
+
+def _lead_to_partner(at: Situation, card: str) -> Idea | None:
+    if at.trick or at.is_master(card) or at.lower(card) or at.view.bids[PARTNER] == 0:
+        return None
+    top = at.out_above(card)[-1]
+    if not (inference := holder_of(at, top, [PARTNER])):
+        return None
+    detail = f"lead low with {card}, towards {at.seats.name(PARTNER)}"
+    return _idea("safe-lead", "Lead safely", detail, inference)
+
+
+def _avoid_ruff(at: Situation, card: str) -> Idea | None:
+    ruffers = _may_ruff(at, _OPPONENTS)
+    if at.trick or at.suit(card) == SPADES or void_in(at, at.suit(card), ruffers):
+        return None
+    for suit in range(SPADES):
+        if at.held(suit) and (void := void_in(at, suit, ruffers)):
+            detail = f"lead {card}, and keep away from {SUIT_NAMES[suit]}, which may be ruffed"
+            return _idea("safe-lead", "Lead safely", detail, void)
+    return None
+
+
+def _wait_with_honour(at: Situation, card: str) -> Idea | None:
+    if at.trick or len(at.out_above(card)) <= 1:
+        return None
+    waiting = [
+        own
+        for own in at.legal
+        if at.suit(own) != at.suit(card) and 0 < len(at.out_above(own)) <= _HONOURS
+    ]
+    honour = max(waiting, key=at.chance_to_win, default=None)
+    if honour is None or at.chance_to_win(honour) < _UNLIKELY:
+        return None
+    suit = SUIT_NAMES[at.suit(honour)]
+    detail = f"lead {card}, and wait with {honour} for somebody else to lead {suit}"
+    return _idea("safe-lead", "Lead safely", detail)
+
+
+def _lead_loser(at: Situation, card: str) -> Idea | None:
+    if at.trick or at.suit(card) == SPADES or at.chance_to_win(card) >= _UNLIKELY:
+        return None
+    kept = max((own for own in at.legal if at.suit(own) != SPADES), key=at.chance_to_win)
+    if at.chance_to_win(kept) < _UNLIKELY or at.suit(kept) == at.suit(card):
+        return None
+    detail = f"{card} is unlikely to win a trick, so lead it and keep {kept} for later"
+    return _idea("safe-lead", "Lead safely", detail)
+
+
+def _make_contract(at: Situation, card: str) -> Idea | None:
+    fights = at.winner in _OPPONENTS if at.trick else at.is_master(card)
+    if not (at.is_fighting(ME) and at.tricks_count(ME) and at.wins(card) and fights):
+        return None
+    detail = f"{at.we} needs {plural(at.needs(ME), 'more trick')}, so {at.play_words(card)}"
+    return _idea("make-contract", f"Make {at.my} contract", detail)
+
+
+TRICK_TESTS: tuple[CardTest, ...] = (  # the most particular first
+    _ruff_high,
+    _ruff,
+    _finesse,
+    _win_cheaply,
+    _leave_partner,
+    _third_hand_high,
+    _give_ruff,
+    _cash_winner,
+    _set_up_winner,
+    _draw_trumps,
+    _second_hand_low,
+    _make_void,
+    _keep_high_cards,
+    _lead_to_partner,
+    _avoid_ruff,
+    _wait_with_honour,
+    _lead_loser,
+    _make_contract,
+)

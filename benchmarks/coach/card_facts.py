@@ -1,0 +1,466 @@
+"""Statements about the cards, the bids and the score, each tested against the position."""
+
+from math import ceil
+
+from spades_env.benchmarks.coach.fact_checker import Evidence, cards_in, form, is_true, seat_of
+
+# Instructions: each must be about the move in question, and do what it says
+
+
+@form("(?:[Pp]lay|[Ss]pend) CARD(?: now)?", "keep the trick low with CARD")
+def plays(at: Evidence, card: str) -> bool:
+    return at.is_subject(card)
+
+
+@form("lead CARD")
+def leads(at: Evidence, card: str) -> bool:
+    return not at.trick and at.is_subject(card)
+
+
+@form("lead low with CARD")
+def leads_low(at: Evidence, card: str) -> bool:
+    is_lowest = at.options[at.of_suit(at.hand, at.suit(card))[0]] is at.options[card]
+    return leads(at, card) and bool(at.over(card)) and (is_lowest or at.is_low(card))
+
+
+@form("(lead|play) high with CARD")
+def plays_high(at: Evidence, verb: str, card: str) -> bool:
+    is_highest = at.options[at.of_suit(at.hand, at.suit(card))[-1]] is at.options[card]
+    return (
+        at.is_subject(card) and is_highest and at.wins(card) and (verb == "play") == bool(at.trick)
+    )
+
+
+@form("throw CARD( and do not ruff|)")
+def throws(at: Evidence, card: str, no_ruff: str) -> bool:
+    could_ruff = any(map(at.wins, at.legal))
+    is_discard = bool(at.trick) and not at.follows(card) and at.suit(card) != "S"
+    return at.is_subject(card) and is_discard and (could_ruff or not no_ruff)
+
+
+@form("(over|)ruff with CARD")
+def ruffs(at: Evidence, over: str, card: str) -> bool:
+    is_ruff = bool(at.trick) and at.wins(card) and not at.follows(card)
+    return at.is_subject(card) and is_ruff and bool(over) == (at.suit(at.winning()[1]) == "S")
+
+
+@form("go over WHOSE CARD with CARD")
+def go_over(at: Evidence, whose: str, other: str, card: str) -> bool:
+    return goes_over(at, card, whose, other)
+
+
+@form("stay under WHOSE CARD with CARD")
+def stay_under(at: Evidence, whose: str, other: str, card: str) -> bool:
+    return loses_to(at, card, whose, other)
+
+
+@form("go over it with CARD")
+def overtakes(at: Evidence, card: str) -> bool:
+    return at.is_subject(card) and at.wins(card)
+
+
+@form(
+    "leave it on top with CARD", "CARD cannot win this trick", "get rid of CARD while it cannot win"
+)
+def loses(at: Evidence, card: str) -> bool:
+    return at.is_subject(card) and not at.wins(card)
+
+
+@form("play CARD and leave the trick to WHO")
+def leaves_to_partner(at: Evidence, card: str, who: str) -> bool:
+    may_win = at.is_to_come(who) or at.winning()[0] == seat_of(who)
+    return loses(at, card) and at.place(who) == 2 and may_win
+
+
+@form("spend CARD on a trick that WHOSE side is winning anyway")
+def overtakes_partner(at: Evidence, card: str, whose: str) -> bool:
+    return overtakes(at, card) and at.is_us(whose) and at.winning()[0] == at.view.seat ^ 2
+
+
+@form("pass it to WHO")
+def passes(at: Evidence, who: str) -> bool:
+    return at.view.phase == "exchange" and at.place(who) == 2
+
+
+@form("that saves CARD for later")
+def saves(at: Evidence, card: str) -> bool:
+    return card in at.hand and card != at.card
+
+
+@form("TEXT and keep CARD (?:for later|to cover it later)")
+def keeps(at: Evidence, first: str, card: str) -> bool:
+    return is_true(at, first.replace(" it", f" {at.card}")) and saves(at, card)
+
+
+@form("TEXT and keep CARD to cover WHOSE nil later")
+def keeps_cover(at: Evidence, first: str, card: str, whose: str) -> bool:
+    return keeps(at, first, card) and at.place(whose) == 2 and at.has_nil(whose)
+
+
+@form("TEXT and keep the low CARD for a later attack", "TEXT and keep CARD to lose a trick with")
+def keeps_lower(at: Evidence, first: str, card: str) -> bool:
+    return keeps(at, first, card) and at.beats(at.card, card)
+
+
+@form("TEXT and keep WHOSE spades for later")
+def keeps_spades(at: Evidence, first: str, whose: str) -> bool:
+    return is_true(at, first) and at.place(whose) == 0 and bool(at.of_suit(at.legal, "S"))
+
+
+@form("wait with CARD for somebody else to lead SUITs")
+def waits(at: Evidence, card: str, suit: str) -> bool:
+    return (
+        card in at.of_suit(at.hand, suit)
+        and at.suit(card) != at.suit(at.card)
+        and bool(at.over(card))
+    )
+
+
+@form("to get the lead for a low card such as CARD")
+def gets_lead(at: Evidence, card: str) -> bool:
+    return saves(at, card) and at.is_low(card) and at.wins(at.card)
+
+
+@form("that PAIR do not get to lead low")
+def denies_lead(at: Evidence, pair: str) -> bool:
+    return at.are_them(pair) and at.wins(at.card)
+
+
+@form("towards WHO")
+def leads_to_partner(at: Evidence, who: str) -> bool:
+    return at.place(who) == 2
+
+
+# The trick
+
+
+form("WHOSE CARD is winning the trick")(Evidence.is_winning)
+form("WHO ha(?:s|ve) still to play")(Evidence.is_to_come)
+
+
+@form("WHO plays? last")
+def plays_last(at: Evidence, who: str) -> bool:
+    return at.place(who) == 3 - len(at.trick)
+
+
+@form("CARD (?:goes over|is enough to beat) WHOSE CARD(?:, which is already winning)?")
+def goes_over(at: Evidence, card: str, whose: str, other: str) -> bool:
+    return at.is_subject(card) and at.is_winning(whose, other) and at.wins(card)
+
+
+@form(
+    "CARD (?:still loses to|loses to|is wasted under) WHOSE CARD",
+    "CARD leaves WHOSE CARD winning the trick",
+)
+def loses_to(at: Evidence, card: str, whose: str, other: str) -> bool:
+    return at.is_winning(whose, other) and loses(at, card)
+
+
+@form("CARD would beat it")
+def would_win(at: Evidence, card: str) -> bool:
+    return card in at.legal and at.wins(card)
+
+
+@form("WHO cannot (beat|get under) WHOSE CARD")
+def has_no_choice(at: Evidence, who: str, verb: str, whose: str, other: str) -> bool:
+    wins = {at.wins(card) for card in at.legal}
+    return at.place(who) == 0 and at.is_winning(whose, other) and wins == {verb != "beat"}
+
+
+@form("WHOSE CARD may not hold")
+def may_not_hold(at: Evidence, whose: str, card: str) -> bool:
+    return at.is_winning(whose, card) and len(at.trick) < 3 and bool(at.over(card))
+
+
+@form("CARD either wins, or makes WHO spend a higher card")
+def forces(at: Evidence, card: str, who: str) -> bool:
+    return overtakes(at, card) and len(at.trick) == 2 and at.place(who) == 1
+
+
+@form("CARD is harder for WHO to overruff than CARD")
+def ruffs_high(at: Evidence, card: str, who: str, lower: str) -> bool:
+    return at.is_to_come(who) and lower in at.legal and len(at.over(card)) < len(at.over(lower))
+
+
+@form("hoping that WHO do(?:es)? not have CARD")
+def finesses(at: Evidence, who: str, missing: str) -> bool:
+    return at.is_to_come(who) and at.over(at.card) == [missing]
+
+
+# A suit
+
+
+@form("CARD tops every SUIT still out")
+def is_master(at: Evidence, card: str, suit: str) -> bool:
+    return (
+        card in at.of_suit(at.hand, suit) and bool(at.of_suit(at.out, suit)) and not at.over(card)
+    )
+
+
+@form("nobody else has a SUIT")
+def is_alone(at: Evidence, suit: str) -> bool:
+    return not at.of_suit(at.out, suit)
+
+
+@form("every SUIT still out beats CARD")
+def is_bottom(at: Evidence, suit: str, card: str) -> bool:
+    return at.over(card) == at.of_suit(at.out, suit) != []
+
+
+@form("CARD can be beaten by FIGURE of the FIGURE SUITs still out")
+def can_be_beaten(at: Evidence, card: str, higher: str, out: str, suit: str) -> bool:
+    return (len(at.over(card)), len(at.of_suit(at.out, suit))) == (int(higher), int(out))
+
+
+@form("(it|[^ ]+) is WHOSE last SUIT")
+def is_last(at: Evidence, card: str, whose: str, suit: str) -> bool:
+    return at.place(whose) == 0 and at.of_suit(at.hand, suit) == [at.card if card == "it" else card]
+
+
+@form("CARD is one of only two SUITs")
+def is_doubleton(at: Evidence, card: str, suit: str) -> bool:
+    return card in at.of_suit(at.hand, suit) and len(at.of_suit(at.hand, suit)) == 2
+
+
+@form("it has only CARD to hide behind")
+def has_one_guard(at: Evidence, guard: str) -> bool:
+    return at.of_suit(at.hand, at.suit(guard)) == [guard, at.card]
+
+
+@form("it might win a later one", "CARD might win a trick")
+def might_win(at: Evidence, card: str = "") -> bool:
+    card = card or at.card
+    return not at.over(card) or at.over(card) != at.of_suit(at.out, at.suit(card))
+
+
+@form("a spade can (?:ruff the next one|soon ruff them)")
+def can_ruff(at: Evidence) -> bool:
+    return bool(at.of_suit(at.hand, "S")) and at.suit(at.card) != "S"
+
+
+@form("each round leaves fewer to ruff with")
+def draws(at: Evidence) -> bool:
+    return at.suit(at.card) == "S" and bool(at.of_suit(at.out, "S"))
+
+
+@form("to pull spades that could ruff CARD")
+def protects(at: Evidence, card: str) -> bool:
+    return draws(at) and card in at.hand and at.suit(card) != "S" and not at.over(card)
+
+
+@form("WHO holds? FIGURE spades? against FIGURE in the other three hands")
+def counts_spades(at: Evidence, who: str, own: str, out: str) -> bool:
+    held = len(at.of_suit(at.hand, "S")), len(at.of_suit(at.out, "S"))
+    return at.place(who) == 0 and held == (int(own), int(out))
+
+
+@form("CARD drives out CARD, and then CARD is the top SUIT")
+def sets_up(at: Evidence, card: str, missing: str, heir: str, suit: str) -> bool:
+    is_held = heir in at.of_suit(at.hand, suit) and heir != card
+    return is_held and at.over(card) == at.over(heir) == [missing]
+
+
+@form("CARD leaves a higher SUIT in WHOSE hand")
+def leaves_higher(at: Evidence, card: str, suit: str, whose: str) -> bool:
+    return at.place(whose) == 0 and card in at.of_suit(at.hand, suit)[:-1]
+
+
+# Nils
+
+
+@form("WHOSE nil is safe on this trick")
+def is_nil_safe(at: Evidence, whose: str) -> bool:
+    has_played = seat_of(whose) in dict(at.trick)
+    return at.has_nil(whose) and has_played and at.winning()[0] != seat_of(whose)
+
+
+@form("that WHO can get under it")
+def leaves_room(at: Evidence, who: str) -> bool:
+    return at.has_nil(who) and at.is_to_come(who) and at.wins(at.card)
+
+
+@form("(?:WHOSE )?CARD leaves WHO room to get under")
+def card_leaves_room(at: Evidence, whose: str | None, card: str, who: str) -> bool:
+    is_on_top = at.is_winning(whose, card) if whose else overtakes(at, card)
+    return is_on_top and at.has_nil(who) and at.is_to_come(who)
+
+
+@form("CARD leaves WHO too little room to get under")
+def leaves_little_room(at: Evidence, card: str, who: str) -> bool:
+    return card_leaves_room(at, None, card, who) and at.beats(at.best, card)
+
+
+@form("that WHO may have to go over it")
+def squeezes(at: Evidence, who: str) -> bool:
+    may_follow = not at.is_void(seat_of(who), at.suit(at.card))
+    return at.has_nil(who) and may_follow and bool(at.over(at.card))
+
+
+@form("may cover CARD")
+def may_cover(at: Evidence, card: str) -> bool:
+    return len(at.trick) < 2 and overtakes(at, card)
+
+
+@form("CARD is a low card to get under with")
+def is_low(at: Evidence, card: str) -> bool:
+    return at.is_subject(card) and at.is_low(card)
+
+
+@form("a failed nil's tricks do not count towards it")
+def has_failed(at: Evidence) -> bool:
+    return at.view.bids[at.view.seat] == 0 and not at.view.rules.nil_tricks_help
+
+
+@form("(?:[Oo]ne of )?LIST must take a trick")
+def must_win(at: Evidence, listed: str) -> bool:
+    """Some of the spades outnumber the higher ones that are out."""
+    spades = sorted(cards_in(listed), key=at.rank, reverse=True)
+    is_held = set(spades) <= set(at.of_suit(at.hand, "S"))
+    return is_held and any(len(at.over(card)) < number for number, card in enumerate(spades, 1))
+
+
+@form("every high card has low ones to hide behind")
+def is_guarded(at: Evidence) -> bool:
+    high = [card for card in at.hand if at.rank(card) >= 10]  # a queen or better
+    return all(at.of_suit(at.hand, at.suit(card)).index(card) >= 2 for card in high)
+
+
+@form("it is worth FIGURE", "a failed one loses FIGURE")
+def prices_nil(at: Evidence, points: str) -> bool:
+    return int(points) == (at.view.rules.nil_points if at.hand else at.view.rules.blind_nil_points)
+
+
+@form("WHOSE bid of FIGURE promises cover")
+def promises_cover(at: Evidence, whose: str, bid: str) -> bool:
+    return at.place(whose) == 2 and at.view.bids[seat_of(whose)] == int(bid) >= 4
+
+
+@form("covering WHOSE nil brings extra tricks", "cover WHOSE nil", "even for WHOSE nil")
+def nil_is_alive(at: Evidence, whose: str) -> bool:
+    return at.has_nil(whose)
+
+
+# Contracts, bags and the score
+
+
+@form("WHOSE side needs FIGURE more tricks?")
+def needs(at: Evidence, whose: str, tricks: str) -> bool:
+    return at.is_us(whose) and at.short(at.side) == int(tricks) <= 13 - sum(at.view.tricks)
+
+
+@form("(?:WHOSE side|WHO) needs? FIGURE tricks?")
+def will_need(at: Evidence, whose: str | None, who: str | None, tricks: str) -> bool:
+    partner = at.view.bids[at.view.seat ^ 2]
+    return (partner is None) == (whose is None) and int(at.best) + (partner or 0) == int(tricks)
+
+
+@form("PAIR need (?:every trick|FIGURE of the last FIGURE tricks)")
+def they_need(at: Evidence, pair: str, tricks: str | None, left: str | None) -> bool:
+    real = 13 - sum(at.view.tricks)
+    said = (int(tricks), int(left)) if tricks and left else (real, real)
+    return at.are_them(pair) and said == (at.short(1 - at.side), real)
+
+
+@form("WHOSE contract is (made|nearly made|lost)")
+def contract_is(at: Evidence, whose: str, state: str) -> bool:
+    short, left = at.short(at.side), 13 - sum(at.view.tricks)
+    states = {"made": short <= 0, "nearly made": 0 < short <= min(left, 2), "lost": short > left}
+    return at.is_us(whose) and at.view.contracts[at.side] > 0 and states[state]
+
+
+@form("WHOSE side (has no contract|needs no more tricks|cannot make its contract)")
+def side_is(at: Evidence, whose: str, state: str) -> bool:
+    if state.startswith("cannot"):
+        return contract_is(at, whose, "lost")
+    owed = at.short(at.side) if state.startswith("needs") else at.view.contracts[at.side]
+    return at.is_us(whose) and owed <= 0
+
+
+@form("PAIR have made their contract")
+def they_have_made(at: Evidence, pair: str) -> bool:
+    return at.are_them(pair) and at.short(1 - at.side) <= 0 < at.view.contracts[1 - at.side]
+
+
+@form("neither contract is in doubt")
+def are_settled(at: Evidence) -> bool:
+    return not any(0 < at.short(side) <= 13 - sum(at.view.tricks) for side in range(2))
+
+
+@form("every trick scores")
+def bids_itself(at: Evidence) -> bool:
+    return at.view.phase == "playing" and None in at.view.bids
+
+
+@form("PAIR are on FIGURE bags?")
+def their_bags(at: Evidence, pair: str, bags: str) -> bool:
+    return at.are_them(pair) and at.bags(1 - at.side) == int(bags)
+
+
+@form("WHOSE side (?:is on|carries) FIGURE bags?( and should make its contract|)")
+def our_bags(at: Evidence, whose: str, bags: str, should_make: str) -> bool:
+    is_likely = not should_make or at.choice.contract_made >= 0.8
+    return at.is_us(whose) and at.bags(at.side) == int(bags) and is_likely
+
+
+@form("only FIGURE tricks? were bid", "the others have bid (?:only )?FIGURE(?: already)?")
+def bids_come_to(at: Evidence, total: str) -> bool:
+    return sum(at.view.contracts) == int(total)
+
+
+@form("WHOSE side is FIGURE (ahead|behind)")
+def leads_by(at: Evidence, whose: str, points: str, way: str) -> bool:
+    lead = at.view.scores[at.side] - at.view.scores[1 - at.side]
+    return at.is_us(whose) and lead == int(points) * (1 if way == "ahead" else -1)
+
+
+@form("(?:WHOSE side needs|PAIR need) FIGURE points?")
+def is_short_of_target(at: Evidence, whose: str | None, pair: str | None, points: str) -> bool:
+    side = seat_of(whose or (pair or "").split()[0]) % 2
+    return at.view.rules.target - at.view.scores[side] == int(points)
+
+
+# The count, and positions with no choice
+
+
+@form(r"The count: (.+?)(?: = FIGURE)?(?:, which rounds to FIGURE)?")
+def adds_up(at: Evidence, items: str, total: str | None, bid: str | None) -> bool:
+    terms = [term.partition(" for ") for term in items.split(" + ")]
+    if not all(
+        tricks.replace(".", "").isdigit() and " " in name and "=" not in name
+        for tricks, _, name in terms
+    ):
+        return False
+    counted = {name: float(tricks) for tricks, _, name in terms}
+    real = sum(counted.values())
+    spades = at.of_suit(at.hand, "S")[::-1]
+    sure = max((number - len(at.over(card)) for number, card in enumerate(spades, 1)), default=0)
+    aces = sum(card[0] == "A" and at.suit(card) != "S" for card in at.hand)
+    is_rounded = float(bid or real) == min(ceil(real), 13)
+    return (
+        float(total or real) == real >= sure and is_rounded and counted.get("side aces", 0) == aces
+    )
+
+
+@form("The count says nil: no ace, no high spade, and a low card in every suit")
+def counts_nil(at: Evidence) -> bool:
+    suits = [at.of_suit(at.hand, suit) for suit in "CDH"]
+    is_low = all(at.rank(cards[0]) <= 3 and at.rank(cards[-1]) < 12 for cards in suits if cards)
+    return is_low and all(at.rank(card) <= 5 for card in at.of_suit(at.hand, "S"))
+
+
+@form("The rules do not allow that bid here")
+def limits_bids(at: Evidence) -> bool:
+    return len(at.options) < 14
+
+
+@form("The rules allow nothing else")
+def is_forced(at: Evidence) -> bool:
+    return len(at.options) == 1
+
+
+@form("LIST are equals here: no card that matters ranks between them")
+def are_equals(at: Evidence, listed: str) -> bool:
+    cards = sorted(cards_in(listed), key=at.rank)
+    rivals = at.out | {at.winning()[1]} if at.trick else at.out
+    between = [r for r in rivals if at.beats(r, cards[0]) and at.beats(cards[-1], r)]
+    return len(set(map(at.suit, cards))) == 1 and set(cards) == set(at.legal) and not between
