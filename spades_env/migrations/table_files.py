@@ -37,6 +37,7 @@ from spades_env.table.store.database import Database, StorageError
 from spades_env.table.store.logbook import HandTotals, Logbook
 from spades_env.table.store.matches import MatchStore
 from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore, Seating
+from spades_env.table.store.puzzle_book import OwnPuzzle, PuzzleBook
 from spades_env.validation import Bool, Int, Number, split_version, validate
 from spades_env.wording import sentence
 
@@ -246,7 +247,9 @@ class _Importer:
         for key, puzzle in old.puzzles.items():
             match = self._read_match(self.folder / "puzzles" / f"{key}.jsonl")
             if match and _ends_in_a_choice(match):
-                logbook.add_puzzle(match, puzzle.cost, puzzle.shown)
+                PuzzleBook(self._database, LOCAL_PLAYER).add(
+                    OwnPuzzle(match), puzzle.cost, puzzle.shown
+                )
 
     def import_host_token(self) -> None:
         if host := self._read("web/host.json", "spades-web-host", 1, _HostFile):

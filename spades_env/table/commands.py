@@ -30,6 +30,7 @@ def _typed(name: str, help: str, arguments: str = "", *aliases: str) -> Command:
 
 _COMMANDS = (
     Command("hint", "Hint", "ask the coach for a hint, and its reasons", "h", aliases=("h",)),
+    _typed("figures", "show the figures behind a hint"),
     Command("undo", "Undo", "take back a move, in practice", "u", aliases=("u",)),
     Command("players", "Players", "see who is at a table of friends", "w", front_ends=("web",)),
     _typed("table", "show the scores, bids, tricks and your cards", "", "hand"),
@@ -56,9 +57,10 @@ _COMMANDS = (
     _typed("continue", "go on with a saved match; 1 is the newest", "[N]"),
     _typed("guide", "play a first hand, with lessons", "", "guided"),
     _typed("lesson", "play a lesson, or list them", "[NAME]", "lessons"),
-    _typed("puzzle", "retry one of your mistakes", "", "puzzles"),
-    _typed("stats", "show your career and statistics", "", "statistics"),
+    _typed("puzzle", "solve a puzzle; puzzle list names the techniques", "[NAME]", "puzzles"),
+    _typed("stats", "show your rating, career and statistics", "", "statistics"),
     _typed("skill", "show what your choices cost, day by day"),
+    _typed("leaks", "show the techniques that cost you most"),
     Command("help", "How to play", "show this list", "?", aliases=("?",)),
     Command(
         "quit",

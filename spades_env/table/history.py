@@ -104,7 +104,9 @@ def _player_data(profile: Profile) -> dict[str, object]:
         "career": asdict(profile.careers.read()),
         "daily_results": profile.careers.daily_results(),
         "judged_hands": profile.logbook.all_hands(),
-        "puzzles": profile.logbook.all_puzzles(),
+        "technique_uses": list(map(asdict, profile.logbook.technique_uses())),
+        "rated_matches": list(map(asdict, profile.careers.rated_matches())),
+        **profile.puzzles.as_json(),
     }
 
 

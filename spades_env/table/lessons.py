@@ -1,6 +1,7 @@
 """The played lessons: a deal made for each, and what is said at every turn of it.
 
-This text gives rules and facts, and never a card to play. That is left to the coach's tips.
+This text gives rules and facts, and never a card to play. That is left to the coach's hints.
+The short lessons, on one technique each, are in `puzzles`.
 """
 
 from collections.abc import Callable
@@ -15,6 +16,7 @@ from spades_env.wording import Names, plural
 LESSON_AGENT = "standard"
 
 _SPADES = 3
+_TRICKS_OF_RULES = 4  # of the guided hand, after which its text turns to what is at stake
 _AGAIN = "Replay the hand, and ask for hints."
 
 
@@ -44,53 +46,77 @@ class Lesson:
         return (self is LESSONS["first"] and _rule_in_play(view)) or _what_is_at_stake(view, names)
 
 
-def _first_closing(result: HandResult, names: Names) -> str:
-    ours, rules = result.sides[0], result.rules
+def _contract_words(result: HandResult) -> str:
+    ours = result.sides[0]
+    if not ours.contract:
+        return "Your side had no contract."
     outcome = "fell short, so it was set" if ours.was_set else "made it"
-    return (
-        f"Your side bid {ours.contract}, took {ours.tricks} and {outcome}. A made contract scores "
-        f"10 for each trick bid and {rules.overtrick_points} for each extra trick; a set one loses "
-        f"10 for each trick bid. A nil wins or loses {rules.nil_points} by itself. A match goes on "
+    return f"Your side bid {ours.contract}, took {ours.tricks} towards that and {outcome}."
+
+
+def _own_nil_words(result: HandResult) -> str:
+    """Empty unless the learner bid nil."""
+    points, tricks = result.rules.nil_points, result.tricks[0]
+    if result.bids[0] != 0:
+        return ""
+    if tricks:
+        return f"Your nil failed, which cost {points}, and each trick that you took is a bag."
+    return f"You made your nil, for {points} points."
+
+
+def _closing(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
+
+
+def _first_closing(result: HandResult, names: Names) -> str:
+    rules = result.rules
+    scoring = (
+        "A made contract scores 10 for each trick bid, and a set one loses as much. Each extra "
+        f"trick is a bag: it scores {rules.overtrick_points}, but {rules.bag_limit} bags cost "
+        f"{rules.bag_points}. A nil wins or loses {rules.nil_points} by itself. A match goes on "
         f"until one side reaches the target, usually {rules.target}. That is the whole game: you "
         "are ready for a match."
     )
+    return _closing(_contract_words(result), _own_nil_words(result), scoring)
 
 
 def _nil_closing(result: HandResult, names: Names) -> str:
-    points = result.rules.nil_points
     if result.bids[0] != 0:
-        return f"This hand could have tried for nil, and {points} points. {_AGAIN}"
-    if result.tricks[0]:
-        return f"Your nil failed, which cost {points}. {_AGAIN}"
-    return f"You made your nil: {points} points, for a hand that could hardly win a trick."
+        return f"This hand could have tried for nil, and {result.rules.nil_points} points. {_AGAIN}"
+    own_set = _contract_words(result) * result.sides[0].was_set
+    return _closing(_own_nil_words(result), own_set, _AGAIN * bool(result.tricks[0]))
 
 
 def _cover_closing(result: HandResult, names: Names) -> str:
-    if result.tricks[2]:
-        return f"{names[2]}'s nil failed. Not every one can be saved. {_AGAIN}"
-    if result.sides[0].was_set:
-        return f"{names[2]}'s nil came home, but your own contract did not. {_AGAIN}"
-    return f"{names[2]}'s nil came home, and so did your contract: that is a full cover."
+    ours, nil = result.sides[0], f"{names[2]}'s nil"
+    if not result.tricks[2] and ours.contract and not ours.was_set:
+        return f"{nil} came home, and so did your contract: that is a full cover."
+    outcome = (
+        f"{nil} failed. Not every one can be saved." if result.tricks[2] else f"{nil} came home."
+    )
+    return _closing(outcome, _own_nil_words(result) or _contract_words(result), _AGAIN)
 
 
 def _set_closing(result: HandResult, names: Names) -> str:
-    theirs = result.sides[1]
-    if not theirs.was_set:
-        return f"The opponents made their {theirs.contract}. {_AGAIN}"
-    return (
-        f"You set them: they lost {-theirs.contract_points} where they hoped to score "
-        f"{10 * theirs.contract}."
-    )
+    ours, theirs = result.sides
+    if theirs.was_set:
+        outcome = (
+            f"You set them: they lost {-theirs.contract_points} where they hoped to score "
+            f"{10 * theirs.contract}."
+        )
+    else:
+        outcome = f"The opponents made their {theirs.contract}."
+    again = _AGAIN * (ours.was_set or not theirs.was_set)
+    return _closing(outcome, _contract_words(result) * ours.was_set, _own_nil_words(result), again)
 
 
 def _bags_closing(result: HandResult, names: Names) -> str:
     ours = result.sides[0]
-    if ours.was_set:
-        return f"Your side was set: the contract comes before the bags. {_AGAIN}"
-    taken = f"Your side took {plural(ours.new_bags, 'bag')}"
-    if ours.bag_penalties:
-        return f"{taken}, and paid {-ours.bag_points}. {_AGAIN}"
-    return f"{taken}, and stayed clear of the penalty."
+    end = f"paid {-ours.bag_points}" if ours.bag_penalties else "stayed clear of the penalty"
+    bags = f"Your side took {plural(ours.new_bags, 'bag')}, and {end}."
+    own_set = "But it was set, and the contract comes before the bags." * ours.was_set
+    again = _AGAIN * (ours.was_set or ours.bag_penalties > 0)
+    return _closing(bags, own_set, _own_nil_words(result), again)
 
 
 LESSONS: dict[LessonName, Lesson] = {
@@ -130,7 +156,7 @@ LESSONS: dict[LessonName, Lesson] = {
         "keep your partner's nil alive",
         "{partner} has bid nil, so your side has two jobs: your own bid, which you must make "
         "alone, and keeping {partner} from taking any trick. The nil is worth {rules.nil_points} "
-        "either way, which is more than your contract. Your high cards serve both.",
+        "either way, which is more than most contracts. Your high cards serve both.",
         _cover_closing,
         (
             "AS KS QS 4S AH KH 7H 2H AD 8D 5D AC 7C",
@@ -185,17 +211,17 @@ def title_of(info: MatchInfo) -> str:
 
 
 def _rule_in_play(view: View) -> str | None:
-    """The rule of play that a beginner is meeting, until bags or a nil matter more."""
-    side, deck = view.seat % 2, view.rules.deck
+    """The rule of play that a beginner is meeting, until the contract or a nil matters more."""
+    deck = view.rules.deck
     led = suit_of(view.trick[0][1], deck) if view.trick else None
     held = {suit_of(card, deck) for card in view.hand or ()}
     if led is not None and led != _SPADES and led not in held and len(view.plays) >= 4:
         return (
             f"You have no {SUIT_NAMES[led]}, so you may play any card. Spades are trumps: the "
-            "smallest beats every card of another suit. The first so played breaks spades."
+            "smallest beats every card of another suit, but you need not play one."
         )
-    if len(view.plays) >= 4 and (
-        view.bids[view.seat] == 0 or view.counted_tricks[side] >= view.contracts[side]
+    if len(view.plays) >= 4 * _TRICKS_OF_RULES or (
+        len(view.plays) >= 4 and view.bids[view.seat] == 0
     ):
         return None
     if view.trick:
@@ -206,8 +232,8 @@ def _rule_in_play(view: View) -> str | None:
     if view.spades_broken:
         return "You lead. Spades are broken, so you may lead any suit."
     return (
-        "You lead, and the others must follow your suit. Spades may not be led until they are "
-        "broken, unless you hold nothing else."
+        "You lead, and the others must follow your suit. Spades may not be led until somebody has "
+        "played one on another suit, which breaks them, unless you hold nothing else."
     )
 
 
@@ -219,12 +245,16 @@ def _what_is_at_stake(view: View, names: Names) -> str:
     facts = []
     if view.bids[seat ^ 2] == 0 and not view.tricks[seat ^ 2]:
         facts.append(f"{names[seat ^ 2]}'s nil is alive.")
-    if ours > 0:
+    left = len(view.hand or ())
+    if view.bids[seat] == 0:
+        facts.append("Your nil has failed: your tricks are bags, and do not help a contract.")
+    if ours > left:
+        facts.append("Your side is set.")
+    elif ours > 0:
         facts.append(f"Your side needs {plural(ours, 'more trick')}.")
-    else:
+    elif view.contracts[side]:
         facts.append("Your side has made its contract. Each extra trick is a bag,")
         facts.append(f"and {rules.bag_limit} bags cost {rules.bag_points}.")
-    left = len(view.hand or ())
     if theirs > left:
         facts.append("The opponents are set.")
     elif theirs > 0:

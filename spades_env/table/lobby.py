@@ -8,6 +8,7 @@ from typing import Self
 
 from spades_env.agents.base import Agent
 from spades_env.agents.coach.judge import Judge
+from spades_env.agents.coach.techniques import TECHNIQUES
 from spades_env.agents.names import plain_name
 from spades_env.errors import SpadesError, one_of, quote
 from spades_env.game import Game
@@ -16,6 +17,7 @@ from spades_env.rules import PRESETS, Rules
 from spades_env.table import progress
 from spades_env.table.history import result_words
 from spades_env.table.house_rules import rules_words, with_rules_in_words
+from spades_env.table.leaks import leaks_page
 from spades_env.table.lessons import LESSON_AGENT, LESSONS, title_of
 from spades_env.table.match import (
     LEVELS,
@@ -34,16 +36,18 @@ from spades_env.table.match import (
 from spades_env.table.options import Preferences, partner_beside
 from spades_env.table.pages import rules_page
 from spades_env.table.profile import Profile
-from spades_env.table.puzzles import PuzzleSession
+from spades_env.table.puzzles import PuzzleSession, ShortLesson, practised_techniques
+from spades_env.table.rating import Rating
 from spades_env.table.reviewing import ReviewPresenter
 from spades_env.table.scene import Page, Progress
 from spades_env.table.session import Session, coach_of
 from spades_env.wording import COMPASS, addressed_to
 
-KEYS_OF_PAGES = ("options", "statistics", "skill")  # the menu's entries that open no match
+KEYS_OF_PAGES = ("options", "statistics", "skill", "leaks")  # the menu's entries that open no match
 
 _SOLO_MODES: tuple[Mode, ...] = ("practice", "career", "daily", "guided", "puzzle")
 _SAVED_MATCHES_SHOWN = 8
+_HANDS_BEFORE_A_PUZZLE = 3  # the most that are judged while a player waits for one
 _NEWCOMERS_OPTIONS = {"opponents": "easy", "target": "250"}  # a short match that can be won
 
 
@@ -106,19 +110,22 @@ class Lobby:
     def skill_page(self) -> Page:
         return progress.skill_page(self.profile.logbook, self.coach.name)
 
+    def leaks_page(self) -> Page:
+        return leaks_page(self.profile.logbook, self.coach.name, self.profile.puzzles.techniques())
+
     def judge_past_hands(self, hands: int = progress.HANDS_AT_ONCE) -> Iterator[Progress]:
-        """Slow, one move at each step. It feeds the page of skill and the puzzles."""
+        """Slow, one move at each step. It feeds the skill, the leaks and the puzzles."""
         return progress.judge_past_hands(self.profile, self.coach, hands)
 
     def find_puzzle(self) -> Iterator[Progress]:
         """Judge past hands only until a puzzle is waiting."""
-        work = self.judge_past_hands()
+        work = self.judge_past_hands(_HANDS_BEFORE_A_PUZZLE)
         while not self.puzzles_waiting and (step := next(work, None)):
             yield step
 
     @property
     def puzzles_waiting(self) -> int:
-        return self.profile.logbook.puzzles_waiting()
+        return self.profile.puzzles.waiting()
 
     @property
     def is_newcomer(self) -> bool:
@@ -126,15 +133,17 @@ class Lobby:
 
     def review(self, record: Path | None, seat: int | None) -> ReviewPresenter:
         """The review of a record or, by default, of the match that the player played last."""
+        person = Rating()
         if record:
             read = read_record(record)
             game, occupants = read.game, occupants_of(read.players, read.people)
         elif match := next(self.profile.matches.newest_first(), None):
             game, occupants = match.game, match.occupants
+            person = self.profile.careers.rating()
         else:
             raise SpadesError("you have played no match yet: name a record to review")
         self.note_caveat(self.coach.agent, game.rules)
-        return ReviewPresenter.of_game(self.coach, self.agents, game, occupants, seat)
+        return ReviewPresenter.of_game(self.coach, self.agents, game, occupants, seat, person.value)
 
     # The menu
 
@@ -187,15 +196,19 @@ class Lobby:
         return [
             MenuEntry(
                 "puzzle",
-                "Retry my mistakes",
+                "Puzzles",
                 f"{waiting} waiting" if waiting else "",
-                "The costliest decisions of your matches, as puzzles.",
+                "Your own costly moves first, then those due to come back, and then new ones.",
             ),
+            *_technique_entries("puzzle"),
             MenuEntry("options", "Options", "level, help, house rules", "They are remembered."),
-            MenuEntry("statistics", "Statistics", "", "Your bids, nils, sets, bags and wins."),
+            MenuEntry(
+                "statistics", "Statistics", "", "Your rating, bids, nils, sets, bags and wins."
+            ),
             MenuEntry(
                 "skill", "Skill", "", "What your bids and cards cost, day by day, with luck apart."
             ),
+            MenuEntry("leaks", "Your leaks", "", "The techniques that cost you most."),
         ]
 
     # Opening a match
@@ -205,8 +218,14 @@ class Lobby:
         kind, _, which = key.partition(":")
         if key == "again":
             return self.play_again()
-        if kind == "lesson":
-            return self._start_lesson(one_of("lesson", which, LESSONS))  # type: ignore[arg-type]
+        if kind in ("lesson", "technique"):
+            name = one_of("lesson", which, [*LESSONS, *practised_techniques()])
+            if name in LESSONS:
+                return self._start_lesson(name)
+            self.session = ShortLesson(self.profile, self.agents, name)
+            return self.session
+        if kind == "puzzle" and which:
+            return self._start_puzzle(one_of("technique", which, TECHNIQUES))
         if kind != "continue":
             return self.start(one_of("kind of match", key, _SOLO_MODES))  # type: ignore[arg-type]
         return self.resume(self.stored_match(which))
@@ -222,16 +241,15 @@ class Lobby:
         """Another match of the open one's kind, under the options. After a lesson, practice."""
         if self.session is None:
             raise SpadesError("no match has begun")
+        if isinstance(self.session, PuzzleSession):
+            return self._start_puzzle(self.session.technique)
         mode = self.session.match.info.mode
         return self.start("practice" if mode == "guided" else mode)
 
     def start(self, mode: Mode, seed: int | None = None) -> Session:
         """Deal a new match. An unfinished career match or daily deal is continued instead."""
         if mode == "puzzle":
-            self.session = PuzzleSession(
-                self.profile, self.agents, self.profile.logbook.next_puzzle()
-            )
-            return self.session
+            return self._start_puzzle(None)
         if mode == "guided":
             return self._start_lesson("first")
         info, chosen = MatchInfo.new(mode), self.preferences
@@ -287,6 +305,13 @@ class Lobby:
     def attach(self, match: Match) -> Session:
         """Make a match the open one, with no checks. A missing agent then fails on its turn."""
         self.session = Session(self.profile, self.agents, match)
+        return self.session
+
+    def _start_puzzle(self, technique: str | None) -> Session:
+        if (puzzle := self.profile.puzzles.next(technique)) is None:
+            kind = f' for "{TECHNIQUES[technique].title}"' if technique else ""
+            raise SpadesError(f"there is no new puzzle{kind}, and none is due to come back yet")
+        self.session = PuzzleSession(self.profile, self.agents, puzzle, technique)
         return self.session
 
     def _start_daily_deal(self, info: MatchInfo) -> Session:
@@ -382,4 +407,11 @@ def _lesson_entries() -> list[MenuEntry]:
     return [
         MenuEntry("guided", "Guided first hand", first.topic, note),
         *(MenuEntry(f"lesson:{name}", each.title, each.topic, note) for name, each in others),
+        *_technique_entries("technique"),
     ]
+
+
+def _technique_entries(kind: str) -> list[MenuEntry]:
+    """`kind` is "technique" for the short lessons, or "puzzle"."""
+    techniques = (TECHNIQUES[name] for name in practised_techniques())
+    return [MenuEntry(f"{kind}:{each.name}", each.title, "", each.lesson) for each in techniques]

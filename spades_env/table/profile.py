@@ -27,6 +27,7 @@ from spades_env.table.store.database import (
 from spades_env.table.store.logbook import Logbook
 from spades_env.table.store.matches import MatchStore
 from spades_env.table.store.players import LOCAL_PLAYER, FriendsTableStore, PlayerStore
+from spades_env.table.store.puzzle_book import PuzzleBook
 from spades_env.table.store.site import SiteStore
 
 DATABASE_NAME = "spades.sqlite3"
@@ -75,6 +76,7 @@ class Profile:
         self.matches = MatchStore(self.database, player, records)
         self.careers = CareerStore(self.database, player)
         self.logbook = Logbook(self.database, player)
+        self.puzzles = PuzzleBook(self.database, player)
         self.friends_tables = FriendsTableStore(self.database, player)
 
     def __enter__(self) -> Self:

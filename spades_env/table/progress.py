@@ -5,20 +5,28 @@ from dataclasses import astuple
 from itertools import islice
 
 from spades_env.agents.coach.judge import Judge
-from spades_env.agents.coach.review import Review, Skill
+from spades_env.agents.coach.review import PlayedMove, Review, Skill
+from spades_env.agents.levels import LADDER
 from spades_env.table.match import COUNTED_MODES, LEVELS, Match, agent_title
 from spades_env.table.profile import Profile
-from spades_env.table.scene import Grid, Page, Progress, Text
+from spades_env.table.puzzle_set import difficulty_of
+from spades_env.table.rating import Rating
+from spades_env.table.scene import Block, Grid, Page, Progress, Text
 from spades_env.table.store.career import LIVES, OTHER, Career, CareerStore, counts_as_won
-from spades_env.table.store.logbook import HandTotals, Logbook
+from spades_env.table.store.logbook import HandTotals, Logbook, TechniqueUse
+from spades_env.table.store.puzzle_book import OwnPuzzle
 from spades_env.wording import percent, plural
 
 HANDS_AT_ONCE = 12  # about a match
 
 _MATCHES_SEARCHED = 30
 _PUZZLES_A_HAND = 2
+_PROVISIONAL = 200  # the standard error of a rating
 _DAILY_DEALS_SHOWN = 7
 _SKILL_DAYS_SHOWN = 8
+# What each level loses per bid and per card, as these coaches judge. docs/coach.md has the method.
+_MEASURING_COACHES = ("champion", "champion-search")
+_LEVEL_LOSSES = {level.name: (0.0, 0.0) for level in LADDER}
 
 
 def standing_words(career: Career) -> str:
@@ -30,8 +38,25 @@ def _career_words(career: Career) -> str:
     return f"Career: {standing_words(career)}.{best}"
 
 
+def rating_words(careers: CareerStore) -> str:
+    matches = careers.rated_matches()
+    if not matches:
+        return "Finish a match against a level, with no hint, tutor or undo, to get a rating."
+    rating = Rating.after(matches)
+    change = round(rating.value) - round(Rating.after(matches[:-1]).value)
+    doubt = ", still provisional" if rating.deviation > _PROVISIONAL else ""
+    played, level = (
+        f"{len(matches)} {'match' if len(matches) == 1 else 'matches'}",
+        rating.next_level,
+    )
+    return (
+        f"Your rating is {rating.value:.0f} ({change:+}) after {played}{doubt}. "
+        f"For an even match, play {level.title}, which is rated {level.rating}."
+    )
+
+
 def career_news(careers: CareerStore, match: Match) -> list[str]:
-    """What the hand that has just been counted did to the career, or to the day's result."""
+    """What the hand that has just been counted did to the career, the day or the rating."""
     game, lines = match.game, []
     if match.info.mode == "career":
         career = careers.read()
@@ -50,6 +75,8 @@ def career_news(careers: CareerStore, match: Match) -> list[str]:
             lines.append(f"Your first try stands for the day: {first[0]} to {first[1]}.")
         else:
             lines.append("That is your result for the day. Another try will not change it.")
+    if game.over and careers.is_rated(match):
+        lines.append(rating_words(careers))
     return lines
 
 
@@ -84,7 +111,7 @@ def statistics_page(careers: CareerStore) -> Page:
             rows.append(share(f"Wins against {agent_title(level)}", won, won + lost))
     for day, (ours, theirs) in careers.daily_results(_DAILY_DEALS_SHOWN).items():
         rows.append([f"Daily deal {day}", f"{ours} to {theirs}", ""])
-    return Page.of("Statistics", _career_words(career), Grid([], rows))
+    return Page.of("Statistics", rating_words(careers), _career_words(career), Grid([], rows))
 
 
 def judge_past_hands(profile: Profile, coach: Judge, hands: int) -> Iterator[Progress]:
@@ -95,21 +122,44 @@ def judge_past_hands(profile: Profile, coach: Judge, hands: int) -> Iterator[Pro
     due = []
     for match, hand in islice(_unjudged_hands(profile, coach.name), hands):
         review = Review(coach, match.game)
-        due.append((match, hand, review, review.moves(hand, match.people)))
+        due.append((match, review, review.moves(hand, match.people)))
     done, total = 0, sum(len(moves) for *_, moves in due)
-    for match, hand, review, moves in due:
+    for match, review, moves in due:
         for move in moves:
             yield Progress(done, total)
             review.verdict(move)
             done += 1
-        skill, luck = review.skill(moves), review.luck(hand, match.seat % 2)
-        totals = HandTotals(1, skill.bids, skill.bid_loss, skill.cards, skill.card_loss, luck)
-        with profile.database.transaction():
-            profile.logbook.add_hand(coach.name, match.info.origin, hand, match.info.day, totals)
-            for move in review.mistakes(moves)[:_PUZZLES_A_HAND]:
-                profile.logbook.add_puzzle(match.cut_off(move.index + 1), review.verdict(move).cost)
+        _log_hand(profile, match, review, moves)
     if due:
         yield Progress(total, total)
+
+
+def _log_hand(profile: Profile, match: Match, review: Review, moves: list[PlayedMove]) -> None:
+    """Moves that were made with help are no measure of the player, but may still be puzzles."""
+    hand, info, coach = moves[0].hand, match.info, review.judge.name
+    helped = profile.matches.assistance(match)
+    unaided = [move for move in moves if not any(h.covers(move.index, hand) for h in helped)]
+    skill, luck = review.skill(unaided), review.luck(hand, match.seat % 2)
+    totals = HandTotals(1, skill.bids, skill.bid_loss, skill.cards, skill.card_loss, luck)
+    mistakes = [m for m in review.mistakes(moves)[:_PUZZLES_A_HAND] if _is_confirmed(review, m)]
+    with profile.database.transaction():
+        profile.logbook.add_hand(coach, info.origin, hand, info.day, totals)
+        for move in unaided:
+            verdict = review.verdict(move)
+            if verdict.technique:
+                is_missed = verdict.grade != "best"
+                use = TechniqueUse(info.day, verdict.technique, is_missed, max(verdict.cost, 0))
+                profile.logbook.add_technique_use(coach, info.origin, move.index, use)
+        for move in mistakes:
+            verdict, view = review.verdict(move), move.before.view()
+            difficulty = difficulty_of(view, review.judge.analyse(view).options[0].actions)
+            puzzle = OwnPuzzle(match.cut_off(move.index + 1), verdict.technique, difficulty)
+            profile.puzzles.add(puzzle, verdict.cost)
+
+
+def _is_confirmed(review: Review, mistake: PlayedMove) -> bool:
+    """Whether a much larger search, in other deals, also finds the move clearly worse."""
+    return review.judge.second_opinion(mistake.before.view()).option(mistake.action).is_worse
 
 
 def _unjudged_hands(profile: Profile, coach: str) -> Iterator[tuple[Match, int]]:
@@ -137,11 +187,22 @@ def skill_page(logbook: Logbook, coach: str) -> Page:
             [_skill_row(label, totals) for label, totals in shown],
         ),
         Text(
-            "Luck is what a deal itself gave your side, before any choice. Forced moves are "
-            "left out. A day of few hands can be far from your usual play.",
+            "Luck is what a deal itself gave your side, before any choice. Forced moves, and "
+            "those made with help, are left out. A few hands can be far from your usual play.",
             "note",
         ),
+        *(_what_levels_lose() if coach in _MEASURING_COACHES else ()),
     )
+
+
+def _what_levels_lose() -> list[Block]:
+    rows = [
+        [level.title, *(percent(loss, 2) for loss in _LEVEL_LOSSES[level.name])] for level in LADDER
+    ]
+    return [
+        Text("What each level gives up", "heading"),
+        Grid(["Level", "Cost per bid", "Cost per card"], rows),
+    ]
 
 
 def _skill_row(label: str, totals: HandTotals) -> list[str]:

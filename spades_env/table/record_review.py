@@ -12,6 +12,7 @@ from spades_env.table.house_rules import rules_words
 from spades_env.table.match import agent_title, occupants_of
 from spades_env.table.narration import SceneBuilder
 from spades_env.table.opinions import ModelInspector, Opinion
+from spades_env.table.rating import Rating, seat_ratings
 from spades_env.table.reviewing import ReviewPresenter
 from spades_env.wording import Names, plural, side_name
 
@@ -68,7 +69,8 @@ class RecordPresenter(ReviewPresenter):
         self, coach: Judge, agents: AgentPool, record: OpenRecord, names: Names, seat: int
     ) -> None:
         builder = SceneBuilder(seat, "", "review", names, record.occupants)
-        super().__init__(coach, agents, record.game, builder, [seat], unfinished=True)
+        ratings = seat_ratings(record.occupants, Rating.value)
+        super().__init__(coach, agents, record.game, builder, [seat], ratings, unfinished=True)
         self._inspector = record.inspector
 
     def choose_seat(self, seat: int) -> None:

@@ -10,10 +10,12 @@ from spades_env.agents.coach.review import PlayedMove, Review
 from spades_env.errors import SpadesError, whole_number
 from spades_env.game import Game
 from spades_env.position import HandResult
+from spades_env.record import rewound
 from spades_env.table import advice, narration, pages
 from spades_env.table.agent_pool import AgentPool
 from spades_env.table.match import Occupant, agent_title
 from spades_env.table.narration import SceneBuilder
+from spades_env.table.rating import Rating, allowing_for, seat_ratings
 from spades_env.table.scene import Block, Grid, HeldCard, Page, Progress, Scene, Text
 from spades_env.wording import (
     YOU,
@@ -75,6 +77,7 @@ class ReviewPresenter:
         game: The game. Only its finished hands are shown.
         builder: The viewer's seat, and the players' names.
         seats: Whose moves are judged. A front end may change them later.
+        ratings: By seat. The chances of winning allow for them.
     """
 
     def __init__(
@@ -84,13 +87,14 @@ class ReviewPresenter:
         game: Game,
         builder: SceneBuilder,
         seats: list[int],
+        ratings: Sequence[float],
         *,
         unfinished: bool = False,
     ) -> None:
         self.review = Review(coach, game, builder.names, unfinished=unfinished)
         if not self.review.hands:
             raise SpadesError("there is no finished hand to review yet")
-        self.seats, self._agents = seats, agents
+        self.seats, self._agents, self._ratings = seats, agents, ratings
         self.builder = replace(builder, title="Review", can=[])
         self.coach, self.names, self.hands = coach, builder.names, self.review.hands
 
@@ -102,14 +106,18 @@ class ReviewPresenter:
         game: Game,
         occupants: list[Occupant],
         seat: int | None = None,
+        person: float = Rating.value,
     ) -> "ReviewPresenter":
-        """Unless `seat` is given, it judges the people or, in a match between agents, everyone."""
+        """Unless `seat` is given, it judges the people or, in a match between agents, everyone.
+
+        `person` is the rating of the people.
+        """
         people = [s for s, occupant in enumerate(occupants) if occupant.is_person]
         you = people[0] if len(people) == 1 else None
         names = addressed_to([occupant.label(s) for s, occupant in enumerate(occupants)], you)
         seats = [seat] if seat is not None else people or [0, 1, 2, 3]
         builder = SceneBuilder(seats[0] if you is None else you, "", "review", names, occupants)
-        return cls(coach, agents, game, builder, seats)
+        return cls(coach, agents, game, builder, seats, seat_ratings(occupants, person))
 
     @property
     def heading(self) -> str:
@@ -246,20 +254,29 @@ class ReviewPresenter:
         """
         seat = self.builder.seat if seat is None else whole_number("the seat", seat, 0, 3)
         found = []
-        between = self.review.chances_between_hands(seat % 2)
+        between = self._chances_between_hands(seat % 2)
         for hand in range(self.hands):
             found.append(Chance(hand, 0, between[hand]))
             for move in self.review.moves(hand)[1:]:
                 if move.before.phase == "playing" and not move.before.trick:
                     chance = self.coach.win_chance(move.before.view(seat))
+                    chance = allowing_for(chance, self._ratings, move.before, seat % 2)
                     found.append(Chance(hand, move.place, chance))
         if self.hands > len(self.review.game.history):  # the last hand has no end
             return found
         return [*found, Chance(self.hands - 1, self.length(self.hands - 1) - 1, between[-1])]
 
+    def _chances_between_hands(self, side: int) -> list[float]:
+        game, chances = self.review.game, self.review.chances_between_hands(side)
+        moments = (rewound(game, 0), *game.history)
+        return [
+            allowing_for(chance, self._ratings, at, side)
+            for chance, at in zip(chances, moments, strict=True)
+        ]
+
     def _hand_by_hand(self) -> Grid:
         side, rows = self.builder.seat % 2, []
-        chances = self.review.chances_between_hands(side)[1:]
+        chances = self._chances_between_hands(side)[1:]
         for result, chance in zip(self.review.game.history, chances, strict=True):
             score = f"{result.scores[side]} to {result.scores[1 - side]}"
             odds = percent(chance) if result.winner is None else "won" if chance else "lost"

@@ -13,6 +13,7 @@ EventKind = Literal[
     "trick",  # the move that ends a trick, which is still on the table
     "hand",  # a hand is scored, and another follows
     "tutor",  # a person's move is held back
+    "lesson",  # a technique is explained, before the player tries it
     "turn",  # the loop stops: a person is to move
     "end",  # the loop stops: the match, lesson or puzzle is over
 ]
@@ -34,7 +35,16 @@ class Grid:
     kind: Literal["grid"] = "grid"
 
 
-Block = Text | Grid
+@dataclass(frozen=True)
+class Link:
+    """Something to open from a page."""
+
+    text: str
+    key: str  # for `Lobby.open`
+    kind: Literal["link"] = "link"
+
+
+Block = Text | Grid | Link
 
 
 @dataclass(frozen=True)
@@ -183,8 +193,9 @@ class Trick:
 
 @dataclass(frozen=True)
 class Advice:
-    """What the coach says of a move: one short line, and more for whoever asks why."""
+    """What the coach says of a move: one short line, the idea, and more for whoever asks."""
 
     action: int  # the coach's own choice
     line: str
-    reasons: Page
+    idea: str  # one or two sentences, which may be empty
+    reasons: Page  # the plan, what can be inferred, and the figures

@@ -11,7 +11,7 @@ from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from spades_env.agents.calling import legal_choice
 from spades_env.agents.coach.claim import claim_lead, why_no_claim
@@ -19,9 +19,9 @@ from spades_env.agents.coach.judge import Judge, Verdict
 from spades_env.cards import NIL
 from spades_env.errors import IllegalActionError, SpadesError, one_of, quote
 from spades_env.game import Game, View, as_action, illegal_reason
-from spades_env.record import hand_starts, rewound
-from spades_env.table import advice, events, narration, pages
+from spades_env.table import advice, events, narration, pages, rewinding
 from spades_env.table.agent_pool import AgentPool
+from spades_env.table.help import BEFORE_A_MOVE, help_in, is_coached, is_contest, refusal
 from spades_env.table.lessons import lesson_of, title_of
 from spades_env.table.match import (
     Assistance,
@@ -33,7 +33,9 @@ from spades_env.table.match import (
 from spades_env.table.narration import SceneBuilder
 from spades_env.table.profile import Profile
 from spades_env.table.progress import career_news
+from spades_env.table.rating import Rating, allowing_for, seat_ratings
 from spades_env.table.reviewing import ReviewPresenter
+from spades_env.table.rewinding import Rewind
 from spades_env.table.scene import (
     Advice,
     BackgroundJob,
@@ -45,12 +47,10 @@ from spades_env.table.scene import (
 )
 from spades_env.table.store.database import StorageError
 from spades_env.table.store.matches import StaleMatchError
-from spades_env.wording import Names, addressed_to
+from spades_env.wording import Names, addressed_to, percent
 
 Answer = TypeVar("Answer")
 
-_MODE_WORDS = {"daily": "the daily deal", "career": "a career", "friends": "a match with friends"}
-_HELP_BEFORE_A_MOVE = ("request", "always")
 _MOST_MOVES_RETOLD = 12  # after more than this in another window, the hand is shown afresh
 
 
@@ -116,29 +116,9 @@ class Session:
         return coach
 
     @property
-    def is_coached(self) -> bool:
-        """Whether the coach may help during a hand. That would spoil a match or a study.
-
-        A friend for whom an agent is playing counts too, since they may come back.
-        """
-        replaced = {handover.seat for handover in self.match.handovers if handover.is_person}
-        return len({*self.people, *replaced}) <= 1 and not self.match.info.hidden
-
-    @property
     def help(self) -> str:
         """How much help the player has in this match, as a value of the option `help`."""
-        chosen = self.profile.preferences.help
-        if not self.is_coached:
-            return "none"
-        if self.lesson:
-            return "always"
-        if self._is_contest:
-            return "after" if chosen in ("after", "always") else "none"
-        return chosen
-
-    @property
-    def _is_contest(self) -> bool:
-        return self.match.info.mode in ("career", "daily")
+        return help_in(self.match, self.profile.preferences.help)
 
     def names(self, viewer: int | None = None) -> Names:
         labels = [self.label(occupant, seat) for seat, occupant in enumerate(self.match.occupants)]
@@ -192,13 +172,13 @@ class Session:
 
     def _is_tutored(self, action: int) -> bool:
         wanted = self.profile.preferences.tutor == "on" or self.lesson is not None
-        is_allowed = self.help != "none" and not self._is_contest
+        is_allowed = self.help != "none" and not is_contest(self.match)
         return wanted and is_allowed and action not in self._questioned
 
     def _after_tutor(self, view: View, action: int, verdict: Verdict | None) -> None:
         if verdict and verdict.is_mistake:
             self._questioned.add(action)
-            page = advice.tutor_page(view, verdict, has_hints=self.help in _HELP_BEFORE_A_MOVE)
+            page = advice.tutor_page(view, verdict, has_hints=self.help in BEFORE_A_MOVE)
             self._pending.append(events.remark(self.scene, "tutor", view.seat, page))
             return
         try:
@@ -212,7 +192,7 @@ class Session:
 
     def _score_event(self) -> PendingEvent:
         # The career has moved on since a match that is reopened later.
-        is_fresh = self._is_contest and self.is_saved and self.profile.matches.is_latest(self.match)
+        is_fresh = self.is_saved and self.profile.matches.is_latest(self.match)
         news = career_news(self.profile.careers, self.match) if is_fresh else []
         return events.hand_scored(self.scene_builder, self.game, self.lesson, news)
 
@@ -254,40 +234,15 @@ class Session:
         self._announce_next_hand()
 
     def undo(self, seat: int) -> None:
-        """Go back to the last time that `seat` had a choice."""
-        self._rewind(self._undo_point(seat))
+        self._rewind(seat, "undo")
 
     def replay(self, seat: int) -> None:
-        """Deal this hand again or, if `seat` has not yet moved in it, the one before."""
-        self._rewind(self._replay_point(seat))
+        self._rewind(seat, "replay")
 
-    def warning(self, seat: int, command: Literal["undo", "replay"]) -> str:
+    def warning(self, seat: int, command: Rewind) -> str:
         """What to ask before that command, or nothing if all that it discards is one choice."""
-        point = self._undo_point(seat) if command == "undo" else self._replay_point(seat)
-        if self.is_over:  # the finished match is kept, and a copy is played
-            return ""
-        if point < hand_starts(self.game)[-1]:
-            return f"This goes back into hand {self.game.hand_number}, and erases its score."
-        has_moved = command == "replay" and self.match.has_moved(seat)
-        return "This erases every bid and card of this hand." if has_moved else ""
-
-    def _undo_point(self, seat: int) -> int:
-        self._require_practice(seat, "undo")
-        earlier, choices = rewound(self.game, 0), []
-        for index, action in enumerate(self.game.actions):
-            if earlier.turn == seat and len(earlier.legal_actions) > 1:
-                choices.append(index)
-            earlier.step(action)
-        if not choices:
-            raise SpadesError("you have made no move to take back")
-        return choices[-1]
-
-    def _replay_point(self, seat: int) -> int:
-        self._require_practice(seat, "replay")
-        starts = hand_starts(self.game)
-        is_between_hands = self.game.over or not self.match.has_moved(seat)
-        start = starts[-2] if is_between_hands and len(starts) > 1 else starts[-1]
-        return start + (len(self.lesson.bids) if self.lesson else 0)
+        self._require_person(seat)
+        return rewinding.warning(self.match, seat, command)
 
     def hand_over(self, seat: int, occupant: Occupant) -> None:
         """Give a seat at a table of friends to an agent or a person. The record says who left."""
@@ -321,11 +276,11 @@ class Session:
             self._last_move = before.view(), action
         self._announce_move(before, action)
 
-    def _rewind(self, moves: int) -> None:
-        match, seen = (
-            self.match.cut_off(moves),
-            Assistance("hindsight", moves, self.game.hand_number),
-        )
+    def _rewind(self, seat: int, command: Rewind) -> None:
+        self._require_person(seat)
+        moves = rewinding.moves_kept(self.match, seat, command)
+        match = self.match.cut_off(moves)
+        seen = Assistance("hindsight", moves, self.game.hand_number)
         if self.is_over:  # a finished match never changes, so its replay is a match of its own
             self.profile.make_room_for(match)
             match = replace(match, info=replace(match.info, id=new_match_id()), revision=0)
@@ -449,8 +404,7 @@ class Session:
         """A front end also asks for this by itself, where the scene's `help` is "always"."""
         self._require_help("hints are")
         view, names = self._view_to_move(seat), self.names(seat)
-        has_tip = self.lesson is not None
-        return self._as_advice(lambda: advice.hint(self.coach, view, names, with_tip=has_tip))
+        return self._as_advice(lambda: advice.hint(self.coach, view, names))
 
     def comment(self, seat: int) -> Callable[[], Advice | None]:
         """On the person's last move, where the scene's `help` is "after"."""
@@ -464,23 +418,35 @@ class Session:
         self._require_help("the chance of winning is")
         if "chance" not in self._allowed_requests(seat):
             raise SpadesError("there is no match left to win")
-        view = self.game.view(seat)
+        view, ratings = self.game.view(seat), self._ratings
 
         def answer() -> str:
-            return advice.chance_words(self.coach, view)
+            chance = allowing_for(self.coach.win_chance(view), ratings, view, seat % 2)
+            return f"Your chance of winning the match is {percent(chance)}, with these players."
 
         return self._as_advice(answer) if self._is_asked(seat) else answer
 
     def review(self, seat: int) -> ReviewPresenter:
-        if not self.is_coached and self.game.plays and not self.is_over:
+        if not is_coached(self.match) and self.game.plays and not self.is_over:
             raise SpadesError("at this table, a review waits for the hand to end")
         builder = self.scene_builder(seat)
-        return ReviewPresenter(self.coach, self.agents, self.game, builder, [seat])
+        return ReviewPresenter(self.coach, self.agents, self.game, builder, [seat], self._ratings)
+
+    @property
+    def _ratings(self) -> list[float]:
+        """By seat. In a hidden study they are level, or a chance would tell who sits where."""
+        if self.match.info.hidden:
+            return [0] * 4
+        is_owners = self.match.info.mode != "friends"
+        person = self.profile.careers.rating() if is_owners else Rating()
+        return seat_ratings(self.match.occupants, person.value)
 
     def _allowed_requests(self, seat: int) -> list[str]:
         game, asked = self.game, self._is_asked(seat)
-        is_helped = self.help in _HELP_BEFORE_A_MOVE
-        can_review = bool(game.history) and (self.is_coached or self.is_over or not game.plays)
+        is_helped = self.help in BEFORE_A_MOVE
+        can_review = bool(game.history) and (
+            is_coached(self.match) or self.is_over or not game.plays
+        )
         allowed = {
             "hint": is_helped and asked,
             "chance": is_helped and not self.is_over and self.lesson is None,
@@ -518,21 +484,6 @@ class Session:
         if seat not in self.people:
             raise SpadesError(f"no person sits in seat {quote(seat)}")
 
-    def _require_practice(self, seat: int, command: str) -> None:
-        self._require_person(seat)
-        if not self.match.is_practice:
-            mode = _MODE_WORDS.get(self.match.info.mode, "a puzzle")
-            raise SpadesError(f"{command} is for practice: in {mode} every move stands")
-
     def _require_help(self, what: str) -> None:
-        if self.help in _HELP_BEFORE_A_MOVE:
-            return
-        if self.match.info.hidden:
-            when = "while the agents are hidden"
-        elif not self.is_coached:
-            when = "while more than one person plays"
-        elif self._is_contest:
-            when = f"in {_MODE_WORDS[self.match.info.mode]}"
-        else:
-            when = 'unless the option Help is "On request" or "Always"'
-        raise SpadesError(f"{what} off {when}")
+        if self.help not in BEFORE_A_MOVE:
+            raise refusal(self.match, what)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from spades_env.errors import SpadesError, printable
-from spades_env.table.scene import Block, Grid, Page, Text
+from spades_env.table.scene import Block, Grid, Link, Page, Text
 from spades_env.table.store.database import Notices
 
 _WIDTH = 74  # what is left of 80 columns inside a box
@@ -49,7 +49,8 @@ def safe_streams(notices: Notices) -> Iterator[None]:
 def page_lines(page: Page, *, spaced: bool = False) -> list[str]:
     """A page as text, in which the rows of a grid start with a space.
 
-    `spaced` sets paragraphs apart, but not the items that follow a heading.
+    `spaced` sets paragraphs apart, but not the items that follow a heading. A link becomes the
+    words to type for it.
     """
     lines: list[str] = []
     listing = False
@@ -63,6 +64,8 @@ def page_lines(page: Page, *, spaced: bool = False) -> list[str]:
 
 
 def _block_lines(block: Block) -> list[str]:
+    if isinstance(block, Link):
+        return [f"{block.text}: type {block.key.replace(':', ' ')}"]
     return block.text.split("\n") if isinstance(block, Text) else _grid_lines(block)
 
 

@@ -40,6 +40,11 @@ def top_spades(rules="classic"):
     return Game(rules, 1, hands=deal("AS KS QS"), dealer=3)
 
 
+def blundered():
+    """A match of one hand, in which you bid a hopeless nil."""
+    return played(play(top_spades("max_hands=1"), "nil"))
+
+
 def new_match(game: Game, mode: str = "practice", seat: int = 0, agent: str = "standard") -> Match:
     names = ["you" if other == seat else agent for other in range(4)]
     return Match(MatchInfo.new(mode), game.copy(), occupants_of(names, [seat]))

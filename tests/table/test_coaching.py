@@ -1,6 +1,8 @@
 """The tutor, lessons, reviews, puzzles and the measure of skill, which all read one analysis."""
 
 import json
+import random
+import re
 import shutil
 import subprocess
 from importlib.resources import files
@@ -9,17 +11,18 @@ from typing import get_args
 import pytest
 
 from spades_env import Game, SpadesError
-from spades_env.cards import NIL, parse_card
+from spades_env.agents import load_agent
+from spades_env.cards import NIL
 from spades_env.record import write_record
-from spades_env.table import advice
 from spades_env.table.lessons import LESSONS
 from spades_env.table.lobby import KEYS_OF_PAGES
-from spades_env.table.match import LessonName
+from spades_env.table.match import LessonName, Match, MatchInfo, occupants_of
 from spades_env.table.narration import cards_recap
 from spades_env.wording import COMPASS, percent
 from tests.support import play
 from tests.table.support import (
     PLAYERS,
+    blundered,
     follow_hints,
     open_lobby,
     played,
@@ -32,16 +35,12 @@ from tests.table.support import (
 )
 
 
-def blundered():
-    return played(play(top_spades("max_hands=1"), "nil"))
-
-
 def test_the_tutor_is_off_until_asked_for_and_then_stops_a_costly_move_once():
     table = seated(top_spades()).session
     table.move(0, "nil")
     assert table.game.actions == [NIL]
     told = type_in(lobby := seated(top_spades()), "set tutor on", "nil")
-    assert "Think again.\nNil costs" in told
+    assert "Think again.\nNil is too risky: AS must take a trick. It costs about" in told
     assert lobby.session.game.actions == []
     assert "You bid nil." in type_in(lobby, "nil")
 
@@ -55,7 +54,7 @@ def test_whoever_follows_every_hint_is_never_stopped_or_marked_and_ties_with_the
         assert verdicts == {"The coach agrees.", "Forced."}
         assert "That is a tie." in words_of(review.comparison(0))
         list(lobby.judge_past_hands())
-        assert lobby.skill_page().blocks[1].rows[-1][:4] == ["All", "1", "0.00%", "0.00%"]
+        assert lobby.skill_page().blocks[1].rows[-1][:4] == ["All", "1", "-", "-"]  # all helped
         assert not lobby.puzzles_waiting
 
 
@@ -87,38 +86,10 @@ def test_a_review_leaves_out_the_hand_in_progress_and_plots_the_rest():
     assert review.hands == 1
     with pytest.raises(SpadesError):
         review.frames(1)
-    ours, theirs = review.chances(), seated(game, seat=1).session.review(1).chances()
+    ours, theirs = review.chances(), review.chances(1)
     assert len(ours) == 15
     assert ours[-1].chance + theirs[-1].chance == pytest.approx(1)
     assert (ours[-1].chance > 0.5) == (game.scores[0] > game.scores[1])
-
-
-def test_a_mistake_comes_back_as_a_puzzle_until_it_is_solved_unaided():
-    with seated(blundered()) as lobby:
-        with pytest.raises(SpadesError, match="no puzzle"):
-            lobby.open("puzzle")
-        list(lobby.judge_past_hands())
-        assert not list(lobby.judge_past_hands())
-        ((cost,),) = lobby.profile.database.execute("SELECT cost FROM puzzles WHERE move = 0")
-        (day,) = lobby.profile.logbook.totals_by_day("standard").values()
-        assert day.bid_loss == cost
-        waiting = lobby.puzzles_waiting
-        best = str(lobby.coach.analyse(top_spades("max_hands=1").view()).action - NIL)
-    with open_lobby() as lobby:
-        told = type_in(lobby, "puzzle", "nil", "undo", best)
-    for words in ("the move that you made then", "in a puzzle every", "This one will come back"):
-        assert words in told
-    assert open_lobby().puzzles_waiting == waiting
-
-
-def test_a_puzzle_solved_at_once_is_done():
-    with seated(blundered()) as lobby:
-        list(lobby.find_puzzle())
-        waiting = lobby.puzzles_waiting
-        table = lobby.open("puzzle")
-        table.move(0, lobby.coach.analyse(table.game.view()).action)
-        assert "That one is done" in words_of(run_loop(table)[-1].page)
-        assert lobby.puzzles_waiting == waiting - 1
 
 
 def test_a_puzzle_recalls_the_cards_gone_and_who_showed_out():
@@ -138,19 +109,22 @@ def test_the_drawn_table_has_the_puzzles_the_tutor_and_why():
         await you.press("v", "w")
         await you.see("Why did you do that?")
         await you.press("escape", "escape", "n")
-        await you.see("Retry my mistakes")
-        await you.press(*["down"] * 5, "enter")
+        await you.see("Puzzles")
+        await you.press(*["down"] * 6, "enter")
         await you.see("Find a")
         await you.press("0", "enter")
         await you.see("Not that")
-        await you.press("enter")
-        await you.settle()
         await you.press("h")
         await you.see("Suggested bid")
         await you.press(*str(you.table.hinted - NIL), "enter")
         await you.see("Solved")
-        await you.press("n", "up", "enter")
+        await you.press("n", "up", "up", "enter")
         await you.see("Cost per bid")
+        await you.press("enter", "up", "enter")
+        await you.see("Practise this: press 1")
+        await you.press("1")
+        await you.see("Find ")
+        assert lobby.session.technique in words_of(lobby.leaks_page()).split("type puzzle ")[1]
 
     sit(lobby, script)
 
@@ -171,20 +145,85 @@ def test_each_lesson_plays_to_its_closing_words(name):
     assert tuple(LESSONS) == get_args(LessonName)
 
 
-@pytest.mark.parametrize(
-    ("lesson", "moves", "card", "tip", "other"),
-    [
-        ("nil", "nil 3C KC 6C", "QC", advice.NIL_HIGHEST_LOSER, "7C"),
-        ("cover", "5 3D 9D 6D", "AD", advice.COVER_OVERTAKE, "5D"),
-        ("first", "4 3C AC 7C", "2C", advice.PARTNER_HAS_IT, "KC"),
-        ("set", "4 3C 4C JC", "QC", advice.WIN_CHEAPLY, "2C"),
-    ],
-)
-def test_a_tip_goes_only_with_the_card_that_it_describes(lesson, moves, card, tip, other):
-    game = LESSONS[lesson].game()
-    view = play(game if game.actions else play(game, "3 2 1"), moves).view()
-    assert advice.tip(view, parse_card(card)) == tip
-    assert advice.tip(view, parse_card(other)) is None
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_says_only_what_is_so_however_it_is_played(name):
+    lesson, bot = LESSONS[name], load_agent("standard")
+    for seed in range(60):
+        rng, game = random.Random(seed), lesson.game()
+        while not game.over:
+            view = game.view()
+            if view.seat == 0:
+                check_lesson_text(lesson.text(view, COMPASS), view)
+            is_random = view.seat == 0 or (seed % 2 and game.phase == "playing")
+            moves = [NIL, *range(NIL, NIL + 8)] if game.phase == "bidding" else game.legal_actions
+            game.step(rng.choice(moves) if is_random else bot.choose(view, game.luck))
+        check_closing(name, lesson.closing(game.history[0], COMPASS), game.history[0])
+
+
+def check_lesson_text(text, view):
+    left = len(view.hand)
+    ours, theirs = (view.contracts[side] - view.counted_tricks[side] for side in range(2))
+    claims = {
+        r"Your side needs (\d+)": lambda n: int(n) == ours <= left,
+        r"The opponents need (\d+) of the last (\d+)": lambda n, m: (
+            int(n) == theirs <= int(m) == left
+        ),
+        "has made its contract": lambda: ours <= 0 < view.contracts[0],
+        "Your side is set": lambda: ours > left,
+        "The opponents are set": lambda: theirs > left,
+        "Your nil is alive": lambda: view.bids[0] == view.tricks[0] == 0,
+        "Your nil has failed": lambda: view.bids[0] == 0 < view.tricks[0],
+        "North's nil is alive": lambda: view.bids[2] == view.tricks[2] == 0,
+        "you may (?:play any card|lead any suit)": lambda: len(view.legal_actions) == left,
+    }
+    for claim, holds in claims.items():
+        assert not (found := re.search(claim, text)) or holds(*found.groups()), text
+
+
+def check_closing(name, text, result):
+    (ours, theirs), is_nil = result.sides, result.bids[0] == 0
+    assert ("was set" in text) == ours.was_set or (name, is_nil) == ("nil", False), text
+    assert ("Your nil failed" in text) == (is_nil and result.tricks[0] > 0), text
+    assert ("You made your nil" in text) == (is_nil and not result.tricks[0]), text
+    assert ("You set them" in text) == (name == "set" and theirs.was_set), text
+    is_covered = not result.tricks[2] and ours.tricks >= ours.contract > 0
+    assert ("full cover" in text) == (name == "cover" and is_covered), text
+    assert ("clear of the penalty" in text) == (name == "bags" and not ours.bag_points), text
+    assert name != "first" or "bags cost 100" in text
+
+
+@pytest.mark.parametrize("name", ["set", "bags"])
+def test_after_a_lesson_the_coach_is_compared_on_the_same_bids(name):
+    with open_lobby() as lobby:
+        table = lobby.open(f"lesson:{name}")
+        follow_hints(table)
+        assert "That is a tie." in words_of(table.review(0).comparison(0))
+
+
+def test_the_chance_of_winning_allows_for_the_levels_but_not_in_a_hidden_study():
+    def chance(**flags):
+        with seated(Game("classic", 4101), **flags) as lobby:
+            return int(re.search(r"(\d+)%", lobby.session.chance(0)())[1])
+
+    assert chance(opponents="easy", partner="champion") >= 97
+    assert chance(opponents="champion", partner="easy") <= 3
+    game = played(Game("classic", 1), lambda game: game.history)
+    with open_lobby() as lobby:
+        plots = [
+            lobby.attach(
+                Match(
+                    MatchInfo.new("friends", hidden=hidden),
+                    game,
+                    occupants_of(["Ada", level, "easy", level], [0]),
+                )
+            )
+            .review(0)
+            .chances()
+            for hidden in (True, False)
+            for level in ("easy", "master")
+        ]
+    assert plots[0] == plots[1]
+    assert plots[2][0].chance > plots[0][0].chance > plots[3][0].chance
 
 
 def test_every_entry_of_the_menu_opens_something():

@@ -7,6 +7,7 @@ from spades_env.cards import NIL
 from spades_env.table.lobby import Lobby
 from spades_env.table.options import CHOICES
 from spades_env.table.profile import Profile
+from spades_env.table.store.puzzle_book import OwnPuzzle
 from tests.support import play
 from tests.table.support import (
     career_after,
@@ -54,7 +55,7 @@ def test_help_follows_the_option_but_never_comes_before_a_move_in_a_contest(mode
 def test_a_lesson_always_helps_and_a_puzzle_helps_on_request(chosen):
     blunder = play(top_spades(), "nil")
     with seated(blunder, help=chosen) as lobby:
-        lobby.profile.logbook.add_puzzle(lobby.session.match, 0.1)
+        lobby.profile.puzzles.add(OwnPuzzle(lobby.session.match), 0.1)
         assert [lobby.open(key).help for key in ("guided", "puzzle")] == ["always", "request"]
 
 

@@ -8,6 +8,7 @@ from spades_env import Game, SpadesError
 from spades_env.record import read_record
 from spades_env.table import history
 from spades_env.table.profile import Profile
+from spades_env.table.store.puzzle_book import OwnPuzzle
 from tests.table.support import (
     new_match,
     one_hand_match,
@@ -76,9 +77,9 @@ def test_deleting_a_match_leaves_its_result(won):
         profile.matches.save(match := one_hand_match(won))
         before = profile.careers.read()
         assert profile.matches.record_path(match).exists()
-        profile.logbook.add_puzzle(match.cut_off(1), 0.1)
+        profile.puzzles.add(OwnPuzzle(match.cut_off(1)), 0.1)
         profile.matches.delete(match)
-        assert profile.logbook.puzzles_waiting() == 0
+        assert profile.puzzles.waiting() == 0
         assert not profile.matches.record_path(match).exists()
     assert (stored_matches(), stored_career()) == ([], before)
 

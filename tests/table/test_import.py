@@ -208,7 +208,7 @@ def everything_stored(profile):
         token: (seating.guests, matches.get(seating.match))
         for token, seating in profile.friends_tables.all().items()
     }
-    logbook = profile.logbook.puzzles_waiting(), profile.logbook.totals_by_day("champion")
+    logbook = profile.puzzles.waiting(), profile.logbook.totals_by_day("champion")
     return sorted(matches.values()), tables, logbook, profile.careers.read(), profile.preferences
 
 

@@ -194,19 +194,20 @@ def test_a_typed_word_is_obeyed_at_once_and_says_what_it_dropped():
     ("help", "before", "after", "asked"),
     [
         ("none", "", "", "Hints are off"),
-        ("after", "", "was better than nil", "Nil never|Wins the match"),
-        ("request", "", "", "Hint: play .*Wins the match"),
-        ("always", "Suggested bid", "Hint: play", "Hint: play .*Wins the match"),
+        ("after", "", "was better than nil", "AS must take a trick.*Chance to win"),
+        ("request", "", "", "Hint: play .*Plan: .*Chance to win"),
+        ("always", "Suggested bid", "Hint: play", "Hint: play .*Plan: .*Chance to win"),
     ],
 )
 def test_the_coach_speaks_as_the_help_option_says(help, before, after, asked):
     lobby = seated(Game("classic", 1, hands=deal("AS KS QS"), dealer=3), help=help)
-    turns = type_in(lobby, "nil", "hint").split("Choose:")
+    turns = type_in(lobby, "nil", "hint", "figures").split("Choose:")
     spoken = [
         " ".join(re.findall("Suggested bid|was better than nil|Hint: play|%", t)) for t in turns
     ]
     assert spoken[:2] == [before, after]
-    assert re.search(asked, turns[2], re.DOTALL)
+    assert re.search(asked, turns[2] + turns[3], re.DOTALL)
+    assert "Chance to win" not in turns[2]
 
 
 def test_again_deals_another_match_at_the_end_of_one():

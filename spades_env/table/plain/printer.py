@@ -179,7 +179,7 @@ class Narrator(Printer):
         """Say the line that comes unasked. A coach that fails does not stop the match."""
         try:
             if advice := work():
-                self.say(advice.line)
+                self.say(f"{advice.line} {advice.idea}".strip())
         except SpadesError as error:
             self.say(sentence(error))
 

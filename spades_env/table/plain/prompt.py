@@ -21,6 +21,7 @@ from spades_env.table.options import (
 from spades_env.table.plain.printer import Narrator
 from spades_env.table.precompile import NOTICE, wait_for
 from spades_env.table.reviewing import ReviewPresenter
+from spades_env.table.scene import Advice, Grid, Page
 from spades_env.table.session import Session
 from spades_env.table.store.matches import StaleMatchError
 from spades_env.wording import sentence
@@ -47,6 +48,7 @@ class PlainTable(Narrator):
         self._commands: dict[str, Callable[[str], None]] = {
             "help": lambda _: self._help(),
             "hint": lambda _: self._hint(),
+            "figures": lambda _: self._figures(),
             "chance": lambda _: self.say(self.session.chance(self.seat)()),
             "table": lambda _: self.describe(),
             "last": lambda _: self.say(f"Last trick: {self.session.last_trick(self.seat).words}"),
@@ -59,7 +61,8 @@ class PlainTable(Narrator):
             "why": self._why,
             "compare": self._compare,
             "stats": lambda _: self.show(lobby.statistics_page()),
-            "skill": lambda _: self._skill(),
+            "skill": lambda _: self._show_judged(lobby.skill_page),
+            "leaks": lambda _: self._show_judged(lobby.leaks_page),
             "options": lambda _: self._options(),
             "set": self._set,
             "new": lambda _: self._open("practice"),
@@ -68,7 +71,7 @@ class PlainTable(Narrator):
             "daily": lambda _: self._open("daily"),
             "guide": lambda _: self._open("guided"),
             "lesson": self._lesson,
-            "puzzle": lambda _: self._puzzle(),
+            "puzzle": self._puzzle,
             "continue": self._continue,
             "quit": lambda _: setattr(self, "has_quit", True),
         }
@@ -135,7 +138,7 @@ class PlainTable(Narrator):
             self.ask()
             return
         first = "again, review, why, compare" if session else "continue"
-        first = "puzzle" if session and session.match.info.mode == "puzzle" else first
+        first = "again, puzzle" if session and session.match.info.mode == "puzzle" else first
         self.say(f"Type {first}, new, career, daily, guide, lesson, options, stats or quit.")
 
     def _move(self, move: str) -> None:
@@ -180,26 +183,45 @@ class PlainTable(Narrator):
         self._switch(lambda: self.lobby.resume(match))
 
     def _lesson(self, name: str) -> None:
-        if name:
-            self._open(f"lesson:{name.lower()}")
-            return
+        if name and name.lower() != "list":
+            self._open(f"lesson:{_as_name(name)}")
+        else:
+            self._list("lesson", "lesson:", "technique:")
+
+    def _puzzle(self, technique: str) -> None:
+        if technique.lower() == "list":
+            self._list("puzzle", "puzzle:")
+        elif technique:
+            self._open(f"puzzle:{_as_name(technique)}")
+        else:
+            self.run_job(self.lobby.find_puzzle())
+            self._open("puzzle")
+
+    def _list(self, command: str, *kinds: str) -> None:
         for entry in self.lobby.menu():
-            if entry.key.startswith("lesson:"):
-                self.say(f"Type {entry.key.replace(':', ' ')}: {entry.detail}.")
+            if entry.key.startswith(kinds):
+                name = entry.key.partition(":")[2]
+                self.say(f"Type {command} {name}: {entry.detail or entry.label.lower()}.")
 
-    def _puzzle(self) -> None:
-        self.run_job(self.lobby.find_puzzle())
-        self._open("puzzle")
-
-    def _skill(self) -> None:
+    def _show_judged(self, page: Callable[[], Page]) -> None:
         self.run_job(self.lobby.judge_past_hands())
-        self.show(self.lobby.skill_page())
+        self.show(page())
+
+    def _advice(self) -> Advice:
+        """Where help comes only after a move, this is the latest comment."""
+        return self.session.comment(self.seat)() or self.session.hint(self.seat)()
 
     def _hint(self) -> None:
-        """Where help comes only after a move, this gives the reasons for the latest comment."""
-        advice = self.session.comment(self.seat)() or self.session.hint(self.seat)()
-        self.say(advice.line)
-        self.show(advice.reasons)
+        advice = self._advice()
+        words = [block for block in advice.reasons.blocks if not isinstance(block, Grid)]
+        self.say(f"{advice.line} {advice.idea}".strip())
+        self.show(Page.of("", *words))
+
+    def _figures(self) -> None:
+        grids = [block for block in self._advice().reasons.blocks if isinstance(block, Grid)]
+        if not grids:
+            raise SpadesError("there is only one move, and so nothing to compare")
+        self.show(Page.of("", *grids))
 
     def _review(self, which: str) -> None:
         review = self.session.review(self.seat)
@@ -237,6 +259,10 @@ class PlainTable(Narrator):
             when = ", from the next new match" if is_later else ""
             where = ", in the browser" if key in BROWSER_OPTIONS else ""
             self.say(f"{option.label}: {option.chosen.label}{when}{where}. {dropped}".strip())
+
+
+def _as_name(typed: str) -> str:
+    return "-".join(typed.lower().replace("_", " ").split())
 
 
 def _can_go_on(session: Session) -> bool:

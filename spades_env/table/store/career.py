@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from typing import Annotated
 
 from pydantic import Field
@@ -11,6 +11,7 @@ from spades_env.errors import SpadesError
 from spades_env.files import json_object
 from spades_env.position import HandResult
 from spades_env.table.match import COUNTED_MODES, LEVELS, Match, level_of
+from spades_env.table.rating import RatedMatch, Rating
 from spades_env.table.store.database import DamagedRowError, Database
 from spades_env.validation import Int, validate
 
@@ -102,6 +103,33 @@ class CareerStore:
             "INSERT OR IGNORE INTO daily_results VALUES (?, ?, ?, ?)", [self._player, day, *scores]
         )
 
+    def rated_matches(self) -> list[RatedMatch]:
+        """Oldest first."""
+        rows = self._database.execute(
+            "SELECT day, partner, opponents, points, won FROM rated_matches WHERE player = ? "
+            "ORDER BY rowid",
+            [self._player],
+        )
+        return [RatedMatch(day, ours, theirs, n, bool(won)) for day, ours, theirs, n, won in rows]
+
+    def is_rated(self, match: Match) -> bool:
+        sql = "SELECT 1 FROM rated_matches WHERE player = ? AND origin = ?"
+        return bool(self._database.execute(sql, [self._player, match.info.id]))
+
+    def rating(self) -> Rating:
+        return Rating.after(self.rated_matches())
+
+    def _rate(self, match: Match, won: bool) -> None:
+        """A match in which the player had any help is not rated. A claim is no help."""
+        sql = "SELECT 1 FROM assistance WHERE player = ? AND match = ? AND kind != 'claim'"
+        if self._database.execute(sql, [self._player, match.info.id]):
+            return
+        if rated := RatedMatch.of(match, won):
+            self._database.execute(
+                "INSERT OR IGNORE INTO rated_matches VALUES (?, ?, ?, ?, ?, ?, ?)",
+                [self._player, match.info.origin, *astuple(rated)],
+            )
+
     def count(self, match: Match) -> None:
         """Add whatever in a match has not been counted yet. Call it in the match's transaction.
 
@@ -122,6 +150,7 @@ class CareerStore:
             career.add_hand(match, result)
         if game.over and (won := counts_as_won(match)) is not None:
             career.add_result(match, won)
+            self._rate(match, won)
         if game.over and match.info.mode == "daily":
             self.add_daily_result(match.info.day, match.scores)
         self.write(career)
@@ -136,6 +165,7 @@ class CareerStore:
         if match.info.mode == "career":
             career = self.read()
             career.add_result(match, won=False)
+            self._rate(match, won=False)
             self.write(career)
         else:
             self.add_daily_result(match.info.day, match.scores)

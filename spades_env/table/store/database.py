@@ -18,7 +18,7 @@ from spades_env.errors import SpadesError, printable
 from spades_env.files import write_failure
 from spades_env.validation import NewerFileError
 
-VERSION = 2
+VERSION = 3
 
 CreatedFor = Literal["first start", "lost file", "newer file"]  # lost: damaged, emptied or deleted
 

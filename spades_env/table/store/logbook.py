@@ -1,12 +1,9 @@
-"""What the coach has made of a player's past hands: the chance that each lost, and the puzzles."""
+"""What the coach has made of a player's past hands: what they lost, and by which techniques."""
 
 import json
 from dataclasses import astuple, dataclass
 
-from spades_env.errors import SpadesError
-from spades_env.table.match import Match
 from spades_env.table.store.database import Database
-from spades_env.table.store.matches import decode_match, encode_match
 
 
 @dataclass(frozen=True)
@@ -21,9 +18,17 @@ class HandTotals:
     luck: float
 
 
-class Logbook:
-    """A puzzle is a `Match` whose last action is the mistake."""
+@dataclass(frozen=True)
+class TechniqueUse:
+    """A move for which the coach named a technique."""
 
+    day: str
+    technique: str
+    is_missed: bool
+    cost: float  # in the chance of winning the match
+
+
+class Logbook:
     def __init__(self, database: Database, player: int) -> None:
         self._database, self._player = database, player
 
@@ -60,44 +65,18 @@ class Logbook:
         )
         return [dict(zip(keys, row, strict=True)) for row in rows]
 
-    def all_puzzles(self) -> list[dict[str, object]]:
-        """Ready for JSON. A puzzle's own copy of its match is left out, as it holds the seed."""
-        sql = "SELECT origin, move, cost, is_solved FROM puzzles WHERE player = ?"
-        return [
-            {"match": match, "move": move, "cost": cost, "solved": bool(is_solved)}
-            for match, move, cost, is_solved in self._database.execute(sql, [self._player])
-        ]
-
-    def add_puzzle(self, puzzle: Match, cost: float, shown: int = 0) -> None:
+    def add_technique_use(self, coach: str, origin: str, move: int, use: TechniqueUse) -> None:
         self._database.execute(
-            "INSERT OR IGNORE INTO puzzles (player, origin, move, details, actions, cost, shown) "
-            "VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [*self._key(puzzle), *encode_match(puzzle), cost, shown],
+            "INSERT OR IGNORE INTO technique_uses VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            [self._player, json.dumps(coach), origin, move, *astuple(use)],
         )
 
-    def puzzles_waiting(self) -> int:
-        sql = "SELECT count(*) FROM puzzles WHERE player = ? AND NOT is_solved"
-        return self._database.execute(sql, [self._player])[0][0]
-
-    def next_puzzle(self) -> Match:
-        """The costliest of the puzzles that have been shown least. It goes to the back."""
+    def technique_uses(self, coach: str | None = None) -> list[TechniqueUse]:
+        """In the order played, as one coach judged them or as all did."""
         rows = self._database.execute(
-            "UPDATE puzzles SET shown = shown + 1 WHERE rowid = (SELECT rowid FROM puzzles "
-            "WHERE player = ? AND NOT is_solved ORDER BY shown, cost DESC LIMIT 1) "
-            "RETURNING details, actions",
-            [self._player],
+            "SELECT use.day, technique, is_missed, cost FROM technique_uses AS use "
+            "LEFT JOIN matches ON matches.id = origin "
+            "WHERE use.player = ?1 AND (?2 IS NULL OR coach = ?2) ORDER BY use.day, recency, move",
+            [self._player, coach and json.dumps(coach)],
         )
-        if not rows:
-            raise SpadesError(
-                "there is no puzzle waiting: they come from costly moves in your matches"
-            )
-        return decode_match(*rows[0])
-
-    def mark_solved(self, puzzle: Match) -> None:
-        self._database.execute(
-            "UPDATE puzzles SET is_solved = 1 WHERE player = ? AND origin = ? AND move = ?",
-            self._key(puzzle),
-        )
-
-    def _key(self, puzzle: Match) -> tuple[int, str, int]:
-        return self._player, puzzle.info.origin, len(puzzle.game.actions) - 1
+        return [TechniqueUse(day, name, bool(missed), cost) for day, name, missed, cost in rows]

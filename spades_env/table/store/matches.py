@@ -298,10 +298,13 @@ class MatchStore:
                 "has_record = 1, revision = revision + 1 WHERE id = ?",
                 [match.info.id],
             )
-            self._database.execute(  # a puzzle holds the moves that led to it
-                "DELETE FROM puzzles WHERE player = ? AND json_extract(details, '$.info.id') = ?",
+            for (puzzle,) in self._database.execute(  # a puzzle holds the moves that led to it
+                "DELETE FROM puzzles WHERE player = ? AND json_extract(details, '$.info.id') = ? "
+                "RETURNING origin || '-' || move",
                 [self._player, match.info.id],
-            )
+            ):
+                sql = "DELETE FROM puzzle_cards WHERE player = ? AND puzzle = ?"
+                self._database.execute(sql, [self._player, puzzle])
             try:
                 if record := self.record_path(match):
                     record.unlink(missing_ok=True)
@@ -317,8 +320,8 @@ class MatchStore:
         sql = "SELECT 1 FROM matches WHERE id = ? AND mode = 'deleted'"
         if self._database.execute(sql, [match.info.id]):
             return
-        self._write(match)
         self.add_assistance(match, WHOLE_MATCH_ASSISTED)  # no file says which moves had help
+        self._write(match)
         self._database.execute(
             "UPDATE matches SET has_record = ?, is_dismissed = is_over WHERE id = ?",
             [has_record and match.game.over, match.info.id],
@@ -328,6 +331,7 @@ class MatchStore:
         """Write the waiting matches, oldest first. Returns False if `just_played` is stale."""
         is_accepted = True
         try:
+            self._write_assistance()  # first, since it decides whether a finished match is rated
             for match in list(self._unsaved.values()):
                 try:
                     with self._database.transaction():
@@ -339,7 +343,6 @@ class MatchStore:
                     else:
                         self._database.notices.add(_DROPPED_NOTICE)
                 del self._unsaved[match.info.id]
-            self._write_assistance()
             self._write_records()
             self._database.require_file()
         except StorageError as error:

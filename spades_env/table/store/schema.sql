@@ -1,5 +1,5 @@
--- Version 2 of the table's database. Columns marked JSON hold JSON text.
--- It only adds tables to version 1, so running this file again upgrades that.
+-- Version 3 of the table's database. Columns marked JSON hold JSON text.
+-- Each version only adds tables, so running this file again upgrades an earlier one.
 -- migrations/table_files.py keeps one more table, of the old files that it has yet to import.
 
 CREATE TABLE IF NOT EXISTS players (
@@ -150,10 +150,48 @@ CREATE TABLE IF NOT EXISTS puzzles (
     actions BLOB NOT NULL,
     cost REAL NOT NULL,
     shown INTEGER NOT NULL,
-    is_solved INTEGER NOT NULL DEFAULT 0,
+    is_solved INTEGER NOT NULL DEFAULT 0,  -- unused: `puzzle_cards` says when it comes back
     UNIQUE (player, origin, move)
 );
-CREATE INDEX IF NOT EXISTS puzzle_queue ON puzzles (player, shown, cost DESC) WHERE NOT is_solved;
+
+-- A row for each of a player's own puzzles, and for each shipped one that they have tried.
+CREATE TABLE IF NOT EXISTS puzzle_cards (
+    player INTEGER NOT NULL REFERENCES players,
+    puzzle TEXT NOT NULL,  -- a shipped puzzle's id, or an origin, a dash and a move
+    technique TEXT,
+    difficulty INTEGER,
+    -- The rest are NULL until it has been tried.
+    memory TEXT CHECK (memory IS NULL OR json_valid(memory)),  -- the scheduler's card
+    due TEXT,  -- a UTC date
+    tried TEXT,  -- a UTC time
+    was_solved INTEGER,  -- at that time, unaided
+    PRIMARY KEY (player, puzzle)
+) WITHOUT ROWID;
+
+-- Each unaided move in `judged_hands` that showed a technique, or clearly missed one.
+CREATE TABLE IF NOT EXISTS technique_uses (
+    player INTEGER NOT NULL REFERENCES players,
+    coach TEXT NOT NULL,  -- JSON
+    origin TEXT NOT NULL,
+    move INTEGER NOT NULL,
+    day TEXT NOT NULL,
+    technique TEXT NOT NULL,
+    is_missed INTEGER NOT NULL,
+    cost REAL NOT NULL,
+    UNIQUE (player, coach, origin, move)
+);
+
+-- The matches that a player's rating comes from, in the order finished. See `RatedMatch`.
+CREATE TABLE IF NOT EXISTS rated_matches (
+    player INTEGER NOT NULL REFERENCES players,
+    origin TEXT NOT NULL,
+    day TEXT NOT NULL,
+    partner INTEGER NOT NULL,
+    opponents INTEGER NOT NULL,
+    points INTEGER NOT NULL,
+    won INTEGER NOT NULL,
+    UNIQUE (player, origin)
+);
 
 CREATE TABLE IF NOT EXISTS friends_tables (
     token TEXT PRIMARY KEY,  -- the secret in the table's link

@@ -1,8 +1,7 @@
 """The menu of matches, the list of lessons, and the options."""
 
 from functools import partial
-from itertools import groupby
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -13,12 +12,10 @@ from textual.widgets.option_list import Option
 from spades_env.errors import SpadesError
 from spades_env.table.lobby import MenuEntry
 from spades_env.table.options import OptionRow, OptionValue, option_groups
-from spades_env.table.scene import Page
+from spades_env.table.scene import Link, Page
 from spades_env.table.tui.canvas import ALARM, FELT, GOLD, Canvas, Drawing
 from spades_env.table.tui.drawing import CARD_SIZES, CardPainter
 from spades_env.table.tui.screens import (
-    BaseScreen,
-    Dialog,
     KeyButton,
     ListDialog,
     SlowDialog,
@@ -27,24 +24,15 @@ from spades_env.table.tui.screens import (
 )
 from spades_env.wording import sentence
 
-_LESSONS = MenuEntry("lessons", "Lessons", "nil, covering, setting, bags", "One hand each.")
+# Each stands in the menu for the entries whose keys start with its own.
+_FOLDERS = (
+    MenuEntry("lesson:", "Lessons", "nil, covering, setting, bags", "One hand each."),
+    MenuEntry("technique:", "Short lessons", "one for each technique", "One move each."),
+    MenuEntry("puzzle:", "Practise", "puzzles by technique", "Your own mistakes come first."),
+)
 _MENU_LABEL = 19  # the columns for a label in the menu
 _OPTION_LABEL = 29
 _OPTION_VALUE = 33
-
-
-async def open_puzzle(screen: BaseScreen[Any]) -> bool:
-    """Returns False if there is no puzzle, or the player stopped the search for one."""
-    lobby, wait = screen.lobby, screen.app.push_screen_wait
-    try:
-        search = SlowDialog("Looking for a puzzle", None, lobby.find_puzzle())
-        if not lobby.puzzles_waiting and await wait(search) != "done":
-            return False
-        lobby.open("puzzle")
-    except SpadesError as error:
-        await wait(Dialog(Page.of("Puzzles", sentence(error))))
-        return False
-    return True
 
 
 class MatchChooser(ListDialog):
@@ -74,13 +62,32 @@ class MatchChooser(ListDialog):
             self.dismiss(True)
 
 
-class Lessons(MatchChooser):
+class Folder(MatchChooser):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(False)")]
 
-    heading = "Lessons"
+    def __init__(self, folder: MenuEntry) -> None:
+        super().__init__()
+        self.heading, self._folder = folder.label, folder
 
     def on_mount(self) -> None:
-        self.offer([entry for entry in self.lobby.menu() if _is_lesson(entry)], 0)
+        self.offer([entry for entry in self.lobby.menu() if _folder_of(entry) is self._folder], 0)
+
+
+class Leaks(SlowDialog):
+    """A digit follows that link of the page. It closes with the link's key."""
+
+    def fill(self, page: Page) -> None:
+        links = [block for block in page.blocks if isinstance(block, Link)]
+        self._keys = {str(number): link.key for number, link in enumerate(links, 1)}
+        self.choices = dict.fromkeys(self._keys, "") | {"enter": "Close"}
+        blocks = [
+            f"{block.text}: press {links.index(block) + 1}" if isinstance(block, Link) else block
+            for block in page.blocks
+        ]
+        super().fill(Page.of(page.title, *blocks))
+
+    def chosen(self, pressed: str) -> None:
+        self.dismiss(self._keys.get(pressed, ""))
 
 
 class Menu(MatchChooser):
@@ -103,8 +110,7 @@ class Menu(MatchChooser):
             painter.face(f"{rank}S", canvas.width // 2 - 19 + 8 * place, 0)
 
     def on_screen_resume(self) -> None:
-        runs = groupby(self.lobby.menu(), _is_lesson)
-        entries = [entry for lessons, run in runs for entry in ([_LESSONS] if lessons else run)]
+        entries = list(dict.fromkeys(_folder_of(entry) or entry for entry in self.lobby.menu()))
         first = next(place for place, entry in enumerate(entries) if entry.is_default)
         if self.options.highlighted is not None and entries[first].key == "guided":
             first = 0  # back from the options, a newcomer means to play with them
@@ -121,13 +127,21 @@ class Menu(MatchChooser):
             self.app.push_screen(SlowDialog("Statistics", lobby.statistics_page))
         elif entry == "skill":
             self.app.push_screen(SlowDialog("Skill", lobby.skill_page, lobby.judge_past_hands()))
-        elif entry in ("puzzle", "lessons"):
+        elif entry in ("puzzle", "leaks") or entry.endswith(":"):
             self.run_worker(partial(self._open_through_dialog, entry), exclusive=True)  # type: ignore[arg-type]
         else:
             super().action_open(entry)
 
     async def _open_through_dialog(self, entry: str) -> None:
-        if await (open_puzzle(self) if entry == "puzzle" else self.app.push_screen_wait(Lessons())):
+        lobby, wait = self.lobby, self.app.push_screen_wait
+        if entry == "leaks":
+            if key := await wait(Leaks("Your leaks", lobby.leaks_page, lobby.judge_past_hands())):
+                super().action_open(key)
+        elif entry == "puzzle":
+            search = SlowDialog("Looking for a puzzle", None, lobby.find_puzzle())
+            if lobby.puzzles_waiting or await wait(search) == "done":
+                super().action_open(entry)
+        elif await wait(Folder(next(folder for folder in _FOLDERS if folder.key == entry))):
             self.dismiss(True)
 
     def action_back(self) -> None:
@@ -135,8 +149,8 @@ class Menu(MatchChooser):
             self.dismiss(False)
 
 
-def _is_lesson(entry: MenuEntry) -> bool:
-    return entry.key.startswith("lesson:")
+def _folder_of(entry: MenuEntry) -> MenuEntry | None:
+    return next((folder for folder in _FOLDERS if entry.key.startswith(folder.key)), None)
 
 
 class Options(ListDialog):

@@ -74,7 +74,8 @@ class Sidebar(Vertical):
                 self._show(advice=Text())
                 return
             line = self.appearance.text(advice.line, f"bold {GOLD}")
-            self._show(advice=Text("\n").join([line, Text("Press H for the reasons.", DIM_TEXT)]))
+            idea = [self.appearance.text(advice.idea)] if advice.idea else []
+            self._show(advice=Text("\n").join([line, *idea, Text("Press H for more.", DIM_TEXT)]))
             then(advice)
 
         self._show(advice=Text("The coach is thinking...", DIM_TEXT))

@@ -136,7 +136,8 @@ class TableScreen(TurnLoopScreen):
 
     def action_hint(self) -> None:
         if advice := self.sidebar.advice:
-            self.app.push_screen(Dialog(advice.reasons))
+            more, idea = advice.reasons, [advice.idea] if advice.idea else []
+            self.app.push_screen(Dialog(Page.of(more.title, *idea, *more.blocks)))
         elif self.waiting:
             self._attempt(self.show_hint)
 

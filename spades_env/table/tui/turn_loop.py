@@ -17,7 +17,7 @@ from spades_env.table.session import Session
 from spades_env.table.store.matches import StaleMatchError
 from spades_env.table.tui.canvas import ALARM, FELT, PANEL, Canvas, Drawing
 from spades_env.table.tui.drawing import draw_felt, draw_scoreboard
-from spades_env.table.tui.menus import Menu, open_puzzle
+from spades_env.table.tui.menus import Menu
 from spades_env.table.tui.review_screen import ReviewScreen, comparison_dialog
 from spades_env.table.tui.screens import BaseScreen, Dialog, Question, ResultDialog, in_thread
 from spades_env.table.tui.sidebar import Sidebar
@@ -50,6 +50,7 @@ class TurnLoopScreen(BaseScreen[None]):
         self.hinted: int | None = None
         self.sidebar = Sidebar()
         self._hurry, self._uncovered = asyncio.Event(), asyncio.Event()
+        self._wants_hint = False  # asked for from the tutor's page, before the turn is shown again
         self._introduced: Session | None = None
         self._job: asyncio.Task[None] | None = None  # the latest move of an agent, or tutor's check
 
@@ -199,14 +200,19 @@ class TurnLoopScreen(BaseScreen[None]):
 
     async def _show_page(self, event: Event, page: Page) -> None:
         wait = self.app.push_screen_wait
-        if event.kind == "tutor":
+        if event.kind == "lesson":
             await wait(Dialog(page))
+        elif event.kind == "tutor":
+            hint = {"h": "Hint"} if "hint" in event.scene.can else {}
+            self._wants_hint = await wait(Dialog(page, {"enter": "Try again", **hint})) == "h"
         elif event.scene.mode != "puzzle":
             await self._finish_hand(event, page)
         else:
             choice = await wait(ResultDialog(page, {"enter": "Next puzzle", "n": "Menu"}, []))
-            if choice == "n" or not await open_puzzle(self):
+            if choice == "n":
                 await self.choose_match()
+            else:
+                await self._play_again()
 
     async def _finish_hand(self, event: Event, page: Page) -> None:
         session, hand, over = self.session, event.scene.hand_number, event.kind == "end"
@@ -265,7 +271,8 @@ class TurnLoopScreen(BaseScreen[None]):
         self.point_at(scene.choices[0].action if is_forced else None)
         if scene.lesson and not opening:
             self.sidebar.teach(scene.lesson)
-        if scene.help == "always" and not is_forced:
+        wants_hint, self._wants_hint = self._wants_hint, False
+        if wants_hint or (scene.help == "always" and not is_forced):
             self.show_hint()
 
     async def _recover(self, error: SpadesError) -> None:

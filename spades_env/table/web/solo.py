@@ -5,6 +5,7 @@ from spades_env.table import history
 from spades_env.table.lessons import title_of
 from spades_env.table.match import MatchId, today
 from spades_env.table.profile import Profile
+from spades_env.table.progress import rating_words
 from spades_env.table.scene import Page
 from spades_env.table.session import Session
 from spades_env.table.store.players import Seating, new_token
@@ -74,6 +75,9 @@ class SoloRoom(Room):
             "entries": self.lobby.menu(),
             "playing": match and f"{title_of(match.info)}. {history.result_words(match)}",
             "level": options["opponents"],
+            "rating": rating_words(self.profile.careers)
+            if self.profile.careers.rated_matches()
+            else "",
             "length": options["target"],
             "tables": tables,
         }
@@ -112,6 +116,9 @@ class SoloRoom(Room):
     def skill(self, client: Client) -> SlowReply:
         return client.long_job(self.lobby.judge_past_hands(), self.lobby.skill_page)
 
+    def leaks(self, client: Client) -> SlowReply:
+        return client.long_job(self.lobby.judge_past_hands(), self.lobby.leaks_page)
+
     def find_puzzle(self, client: Client) -> SlowReply:
         return client.long_job(self.lobby.find_puzzle(), lambda: True)
 
@@ -140,6 +147,7 @@ SOLO_HANDLERS = (
         SoloRoom.delete,
         SoloRoom.statistics,
         SoloRoom.skill,
+        SoloRoom.leaks,
         SoloRoom.find_puzzle,
         SoloRoom.invite,
     )

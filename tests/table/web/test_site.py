@@ -18,7 +18,7 @@ from spades_env import Game
 from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import Judge
 from spades_env.cards import NIL
-from spades_env.table import advice, daily, lobby, session
+from spades_env.table import advice, session, daily, lobby, session
 from spades_env.table.lobby import Lobby
 from spades_env.table.match import today
 from spades_env.table.processes import Meter, metered
@@ -342,7 +342,7 @@ def test_past_a_limit_one_visitor_is_refused_and_another_plays_on(serve_site):
 
 def test_the_coach_takes_only_so_many_questions_at_once(serve_site, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(advice, "chance_words", lambda *_: release.wait())
+    monkeypatch.setattr(session, "allowing_for", lambda *_: release.wait())
     server = serve_site(questions_a_player=1, questions=2)
     ann, ben, cy = pages = [server.visitor() for _ in range(3)]
     for page in pages:

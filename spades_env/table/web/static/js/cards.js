@@ -112,6 +112,11 @@ export function withCardChips(text) {
   return text.split(CARD_IN_TEXT).map((part, place) => (place % 2 ? chip(part) : part));
 }
 
+/** @param {string} text */
+export function cardsIn(text) {
+  return text.split(CARD_IN_TEXT).filter((_, place) => place % 2);
+}
+
 /**
  * Text in which each `QH` is spelled out, for a screen reader.
  * @param {string} text

@@ -4,7 +4,7 @@
 /** @import { Advice } from "./types.js" */
 import { say } from "./announce.js";
 import { withCardChips } from "./cards.js";
-import { blocks, CLOSE, Dialog } from "./dialogs.js";
+import { CLOSE, Dialog, withFiguresFolded } from "./dialogs.js";
 import { button, byId, html, put } from "./dom.js";
 
 const coach = byId("coach");
@@ -24,6 +24,8 @@ function paragraphs(...lines) {
   return lines.flatMap((line) => (line ? [html("p", {}, ...withCardChips(line))] : []));
 }
 
+const adviceWords = () => advice && `${advice.line} ${advice.idea}`;
+
 /** On a phone the panel is a few lines high, and what does not fit is a tap away. */
 const isClipped = () => coach.scrollHeight > coach.clientHeight + 2;
 
@@ -35,15 +37,13 @@ function offerMore() {
 new ResizeObserver(offerMore).observe(coach);
 
 function show() {
-  put(coach, ...paragraphs(lesson, note ?? advice?.line));
+  put(coach, ...paragraphs(note ?? adviceWords(), lesson));
   offerMore();
 }
 
 export function showMore() {
-  const folded = (/** @type {Element} */ block) =>
-    block.matches("table") ? html("details", {}, html("summary", {}, "The figures"), block) : block;
-  const reasons = advice ? blocks(advice.reasons).map(folded) : [];
-  const content = [...paragraphs(isClipped() ? lesson : null, advice?.line), ...reasons];
+  const reasons = advice ? withFiguresFolded(advice.reasons) : [];
+  const content = [...paragraphs(adviceWords(), isClipped() ? lesson : null), ...reasons];
   return new Dialog(advice?.reasons.title ?? "The coach", content, CLOSE).closed;
 }
 
@@ -53,7 +53,7 @@ export const hasAdvice = () => advice !== null;
 export function advise(next) {
   [advice, note] = [next, null];
   show();
-  if (next) say(next.line);
+  if (next) say(adviceWords() ?? "");
 }
 
 /** @param {string | null} words */

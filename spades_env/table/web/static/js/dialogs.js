@@ -3,6 +3,7 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Grid, Page, Progress } from "./types.js" */
 import { withCardChips } from "./cards.js";
+import { request } from "./connection.js";
 import { button, byId, drawing, html } from "./dom.js";
 import { keepPlace } from "./session.js";
 
@@ -149,9 +150,17 @@ export function advance(bar, { done, total }) {
 export function blocks(page) {
   return page.blocks.map((block) => {
     if (block.kind === "grid") return grid(block);
+    if (block.kind === "link") return button(block.text, () => request("open", { key: block.key }));
     const tag = block.kind === "heading" ? "h3" : "p";
     return html(tag, { class: block.kind }, ...withCardChips(block.text));
   });
+}
+
+/** For a page whose words are enough for most players. @param {Page} page */
+export function withFiguresFolded(page) {
+  return blocks(page).map((block) =>
+    block.matches("table") ? html("details", {}, html("summary", {}, "The figures"), block) : block,
+  );
 }
 
 /** @param {Omit<Grid, "kind">} block */

@@ -84,7 +84,7 @@ function describe(card, held, scene) {
   card.title = held.illegal_reason ?? "";
   card.classList.toggle("refused", held.illegal_reason !== null);
   card.classList.toggle("received", received);
-  card.classList.remove("suggested");
+  card.classList.remove("suggested", "mentioned");
 }
 
 /**

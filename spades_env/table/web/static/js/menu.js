@@ -20,18 +20,20 @@ import { showTitlePage } from "./title.js";
  * @property {string | false} playing the open match in words, if it is unfinished
  * @property {OptionRow} level
  * @property {OptionRow} length
+ * @property {string} rating with the level that suits it; empty until a match has been rated
  * @property {{id: string, detail: string}[]} tables of friends
  */
 
 /** @param {string} key a menu entry's */
 export async function choose(key) {
   if (key === "statistics") return showPage(await request("statistics"));
-  if (key === "skill") {
-    const page = await withProgress("Skill", (progress) => request("skill", {}, progress));
+  if (key === "skill" || key === "leaks") {
+    const title = key === "skill" ? "Skill" : "Your leaks";
+    const page = await withProgress(title, (progress) => request(key, {}, progress));
     return page && showPage(page);
   }
   if (key === "puzzle") {
-    const title = "Looking for a mistake";
+    const title = "Looking for a puzzle";
     if (!(await withProgress(title, (progress) => request("find_puzzle", {}, progress)))) return;
   }
   return request("open", { key });
@@ -67,7 +69,7 @@ function explained({ key, label, detail, note }) {
 }
 
 /** The level and the length of the next match. @param {Menu} menu */
-function matchSettings({ level, length }) {
+function matchSettings({ level, length, rating }) {
   const style = html("p", { class: "note", "aria-live": "polite" });
   const describe = (/** @type {string} */ value) => {
     style.textContent = level.values.find((each) => each.value === value)?.note ?? "";
@@ -79,7 +81,12 @@ function matchSettings({ level, length }) {
   const lengths = select(length.values, length.value, (value) => setOption(length.key, value), {
     id: "length",
   });
-  return [html("label", {}, level.label, levels), html("label", {}, length.label, lengths), style];
+  return [
+    html("label", {}, level.label, levels),
+    html("label", {}, length.label, lengths),
+    style,
+    rating && html("p", { class: "note" }, rating),
+  ];
 }
 
 /** @param {Menu} menu @returns {Item} */
@@ -108,10 +115,16 @@ export async function showMenu() {
   const guide = items("guided").find((entry) => entry.is_default);
   const play = { label: unfinished ? "New match" : "Play", run: () => choose("practice") };
   const others = [...items("career", "daily").map(explained), friendsItem(menu)];
+  const [anyPuzzle, ...byTechnique] = items("puzzle");
   const links = [
-    folder("Learn", items("guided", "lesson", "puzzle")),
+    folder("Learn", [
+      ...items("guided", "lesson"),
+      folder("Short lessons, by technique", items("technique")),
+      anyPuzzle,
+      folder("Puzzles by technique", byTechnique),
+    ]),
     { label: "Past matches", run: showPastMatches },
-    folder("Progress", items("statistics", "skill")),
+    folder("Progress", items("statistics", "skill", "leaks")),
     { label: "Options", run: () => showOptions().then(refreshMenu) },
     { label: "Account", run: showAccount },
   ];

@@ -6,7 +6,7 @@
 /** @import { Page, Scene, TableEvent, Trick } from "./types.js" */
 import { advise, offer, prompt, teach, tell } from "./coach.js";
 import { request } from "./connection.js";
-import { uncovered } from "./dialogs.js";
+import { showPage, uncovered } from "./dialogs.js";
 import { button } from "./dom.js";
 import { gatherTrick } from "./felt.js";
 import { clearHand } from "./hand.js";
@@ -32,6 +32,8 @@ let wake = () => {};
 let lastMoveAt = 0;
 let ownMoves = 0;
 let isLessonOpened = false;
+/** Asked for from the tutor's page, before the turn is shown again. */
+let wantsHint = false;
 let matchArriving = "";
 
 /** The id of the match on show. At a table of friends, the server may be at the next one. */
@@ -141,11 +143,14 @@ async function present(event, isCurrent) {
     else waitFor(next);
   } else if (kind === "tutor" && page) {
     input.interrupt();
-    const overruled = await showTutorPage(page, next.mode !== "puzzle");
-    if (overruled && (await isCurrent())) {
+    const wish = await showTutorPage(page, next);
+    wantsHint = wish === "hint";
+    if (wish === "overrule" && (await isCurrent())) {
       queue.length = 0; // drop the turn event that asked for another move
       insist();
     }
+  } else if (kind === "lesson" && page) {
+    await showPage(page, [{ label: "Got it", key: "Enter" }]);
   } else if (page) await presentResult(event, page);
 }
 
@@ -156,7 +161,8 @@ function forgetAdvice() {
 
 /** @param {Scene} next one with choices */
 async function offerTurn(next) {
-  ask(next);
+  ask(next, wantsHint);
+  wantsHint = false;
   const askedAt = scene;
   if (next.mode === "guided" && next.phase === "bidding" && !isLessonOpened) {
     isLessonOpened = true;

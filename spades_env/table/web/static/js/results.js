@@ -5,10 +5,10 @@
 import { showBoard } from "./board.js";
 import { replay } from "./commands.js";
 import { request } from "./connection.js";
-import { blocks, CLOSE, Dialog, showPage } from "./dialogs.js";
+import { blocks, CLOSE, Dialog, showPage, withFiguresFolded } from "./dialogs.js";
 import { drawing, html, svg } from "./dom.js";
 import { askForRematch, backToSeats, canSay, showPhrases } from "./friends.js";
-import { choose, showMenu } from "./menu.js";
+import { showMenu } from "./menu.js";
 import { matchShown } from "./pacing.js";
 import { review } from "./review.js";
 import { session } from "./session.js";
@@ -63,8 +63,9 @@ function headline([first, ...others]) {
  */
 function resultActions(scene, isOver) {
   const menu = { label: "Menu", key: "n", run: showMenu };
+  const again = () => request("open", { key: "again" });
   if (scene.mode === "puzzle") {
-    return [menu, { label: "Next puzzle", key: "Enter", run: () => choose("puzzle") }];
+    return [menu, { label: "Next puzzle", key: "Enter", run: again }];
   }
   const hands = scene.hand_number + 1;
   /** @type {Action[]} */
@@ -87,7 +88,6 @@ function resultActions(scene, isOver) {
     return [...actions, { label: "Seats", key: "n", run: backToSeats }, rematch];
   }
   if (scene.mode === "daily") actions.push({ label: "Board", key: "b", run: showBoard });
-  const again = () => request("open", { key: "again" });
   return [...actions, menu, { label: AGAIN[scene.mode] ?? "Play again", key: "Enter", run: again }];
 }
 
@@ -98,7 +98,7 @@ function resultActions(scene, isOver) {
  */
 export function showResult({ kind, scene, highlights }, page, closesAfter = null) {
   // The words come before the figures, which on a small screen may need scrolling to.
-  const all = blocks(page);
+  const all = scene.mode === "puzzle" ? withFiguresFolded(page) : blocks(page);
   const [words, figures] = [
     all.filter((b) => !b.matches("table")),
     all.filter((b) => b.matches("table")),
@@ -124,9 +124,12 @@ export function showLessonOpening({ title, lesson }) {
 
 /**
  * @param {Page} page
- * @returns {Promise<boolean>} whether to make the move after all
+ * @param {Scene} scene
+ * @returns {Promise<"overrule" | "hint" | "retry">} what the player wants to do about it
  */
-export async function showTutorPage(page, canOverrule = true) {
-  const overrule = canOverrule ? [{ label: "Make it anyway", key: "a" }] : [];
-  return (await showPage(page, [...overrule, { label: "Try again", key: "Enter" }])) === "a";
+export async function showTutorPage(page, scene) {
+  const overrule = scene.mode === "puzzle" ? [] : [{ label: "Make it anyway", key: "a" }];
+  const hint = scene.can.includes("hint") ? [{ label: "Hint", key: "h" }] : [];
+  const key = await showPage(page, [...overrule, ...hint, { label: "Try again", key: "Enter" }]);
+  return key === "a" ? "overrule" : key === "h" ? "hint" : "retry";
 }

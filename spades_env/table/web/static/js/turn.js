@@ -3,6 +3,7 @@
 /** @import { Advice, Scene } from "./types.js" */
 import { banner, say } from "./announce.js";
 import { drawPad, offerToConfirm } from "./bids.js";
+import { cardsIn } from "./cards.js";
 import { advise, offer, prompt, teach, whileThinking } from "./coach.js";
 import { change, request } from "./connection.js";
 import { isCovered } from "./dialogs.js";
@@ -76,14 +77,15 @@ export function draw(next, asked = false) {
 }
 
 /** @param {Scene} next one with choices */
-export async function ask(next) {
+export async function ask(next, wantsHint = false) {
   draw(next, true);
   const askedAt = scene;
   if (next.help !== "after") advise(null);
   teach(next.phase === "bidding" && next.mode === "guided" ? null : next.lesson);
   say(next.request, ...(next.claim ? [next.claim] : []));
   if (document.hidden || next.phase === "bidding") play("turn");
-  if (next.help === "always" && next.choices.length > 1) {
+  if (wantsHint) await hint();
+  else if (next.help === "always" && next.choices.length > 1) {
     // Nobody asked for this, so no error is shown if the table has moved on meanwhile.
     const advice = await request("hint").catch(() => null);
     if (scene === askedAt) showHint(advice);
@@ -96,10 +98,13 @@ export async function hint() {
   if (scene === askedAt) showHint(advice);
 }
 
-/** A hint only marks its card or bid. @param {Advice | null} advice */
+/** A hint only marks its move, and the cards that it speaks of. @param {Advice | null} advice */
 function showHint(advice) {
   advise(advice);
   table.querySelector(`[data-action="${advice?.action}"]`)?.classList.add("suggested");
+  for (const card of cardsIn(advice?.idea ?? "")) {
+    table.querySelector(`[data-card="${card}"]`)?.classList.add("mentioned");
+  }
 }
 
 function showChosen() {

@@ -57,11 +57,12 @@
 
 /** @typedef {{kind: "text" | "heading" | "note", text: string}} Text */
 /** @typedef {{kind: "grid", head: string[], rows: string[][], totals: number[]}} Grid */
-/** @typedef {{title: string, blocks: (Text | Grid)[]}} Page */
+/** @typedef {{kind: "link", text: string, key: string}} Link */
+/** @typedef {{title: string, blocks: (Text | Grid | Link)[]}} Page */
 
 /**
  * @typedef {object} TableEvent
- * @property {"deal" | "move" | "trick" | "hand" | "tutor" | "turn" | "end"} kind
+ * @property {"deal" | "move" | "trick" | "hand" | "tutor" | "lesson" | "turn" | "end"} kind
  * @property {number | null} seat
  * @property {string | null} move
  * @property {string[]} talk
@@ -73,7 +74,7 @@
 
 /** @typedef {{kind: "won" | "lost" | "nil" | "set" | "setback" | "made", words: string}} Highlight */
 /** @typedef {{plays: Play[], taker: number, words: string, hand_number: number}} Trick */
-/** @typedef {{action: number, line: string, reasons: Page}} Advice */
+/** @typedef {{action: number, line: string, idea: string, reasons: Page}} Advice */
 /** @typedef {{key: string, label: string, detail: string, note: string, is_default: boolean}} MenuEntry */
 /** @typedef {{value: string, label: string, note?: string, warning?: string}} OptionValue */
 /** @typedef {{key: string, label: string, help: string, values: OptionValue[], value: string}} OptionRow */
