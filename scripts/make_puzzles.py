@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from hashlib import sha256
-from itertools import count, islice
+from itertools import chain, count, islice
 from pathlib import Path
 
 import tyro
@@ -20,9 +20,16 @@ from spades_env import Game, action_name
 from spades_env.agents import load_agent
 from spades_env.agents.coach.analysis import Analysis
 from spades_env.agents.coach.judge import Hint, Judge
-from spades_env.cards import LOOK
+from spades_env.cards import LOOK, parse_action
 from spades_env.files import write_atomically
-from spades_env.table.puzzle_set import FORMAT, SHIPPED_FILE, VERSION, ShippedPuzzle, difficulty_of
+from spades_env.table.puzzle_set import (
+    FORMAT,
+    SHIPPED_FILE,
+    VERSION,
+    ShippedPuzzle,
+    difficulty_of,
+    shipped_puzzles,
+)
 
 _LEAST_COST = 0.01  # in the chance of winning, of the second best move
 _QUICK_PLAYOUTS = 16  # for a first look, which spares most positions the coach's full budget
@@ -31,56 +38,73 @@ _MOST_LOOKS = 6  # Looking, in place of a blind nil, is nearly always the answer
 _SEED_STRIDE = 10**6
 
 
-def main(out: Path = SHIPPED_FILE, size: int = 520, each: int = 36, seed: int = 26) -> None:
+def main(
+    out: Path = SHIPPED_FILE, size: int = 520, each: int = 40, seed: int = 27, keep: bool = True
+) -> None:
     """Write the puzzles.
 
     Args:
-        out: The file. It is written again as each puzzle is found.
+        out: The file.
         size: How many to make.
         each: The most for one technique.
         seed: Seeds the matches.
+        keep: Start from the shipped puzzles to which the coach still gives the same clear answer,
+            so that players keep their schedules. They are named afresh, but not confirmed again.
     """
-    header, lines = {"format": FORMAT, "version": VERSION}, []
     with threadpool_limits(1):
-        for puzzle in islice(_puzzles(each, seed), size):
-            lines.append(asdict(puzzle))
-            text = "".join(json.dumps(line) + "\n" for line in (header, *lines))
-            write_atomically(out, text.encode())
-    print(Counter(line["technique"] for line in lines))
+        maker = _Maker(each)
+        kept = map(maker.named, shipped_puzzles().values() if keep else ())
+        puzzles = list(islice(filter(None, chain(kept, maker.new(seed))), size))
+    lines = [{"format": FORMAT, "version": VERSION}, *map(asdict, puzzles)]
+    write_atomically(out, "".join(json.dumps(line) + "\n" for line in lines).encode())
+    print(dict(maker.made.most_common()))
 
 
-def _puzzles(each: int, seed: int) -> Iterator[ShippedPuzzle]:
-    agent, made, rng = load_agent("champion"), Counter[str](), random.Random(seed)
-    quick, coach = Judge(agent, _QUICK_PLAYOUTS), Judge(agent)
+class _Maker:
+    def __init__(self, each: int) -> None:
+        agent = load_agent("champion")
+        self._quick, self._coach = Judge(agent, _QUICK_PLAYOUTS), Judge(agent)
+        self._each, self._ids, self.made = each, set[str](), Counter[str]()
 
-    def is_wanted(hint: Hint) -> bool:
-        most = _MOST_LOOKS if hint.action == LOOK else each
-        return hint.technique is not None and made[hint.technique] < most
-
-    def solved(position: ShippedPuzzle) -> ShippedPuzzle | None:
-        view = position.game().view()
-        if len(view.legal_actions) == 1 or _margin(quick.analyse(view)) < _LEAST_COST:
+    def named(self, puzzle: ShippedPuzzle) -> ShippedPuzzle | None:
+        """The puzzle with its technique, if it is wanted and the coach gives its answer."""
+        view = puzzle.game().view()
+        technique, answer = self._wanted(self._coach.hint(view)), parse_action(puzzle.answers[0])
+        if not technique or puzzle.id in self._ids:
             return None
-        if not (is_wanted(quick.hint(view)) and is_wanted(hint := coach.hint(view))):
+        if not _has_one_answer(self._coach.analyse(view), answer):
             return None
-        if not _has_one_answer(coach.analyse(view), hint.action):
+        self._ids.add(puzzle.id)
+        self.made[technique] += 1
+        return replace(puzzle, technique=technique)
+
+    def new(self, seed: int) -> Iterator[ShippedPuzzle]:
+        rng = random.Random(seed)
+        for positions in _hands(seed):
+            rng.shuffle(positions)
+            solved = filter(None, map(self._solved, positions))
+            yield from islice(filter(None, map(self.named, solved)), _MOST_A_HAND)
+
+    def _wanted(self, hint: Hint) -> str | None:
+        most = _MOST_LOOKS if hint.action == LOOK else self._each
+        return hint.technique if self.made[hint.technique or ""] < most else None
+
+    def _solved(self, position: ShippedPuzzle) -> ShippedPuzzle | None:
+        view, coach = position.game().view(), self._coach
+        if len(view.legal_actions) == 1 or _margin(self._quick.analyse(view)) < _LEAST_COST:
             return None
-        if not _has_one_answer(coach.second_opinion(view), hint.action):
+        if not (self._wanted(self._quick.hint(view)) and self._wanted(hint := coach.hint(view))):
+            return None
+        opinions = (coach.analyse, coach.second_opinion)
+        if not all(_has_one_answer(opinion(view), hint.action) for opinion in opinions):
             return None
         answers = hint.options[0].actions
         return replace(
             position,
             id=sha256(repr(position).encode()).hexdigest()[:8],
-            technique=hint.technique or "",
             difficulty=difficulty_of(view, answers),
             answers=tuple(map(action_name, answers)),
         )
-
-    for positions in _hands(seed):
-        rng.shuffle(positions)
-        for puzzle in islice(filter(None, map(solved, positions)), _MOST_A_HAND):
-            made[puzzle.technique] += 1
-            yield puzzle
 
 
 def _margin(analysis: Analysis) -> float:

@@ -1,5 +1,6 @@
 """Tests for the techniques that the state of the contracts calls for: sets, and bags."""
 
+from spades_env.agents.coach.inferences import void_in
 from spades_env.agents.coach.outcomes import Figure
 from spades_env.agents.coach.situation import CardTest, Idea, Situation
 from spades_env.wording import LEFT, ME, PARTNER, RIGHT, plural
@@ -8,8 +9,6 @@ BAG_AIMS: tuple[Figure, ...] = ("bags", "bag_penalty", "their_bags", "their_bag_
 
 _LOOKS_SAFE = 0.85
 _SPARE_TRICKS = 2  # With more than this to spare, the opponents' contract is not the first thought.
-_LOW_BIDS = 10  # in all, which leaves many tricks that nobody wants
-_NEARLY_MADE = 2  # tricks short
 
 
 def their_need_words(at: Situation) -> str:
@@ -22,7 +21,8 @@ def their_need_words(at: Situation) -> str:
 
 def _go_for_set(at: Situation, card: str) -> Idea | None:
     is_close = at.tricks_left - at.needs(LEFT) <= _SPARE_TRICKS
-    if not at.is_fighting(LEFT) or (at.is_fighting(ME) and not is_close) or not at.wins(card):
+    has_own_need = at.is_fighting(ME) and at.tricks_count(ME)
+    if not at.is_fighting(LEFT) or (has_own_need and not is_close) or not at.wins(card):
         return None
     if not (at.winner in (LEFT, RIGHT) or (not at.trick and at.is_master(card))):
         return None
@@ -56,9 +56,9 @@ def _enough_words(at: Situation) -> str | None:
             return None
         if at.is_near_penalty(ME):
             return f"{at.we} is on {plural(at.bags_now(ME), 'bag')} and should make its contract"
-        if (bid := sum(at.view.contracts)) <= _LOW_BIDS:
-            return f"only {plural(bid, 'trick')} were bid"
-        return f"{at.my} contract is nearly made" if at.needs(ME) <= _NEARLY_MADE else None
+        if at.needs(ME) > 1 or any(map(at.has_nil, range(4))):
+            return None
+        return f"{at.we} should get the one trick that it needs later"
     if at.needs(ME):
         return f"{at.my} contract is lost"
     return f"{at.my} contract is made" if at.view.contracts[0] else f"{at.we} has no contract"
@@ -78,13 +78,14 @@ def _hand_over_bag(at: Situation, card: str) -> Idea | None:
         return None
     if not (losing := _losing_words(at, card)):
         return None
-    if at.is_near_penalty(LEFT):
-        state = f"are on {plural(at.bags_now(LEFT), 'bag')}"
-    elif at.is_fighting(ME) and at.view.contracts[1]:
-        state = "have made their contract"
-    else:
+    if not at.is_near_penalty(LEFT):
         return None
-    return Idea("hand-over-bag", "Hand over a bag", f"{at.they} {state}, so {losing}", BAG_AIMS)
+    detail = f"{at.they} are on {plural(at.bags_now(LEFT), 'bag')}, so {losing}"
+    if at.is_fighting(ME):
+        if (at.choice.contract_made or 0) < _LOOKS_SAFE:
+            return None
+        detail = f"{at.my} contract should be safe, and {detail}"
+    return Idea("hand-over-bag", "Hand over a bag", detail, BAG_AIMS)
 
 
 def _duck(at: Situation, how: str | None) -> Idea | None:
@@ -108,11 +109,21 @@ def _shed_high_card(at: Situation, card: str) -> Idea | None:
 def _keep_low_card(at: Situation, card: str) -> Idea | None:
     if not at.wins(card) or at.higher(card) or not (lower := at.lower(card)):
         return None
-    return _duck(at, f"spend {card} now and keep {lower[0]} to lose a trick with")
+    spend = f"spend {card} now and keep {lower[0]} to lose a trick with"
+    if not at.is_fighting(ME):
+        return _duck(at, spend)
+    if (at.option(card).takes_trick or 0) < _LOOKS_SAFE or not _bags_cost(at):
+        return None
+    detail = f"{at.we} needs {plural(at.needs(ME), 'more trick')}, so {spend}"
+    return Idea("duck-bag", "Win now, to avoid a bag later", detail, BAG_AIMS)
 
 
 def _share_partners_trick(at: Situation, card: str) -> Idea | None:
     if at.winner != PARTNER or not at.wins(card):
+        return None
+    if at.to_come and (
+        not at.is_master(at.top) or void_in(at, at.suit(at.trick[0][1]), at.to_come)
+    ):
         return None
     return _duck(at, f"spend {card} on a trick that {at.we} is winning anyway")
 

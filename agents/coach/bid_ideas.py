@@ -5,7 +5,7 @@ from spades_env.agents.bots.standard import sure_trumps
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.count import Count, exposed_cards
 from spades_env.agents.coach.outcomes import Figure
-from spades_env.agents.coach.plan import nil_dangers, own_tricks, sources
+from spades_env.agents.coach.plan import nil_danger, own_tricks, sources
 from spades_env.agents.coach.situation import Idea, Situation
 from spades_env.cards import NIL
 from spades_env.wording import (
@@ -23,7 +23,8 @@ _BIG_LEAD = 100
 _USUAL_BID = 3
 _HIGH_TABLE, _LOW_TABLE = 12, 10  # totals of the four bids
 _GOOD_COVER = 4  # a partner's bid
-_SOUND_NIL = 0.6
+_SOUND_NIL, _EVEN = 0.6, 0.55  # chances of a nil
+_RISKY = 0.85  # A contract that is made less often is worth a warning.
 _MANY_BAGS = 3  # short of the penalty
 _IN_REACH = 0.3  # the chance that the match ends with this hand
 _MARGIN = 0.9  # A bid this far from the tricks that the hand takes is not a plain count of them.
@@ -42,7 +43,8 @@ def bid_ideas(at: Situation, rival: Option) -> list[Idea]:
         ideas.append(Idea("avoid-nil", "Do not risk nil", nil_risk(at), _ANY_GAIN))
     else:
         counted, spare = Count.of(at.view).bid, own_tricks(at) - at.bid
-        if other > at.bid and (counted > at.bid or spare >= _MARGIN):
+        is_risky = (rival.contract_made or 0) < _RISKY
+        if other > at.bid and is_risky and (counted > at.bid or spare >= _MARGIN):
             ideas.append(_bid_safely(at, rival))
         elif other < at.bid and (0 < counted < at.bid or -spare >= _MARGIN):
             ideas.append(_bid_up(at, rival))
@@ -66,8 +68,8 @@ def nil_risk(at: Situation) -> str:
             return f"{spades[-1]} must take a trick"
         return f"one of {listed(spades[::-1])} must take a trick"
     chance = nil_chance(at, too_low=(nil.nils_made[ME] or 0) < _SOUND_NIL)
-    cards = nil_dangers(at, nil) if at.hand else []
-    return f"{chance}, and the main danger is {listed(cards, 'or')}" if cards else chance
+    danger = nil_danger(at, nil) if at.hand else None
+    return f"{chance}, and {danger}" if danger else chance
 
 
 def set_risk(subject: str, bid: Option) -> str:
@@ -103,17 +105,21 @@ def _go_out(at: Situation) -> Idea | None:
 def _stay_in(at: Situation, rival: Option) -> Idea | None:
     if (short := at.rules.target - at.view.scores[1]) <= 0 or rival.they_go_out < _IN_REACH:
         return None
-    bid = f"a bid of {at.bid}" if at.bid else "a nil"
-    stops = happens(bid, "stops them winning this hand", often(1 - at.choice.they_go_out))
-    detail = f"{at.they} need {points_words(short)}, and {stops}"
+    if (at.choice.opponents_set or 0) >= _IN_REACH:
+        way = "play to set them"
+    else:
+        way = f"{at.we} must score all that it can"
+    detail = f"{at.they} need {points_words(short)}, so {way}"
     return Idea("bid-to-stay-in", "Bid to stay in the match", detail, ("they_go_out",))
 
 
 def _nil(at: Situation) -> Idea:
     cover, chance = at.view.bids[PARTNER] or 0, at.choice.nils_made[ME] or 0
-    if chance < _SOUND_NIL and _lead(at) < 0:
-        cause = _score_words(at)
-    elif cover >= _GOOD_COVER:
+    if chance < _EVEN:
+        need = f"{_score_words(at)}, and " * (_lead(at) < 0)
+        detail = f"{nil_chance(at, too_low=True)}, but {need}a small bid gains too little"
+        return Idea("bid-nil", "Gamble on nil", detail, _ANY_GAIN)
+    if cover >= _GOOD_COVER:
         cause = f"{at.seats.whose(PARTNER)} bid of {cover} promises cover"
     elif not exposed_cards(at.view):
         cause = "every high card has low ones to hide behind"
@@ -159,5 +165,5 @@ def _total_words(at: Situation) -> str:
 
 
 def _count_tricks(at: Situation) -> Idea:
-    headline = _total_words(at).capitalize()
-    return Idea("count-tricks", headline, sources(at) or "no card is likely to win", _ANY_GAIN)
+    detail = sources(at) or "no card is likely to win"
+    return Idea("count-tricks", f"Count {at.my} tricks", detail, _ANY_GAIN)

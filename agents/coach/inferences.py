@@ -11,7 +11,7 @@ from spades_env.wording import LEFT, PARTNER, RIGHT, named_sentence
 OTHERS = (LEFT, PARTNER, RIGHT)
 
 _PROBABLY = 0.7
-_FEW_CARDS = 4  # so few of a suit that their number alone suggests a void
+_FEW_CARDS = 3  # so few of a suit that their number alone suggests a void
 _MOST_LISTED = 3
 _NO_ONE_CLUE = "going by the bids and the play"
 
@@ -65,11 +65,11 @@ def _void(at: Situation, seat: int, suit: int) -> Inference | None:
     return Inference(named_sentence(f"{is_out}, {evidence}"), chance)
 
 
-def _earlier_plays(at: Situation, seat: int) -> Iterator[tuple[str, list[Play]]]:
+def _earlier_plays(at: Situation, seat: int, since: int = 0) -> Iterator[tuple[str, list[Play]]]:
     """Each card that the seat played to a trick that it did not lead, and the trick before it."""
     plays = at.view.plays
     for place, (player, card) in reversed(list(enumerate(plays))):
-        if player == seat and place % 4:
+        if player == seat and place % 4 and place >= since:
             yield card, plays[place - place % 4 : place]
 
 
@@ -80,7 +80,8 @@ def _clues_to_card(at: Situation, card: str, holder: int, others: list[int]) -> 
     if all(against):
         yield f"since {against[0]} and {against[1]}"
     rivals = [other for other in others if not at.is_void(other, suit)]
-    if owed[holder] > max([0, *(owed[other] for other in rivals)]):
+    is_biddable = suit == SPADES or card[0] in "AK"
+    if is_biddable and owed[holder] > max([0, *(owed[other] for other in rivals)]):
         taken = view.tricks[holder]
         yield f"having bid {view.bids[holder]}" + (f" and taken only {taken}" if taken else "")
 
@@ -99,10 +100,17 @@ def _clues_against(at: Situation, card: str, seat: int) -> Iterator[str]:
 
 
 def _clues_to_void(at: Situation, seat: int, suit: int) -> Iterator[str]:
-    for played, before in _earlier_plays(at, seat):
+    """Only what the seat has done since it last showed a card of the suit is a clue."""
+    shown = [card for player, card in at.view.plays if player == seat and at.suit(card) == suit]
+    since = [card for _, card in at.view.plays].index(shown[-1]) if shown else 0
+    for played, before in _earlier_plays(at, seat, since):
         led, (winner, top) = at.suit(before[0][1]), at.best_play(before)
         did_not_ruff = at.suit(played) not in (led, SPADES) and at.suit(top) != SPADES
         if suit == SPADES and did_not_ruff and winner != seat ^ 2 and at.view.bids[seat]:
             yield f"having failed to ruff {top}"
-    if (left := len(at.still_out(suit))) <= _FEW_CARDS:
+        is_high = all(at.beats(played, other) for other in at.still_out(suit))
+        if at.suit(played) == suit and is_high and at.beats(top, played) and at.view.bids[seat]:
+            yield f"having dropped {played} under {top}"
+    left = len(at.still_out(suit))
+    if left <= _FEW_CARDS and 4 * left <= len(at.unseen):
         yield f"since only {left} {'is' if left == 1 else 'are'} still out"

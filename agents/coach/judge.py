@@ -338,4 +338,6 @@ def _against_count(at: Situation, counted: int) -> str:
     if not at.analysis.option(counted).is_worse:
         return reasons.against(at, counted).text
     preference = f"That is only a rule of thumb, and the coach prefers {best}."
+    if reasons.for_choice(at).technique in ("bid-to-go-out", "bid-to-stay-in"):
+        return f"{preference} The score decides."
     return f"{preference} {fault(at, counted) or ''}".strip()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from spades_env._core.bits import SPADES
 from spades_env.agents.coach.inferences import void_in
 from spades_env.agents.coach.outcomes import NilMade
 from spades_env.agents.coach.situation import CardTest, Idea, Inference, Situation
@@ -10,6 +11,7 @@ from spades_env.cards import SUIT_NAMES
 from spades_env.wording import LEFT, ME, PARTNER, RIGHT
 
 _LOW = 3  # A card is low if it beats at most this many of those still out.
+_HIGH = 3  # A card is high if at most this many of those still out beat it.
 
 
 def nil_tests(at: Situation) -> Iterator[CardTest]:
@@ -26,6 +28,7 @@ def nil_tests(at: Situation) -> Iterator[CardTest]:
             _lead_void,
             _play_high,
             _leave_room,
+            _void_to_cover,
             _save_cover,
             _take_lead_to_cover,
         )
@@ -80,14 +83,16 @@ def _throw_danger(at: Situation, card: str) -> Idea | None:
     if at.wins(card) or at.follows(card) or at.higher(card):
         return None
     held = at.held(at.suit(card))
+    if _is_low(at, card) and len(held) > 2:
+        return None
     if len(held) == 1:
         why = f"it is {at.my} last {at.suit_word(card)}"
-    elif len(held) == 2 and held[0] != card:
+    elif not at.lower(card):
+        why = f"it has no lower {at.suit_word(card)} to hide behind"
+    elif len(held) == 2:
         why = f"it has only {held[0]} to hide behind"
-    elif not _is_low(at, card):
-        why = "it might win a later one"
     else:
-        return None
+        why = "it might win a later one"
     return _unload(at, f"{card} cannot win this trick, and {why}")
 
 
@@ -149,14 +154,28 @@ def _play_high(at: Situation, card: str) -> Idea | None:
         return _cover(at, f"{at.play_words(card)}, {room}")
     if at.higher(card) or _is_low(at, card):
         return None
-    return _cover(at, f"{'play' if at.trick else 'lead'} high with {card}, {room}")
+    if len(at.out_above(card)) <= _HIGH:
+        return _cover(at, f"{'play' if at.trick else 'lead'} high with {card}, {room}")
+    best = f"{card} is as high as {at.my} {SUIT_NAMES[at.suit(card)]} go"
+    return _cover(at, f"{best}, and leaves {at.seats.name(PARTNER)} some room to get under")
 
 
 def _leave_room(at: Situation, card: str) -> Idea | None:
     if PARTNER not in at.to_come or not at.wins(card) or _is_low(at, card) or not at.higher(card):
         return None
-    room = f"{card} leaves {at.seats.name(PARTNER)} room to get under"
+    room = f"{card} should be high enough for {at.seats.name(PARTNER)} to get under"
     return _cover(at, f"{room}, and that saves {at.higher(card)[-1]} for later")
+
+
+def _void_to_cover(at: Situation, card: str) -> Idea | None:
+    suit = at.suit(card)
+    if not at.discards(card) or at.winner == PARTNER or at.held(suit) != [card]:
+        return None
+    if not at.held(SPADES) or at.is_master(card):
+        return None
+    return _cover(
+        at, f"{card} is {at.my} last {at.suit_word(card)}, so a spade can ruff the next one"
+    )
 
 
 def _save_cover(at: Situation, card: str) -> Idea | None:
@@ -167,8 +186,10 @@ def _save_cover(at: Situation, card: str) -> Idea | None:
         kept = at.higher(card) or sorted(others, key=lambda own: -len(at.out_above(own)))
     else:
         kept = at.higher(card)
-    if not kept or _is_low(at, kept[-1]):
+    if not kept or (at.discards(card) and _is_low(at, kept[-1])):
         return None
+    if at.suit(kept[-1]) != SPADES and void_in(at, at.suit(kept[-1]), [PARTNER]):
+        return None  # there is nothing left to cover in that suit
     if _is_safe(at, PARTNER):
         state = _safe_words(at, PARTNER)
     elif not at.can_win:
@@ -215,6 +236,9 @@ def _lead_low(seat: int, at: Situation, card: str) -> Idea | None:
     if at.lower(card) and not _is_low(at, card):
         return None
     squeeze = f"so that {at.seats.name(seat)} may have to go over it"
+    if lower := at.lower(card):
+        enough = f"{card} may be low enough to make {at.seats.name(seat)} go over it"
+        return _attack(at, seat, f"{enough}, and that saves {lower[0]} for a second try")
     return _attack(at, seat, f"lead low with {card}, {squeeze}")
 
 
@@ -236,8 +260,8 @@ def _keep_low(seat: int, at: Situation, card: str) -> Idea | None:
         or at.is_void(seat, at.suit(card))
     ):
         return None
-    if at.winner == seat and at.wins(card):
-        return None
+    if at.trick and at.wins(card) and not _is_safe(at, seat):
+        return None  # a high card there would shelter the nil
     spend = f"spend {card} now and keep the low {lower[0]} for a later attack"
     return _attack(
         at, seat, f"{_safe_words(at, seat)}, so {spend}" if _is_safe(at, seat) else spend

@@ -5,14 +5,15 @@ from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.bag_ideas import their_need_words
 from spades_env.agents.coach.inferences import void_in
 from spades_env.agents.coach.situation import Situation
-from spades_env.cards import LOOK, NIL, SUIT_NAMES
+from spades_env.cards import LOOK, NIL, SUIT_NAMES, parse_card
 from spades_env.wording import LEFT, ME, PARTNER, RIGHT, listed, named_sentence, plural
 
-_COUNT_ON, _HOPE_FOR = 0.7, 0.3  # a card's chance of taking a trick
+_COUNT_ON, _HOPE_FOR = 0.55, 0.25  # a card's chance of taking a trick
 _WORTH_NAMING = 0.1  # the chance of a danger, or of a set
-_NIL_DANGER = 0.04  # the chance that one card breaks a nil
-_TOP_SPADES = 1  # A spade with more than this many above it, in other hands, is not named.
+_NIL_DANGER = 0.04  # the chance that one suit breaks a nil
+_HONOURS = 2  # A side card with more above it, in other hands, is not named. A spade has one fewer.
 _LONG_SUIT = 5
+_A_TRICK = 0.75  # on average, for a source to be worth naming
 
 
 def plan(at: Situation) -> str:
@@ -22,9 +23,7 @@ def plan(at: Situation) -> str:
             "Look, and then count the tricks." if at.analysis.action == LOOK else "Take no trick."
         )
     if at.analysis.action == NIL or at.has_nil(ME):
-        cards = nil_dangers(at, at.choice)
-        danger = f"the main danger is {listed(cards, 'or')}" if cards else "there is little danger"
-        return f"Take no trick; {danger}."
+        return f"Take no trick; {nil_danger(at, at.choice) or 'there is little danger'}."
     return named_sentence(f"{_goal(at)}; {_danger(at)}")
 
 
@@ -33,30 +32,55 @@ def own_tricks(at: Situation) -> float:
     return sum(chance for _, chance in at.choice.cards_win)
 
 
-def nil_dangers(at: Situation, option: Option) -> list[str]:
-    """The one or two cards that most often take a trick after that option."""
+def nil_danger(at: Situation, option: Option) -> str | None:
+    """Like `the main danger is KC`, or `in clubs` if no card stands out, after that option."""
     chances = at.card_chances(option)
-    ranked = sorted(chances, key=chances.__getitem__, reverse=True)
-    least = max(_NIL_DANGER, chances[ranked[0]] / 2)
-    return [card for card in ranked[:2] if chances[card] >= least]
+    by_suit = [sum(chances[card] for card in at.held(suit)) for suit in range(4)]
+    suit = by_suit.index(max(by_suit))
+    if by_suit[suit] < _NIL_DANGER:
+        return None
+    worst = max(reversed(at.held(suit)), key=chances.__getitem__)
+    is_top = worst == at.held(suit)[-1]
+    return f"the main danger is {worst if is_top else f'in {SUIT_NAMES[suit]}'}"
 
 
 def sources(at: Situation, *, with_partner: bool = False) -> str | None:
     """Where the tricks will come from, or None if no source stands out."""
-    cards = at.hand if at.tricks_count(ME) else []
-    small = [c for c in cards if at.suit(c) == SPADES and len(at.out_above(c)) > _TOP_SPADES]
-    named = [card for card in reversed(cards) if card not in small]
-    sure = [card for card in named if at.chance_to_win(card) >= _COUNT_ON]
-    hoped = [card for card in named if _HOPE_FOR <= at.chance_to_win(card) < _COUNT_ON]
-    further = {f"{at.my} small spades": sum(map(at.chance_to_win, small))}
+    sure, hoped = _winners(at) if at.tricks_count(ME) else ([], [])
+    further = {}
+    if at.tricks_count(ME):
+        spades = [card for card in at.held(SPADES) if card not in (*sure, *hoped)]
+        other = "other " * (spades != at.held(SPADES))
+        further[f"{at.my} {other}spades"] = sum(map(at.chance_to_win, spades))
     if with_partner and at.view.bids[PARTNER] != 0:
         taken = at.view.tricks[ME] + at.view.tricks[PARTNER]
         further[at.seats.name(PARTNER)] = at.choice.tricks - taken - own_tricks(at)
-    expected = [f"{round(n)} from {source}" for source, n in further.items() if round(n) > 0]
+    expected = [f"{round(n)} from {source}" for source, n in further.items() if n >= _A_TRICK]
     parts = [f"count on {listed(sure)}"] if sure else []
     parts += [f"hope for {listed(hoped)}"] if hoped else []
     parts += [f"expect about {listed(expected)}"] if expected else []
     return ", and ".join(filter(None, (", ".join(parts[:-1]), *parts[-1:]))) or None
+
+
+def _winners(at: Situation) -> tuple[list[str], list[str]]:
+    """The cards to count on and to hope for, from spades down.
+
+    The rollouts also win tricks with middling cards, and duck with aces, so their chances alone
+    would name the wrong cards. A card must be a top one of its suit too.
+    """
+    sure, hoped = [], []
+    for suit in reversed(range(4)):
+        held = at.held(suit)[::-1]
+        for place, card in enumerate(held):
+            above, chance = len(at.out_above(card)), at.chance_to_win(card)
+            if above == 0 and chance >= _COUNT_ON:
+                sure.append(card)
+            elif (
+                above <= _HONOURS - (suit == SPADES)
+                and max(map(at.chance_to_win, held[place:])) >= _HOPE_FOR
+            ):
+                hoped.append(card)
+    return sure, hoped
 
 
 def _goal(at: Situation) -> str:
@@ -68,7 +92,7 @@ def _goal(at: Situation) -> str:
         source = sources(at, with_partner=True)
     elif None in view.bids:
         goal, source = "Every trick scores", sources(at, with_partner=True)
-    elif at.is_fighting(ME):
+    elif at.is_fighting(ME) and at.choice.contract_made != 0:
         goal = f"{at.we} needs {plural(at.needs(ME), 'more trick')}"
         source = sources(at, with_partner=True)
     else:
@@ -101,15 +125,18 @@ def _danger(at: Situation) -> str:
     worst = max(dangers, key=dangers.__getitem__)
     if dangers[worst] >= _WORTH_NAMING:
         return f"the main danger is {worst}"
-    takes_bags = at.rules.bag_penalty and at.view.bags[0] + choice.bags - at.bags_now(ME) >= 0.5
-    return "the main danger is bags" if takes_bags else "there is little danger"
+    new_bags = at.view.bags[0] + choice.bags - at.bags_now(ME)
+    if at.rules.bag_penalty and new_bags >= (0.5 if at.is_near_penalty(ME) else 1.5):
+        return "the main danger is bags"
+    return "the contract should be safe" if 0 < (made or 0) < 1 else "there is little danger"
 
 
 def _threat_to_contract(at: Situation) -> str:
     ruffers = [seat for seat in (LEFT, RIGHT) if not void_in(at, SPADES, [seat])]
-    for suit in range(SPADES) if ruffers else ():
-        held = at.held(suit)
-        is_exposed = len(held) >= _LONG_SUIT or void_in(at, suit, ruffers)
-        if held and len(at.out_above(held[-1])) <= 1 and is_exposed:
-            return f"a ruff in {SUIT_NAMES[suit]}"
+    sure, hoped = _winners(at)
+    for card in (*sure, *hoped) if ruffers and at.tricks_count(ME) else ():
+        suit = at.suit(card)
+        is_exposed = len(at.held(suit)) >= _LONG_SUIT or void_in(at, suit, ruffers)
+        if suit != SPADES and is_exposed and parse_card(card) not in at.choice.actions:
+            return f"that {card} is ruffed"
     return "being set"

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from spades_env.agents.coach.analysis import Option
-from spades_env.agents.coach.bag_ideas import BAG_TESTS
-from spades_env.agents.coach.bid_ideas import bid_ideas, nil_chance
+from spades_env.agents.coach.bag_ideas import BAG_AIMS, BAG_TESTS, their_need_words
+from spades_env.agents.coach.bid_ideas import bid_ideas, nil_chance, set_risk
 from spades_env.agents.coach.contrasts import contrast_words, main_difference, name_of
 from spades_env.agents.coach.count import Count
 from spades_env.agents.coach.faults import fault
 from spades_env.agents.coach.nil_ideas import nil_tests
 from spades_env.agents.coach.outcomes import CardWins, NilMade
-from spades_env.agents.coach.plan import nil_dangers, sources
+from spades_env.agents.coach.plan import nil_danger, sources
 from spades_env.agents.coach.situation import CardTest, Idea, Inference, Situation
-from spades_env.agents.coach.trick_ideas import TRICK_TESTS
+from spades_env.agents.coach.trick_ideas import TRICK_AIMS, TRICK_TESTS
 from spades_env.cards import CARD_NAMES, NIL
 from spades_env.wording import (
     LEFT,
@@ -32,8 +32,19 @@ _MOST_NAMED = 3  # options in one sentence
 _SAME_POINTS, _SAME_CHANCE = 3.0, 0.005  # A player would not care about smaller costs.
 _TEMPTING_NIL = 0.45  # A nil that succeeds this often is worth explaining away.
 _SAME_NIL = 0.1  # Two chances of a nil that are nearer than this are alike.
-_LEAST_NIL_GAIN = 0.02
+_LEAST_NIL_GAIN = 0.05
+_SAFE_NIL = 0.95
+_RISKIER = 0.05  # a gap in the chance of the contract that is worth a word
 _NEAREST_BIDS = 3
+# These are plans, and not habits that a player would follow without a gain in sight.
+_NOT_HABITS = (
+    "make-contract",
+    "go-for-set",
+    "draw-trumps",
+    "safe-lead",
+    "give-ruff",
+    "set-up-winner",
+)
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,7 @@ def for_choice(at: Situation) -> Reason:
         return _for_bid(at)
     if idea := _card_idea(at, rivals):
         afterword = idea.inference.statement if idea.inference else _nil_afterword(at, idea)
+        afterword = afterword or _set_afterword(at, idea) or _equals_afterword(at, idea)
         return Reason(_joined(idea.sentence, afterword), idea.technique, idea.inference)
     return Reason(_without_technique(at, rivals))
 
@@ -109,7 +121,8 @@ def _helps_with_nil(at: Situation, idea: Idea, rival: Option) -> bool:
         return False
     lead = (at.choice.nils_made[nil.seat] or 0) - (rival.nils_made[nil.seat] or 0)
     is_ahead = (-lead if nil.seat % 2 else lead) >= _LEAST_NIL_GAIN
-    return _gain(idea, rival) > 0 or (rival.is_worse and is_ahead)
+    largest = max((difference.points for difference in rival.differences), default=0)
+    return 0 < _gain(idea, rival) >= largest / 3 or is_ahead
 
 
 def _shows_in_forecasts(idea: Idea, rival: Option) -> bool:
@@ -140,12 +153,15 @@ def _is_as_good(option: Option) -> bool:
 # Cards
 
 
+def _needs_tricks(at: Situation) -> bool:
+    return None in at.view.bids or (at.is_fighting(ME) and at.tricks_count(ME))
+
+
 def _ideas_in(at: Situation, card: str) -> Iterator[tuple[CardTest, Idea]]:
     tests = [*nil_tests(at)]
     if at.view.phase == "playing" and not at.has_nil(ME):
         # A player who needs no tricks should not hear how to win them, unless for a set.
-        needs_tricks = None in at.view.bids or (at.is_fighting(ME) and at.tricks_count(ME))
-        tests += [*BAG_TESTS, *(TRICK_TESTS if needs_tricks or at.is_fighting(LEFT) else ())]
+        tests += [*BAG_TESTS, *(TRICK_TESTS if _needs_tricks(at) or at.is_fighting(LEFT) else ())]
     return ((test, idea) for test in tests if (idea := test(at, card)))
 
 
@@ -174,6 +190,8 @@ def _without_technique(at: Situation, rivals: Sequence[Option]) -> str:
         names = listed([name_of(at, at.analysis.action), *close[:_MOST_NAMED]])
         verdict = f"It is close between {names}"
     natural, seat = _natural_play(at), _first_nil(at)
+    if seat in (ME, PARTNER) and _is_nil_safe(at, seat):
+        return f"{verdict}: {at.nil_words(seat)} is all but safe with any card."
     if seat is not None:
         is_news = _is_nil_unmoved(at, seat) and " nil" not in natural
         verdict += f", even for {at.nil_words(seat)}" * is_news
@@ -183,13 +201,19 @@ def _without_technique(at: Situation, rivals: Sequence[Option]) -> str:
     return verdict if " nil" in verdict else _joined(verdict, _nil_afterword(at, None))
 
 
+def _is_a_habit(at: Situation, idea: Idea) -> bool:
+    if idea.aims == TRICK_AIMS and not _needs_tricks(at):
+        return idea.technique == "keep-high-cards"
+    return idea.technique not in _NOT_HABITS and not (idea.aims == BAG_AIMS and at.is_fighting(ME))
+
+
 def _natural_play(at: Situation) -> str:
-    """What the coach's card does, without the claim that this is where it gains."""
-    action = at.analysis.action
-    found = next(_ideas_in(at, CARD_NAMES[action]), None) if action < NIL else None
-    if found is None:
+    """The habit that the coach's card follows, with no claim that it gains by that."""
+    found = _ideas_in(at, CARD_NAMES[at.analysis.action])
+    ideas = (idea for _, idea in found if _is_a_habit(at, idea))
+    if (idea := next(ideas, None)) is None:
         return ""
-    idea, nil = found[1], found[1].aims[0]
+    nil = idea.aims[0]
     if not isinstance(nil, NilMade) or " nil" in idea.detail:
         return f"The natural play: {idea.detail}."
     purpose = f"{'against' if nil.seat % 2 else 'for'} {at.nil_words(nil.seat)}"
@@ -209,15 +233,24 @@ def _plain_fact(at: Situation) -> str | None:
 
 def _unexplained(at: Situation, worse: Sequence[Option], action: int | None = None) -> str:
     """For a real gain over `worse` that no technique accounts for."""
-    gain = f"{name_of(at, at.analysis.action)} does better when the hand is played out"
-    for rival in sorted(worse, key=lambda rival: rival.policy_prob):  # the most tempting is last
-        if difference := main_difference(rival):
-            named = rival.actions[0] if action is None else action
-            gain = contrast_words(at, named, difference) or gain
-    natural = _natural_play(at) if action is None else ""
-    if natural and (_first_nil(at) is None or " nil" in natural + gain):
-        return f"{natural} {sentence(gain)}"
-    return f"No rule of thumb explains it, but {gain}."
+    rival = max(worse, key=lambda each: (main_difference(each) is not None, each.policy_prob))
+    difference, named = main_difference(rival), rival.actions[0] if action is None else action
+    gain = (difference and contrast_words(at, named, difference)) or (
+        f"{name_of(at, at.analysis.action)} does better when the hand is played out"
+    )
+    if at.view.phase != "playing":
+        return f"No rule of thumb explains it, but {gain}."
+    trade = _trade_words(at, CARD_NAMES[at.analysis.action], CARD_NAMES[named])
+    return f"No one rule fits, but it pays to {trade}: {gain}."
+
+
+def _trade_words(at: Situation, best: str, other: str) -> str:
+    """What playing one card does, that playing the other does not."""
+    if at.trick and at.wins(best) and not at.wins(other):
+        return at.play_words(best)
+    if at.suit(best) == at.suit(other) and at.beats(best, other):
+        return f"spend {best} now and keep {other} for later"
+    return f"{at.play_words(best)} and keep {other} for later"
 
 
 def _first_nil(at: Situation) -> int | None:
@@ -230,6 +263,10 @@ def _is_nil_unmoved(at: Situation, seat: int) -> bool:
     return all(abs(chance - (o.nils_made[seat] or 0)) < _SAME_NIL for o in at.analysis.options)
 
 
+def _is_nil_safe(at: Situation, seat: int) -> bool:
+    return all((option.nils_made[seat] or 0) >= _SAFE_NIL for option in at.analysis.options)
+
+
 def _nil_afterword(at: Situation, idea: Idea | None) -> str:
     """A player with a nil on their mind must hear of it, even where it does not decide."""
     seat = _first_nil(at)
@@ -237,8 +274,23 @@ def _nil_afterword(at: Situation, idea: Idea | None) -> str:
         return ""
     if _is_nil_unmoved(at, seat):
         return named_sentence(f"{at.nil_words(seat)} fares about the same whichever card is played")
-    survives = happens(at.nil_words(seat), "survives", often(at.choice.nils_made[seat] or 0))
-    return f"After that, {survives}."
+    survives = happens("it", "survives", often(at.choice.nils_made[seat] or 0))
+    return f"As for {at.nil_words(seat)}, {survives}."
+
+
+def _set_afterword(at: Situation, idea: Idea) -> str:
+    """Why a side whose own contract does not call for this trick should want it."""
+    if idea.aims != TRICK_AIMS or _needs_tricks(at):
+        return ""
+    return named_sentence(f"{their_need_words(at)}, so play to set them")
+
+
+def _equals_afterword(at: Situation, idea: Idea) -> str:
+    """A player who is told to shed a card wonders why it is not the higher one beside it."""
+    highest, best = at.choice.actions[-1], at.analysis.action
+    if highest == best or idea.technique not in ("duck-bag", "get-under", "unload", "cover-nil"):
+        return ""
+    return f"{CARD_NAMES[highest]} is just as good."
 
 
 def _no_choice(at: Situation) -> str:
@@ -290,14 +342,18 @@ def _bid_afterword(at: Situation, idea: Idea, rivals: list[Option]) -> str:
     if not at.hand:
         return ""
     if at.bid == 0:
-        cards = nil_dangers(at, at.choice)
-        return f"The main danger is {listed(cards, 'or')}." if cards else ""
+        return sentence(danger) if (danger := nil_danger(at, at.choice)) else ""
     if (made := at.choice.contract_made or 0) < 0.5:
         return f"It is a gamble: {happens(at.we, 'makes its contract', often(made))}."
     if idea.technique != "count-tricks":
         return sentence(found) if (found := sources(at)) else ""
     as_good = [name_of(at, rival.actions[0]) for rival in rivals if _is_as_good(rival)]
-    return sentence(f"{listed(as_good, 'or')} is just as good") if as_good else ""
+    if as_good:
+        return sentence(f"{listed(as_good, 'or')} is just as good")
+    higher = next((rival for rival in rivals if rival.actions[0] == at.analysis.action + 1), None)
+    if higher and made - (higher.contract_made or 0) >= _RISKIER:
+        return sentence(set_risk(f"a bid of {at.bid + 1}", higher))
+    return ""
 
 
 def _joined(*sentences: str) -> str:

@@ -1,6 +1,7 @@
 """Tests for the techniques that win more tricks."""
 
 from spades_env._core.bits import SPADES
+from spades_env.agents.bots.standard import sure_trumps
 from spades_env.agents.coach.inferences import holder_of, void_in
 from spades_env.agents.coach.outcomes import Figure
 from spades_env.agents.coach.situation import CardTest, Idea, Inference, Situation
@@ -11,6 +12,7 @@ TRICK_AIMS: tuple[Figure, ...] = ("tricks", "contract_made", "opponents_set", "g
 
 _OPPONENTS = (LEFT, RIGHT)
 _LIKELY, _UNLIKELY = 0.5, 0.2  # for a card to take a trick
+_TWO_ROUNDS = 6  # cards of a suit, in the other three hands
 _HONOURS = 2  # A card with at most this many above it, in other hands, may well take a trick.
 
 
@@ -25,6 +27,12 @@ def _opponents_to_come(at: Situation) -> list[int]:
 def _may_ruff(at: Situation, seats: tuple[int, ...]) -> list[int]:
     """Those of `seats` that may well hold a spade."""
     return [seat for seat in seats if not void_in(at, SPADES, [seat])]
+
+
+def _has_small_spade(at: Situation) -> bool:
+    """One that gains by ruffing, as a spade that is sure of a trick anyway does not."""
+    table = at.view._table
+    return len(at.held(SPADES)) > sure_trumps(table, table["hands"][ME])
 
 
 def _is_likely_to_hold(at: Situation, card: str) -> bool:
@@ -42,7 +50,9 @@ def _best_kept(at: Situation, card: str) -> str | None:
     rivals = at.higher(card) if at.follows(card) else at.legal
     rivals = [other for other in rivals if at.option(other) is not at.option(card)]
     kept = max(rivals, key=at.chance_to_win, default=None)
-    is_worth_it = kept and (at.follows(card) or at.chance_to_win(kept) >= _UNLIKELY)
+    is_worth_it = kept and (
+        at.follows(card) or at.is_master(kept) or at.chance_to_win(kept) >= _UNLIKELY
+    )
     return kept if is_worth_it else None
 
 
@@ -52,7 +62,7 @@ def _best_kept(at: Situation, card: str) -> str | None:
 def _ruff_high(at: Situation, card: str) -> Idea | None:
     if not (at.ruffs(card) and any(map(at.wins, at.lower(card)))) or at.led is None:
         return None
-    if not (behind := _opponents_to_come(at)):
+    if not (behind := _opponents_to_come(at)) or at.has_nil(LEFT):
         return None
     detail = f"{card} is harder for {at.seats.name(LEFT)} to overruff than {at.lower(card)[0]}"
     return _idea("ruff", "Ruff high", detail, void_in(at, at.led, behind))
@@ -63,6 +73,9 @@ def _ruff(at: Situation, card: str) -> Idea | None:
         return None
     detail = f"{at.out_words(ME, at.led)}, and {card} is enough to beat {at.top_words}"
     if at.winner != PARTNER:
+        if at.to_come and at.higher(card) and (void := void_in(at, at.led, [LEFT])):
+            small = f"{at.seats.name(LEFT)} may overruff, so spend only {card}"
+            return _idea("ruff", "Ruff low", small, void)
         return _idea("ruff", "Overruff" if at.suit(at.top) == SPADES else "Ruff", detail)
     if not at.to_come or at.is_master(at.top):
         return None
@@ -95,6 +108,8 @@ def _win_cheaply(at: Situation, card: str) -> Idea | None:
 def _third_hand_high(at: Situation, card: str) -> Idea | None:
     if len(at.trick) != 2 or not (at.follows(card) and at.wins(card) and at.lower(card)):
         return None
+    if at.has_nil(LEFT):  # who is no threat
+        return None
     last = at.seats.name(LEFT)
     if at.is_master(card):
         detail = f"{_tops_words(at, card)}, and {at.says(LEFT, 'have', 'has')} still to play"
@@ -121,14 +136,30 @@ def _leave_partner(at: Situation, card: str) -> Idea | None:
     if at.winner != PARTNER or at.wins(card) or not at.can_win:
         return None
     kept = [other for other in at.legal if at.wins(other)][-1]
-    kept_words = kept if at.follows(card) else f"{at.my} spades"
+    kept_words = kept if not at.discards(card) else f"{at.my} spades"
+    if at.to_come and not at.is_master(at.top) and not at.has_nil(LEFT):
+        detail = f"{at.top_words} may not hold, but {kept_words} can do more on a later trick"
+        return _idea("keep-high-cards", f"Keep {at.my} high cards", detail)
     detail = f"{at.top_words} is winning the trick, so play {card} and keep {kept_words} for later"
     return _idea("leave-partner", f"Leave the trick to {at.seats.name(PARTNER)}", detail)
+
+
+def _keep_spades(at: Situation, card: str) -> Idea | None:
+    if not (at.discards(card) and at.can_win) or at.winner == PARTNER or at.lower(card):
+        return None
+    cheapest = next(filter(at.wins, at.legal))
+    if at.chance_to_win(cheapest) < _LIKELY:
+        return None
+    detail = f"{cheapest} should win a later trick anyway, so throw {card} and do not ruff"
+    void = void_in(at, at.suit(at.trick[0][1]), _opponents_to_come(at))
+    return _idea("keep-high-cards", f"Keep {at.my} spades", detail, void)
 
 
 def _keep_high_cards(at: Situation, card: str) -> Idea | None:
     if at.wins(card) or at.lower(card) or not (kept := _best_kept(at, card)):
         return None
+    if at.discards(card) and len(at.out_above(card)) <= 1 < len(at.still_out(at.suit(card))):
+        return None  # it is a high card itself
     keep = f"{'throw' if at.discards(card) else 'play'} {card} and keep {kept} for later"
     inference = None
     if at.winner == PARTNER:
@@ -145,7 +176,7 @@ def _keep_high_cards(at: Situation, card: str) -> Idea | None:
 
 def _make_void(at: Situation, card: str) -> Idea | None:
     suit, held = at.suit(card), at.held(at.suit(card))
-    if suit == SPADES or (at.trick and not at.discards(card)) or not at.held(SPADES):
+    if suit == SPADES or (at.trick and not at.discards(card)) or not _has_small_spade(at):
         return None
     if len(held) > 2 or at.is_master(held[-1]) or len(at.still_out(suit)) < 2 * len(held) + 1:
         return None
@@ -177,20 +208,40 @@ def _draw_trumps(at: Situation, card: str) -> Idea | None:
         return None
     if at.is_master(card):
         detail = f"{_tops_words(at, card)}, and each round leaves fewer to ruff with"
+    elif 2 * len(at.held(SPADES)) <= len(at.still_out(SPADES)):
+        return None  # too few to draw the others'
     elif winners := [own for own in at.hand if at.suit(own) != SPADES and at.is_master(own)]:
         detail = f"lead {card}, to pull spades that could ruff {winners[-1]}"
-    elif 2 * len(at.held(SPADES)) > len(at.still_out(SPADES)):
+    else:
         out = len(at.still_out(SPADES))
         detail = f"{at.says(ME, 'hold', 'holds')} {plural(len(at.held(SPADES)), 'spade')}"
         detail += f" against {out} in the other three hands, so lead {card}"
-    else:
-        return None
     return _idea("draw-trumps", "Draw trumps", detail)
+
+
+def _force_ruff(at: Situation, card: str) -> Idea | None:
+    ruffers = [seat for seat in _may_ruff(at, _OPPONENTS) if not at.has_nil(seat)]
+    if at.trick or at.suit(card) == SPADES or not (void := void_in(at, at.suit(card), ruffers)):
+        return None
+    detail = f"lead {card}, so that an opponent must spend a spade or let the trick go"
+    return _idea("draw-trumps", "Force a ruff", detail, void)
+
+
+def _force_out(at: Situation, card: str) -> Idea | None:
+    if not (at.follows(card) and at.wins(card) and at.to_come and at.higher(card)):
+        return None
+    if at.winner == PARTNER or not 0 < len(at.out_above(card)) <= _HONOURS + 1:
+        return None
+    kept = at.higher(card)[-1]
+    detail = f"{card} wins or drives out a higher card, and that saves {kept} for later"
+    return _idea("set-up-winner", "Set up a winner", detail)
 
 
 def _give_ruff(at: Situation, card: str) -> Idea | None:
     suit = at.suit(card)
-    if at.trick or suit == SPADES or at.view.bids[PARTNER] == 0 or at.is_master(card):
+    if at.trick or suit == SPADES or at.view.bids[PARTNER] == 0:
+        return None
+    if (at.is_master(card) and _is_likely_to_hold(at, card)) or void_in(at, suit, [RIGHT]):
         return None
     if not (_may_ruff(at, (PARTNER,)) and (void := void_in(at, suit, [PARTNER]))):
         return None
@@ -202,10 +253,12 @@ def _give_ruff(at: Situation, card: str) -> Idea | None:
 def _set_up_winner(at: Situation, card: str) -> Idea | None:
     if at.trick or len(missing := at.out_above(card)) != 1:
         return None
+    if at.suit(card) != SPADES and len(at.still_out(at.suit(card))) < _TWO_ROUNDS:
+        return None  # the winner would be ruffed
     heirs = [own for own in at.held(at.suit(card)) if own != card and at.out_above(own) == missing]
     if not heirs:
         return None
-    detail = f"{card} drives out {missing[0]}, and then {heirs[-1]} is the top {at.suit_word(card)}"
+    detail = f"{card} drives out {missing[0]}, and then no other player has a {at.suit_word(card)} to beat {heirs[-1]}"
     return _idea("set-up-winner", "Set up a winner", detail)
 
 
@@ -221,7 +274,7 @@ def _lead_to_partner(at: Situation, card: str) -> Idea | None:
 
 def _avoid_ruff(at: Situation, card: str) -> Idea | None:
     ruffers = _may_ruff(at, _OPPONENTS)
-    if at.trick or at.suit(card) == SPADES or void_in(at, at.suit(card), ruffers):
+    if at.trick or void_in(at, at.suit(card), ruffers):
         return None
     for suit in range(SPADES):
         if at.held(suit) and (void := void_in(at, suit, ruffers)):
@@ -236,7 +289,9 @@ def _wait_with_honour(at: Situation, card: str) -> Idea | None:
     waiting = [
         own
         for own in at.legal
-        if at.suit(own) != at.suit(card) and 0 < len(at.out_above(own)) <= _HONOURS
+        if at.suit(own) not in (at.suit(card), SPADES)
+        and 0 < len(at.out_above(own)) <= _HONOURS
+        and len(at.option(own).actions) == 1  # touching honours may as well be led
     ]
     honour = max(waiting, key=at.chance_to_win, default=None)
     if honour is None or at.chance_to_win(honour) < _UNLIKELY:
@@ -249,6 +304,8 @@ def _wait_with_honour(at: Situation, card: str) -> Idea | None:
 def _lead_loser(at: Situation, card: str) -> Idea | None:
     if at.trick or at.suit(card) == SPADES or at.chance_to_win(card) >= _UNLIKELY:
         return None
+    if len(at.out_above(card)) < _HONOURS:
+        return None
     kept = max((own for own in at.legal if at.suit(own) != SPADES), key=at.chance_to_win)
     if at.chance_to_win(kept) < _UNLIKELY or at.suit(kept) == at.suit(card):
         return None
@@ -260,7 +317,10 @@ def _make_contract(at: Situation, card: str) -> Idea | None:
     fights = at.winner in _OPPONENTS if at.trick else at.is_master(card)
     if not (at.is_fighting(ME) and at.tricks_count(ME) and at.wins(card) and fights):
         return None
-    detail = f"{at.we} needs {plural(at.needs(ME), 'more trick')}, so {at.play_words(card)}"
+    if (at.option(card).takes_trick or 0) < _UNLIKELY:
+        return None
+    how = f"so {at.play_words(card)}" if at.trick else f"and {_tops_words(at, card)}"
+    detail = f"{at.we} needs {plural(at.needs(ME), 'more trick')}, {how}"
     return _idea("make-contract", f"Make {at.my} contract", detail)
 
 
@@ -272,11 +332,14 @@ TRICK_TESTS: tuple[CardTest, ...] = (  # the most particular first
     _leave_partner,
     _third_hand_high,
     _give_ruff,
+    _force_ruff,
     _cash_winner,
     _set_up_winner,
+    _force_out,
     _draw_trumps,
     _second_hand_low,
     _make_void,
+    _keep_spades,
     _keep_high_cards,
     _lead_to_partner,
     _avoid_ruff,

@@ -7,7 +7,7 @@ from spades_env.benchmarks.coach.fact_checker import Evidence, cards_in, form, i
 # Instructions: each must be about the move in question, and do what it says
 
 
-@form("(?:[Pp]lay|[Ss]pend) CARD(?: now)?", "keep the trick low with CARD")
+@form("(?:[Pp]lay|[Ss]pend(?: only)?) CARD(?: now)?", "keep the trick low with CARD")
 def plays(at: Evidence, card: str) -> bool:
     return at.is_subject(card)
 
@@ -20,7 +20,7 @@ def leads(at: Evidence, card: str) -> bool:
 @form("lead low with CARD")
 def leads_low(at: Evidence, card: str) -> bool:
     is_lowest = at.options[at.of_suit(at.hand, at.suit(card))[0]] is at.options[card]
-    return leads(at, card) and bool(at.over(card)) and (is_lowest or at.is_low(card))
+    return leads(at, card) and bool(at.over(card)) and is_lowest
 
 
 @form("(lead|play) high with CARD")
@@ -82,7 +82,7 @@ def passes(at: Evidence, who: str) -> bool:
     return at.view.phase == "exchange" and at.place(who) == 2
 
 
-@form("that saves CARD for later")
+@form("that saves CARD for (?:later|a second try)")
 def saves(at: Evidence, card: str) -> bool:
     return card in at.hand and card != at.card
 
@@ -227,6 +227,16 @@ def has_one_guard(at: Evidence, guard: str) -> bool:
     return at.of_suit(at.hand, at.suit(guard)) == [guard, at.card]
 
 
+@form("it has no lower SUIT to hide behind")
+def has_no_guard(at: Evidence, suit: str) -> bool:
+    return at.options[at.of_suit(at.hand, suit)[0]] is at.options[at.card]
+
+
+@form("CARD wins or drives out a higher card")
+def drives_out(at: Evidence, card: str) -> bool:
+    return overtakes(at, card) and bool(at.over(card)) and len(at.trick) < 3
+
+
 @form("it might win a later one", "CARD might win a trick")
 def might_win(at: Evidence, card: str = "") -> bool:
     card = card or at.card
@@ -254,8 +264,8 @@ def counts_spades(at: Evidence, who: str, own: str, out: str) -> bool:
     return at.place(who) == 0 and held == (int(own), int(out))
 
 
-@form("CARD drives out CARD, and then CARD is the top SUIT")
-def sets_up(at: Evidence, card: str, missing: str, heir: str, suit: str) -> bool:
+@form("CARD drives out CARD, and then no other player has a SUIT to beat CARD")
+def sets_up(at: Evidence, card: str, missing: str, suit: str, heir: str) -> bool:
     is_held = heir in at.of_suit(at.hand, suit) and heir != card
     return is_held and at.over(card) == at.over(heir) == [missing]
 
@@ -274,7 +284,22 @@ def is_nil_safe(at: Evidence, whose: str) -> bool:
     return at.has_nil(whose) and has_played and at.winning()[0] != seat_of(whose)
 
 
-@form("that WHO can get under it")
+@form("CARD is as high as WHOSE SUITs go")
+def is_highest(at: Evidence, card: str, whose: str, suit: str) -> bool:
+    return at.place(whose) == 0 and at.options[at.of_suit(at.hand, suit)[-1]] is at.options[card]
+
+
+@form("CARD should be high enough for WHO to get under")
+def is_high_enough(at: Evidence, card: str, who: str) -> bool:
+    return leaves_room(at, who) and might_win(at, card)
+
+
+@form("CARD may be low enough to make WHO go over it")
+def is_low_enough(at: Evidence, card: str, who: str) -> bool:
+    return leads(at, card) and at.is_low(card) and squeezes(at, who)
+
+
+@form("that WHO can get under it", "leaves WHO some room to get under")
 def leaves_room(at: Evidence, who: str) -> bool:
     return at.has_nil(who) and at.is_to_come(who) and at.wins(at.card)
 
@@ -361,24 +386,19 @@ def they_need(at: Evidence, pair: str, tricks: str | None, left: str | None) -> 
     return at.are_them(pair) and said == (at.short(1 - at.side), real)
 
 
-@form("WHOSE contract is (made|nearly made|lost)")
+@form("WHOSE contract is (made|lost)")
 def contract_is(at: Evidence, whose: str, state: str) -> bool:
     short, left = at.short(at.side), 13 - sum(at.view.tricks)
-    states = {"made": short <= 0, "nearly made": 0 < short <= min(left, 2), "lost": short > left}
+    states = {"made": short <= 0, "lost": short > left}
     return at.is_us(whose) and at.view.contracts[at.side] > 0 and states[state]
 
 
 @form("WHOSE side (has no contract|needs no more tricks|cannot make its contract)")
 def side_is(at: Evidence, whose: str, state: str) -> bool:
     if state.startswith("cannot"):
-        return contract_is(at, whose, "lost")
+        return at.is_us(whose) and at.choice.contract_made == 0
     owed = at.short(at.side) if state.startswith("needs") else at.view.contracts[at.side]
     return at.is_us(whose) and owed <= 0
-
-
-@form("PAIR have made their contract")
-def they_have_made(at: Evidence, pair: str) -> bool:
-    return at.are_them(pair) and at.short(1 - at.side) <= 0 < at.view.contracts[1 - at.side]
 
 
 @form("neither contract is in doubt")
@@ -402,7 +422,7 @@ def our_bags(at: Evidence, whose: str, bags: str, should_make: str) -> bool:
     return at.is_us(whose) and at.bags(at.side) == int(bags) and is_likely
 
 
-@form("only FIGURE tricks? were bid", "the others have bid (?:only )?FIGURE(?: already)?")
+@form("the others have bid (?:only )?FIGURE(?: already)?")
 def bids_come_to(at: Evidence, total: str) -> bool:
     return sum(at.view.contracts) == int(total)
 

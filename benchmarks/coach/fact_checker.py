@@ -54,12 +54,14 @@ class Evidence:
         options: By the name of each legal move.
         best: The coach's move.
         asked: The move that the coach was asked about.
-        card: The one of those two that the sentence in hand is about.
+        sentence: The one that is being checked.
+        card: The one of those two moves that it is about.
     """
 
     def __init__(self, view: Any, options: dict[str, Any], best: str, holdings: Any) -> None:
         self.view, self.options, self.holdings = view, options, holdings
         self.best = self.asked = self.card = best
+        self.sentence = ""
         self.choice, self.side = options[best], view.seat % 2
         self.hand, self.trick, self.top = view.hand or [], view.trick, _TOP_TRUMPS[view.rules.deck]
         deck = {rank + suit for rank in "23456789TJQKA" for suit in "CDHS"} | set(self.top)
@@ -167,7 +169,9 @@ def is_true(at: Evidence, statement: str) -> bool:
 def false_sentences(at: Evidence, text: str) -> Iterator[str]:
     """The sentences of `text` that are false, or of no known form."""
     for sentence in re.split(r"(?<=\.) ", text):
-        at.card = next(filter(at.is_subject, cards_in(sentence)), at.best)
+        at.sentence = sentence
+        named = next(filter(at.is_subject, cards_in(sentence)), at.best)
+        at.card = at.asked if sentence.startswith("The idea") else named
         if not sentence.endswith(".") or not is_true(at, sentence[:-1]):
             yield sentence
 

@@ -45,16 +45,17 @@ def _chance_to_win(at: Evidence, option: Any, card: str) -> float:
 
 _HEADLINES: dict[str, Callable[[Evidence], bool]] = {
     "Go for the set": lambda at: at.short(1 - at.side) > 0 and _gains_in(at, "opponents_set"),
-    "(?:Duck|Hand over) a bag": lambda at: _gains_in(at, "bag"),
-    "Ruff(?: high)?|Overruff": lambda at: at.wins(at.best) and not at.follows(at.best),
+    "(?:Duck|Hand over) a bag|Win now, to avoid a bag later": lambda at: _gains_in(at, "bag"),
+    "Ruff(?: high| low)?|Overruff": lambda at: at.wins(at.best) and not at.follows(at.best),
     "Finesse|Win cheaply": lambda at: at.wins(at.best) and at.follows(at.best),
     "Third hand high": lambda at: len(at.trick) == 2 and at.wins(at.best),
     "Second hand low": lambda at: len(at.trick) == 1 and at.follows(at.best),
     "Make a void": lambda at: len(at.of_suit(at.hand, at.suit(at.best))) <= 2,
     "Cash a winner(?: before it is ruffed)?": lambda at: not at.over(at.best),
     "Draw trumps": lambda at: not at.trick and at.suit(at.best) == "S",
-    "Set up a winner|Lead safely": lambda at: not at.trick,
-    "Bid nil|Risk a blind nil": lambda at: at.best == "nil",
+    "Force a ruff|Lead safely": lambda at: not at.trick,
+    "Set up a winner": lambda at: bool(at.over(at.best)),
+    "Bid nil|Gamble on nil|Risk a blind nil": lambda at: at.best == "nil",
     "Look first|Do not risk nil": lambda at: at.best != "nil" and "nil" in at.options,
     "Bid (?:safely|up|to go out|to stay in the match)": lambda at: at.view.phase == "bidding",
 }
@@ -83,7 +84,7 @@ def concerns_a_nil(at: Evidence, headline: str, whose: str) -> bool:
     return at.place(whose) in places and at.has_nil(whose) and _is_borne_out(at)
 
 
-@form("(?:Save|Keep|Make) WHOSE (cover|high cards|contract)")
+@form("(?:Save|Keep|Make|Count) WHOSE (cover|high cards|spades|contract|tricks)")
 def concerns_the_mover(at: Evidence, whose: str, what: str) -> bool:
     suits = {"cover": at.view.bids[at.view.seat ^ 2] == 0, "contract": at.short(at.side) > 0}
     return at.place(whose) == 0 and suits.get(what, True) and _is_borne_out(at)
@@ -94,7 +95,7 @@ def concerns_the_partner(at: Evidence, who: str) -> bool:
     return at.place(who) == 2 and _is_borne_out(at)
 
 
-@form("The natural play: TEXT", "The idea: TEXT", "Nil is too risky: TEXT")
+@form("The natural play: TEXT", "it pays to TEXT", "The idea: TEXT", "Nil is too risky: TEXT")
 def opens(at: Evidence, statement: str) -> bool:
     return is_true(at, statement)
 
@@ -150,6 +151,12 @@ def harms_a_nil(at: Evidence, whose: str) -> bool:
     return _does_harm(at, at.place(whose), 1 if at.is_us(whose) else -1)
 
 
+@form("(?:CARD|WHOSE spades) can do more on a later trick")
+def is_worth_keeping(at: Evidence, card: str | None, whose: str | None) -> bool:
+    kept = [card] if card else at.of_suit(at.hand, "S")
+    return any(own in at.legal and at.wins(own) for own in kept) and not at.wins(at.card)
+
+
 @form("CARD is likelier to win a trick if it waits")
 def should_wait(at: Evidence, card: str) -> bool:
     return _chance_to_win(at, at.choice, card) > at.options[card].takes_trick
@@ -195,7 +202,11 @@ def tends(
     return gap > 0 if way == "more" else gap < 0
 
 
-@form("No rule of thumb explains it", "MOVE does better when the hand is played out")
+@form(
+    "No rule of thumb explains it",
+    "No one rule fits",
+    "MOVE does better when the hand is played out",
+)
 def gains(at: Evidence, best: str | None = None) -> bool:
     return is_choice(at, best or at.best) and any(option.is_worse for option in _rivals(at))
 
@@ -231,7 +242,7 @@ def nil_is_unmoved(at: Evidence, whose: str) -> bool:
     return all(abs(o.nils_made[place] - at.choice.nils_made[place]) < 0.1 for o in _rivals(at))
 
 
-@form("After that, WHOSE nil survives OFTEN", "After that, WHOSE nil OFTEN survives")
+@form("As for WHOSE nil, it survives OFTEN", "As for WHOSE nil, it OFTEN survives")
 def nil_then_survives(at: Evidence, whose: str, often: str) -> bool:
     return means(often, at.choice.nils_made[at.place(whose)])
 
@@ -272,10 +283,9 @@ def underbids(at: Evidence, bid: str, loss: str) -> bool:
     return int(bid) < int(at.best) and (has_bags or "bags" not in loss)
 
 
-@form("a (?:bid of )?MOVE (?:OFTEN )?(wins the match|stops them winning) this hand(?: OFTEN)?")
-def ends_match(at: Evidence, bid: str, adverb: str | None, deed: str, count: str | None) -> bool:
-    chance = at.choice.goes_out if deed.startswith("wins") else 1 - at.choice.they_go_out
-    return bid == at.best and means(adverb or count or "", chance)
+@form("a (?:bid of )?MOVE (?:OFTEN )?wins the match this hand(?: OFTEN)?")
+def ends_match(at: Evidence, bid: str, adverb: str | None, count: str | None) -> bool:
+    return bid == at.best and means(adverb or count or "", at.choice.goes_out)
 
 
 @form("It is a gamble: WHOSE side (?:OFTEN )?makes its contract(?: OFTEN)?")
@@ -297,11 +307,19 @@ def takes_about(at: Evidence, tricks: str) -> bool:
 
 @form("(count on|Count on|hope for|Hope for) LIST")
 def will_win(at: Evidence, verb: str, listed: str) -> bool:
-    low, high = (0.7, 1) if verb.endswith("on") else (0.3, 0.7)
-    cards = cards_in(listed)
-    return set(cards) <= set(at.hand) and all(
-        low <= _chance_to_win(at, at.choice, card) <= high for card in cards
-    )
+    def holds(card: str) -> bool:
+        if verb.endswith("on"):
+            return not at.over(card) and _chance_to_win(at, at.choice, card) >= 0.55
+        suit = at.of_suit(at.hand, at.suit(card))
+        chances = (_chance_to_win(at, at.choice, own) for own in suit[: suit.index(card) + 1])
+        return len(at.over(card)) <= 2 and max(chances) >= 0.25
+
+    return all(card in at.hand and holds(card) for card in cards_in(listed))
+
+
+@form("CARD should win a later trick anyway")
+def will_win_later(at: Evidence, card: str) -> bool:
+    return _chance_to_win(at, at.choice, card) >= 0.5
 
 
 @form("CARD is unlikely to win a trick")
@@ -314,15 +332,16 @@ def has_no_winner(at: Evidence) -> bool:
     return all(chance < 0.5 for _, chance in at.choice.cards_win)
 
 
-@form("expect about (?:FIGURE from WHOSE small spades)?(?: and )?(?:FIGURE from WHO)?")
-def expects(at: Evidence, spades: str | None, whose: str, partners: str | None, who: str) -> bool:
-    small = [card for card in at.of_suit(at.hand, "S") if len(at.over(card)) > 1]
-    own = sum(_chance_to_win(at, at.choice, card) for card in small)
+@form("expect about (?:FIGURE from WHOSE (other |)spades)?(?: and )?(?:FIGURE from WHO)?")
+def expects(
+    at: Evidence, spades: str | None, whose: str, _: str, partners: str | None, who: str
+) -> bool:
+    unnamed = [card for card in at.of_suit(at.hand, "S") if card not in cards_in(at.sentence)]
+    own = sum(_chance_to_win(at, at.choice, card) for card in unnamed)
     rest = at.choice.tricks - sum(at.view.tricks[at.side :: 2]) - _own_tricks(at)
-    is_own_right = not spades or (at.place(whose) == 0 and abs(own - int(spades)) <= 0.501)
-    return is_own_right and (
-        not partners or (at.place(who) == 2 and abs(rest - int(partners)) <= 0.501)
-    )
+    if spades and (at.place(whose) != 0 or abs(own - int(spades)) > 0.501):
+        return False
+    return not partners or (at.place(who) == 2 and abs(rest - int(partners)) <= 0.501)
 
 
 @form("Take no trick")
@@ -345,16 +364,30 @@ def can_set(at: Evidence) -> bool:
     return at.choice.opponents_set >= 0.15
 
 
+@form("play to set them")
+def may_set(at: Evidence) -> bool:
+    return at.choice.opponents_set > 0
+
+
+@form("WHOSE side must score all that it can", "a small bid gains too little")
+def needs_points(at: Evidence, whose: str = "") -> bool:
+    return _is_borne_out(at) and (ends_soon(at) and at.is_us(whose) if whose else at.best == "nil")
+
+
 @form("keep the bags down")
 def bags_cost(at: Evidence) -> bool:
     return at.view.rules.bag_penalty
 
 
-@form("the main danger is LIST")
-def endangers_nil(at: Evidence, listed: str) -> bool:
+@form("the main danger is (?:CARD|in SUITs)")
+def endangers_nil(at: Evidence, card: str | None, suit: str | None) -> bool:
     nil = at.options.get("nil", at.choice)
-    chances = {card: _chance_to_win(at, nil, card) for card in at.hand}
-    return chances[cards_in(listed)[0]] == max(chances.values()) > 0
+    risks = {
+        letter: sum(_chance_to_win(at, nil, own) for own in at.of_suit(at.hand, letter))
+        for letter in "CDHS"
+    }
+    is_top = not card or at.of_suit(at.hand, at.suit(card))[-1:] == [card]
+    return is_top and risks[at.suit(card) if card else SUITS[suit or ""]] == max(risks.values()) > 0
 
 
 def _dangers(at: Evidence) -> Iterator[tuple[str, float]]:
@@ -362,18 +395,38 @@ def _dangers(at: Evidence) -> Iterator[tuple[str, float]]:
     if choice.nils_made[2] is not None and choice.nils_made[2] > 0.02:
         yield "nil", 1 - choice.nils_made[2]
     if choice.contract_made:
-        yield from ((words, 1 - choice.contract_made) for words in ("being set", "a ruff in"))
+        yield from ((words, 1 - choice.contract_made) for words in ("being set", "is ruffed"))
     yield "the bag penalty", choice.bag_penalty % 1
     yield "go out", choice.they_go_out
 
 
-@form("the main danger is (to [^ ]+ nil|being set|a ruff in \\w+|the bag penalty|that .* go out)")
+@form(r"the main danger is (to \S+ nil|being set|that .. is ruffed|the bag penalty|that .* go out)")
 def is_main_danger(at: Evidence, danger: str) -> bool:
     chances = dict(_dangers(at))
     chance = next((chance for words, chance in chances.items() if words in danger), 1)
-    if danger.startswith("a ruff") and not at.of_suit(at.hand, danger.split()[-1][:-1]):
+    if not all(card in at.hand and at.suit(card) != "S" for card in cards_in(danger)):
         return False
     return chance >= max(0.1, *chances.values())
+
+
+@form("(?:the|WHOSE) contract should be safe")
+def should_make(at: Evidence, whose: str | None) -> bool:
+    return (not whose or at.is_us(whose)) and at.choice.contract_made >= 0.85
+
+
+@form("WHOSE side should get the one trick that it needs later")
+def should_get(at: Evidence, whose: str) -> bool:
+    return should_make(at, whose) and at.short(at.side) == 1
+
+
+@form("WHOSE nil is all but safe with any card")
+def nil_is_safe(at: Evidence, whose: str) -> bool:
+    return all(option.nils_made[at.place(whose)] >= 0.95 for option in at.options.values())
+
+
+@form("The score decides")
+def ends_soon(at: Evidence) -> bool:
+    return max(option.goes_out + option.they_go_out for option in at.options.values()) >= 0.3
 
 
 @form("the main danger is bags", "there is little danger")
@@ -419,6 +472,16 @@ def may_show_out(at: Evidence, who: str) -> bool:
     return is_probably_void(at, who, at.suit(at.card))
 
 
+@form("that an opponent must spend a spade or let the trick go")
+def forces_a_ruff(at: Evidence) -> bool:
+    return may_be_ruffed(at, at.card)
+
+
+@form("WHO may overruff")
+def may_overruff(at: Evidence, who: str) -> bool:
+    return at.is_to_come(who) and is_probably_void(at, who, at.suit(at.trick[0][1]))
+
+
 @form("keep away from SUITs, which may be ruffed", "CARD may be ruffed")
 def may_be_ruffed(at: Evidence, suit_or_card: str) -> bool:
     suit = suit_or_card if suit_or_card in SUITS else at.suit(suit_or_card)
@@ -434,6 +497,8 @@ def has_evidence(at: Evidence, claim: str, who: str, link: str, clue: str) -> bo
         is_fact = (at.view.bids[seat], at.view.tricks[seat]) == (int(found[1]), int(found[2] or 0))
     elif found := re.fullmatch(r"(?:only (\d+)|none) (?:is|are) still out", clue):
         is_fact = len(at.of_suit(at.out, suit)) == int(found[1] or 0)
+    elif found := re.fullmatch(r"dropped (\w\w) under (\w\w)", clue):
+        is_fact = (seat, found[1]) in at.view.plays and did_not_beat(at, who, found[2])
     elif clue.startswith("failed to ruff"):
         is_fact = did_not_beat(at, who, cards_in(clue)[0])
     else:

@@ -18,7 +18,7 @@ from spades_env import Game
 from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import Judge
 from spades_env.cards import NIL
-from spades_env.table import advice, session, daily, lobby, session
+from spades_env.table import advice, daily, lobby, session
 from spades_env.table.lobby import Lobby
 from spades_env.table.match import today
 from spades_env.table.processes import Meter, metered
