@@ -7,6 +7,8 @@ from spades_env.wording import LEFT, ME, PARTNER, RIGHT, plural
 
 BAG_AIMS: tuple[Figure, ...] = ("bags", "bag_penalty", "their_bags", "their_bag_penalty")
 
+SET_IN_REACH = 0.2  # a chance
+
 _LOOKS_SAFE = 0.85
 _SPARE_TRICKS = 2  # With more than this to spare, the opponents' contract is not the first thought.
 
@@ -26,7 +28,10 @@ def _go_for_set(at: Situation, card: str) -> Idea | None:
         return None
     if not (at.winner in (LEFT, RIGHT) or (not at.trick and at.is_master(card))):
         return None
-    detail = f"{their_need_words(at)}, so {at.play_words(card)}"
+    if (at.choice.opponents_set or 0) < SET_IN_REACH:
+        return None
+    how = f"so {at.play_words(card)}" if at.trick else f"and {at.tops_words(card)}"
+    detail = f"{their_need_words(at)}, {how}"
     return Idea("go-for-set", "Go for the set", detail, ("opponents_set",))
 
 
@@ -112,7 +117,8 @@ def _keep_low_card(at: Situation, card: str) -> Idea | None:
     spend = f"spend {card} now and keep {lower[0]} to lose a trick with"
     if not at.is_fighting(ME):
         return _duck(at, spend)
-    if (at.option(card).takes_trick or 0) < _LOOKS_SAFE or not _bags_cost(at):
+    chances = at.option(card).takes_trick or 0, at.choice.contract_made or 0
+    if min(chances) < _LOOKS_SAFE or at.needs(ME) == at.tricks_left or not at.is_near_penalty(ME):
         return None
     detail = f"{at.we} needs {plural(at.needs(ME), 'more trick')}, so {spend}"
     return Idea("duck-bag", "Win now, to avoid a bag later", detail, BAG_AIMS)

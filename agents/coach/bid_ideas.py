@@ -89,7 +89,7 @@ def _blind_nil(at: Situation) -> Idea:
         detail = f"{_score_words(at)}, and {nil_chance(at)}"
         return Idea("blind-nil", "Risk a blind nil", detail, _ANY_GAIN)
     loss = f"a failed one loses {at.rules.blind_nil_points}"
-    detail = f"{nil_chance(at, too_low=True)}, and {loss}"
+    detail = f"{_score_words(at)}, but {nil_chance(at, too_low=True)}, and {loss}"
     return Idea("blind-nil", "Look first", detail, _ANY_GAIN)
 
 

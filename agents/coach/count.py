@@ -25,9 +25,9 @@ class Count:
         """The view's seat must have looked at its cards."""
         table, hand = view._table, view._table["hands"][view.seat]
         counted = zip(_ITEMS, half_tricks(table["rules"]["deck"], hand), strict=True)
-        items = {item: number / 2 for item, number in counted} | {"small cards": 0.5}
+        items = {item: number / 2 for item, number in counted} | {"a lucky trick": 0.5}
         # The rule of thumb misses spades like KQJT9, which are sure of four tricks.
-        allowed = items["top spades"] + items["long spades"] + items["small cards"]
+        allowed = items["top spades"] + items["long spades"] + items["a lucky trick"]
         items["more sure spades"] = max(sure_trumps(table, hand) - allowed, 0)
         is_nil = NIL in view.legal_actions and bool(safe_for_nil(hand))
         return cls({item: tricks for item, tricks in items.items() if tricks}, is_nil)

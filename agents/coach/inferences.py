@@ -95,7 +95,8 @@ def _clues_against(at: Situation, card: str, seat: int) -> Iterator[str]:
     for played, before in _earlier_plays(at, seat):
         winner, top = at.best_play(before)
         could_win = at.suit(before[0][1]) == at.suit(card) and at.beats(card, top)
-        if could_win and winner != seat ^ 2 and not at.beats(played, top):
+        wants_it = winner != seat ^ 2 and at.view.bids[winner] != 0
+        if could_win and wants_it and not at.beats(played, top):
             yield f"{at.seats.name(seat)} did not beat {top}"
 
 

@@ -34,7 +34,7 @@ def nil_tests(at: Situation) -> Iterator[CardTest]:
         )
     for seat in filter(at.has_nil, (LEFT, RIGHT)):
         yield partial(_leave_on_top, seat)
-        if not at.has_nil(ME):
+        if not at.has_nil(ME) and not (at.has_nil(PARTNER) and PARTNER in at.to_come):
             for test in (_lead_low, _keep_trick_low, _keep_low, _take_lead_to_attack):
                 yield partial(test, seat)
 
@@ -88,7 +88,7 @@ def _throw_danger(at: Situation, card: str) -> Idea | None:
     if len(held) == 1:
         why = f"it is {at.my} last {at.suit_word(card)}"
     elif not at.lower(card):
-        why = f"it has no lower {at.suit_word(card)} to hide behind"
+        why = f"{at.my} {SUIT_NAMES[at.suit(card)]} go no lower than {held[0]}"
     elif len(held) == 2:
         why = f"it has only {held[0]} to hide behind"
     else:
@@ -101,7 +101,9 @@ def _stay_low(at: Situation, card: str) -> Idea | None:
         return None
     suit = at.suit(card)
     higher, out = len(at.out_above(card)), len(at.still_out(suit))
-    if higher == out:
+    if not at.trick and at.held(suit) == [card]:
+        detail = f"{card} is {at.my} last {at.suit_word(card)}, so dangers can go on later ones"
+    elif higher == out:
         detail = f"every {at.suit_word(card)} still out beats {card}"
     else:
         detail = f"{card} can be beaten by {higher} of the {out} {SUIT_NAMES[suit]} still out"

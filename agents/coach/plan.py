@@ -2,14 +2,14 @@
 
 from spades_env._core.bits import SPADES
 from spades_env.agents.coach.analysis import Option
-from spades_env.agents.coach.bag_ideas import their_need_words
+from spades_env.agents.coach.bag_ideas import SET_IN_REACH, their_need_words
 from spades_env.agents.coach.inferences import void_in
 from spades_env.agents.coach.situation import Situation
 from spades_env.cards import LOOK, NIL, SUIT_NAMES, parse_card
 from spades_env.wording import LEFT, ME, PARTNER, RIGHT, listed, named_sentence, plural
 
 _COUNT_ON, _HOPE_FOR = 0.55, 0.25  # a card's chance of taking a trick
-_WORTH_NAMING = 0.1  # the chance of a danger, or of a set
+_WORTH_NAMING = 0.1  # the chance of a danger
 _NIL_DANGER = 0.04  # the chance that one suit breaks a nil
 _HONOURS = 2  # A side card with more above it, in other hands, is not named. A spade has one fewer.
 _LONG_SUIT = 5
@@ -40,7 +40,7 @@ def nil_danger(at: Situation, option: Option) -> str | None:
     if by_suit[suit] < _NIL_DANGER:
         return None
     worst = max(reversed(at.held(suit)), key=chances.__getitem__)
-    is_top = worst == at.held(suit)[-1]
+    is_top = worst == at.held(suit)[-1] and parse_card(worst) not in option.actions
     return f"the main danger is {worst if is_top else f'in {SUIT_NAMES[suit]}'}"
 
 
@@ -73,12 +73,12 @@ def _winners(at: Situation) -> tuple[list[str], list[str]]:
         held = at.held(suit)[::-1]
         for place, card in enumerate(held):
             above, chance = len(at.out_above(card)), at.chance_to_win(card)
-            if above == 0 and chance >= _COUNT_ON:
+            # A lower card of the suit may take the trick that a master was kept for.
+            best = chance if above else max(map(at.chance_to_win, held[place:]))
+            wins_now = parse_card(card) == at.analysis.action and at.choice.takes_trick == 1
+            if wins_now or (above == 0 and chance >= _COUNT_ON):
                 sure.append(card)
-            elif (
-                above <= _HONOURS - (suit == SPADES)
-                and max(map(at.chance_to_win, held[place:])) >= _HOPE_FOR
-            ):
+            elif above <= _HONOURS - (suit == SPADES) and best >= _HOPE_FOR:
                 hoped.append(card)
     return sure, hoped
 
@@ -108,7 +108,7 @@ def _next_aim(at: Situation) -> str | None:
     for seat in filter(at.has_nil, (LEFT, RIGHT)):
         if (at.choice.nils_made[seat] or 0) <= 1 - _WORTH_NAMING:
             return f"attack {at.nil_words(seat)}"
-    if at.is_fighting(LEFT) and (at.choice.opponents_set or 0) >= 2 * _WORTH_NAMING:
+    if at.is_fighting(LEFT) and (at.choice.opponents_set or 0) >= SET_IN_REACH:
         return f"{their_need_words(at)}, so try to set them"
     return "keep the bags down" if at.rules.bag_penalty and not at.needs(ME) else None
 
@@ -123,12 +123,21 @@ def _danger(at: Situation) -> str:
         f"that {at.they} go out": choice.they_go_out,
     }
     worst = max(dangers, key=dangers.__getitem__)
+    if is_in_doubt and (made or 0) < _WORTH_NAMING:
+        return "the contract is all but lost"
     if dangers[worst] >= _WORTH_NAMING:
         return f"the main danger is {worst}"
     new_bags = at.view.bags[0] + choice.bags - at.bags_now(ME)
-    if at.rules.bag_penalty and new_bags >= (0.5 if at.is_near_penalty(ME) else 1.5):
+    if new_bags >= 0.5 and at.is_near_penalty(ME):
         return "the main danger is bags"
-    return "the contract should be safe" if 0 < (made or 0) < 1 else "there is little danger"
+    if not 0 < (made or 0) < 1:
+        return "there is little danger"
+    may_set = (
+        at.view.phase == "playing"
+        and at.is_fighting(LEFT)
+        and (choice.opponents_set or 0) >= 2 * SET_IN_REACH
+    )
+    return "the contract should be safe" + ", so try to set them" * may_set
 
 
 def _threat_to_contract(at: Situation) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from spades_env.agents.coach.analysis import Option
-from spades_env.agents.coach.bag_ideas import BAG_AIMS, BAG_TESTS, their_need_words
+from spades_env.agents.coach.bag_ideas import BAG_AIMS, BAG_TESTS, SET_IN_REACH, their_need_words
 from spades_env.agents.coach.bid_ideas import bid_ideas, nil_chance, set_risk
 from spades_env.agents.coach.contrasts import contrast_words, main_difference, name_of
 from spades_env.agents.coach.count import Count
@@ -62,6 +62,8 @@ def for_choice(at: Situation) -> Reason:
     if at.view.phase == "bidding":
         return _for_bid(at)
     if idea := _card_idea(at, rivals):
+        if not isinstance(idea.aims[0], NilMade) and (for_nil := _play_for_our_nil(at)):
+            return Reason(f"{for_nil} {idea.sentence}", idea.technique)
         afterword = idea.inference.statement if idea.inference else _nil_afterword(at, idea)
         afterword = afterword or _set_afterword(at, idea) or _equals_afterword(at, idea)
         return Reason(_joined(idea.sentence, afterword), idea.technique, idea.inference)
@@ -204,7 +206,9 @@ def _without_technique(at: Situation, rivals: Sequence[Option]) -> str:
 def _is_a_habit(at: Situation, idea: Idea) -> bool:
     if idea.aims == TRICK_AIMS and not _needs_tricks(at):
         return idea.technique == "keep-high-cards"
-    return idea.technique not in _NOT_HABITS and not (idea.aims == BAG_AIMS and at.is_fighting(ME))
+    if idea.aims == BAG_AIMS:
+        return not at.is_fighting(ME) and (at.choice.opponents_set or 0) < SET_IN_REACH
+    return idea.technique not in _NOT_HABITS
 
 
 def _natural_play(at: Situation) -> str:
@@ -218,6 +222,13 @@ def _natural_play(at: Situation) -> str:
         return f"The natural play: {idea.detail}."
     purpose = f"{'against' if nil.seat % 2 else 'for'} {at.nil_words(nil.seat)}"
     return f"The natural play {purpose}: {idea.detail}."
+
+
+def _play_for_our_nil(at: Situation) -> str:
+    """The side's own nil comes first, if the card serves it, even where it gains something else."""
+    seat, natural = _first_nil(at), _natural_play(at)
+    is_at_risk = seat in (ME, PARTNER) and not _is_nil_safe(at, seat)
+    return natural if is_at_risk and " nil" in natural else ""
 
 
 def _plain_fact(at: Situation) -> str | None:
@@ -280,7 +291,7 @@ def _nil_afterword(at: Situation, idea: Idea | None) -> str:
 
 def _set_afterword(at: Situation, idea: Idea) -> str:
     """Why a side whose own contract does not call for this trick should want it."""
-    if idea.aims != TRICK_AIMS or _needs_tricks(at):
+    if idea.aims != TRICK_AIMS or _needs_tricks(at) or not at.choice.opponents_set:
         return ""
     return named_sentence(f"{their_need_words(at)}, so play to set them")
 
@@ -334,7 +345,9 @@ def _for_bid(at: Situation) -> Reason:
     rivals = _tempting_bids(at)
     if (idea := _bid_idea(at, rivals)) is None:
         names = listed([name_of(at, option.actions[0]) for option in (at.choice, *rivals)])
-        return Reason(f"It is close between {names}: {bid_ideas(at, rivals[0])[-1].detail}.")
+        is_nil = at.analysis.action == NIL
+        detail = nil_chance(at) if is_nil else bid_ideas(at, rivals[0])[-1].detail
+        return Reason(f"It is close between {names}: {detail}.")
     return Reason(_joined(idea.sentence, _bid_afterword(at, idea, rivals)), idea.technique)
 
 

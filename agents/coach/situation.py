@@ -223,6 +223,12 @@ class Situation:
         """Like `heart`."""
         return SUIT_NAMES[self.suit(card)][:-1]
 
+    def tops_words(self, card: str) -> str:
+        """For a master card."""
+        if not self.still_out(self.suit(card)):
+            return f"nobody else has a {self.suit_word(card)}"
+        return f"{card} tops every {self.suit_word(card)} still out"
+
     def play_words(self, card: str) -> str:
         """An instruction to play the card, which says what it does to the trick."""
         if not self.trick:

@@ -39,12 +39,6 @@ def _is_likely_to_hold(at: Situation, card: str) -> bool:
     return (at.option(card).takes_trick or 0) >= _LIKELY
 
 
-def _tops_words(at: Situation, card: str) -> str:
-    if not at.still_out(at.suit(card)):
-        return f"nobody else has a {at.suit_word(card)}"
-    return f"{card} tops every {at.suit_word(card)} still out"
-
-
 def _best_kept(at: Situation, card: str) -> str | None:
     """The other legal card that is likeliest to take a later trick, if it has a fair chance."""
     rivals = at.higher(card) if at.follows(card) else at.legal
@@ -62,7 +56,7 @@ def _best_kept(at: Situation, card: str) -> str | None:
 def _ruff_high(at: Situation, card: str) -> Idea | None:
     if not (at.ruffs(card) and any(map(at.wins, at.lower(card)))) or at.led is None:
         return None
-    if not (behind := _opponents_to_come(at)) or at.has_nil(LEFT):
+    if not (behind := _opponents_to_come(at)) or at.has_nil(LEFT) or at.winner == PARTNER:
         return None
     detail = f"{card} is harder for {at.seats.name(LEFT)} to overruff than {at.lower(card)[0]}"
     return _idea("ruff", "Ruff high", detail, void_in(at, at.led, behind))
@@ -112,7 +106,7 @@ def _third_hand_high(at: Situation, card: str) -> Idea | None:
         return None
     last = at.seats.name(LEFT)
     if at.is_master(card):
-        detail = f"{_tops_words(at, card)}, and {at.says(LEFT, 'have', 'has')} still to play"
+        detail = f"{at.tops_words(card)}, and {at.says(LEFT, 'have', 'has')} still to play"
     else:
         detail = f"{card} either wins, or makes {last} spend a higher card"
     return _idea("third-hand-high", "Third hand high", detail)
@@ -123,6 +117,13 @@ def _second_hand_low(at: Situation, card: str) -> Idea | None:
         return None
     if not (higher := at.higher(card)) or not at.wins(higher[-1]):
         return None
+    if (
+        at.led != SPADES
+        and at.is_master(higher[-1])
+        and (void := void_in(at, at.suit(card), _may_ruff(at, (LEFT,))))
+    ):
+        detail = f"{higher[-1]} may be ruffed, so play {card}"
+        return _idea("second-hand-low", "Second hand low", detail, void)
     detail = (
         f"{at.says(PARTNER, 'play', 'plays')} last, so play {card} and keep {higher[-1]} for later"
     )
@@ -139,7 +140,8 @@ def _leave_partner(at: Situation, card: str) -> Idea | None:
     kept_words = kept if not at.discards(card) else f"{at.my} spades"
     if at.to_come and not at.is_master(at.top) and not at.has_nil(LEFT):
         detail = f"{at.top_words} may not hold, but {kept_words} can do more on a later trick"
-        return _idea("keep-high-cards", f"Keep {at.my} high cards", detail)
+        void = void_in(at, at.suit(at.trick[0][1]), [LEFT])
+        return _idea("keep-high-cards", f"Keep {at.my} high cards", detail, void)
     detail = f"{at.top_words} is winning the trick, so play {card} and keep {kept_words} for later"
     return _idea("leave-partner", f"Leave the trick to {at.seats.name(PARTNER)}", detail)
 
@@ -178,7 +180,11 @@ def _make_void(at: Situation, card: str) -> Idea | None:
     suit, held = at.suit(card), at.held(at.suit(card))
     if suit == SPADES or (at.trick and not at.discards(card)) or not _has_small_spade(at):
         return None
-    if len(held) > 2 or at.is_master(held[-1]) or len(at.still_out(suit)) < 2 * len(held) + 1:
+    if (
+        len(held) > 2
+        or len(at.out_above(held[-1])) < _HONOURS
+        or len(at.still_out(suit)) < 2 * len(held) + 1
+    ):
         return None
     if len(held) == 1:
         detail = f"{card} is {at.my} last {at.suit_word(card)}, so a spade can ruff the next one"
@@ -197,17 +203,17 @@ def _cash_winner(at: Situation, card: str) -> Idea | None:
         return None
     if not _may_ruff(at, _OPPONENTS):
         no_spades = void_in(at, SPADES, _OPPONENTS)
-        return _idea("cash-winner", "Cash a winner", _tops_words(at, card), no_spades)
+        return _idea("cash-winner", "Cash a winner", at.tops_words(card), no_spades)
     if not at.still_out(suit):
         return None
-    return _idea("cash-winner", "Cash a winner before it is ruffed", _tops_words(at, card))
+    return _idea("cash-winner", "Cash a winner before it is ruffed", at.tops_words(card))
 
 
 def _draw_trumps(at: Situation, card: str) -> Idea | None:
     if at.trick or at.suit(card) != SPADES or not _may_ruff(at, _OPPONENTS):
         return None
     if at.is_master(card):
-        detail = f"{_tops_words(at, card)}, and each round leaves fewer to ruff with"
+        detail = f"{at.tops_words(card)}, and each round leaves fewer to ruff with"
     elif 2 * len(at.held(SPADES)) <= len(at.still_out(SPADES)):
         return None  # too few to draw the others'
     elif winners := [own for own in at.hand if at.suit(own) != SPADES and at.is_master(own)]:
@@ -258,7 +264,8 @@ def _set_up_winner(at: Situation, card: str) -> Idea | None:
     heirs = [own for own in at.held(at.suit(card)) if own != card and at.out_above(own) == missing]
     if not heirs:
         return None
-    detail = f"{card} drives out {missing[0]}, and then no other player has a {at.suit_word(card)} to beat {heirs[-1]}"
+    then = f"no other player has a {at.suit_word(card)} to beat {heirs[-1]}"
+    detail = f"{card} drives out {missing[0]}, and then {then}"
     return _idea("set-up-winner", "Set up a winner", detail)
 
 
@@ -317,9 +324,10 @@ def _make_contract(at: Situation, card: str) -> Idea | None:
     fights = at.winner in _OPPONENTS if at.trick else at.is_master(card)
     if not (at.is_fighting(ME) and at.tricks_count(ME) and at.wins(card) and fights):
         return None
-    if (at.option(card).takes_trick or 0) < _UNLIKELY:
+    is_dear = not at.to_come and any(map(at.wins, at.lower(card)))
+    if is_dear or (at.option(card).takes_trick or 0) < _UNLIKELY:
         return None
-    how = f"so {at.play_words(card)}" if at.trick else f"and {_tops_words(at, card)}"
+    how = f"so {at.play_words(card)}" if at.trick else f"and {at.tops_words(card)}"
     detail = f"{at.we} needs {plural(at.needs(ME), 'more trick')}, {how}"
     return _idea("make-contract", f"Make {at.my} contract", detail)
 
@@ -338,8 +346,8 @@ TRICK_TESTS: tuple[CardTest, ...] = (  # the most particular first
     _force_out,
     _draw_trumps,
     _second_hand_low,
-    _make_void,
     _keep_spades,
+    _make_void,
     _keep_high_cards,
     _lead_to_partner,
     _avoid_ruff,

@@ -99,7 +99,8 @@ def keeps_cover(at: Evidence, first: str, card: str, whose: str) -> bool:
 
 @form("TEXT and keep the low CARD for a later attack", "TEXT and keep CARD to lose a trick with")
 def keeps_lower(at: Evidence, first: str, card: str) -> bool:
-    return keeps(at, first, card) and at.beats(at.card, card)
+    has_one_to_spare = at.short(at.side) != 13 - sum(at.view.tricks) or "attack" in at.sentence
+    return keeps(at, first, card) and at.beats(at.card, card) and has_one_to_spare
 
 
 @form("TEXT and keep WHOSE spades for later")
@@ -227,9 +228,14 @@ def has_one_guard(at: Evidence, guard: str) -> bool:
     return at.of_suit(at.hand, at.suit(guard)) == [guard, at.card]
 
 
-@form("it has no lower SUIT to hide behind")
-def has_no_guard(at: Evidence, suit: str) -> bool:
-    return at.options[at.of_suit(at.hand, suit)[0]] is at.options[at.card]
+@form("WHOSE SUITs go no lower than CARD")
+def is_lowest_held(at: Evidence, whose: str, suit: str, card: str) -> bool:
+    return at.place(whose) == 0 and at.of_suit(at.hand, suit)[0] == card
+
+
+@form("dangers can go on later ones")
+def makes_room(at: Evidence) -> bool:
+    return at.view.bids[at.view.seat] == 0 and at.of_suit(at.hand, at.suit(at.card)) == [at.card]
 
 
 @form("CARD wins or drives out a higher card")

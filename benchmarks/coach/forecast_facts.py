@@ -309,7 +309,8 @@ def takes_about(at: Evidence, tricks: str) -> bool:
 def will_win(at: Evidence, verb: str, listed: str) -> bool:
     def holds(card: str) -> bool:
         if verb.endswith("on"):
-            return not at.over(card) and _chance_to_win(at, at.choice, card) >= 0.55
+            is_master = not at.over(card) and _chance_to_win(at, at.choice, card) >= 0.55
+            return is_master or (card == at.best and at.choice.takes_trick == 1)
         suit = at.of_suit(at.hand, at.suit(card))
         chances = (_chance_to_win(at, at.choice, own) for own in suit[: suit.index(card) + 1])
         return len(at.over(card)) <= 2 and max(chances) >= 0.25
@@ -412,6 +413,11 @@ def is_main_danger(at: Evidence, danger: str) -> bool:
 @form("(?:the|WHOSE) contract should be safe")
 def should_make(at: Evidence, whose: str | None) -> bool:
     return (not whose or at.is_us(whose)) and at.choice.contract_made >= 0.85
+
+
+@form("the contract is all but lost")
+def should_fail(at: Evidence) -> bool:
+    return at.choice.contract_made < 0.1
 
 
 @form("WHOSE side should get the one trick that it needs later")

@@ -45,7 +45,7 @@ def test_every_statement_in_a_reason_is_true(coach, size):
         "West's side needs 5 more tricks.",
         "Count on 2C.",
         "Take no trick; there is little danger.",
-        "The count: 1 for side aces + 0.5 for small cards = 2.",
+        "The count: 1 for side aces + 0.5 for a lucky trick = 2.",
         "With KC, West's side always makes its contract; with 2C, never.",
         "West's side needs 6 more tricks, and North is out of clubs.",
         "Play high: it wins.",
