@@ -39,7 +39,7 @@ _SEED_STRIDE = 10**6
 
 
 def main(
-    out: Path = SHIPPED_FILE, size: int = 520, each: int = 40, seed: int = 27, keep: bool = True
+    out: Path = SHIPPED_FILE, size: int = 560, each: int = 36, seed: int = 27, keep: bool = True
 ) -> None:
     """Write the puzzles.
 
@@ -55,6 +55,7 @@ def main(
         maker = _Maker(each)
         kept = map(maker.named, shipped_puzzles().values() if keep else ())
         puzzles = list(islice(filter(None, chain(kept, maker.new(seed))), size))
+    puzzles.sort(key=lambda puzzle: puzzle.id)  # so that two from one hand do not come together
     lines = [{"format": FORMAT, "version": VERSION}, *map(asdict, puzzles)]
     write_atomically(out, "".join(json.dumps(line) + "\n" for line in lines).encode())
     print(dict(maker.made.most_common()))

@@ -59,6 +59,11 @@ def sentence(text: object) -> str:
     return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?")) else ".")
 
 
+def joined(*sentences: str | None) -> str:
+    """Those that are not empty, as one text."""
+    return " ".join(filter(None, sentences))
+
+
 def does(name: str, verb: str) -> str:
     """`You bid`, but `West bids`."""
     return f"{name} {verb}" + ("" if name == YOU else "es" if verb.endswith("s") else "s")

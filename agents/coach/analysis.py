@@ -23,11 +23,12 @@ from spades_env.errors import IllegalActionError
 
 # Costs in the chance of winning. Early in a match they are about 12 and 35 points.
 MISTAKE, BLUNDER = 0.02, 0.06
+LEAST_COST = 0.0005  # for it to be quoted
 
 # The most chance that is left for what no rollout showed. Hopeless options get the fewest deals,
 # and the usual share of one deal would have a bid of 13 made 2 times in 100.
 _MOST_UNSEEN_CHANCE = 0.005
-_LEAST_COST = 0.0005  # in the chance of winning, for it to be quoted
+_SAME_POINTS, _SAME_CHANCE = 3.0, 0.005
 # A difference is kept if it is worth this many points, and is this many standard errors.
 _LEAST_POINTS, _LEAST_ERRORS = 0.5, 1.2
 # Points for what no rule prices. They are low, so that a reason names their cause if one shows.
@@ -87,7 +88,12 @@ class Option:
 
     @property
     def costs_only_points(self) -> bool:
-        return self.is_worse and self.cost < _LEAST_COST
+        return self.is_worse and self.cost < LEAST_COST
+
+    @property
+    def is_as_good(self) -> bool:
+        """Whether it costs too little for a player to care. One may be neither this nor worse."""
+        return self.points_cost < _SAME_POINTS and self.cost < _SAME_CHANCE and not self.is_worse
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,8 @@ def _enough_words(at: Situation) -> str | None:
 def _losing_words(at: Situation, card: str) -> str | None:
     """How the card sets out to lose this trick, if it does."""
     if not at.trick:
-        return None if at.lower(card) or at.is_master(card) else f"lead low with {card}"
+        is_low = at.is_low(card) and not (at.lower(card) or at.is_master(card))
+        return f"lead low with {card}" if is_low else None
     if at.wins(card) or not at.can_win or at.winner == PARTNER:
         return None
     return at.play_words(card) + (" and do not ruff" if at.discards(card) else "")
@@ -106,8 +107,8 @@ def _duck_trick(at: Situation, card: str) -> Idea | None:
 def _shed_high_card(at: Situation, card: str) -> Idea | None:
     if at.wins(card) or not (at.lower(card) or (at.discards(card) and not at.higher(card))):
         return None
-    if at.out_above(card) == at.still_out(at.suit(card)) != []:  # it could not win later either
-        return None
+    if not at.is_master(card) and at.out_above(card) == at.still_out(at.suit(card)):
+        return None  # it could not win later either
     return _duck(at, f"get rid of {card} while it cannot win")
 
 

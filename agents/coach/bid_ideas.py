@@ -1,13 +1,12 @@
 """The technique that makes the coach's bid better than another."""
 
 from spades_env._core.bits import SPADES
-from spades_env.agents.bots.standard import sure_trumps
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.count import Count, exposed_cards
 from spades_env.agents.coach.outcomes import Figure
 from spades_env.agents.coach.plan import nil_danger, own_tricks, sources
 from spades_env.agents.coach.situation import Idea, Situation
-from spades_env.cards import NIL
+from spades_env.cards import NIL, PROMOTED
 from spades_env.wording import (
     ME,
     PARTNER,
@@ -23,9 +22,8 @@ _BIG_LEAD = 100
 _USUAL_BID = 3
 _HIGH_TABLE, _LOW_TABLE = 12, 10  # totals of the four bids
 _GOOD_COVER = 4  # a partner's bid
-_SOUND_NIL, _EVEN = 0.6, 0.55  # chances of a nil
+_SOUND_NIL, _EVEN = 0.6, 0.55  # chances
 _RISKY = 0.85  # A contract that is made less often is worth a warning.
-_MANY_BAGS = 3  # short of the penalty
 _IN_REACH = 0.3  # the chance that the match ends with this hand
 _MARGIN = 0.9  # A bid this far from the tricks that the hand takes is not a plain count of them.
 _ANY_GAIN: tuple[Figure, ...] = ()
@@ -61,8 +59,8 @@ def nil_chance(at: Situation, *, too_low: bool = False) -> str:
 
 def nil_risk(at: Situation) -> str:
     """What speaks against a nil, by name."""
-    nil, table = at.analysis.option(NIL), at.view._table
-    if nil.nils_made[ME] == 0 and sure_trumps(table, table["hands"][ME]):
+    nil = at.analysis.option(NIL)
+    if nil.nils_made[ME] == 0 and at.sure_spades:
         spades = at.held(SPADES)
         if at.is_master(spades[-1]):
             return f"{spades[-1]} must take a trick"
@@ -99,7 +97,9 @@ def _go_out(at: Situation) -> Idea | None:
     bid = f"a bid of {at.bid}" if at.bid else "a nil"
     wins = happens(bid, "wins the match this hand", often(at.choice.goes_out))
     detail = f"{at.we} needs {points_words(short)}, and {wins}"
-    return Idea("bid-to-go-out", "Bid to go out", detail, ("goes_out",))
+    # Where going out is likely, that is the point of the bid, however it beats another.
+    aims: tuple[Figure, ...] = _ANY_GAIN if at.choice.goes_out >= _EVEN else ("goes_out",)
+    return Idea("bid-to-go-out", "Bid to go out", detail, aims)
 
 
 def _stay_in(at: Situation, rival: Option) -> Idea | None:
@@ -116,11 +116,13 @@ def _stay_in(at: Situation, rival: Option) -> Idea | None:
 def _nil(at: Situation) -> Idea:
     cover, chance = at.view.bids[PARTNER] or 0, at.choice.nils_made[ME] or 0
     if chance < _EVEN:
-        need = f"{_score_words(at)}, and " * (_lead(at) < 0)
+        need = f"{_score_words(at)}, and " if _lead(at) < 0 else ""
         detail = f"{nil_chance(at, too_low=True)}, but {need}a small bid gains too little"
         return Idea("bid-nil", "Gamble on nil", detail, _ANY_GAIN)
     if cover >= _GOOD_COVER:
         cause = f"{at.seats.whose(PARTNER)} bid of {cover} promises cover"
+    elif all(card[0] not in "QKA" and card not in PROMOTED[at.rules.deck] for card in at.hand):
+        cause = "no card is above a jack"
     elif not exposed_cards(at.view):
         cause = "every high card has low ones to hide behind"
     else:
@@ -148,7 +150,7 @@ def _bid_up(at: Situation, rival: Option) -> Idea:
     leaves_bags = at.rules.bag_penalty and rival.bags > at.choice.bags
     if at.view.bids[PARTNER] == 0:
         cause = f"covering {at.nil_words(PARTNER)} brings extra tricks"
-    elif leaves_bags and at.view.bags[0] and at.rules.bag_limit - at.view.bags[0] <= _MANY_BAGS:
+    elif leaves_bags and at.is_near_penalty(ME):
         cause = f"{at.we} carries {plural(at.view.bags[0], 'bag')}"
     elif _lead(at) <= -_BIG_LEAD:
         cause, leaves_bags = _score_words(at), False

@@ -28,7 +28,7 @@ class Count:
         items = {item: number / 2 for item, number in counted} | {"a lucky trick": 0.5}
         # The rule of thumb misses spades like KQJT9, which are sure of four tricks.
         allowed = items["top spades"] + items["long spades"] + items["a lucky trick"]
-        items["more sure spades"] = max(sure_trumps(table, hand) - allowed, 0)
+        items["other spades that must win"] = max(sure_trumps(table, hand) - allowed, 0)
         is_nil = NIL in view.legal_actions and bool(safe_for_nil(hand))
         return cls({item: tricks for item, tricks in items.items() if tricks}, is_nil)
 
@@ -48,11 +48,13 @@ class Count:
         items = " + ".join(f"{tricks:g} for {item}" for item, tricks in self.items.items())
         total = f" = {self.total:g}" if len(self.items) > 1 else ""
         rounded = f", which rounds to {self.bid}" if self.bid != self.total else ""
+        if self.total > self.bid:
+            rounded = ", but there are only 13 tricks"
         return f"The count: {items}{total}{rounded}."
 
 
 def exposed_cards(view: View) -> tuple[str, ...]:
-    """High cards with too few low ones beside them to duck with, highest first."""
+    """High cards with too few low ones beside them to duck with, the highest first."""
     table = view._table
     hand, unseen = int(table["hands"][view.seat]), unseen_cards(table, view.seat)
     exposed, suits = 0, set()

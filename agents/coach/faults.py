@@ -21,17 +21,19 @@ def fault(at: Situation, action: int) -> str | None:
     figure = difference.figure if difference else None
     if action >= NIL:
         return _bid_fault(at, option, figure)
-    card, harm = CARD_NAMES[action], _harm(at, figure)
+    card, harm = CARD_NAMES[action], _harm(at, option, figure)
     fact = _card_fact(at, card, figure) if at.view.phase == "playing" else None
     if fact:
         return f"{fact}, and that {harm}." if harm else f"{fact}."
     return f"{card} {harm}." if harm else None
 
 
-def _harm(at: Situation, figure: Figure | None) -> str | None:
+def _harm(at: Situation, option: Option, figure: Figure | None) -> str | None:
     if isinstance(figure, NilMade):
         nil = at.nil_words(figure.seat)
-        return f"makes life easier for {nil}" if figure.seat % 2 else f"puts {nil} at risk"
+        if figure.seat % 2:
+            return f"makes life easier for {nil}"
+        return f"breaks {nil}" if option.nils_made[figure.seat] == 0 else f"puts {nil} at risk"
     harms: dict[Figure | None, str] = {
         "contract_made": f"puts {at.my} contract at risk",
         "opponents_set": "gives up a chance of a set",
@@ -72,7 +74,7 @@ def _card_fact(at: Situation, card: str, figure: Figure | None) -> str | None:
     behind = [seat for seat in at.to_come if seat != PARTNER]
     if at.suit(card) != SPADES and void_in(at, at.suit(card), behind):
         return f"{card} may be ruffed"
-    return f"{card} is likelier to win a trick if it waits"
+    return f"{card} is played too soon"
 
 
 def _bid_fault(at: Situation, option: Option, figure: Figure | None) -> str | None:
@@ -81,7 +83,7 @@ def _bid_fault(at: Situation, option: Option, figure: Figure | None) -> str | No
         return f"Nil is too risky: {nil_risk(at)}."
     name = "Looking" if action == LOOK else f"A bid of {action - NIL}"
     if figure in ("goes_out", "they_go_out"):
-        return f"{name} {_harm(at, figure)}."
+        return f"{name} {_harm(at, option, figure)}."
     if best == NIL:
         return f"{name} scores too little for {'these cards' if at.hand else 'this score'}."
     if action < best:

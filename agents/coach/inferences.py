@@ -45,9 +45,11 @@ def worth_knowing(at: Situation, first: Inference | None) -> tuple[Inference, ..
     in_play = SPADES if action >= NIL else at.suit(CARD_NAMES[action])
     for suit in dict.fromkeys((in_play if at.led is None else at.led, SPADES)):
         if out := at.still_out(suit):
-            found += [_void(at, seat, suit) for seat in OTHERS]
-            if at.held(suit) and at.beats(out[-1], at.held(suit)[0]):
-                found.append(holder_of(at, out[-1]))
+            matters = at.held(suit) and at.beats(out[-1], at.held(suit)[0])
+            holder = holder_of(at, out[-1]) if matters else None
+            is_whole_suit = holder and len(out) == 1  # so the voids would say the same again
+            found += [_void(at, seat, suit) for seat in OTHERS if not is_whole_suit]
+            found.append(holder)
     return tuple(dict.fromkeys(filter(None, found)))[:_MOST_LISTED]
 
 

@@ -108,6 +108,7 @@ class Verdict:
     cost_noise: float = 0.0
     points_cost: float = 0.0  # in this hand's points, ours less theirs
     points_noise: float = 0.0
+    is_as_good: bool = True  # as `best`. A cost may be unclear, and yet too large for that.
     reason: str = ""
     technique: str | None = None  # the one that the move shows, or that it misses
     fault: str = ""  # for a move that is clearly worse: what is wrong, if known, without `best`
@@ -189,9 +190,20 @@ class Judge:
             return Verdict(action, action, "best", reason=text, technique=technique)
         grade = _grade(option, by_points=at.analysis.plays_for_points)
         reason = reasons.against(at, action)
-        wrong = (option.is_worse and fault(at, action)) or ""
-        words = reason.text, reason.technique, wrong, _cost_words(option)
-        return Verdict(action, best, grade, *option.measured, *words)
+        return Verdict(
+            action=action,
+            best=best,
+            grade=grade,
+            cost=option.measured.chance,
+            cost_noise=option.cost_noise,
+            points_cost=option.measured.points,
+            points_noise=option.points_noise,
+            is_as_good=option.is_as_good,
+            reason=reason.text,
+            technique=reason.technique,
+            fault=(option.is_worse and fault(at, action)) or "",
+            cost_words=_cost_words(option),
+        )
 
     def why(self, view: View, action: int, names: Sequence[str] = COMPASS) -> str:
         """What can be said for a legal action, from what its seat could know."""

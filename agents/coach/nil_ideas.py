@@ -10,7 +10,6 @@ from spades_env.agents.coach.situation import CardTest, Idea, Inference, Situati
 from spades_env.cards import SUIT_NAMES
 from spades_env.wording import LEFT, ME, PARTNER, RIGHT
 
-_LOW = 3  # A card is low if it beats at most this many of those still out.
 _HIGH = 3  # A card is high if at most this many of those still out beat it.
 
 
@@ -37,11 +36,6 @@ def nil_tests(at: Situation) -> Iterator[CardTest]:
         if not at.has_nil(ME) and not (at.has_nil(PARTNER) and PARTNER in at.to_come):
             for test in (_lead_low, _keep_trick_low, _keep_low, _take_lead_to_attack):
                 yield partial(test, seat)
-
-
-def _is_low(at: Situation, card: str) -> bool:
-    beaten = len(at.still_out(at.suit(card))) - len(at.out_above(card))
-    return beaten <= min(_LOW, len(at.out_above(card)))
 
 
 def _is_safe(at: Situation, seat: int) -> bool:
@@ -83,7 +77,7 @@ def _throw_danger(at: Situation, card: str) -> Idea | None:
     if at.wins(card) or at.follows(card) or at.higher(card):
         return None
     held = at.held(at.suit(card))
-    if _is_low(at, card) and len(held) > 2:
+    if at.is_low(card) and len(held) > 2:
         return None
     if len(held) == 1:
         why = f"it is {at.my} last {at.suit_word(card)}"
@@ -120,7 +114,7 @@ def _trust_cover(at: Situation, card: str) -> Idea | None:
 
 
 def _pass_danger(at: Situation, card: str) -> Idea | None:
-    if at.higher(card) or _is_low(at, card):
+    if at.higher(card) or at.is_low(card):
         return None
     return _unload(at, f"{card} might win a trick, so pass it to {at.seats.name(PARTNER)}")
 
@@ -154,7 +148,7 @@ def _play_high(at: Situation, card: str) -> Idea | None:
     room = f"so that {at.seats.name(PARTNER)} can get under it"
     if at.ruffs(card):
         return _cover(at, f"{at.play_words(card)}, {room}")
-    if at.higher(card) or _is_low(at, card):
+    if at.higher(card) or at.is_low(card):
         return None
     if len(at.out_above(card)) <= _HIGH:
         return _cover(at, f"{'play' if at.trick else 'lead'} high with {card}, {room}")
@@ -163,7 +157,7 @@ def _play_high(at: Situation, card: str) -> Idea | None:
 
 
 def _leave_room(at: Situation, card: str) -> Idea | None:
-    if PARTNER not in at.to_come or not at.wins(card) or _is_low(at, card) or not at.higher(card):
+    if PARTNER not in at.to_come or not at.wins(card) or at.is_low(card) or not at.higher(card):
         return None
     room = f"{card} should be high enough for {at.seats.name(PARTNER)} to get under"
     return _cover(at, f"{room}, and that saves {at.higher(card)[-1]} for later")
@@ -188,7 +182,7 @@ def _save_cover(at: Situation, card: str) -> Idea | None:
         kept = at.higher(card) or sorted(others, key=lambda own: -len(at.out_above(own)))
     else:
         kept = at.higher(card)
-    if not kept or (at.discards(card) and _is_low(at, kept[-1])):
+    if not kept or (at.discards(card) and at.is_low(kept[-1])):
         return None
     if at.suit(kept[-1]) != SPADES and void_in(at, at.suit(kept[-1]), [PARTNER]):
         return None  # there is nothing left to cover in that suit
@@ -196,7 +190,7 @@ def _save_cover(at: Situation, card: str) -> Idea | None:
         state = _safe_words(at, PARTNER)
     elif not at.can_win:
         state = f"{at.seats.name(ME)} cannot beat {at.top_words}"
-    elif not (at.wins(card) or _is_low(at, at.top)):
+    elif not (at.wins(card) or at.is_low(at.top)):
         state = f"{at.top_words} leaves {at.seats.name(PARTNER)} room to get under"
     else:
         return None
@@ -212,7 +206,7 @@ def _take_lead_to_cover(at: Situation, card: str) -> Idea | None:
 
 
 def _pass_low(at: Situation, card: str) -> Idea | None:
-    if at.lower(card) or not _is_low(at, card):
+    if at.lower(card) or not at.is_low(card):
         return None
     return _cover(
         at, f"{card} is a low card to get under with, so pass it to {at.seats.name(PARTNER)}"
@@ -235,7 +229,7 @@ def _leave_on_top(seat: int, at: Situation, card: str) -> Idea | None:
 def _lead_low(seat: int, at: Situation, card: str) -> Idea | None:
     if at.trick or at.is_master(card) or void_in(at, at.suit(card), [seat]):
         return None
-    if at.lower(card) and not _is_low(at, card):
+    if not at.is_low(card):
         return None
     squeeze = f"so that {at.seats.name(seat)} may have to go over it"
     if lower := at.lower(card):
@@ -256,11 +250,7 @@ def _keep_trick_low(seat: int, at: Situation, card: str) -> Idea | None:
 
 
 def _keep_low(seat: int, at: Situation, card: str) -> Idea | None:
-    if (
-        not (lower := at.lower(card))
-        or not _is_low(at, lower[0])
-        or at.is_void(seat, at.suit(card))
-    ):
+    if not (lower := at.lower(card)) or not at.is_low(lower[0]) or at.is_void(seat, at.suit(card)):
         return None
     if at.trick and at.wins(card) and not _is_safe(at, seat):
         return None  # a high card there would shelter the nil
@@ -274,6 +264,6 @@ def _take_lead_to_attack(seat: int, at: Situation, card: str) -> Idea | None:
     if not (_is_safe(at, seat) and at.wins(card)):
         return None
     others = (own for own in at.hand if own != card and not at.is_void(seat, at.suit(own)))
-    if not (low := next((own for own in others if _is_low(at, own)), None)):
+    if not (low := next((own for own in others if at.is_low(own)), None)):
         return None
     return _attack(at, seat, f"{at.play_words(card)}, to get the lead for a low card such as {low}")

@@ -4,14 +4,13 @@ from spades_env._core.bits import SPADES
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.bag_ideas import SET_IN_REACH, their_need_words
 from spades_env.agents.coach.inferences import void_in
-from spades_env.agents.coach.situation import Situation
+from spades_env.agents.coach.situation import HONOURS, Situation
 from spades_env.cards import LOOK, NIL, SUIT_NAMES, parse_card
 from spades_env.wording import LEFT, ME, PARTNER, RIGHT, listed, named_sentence, plural
 
 _COUNT_ON, _HOPE_FOR = 0.55, 0.25  # a card's chance of taking a trick
 _WORTH_NAMING = 0.1  # the chance of a danger
 _NIL_DANGER = 0.04  # the chance that one suit breaks a nil
-_HONOURS = 2  # A side card with more above it, in other hands, is not named. A spade has one fewer.
 _LONG_SUIT = 5
 _A_TRICK = 0.75  # on average, for a source to be worth naming
 
@@ -23,6 +22,8 @@ def plan(at: Situation) -> str:
             "Look, and then count the tricks." if at.analysis.action == LOOK else "Take no trick."
         )
     if at.analysis.action == NIL or at.has_nil(ME):
+        if at.has_nil(PARTNER):
+            return f"Take no trick; {at.nil_words(PARTNER)} has no cover either."
         return f"Take no trick; {nil_danger(at, at.choice) or 'there is little danger'}."
     return named_sentence(f"{_goal(at)}; {_danger(at)}")
 
@@ -50,7 +51,7 @@ def sources(at: Situation, *, with_partner: bool = False) -> str | None:
     further = {}
     if at.tricks_count(ME):
         spades = [card for card in at.held(SPADES) if card not in (*sure, *hoped)]
-        other = "other " * (spades != at.held(SPADES))
+        other = "" if spades == at.held(SPADES) else "other "
         further[f"{at.my} {other}spades"] = sum(map(at.chance_to_win, spades))
     if with_partner and at.view.bids[PARTNER] != 0:
         taken = at.view.tricks[ME] + at.view.tricks[PARTNER]
@@ -76,9 +77,10 @@ def _winners(at: Situation) -> tuple[list[str], list[str]]:
             # A lower card of the suit may take the trick that a master was kept for.
             best = chance if above else max(map(at.chance_to_win, held[place:]))
             wins_now = parse_card(card) == at.analysis.action and at.choice.takes_trick == 1
-            if wins_now or (above == 0 and chance >= _COUNT_ON):
+            is_sure_spade = suit == SPADES and place < at.sure_spades
+            if wins_now or is_sure_spade or (above == 0 and chance >= _COUNT_ON):
                 sure.append(card)
-            elif above <= _HONOURS - (suit == SPADES) and best >= _HOPE_FOR:
+            elif above <= HONOURS - (suit == SPADES) and best >= _HOPE_FOR:
                 hoped.append(card)
     return sure, hoped
 
@@ -105,19 +107,26 @@ def _next_aim(at: Situation) -> str | None:
     """What is left to play for, once the side's own contract is settled."""
     if at.has_nil(PARTNER):
         return f"cover {at.nil_words(PARTNER)}"
-    for seat in filter(at.has_nil, (LEFT, RIGHT)):
-        if (at.choice.nils_made[seat] or 0) <= 1 - _WORTH_NAMING:
-            return f"attack {at.nil_words(seat)}"
+    if attack := _attack(at):
+        return attack
     if at.is_fighting(LEFT) and (at.choice.opponents_set or 0) >= SET_IN_REACH:
         return f"{their_need_words(at)}, so try to set them"
     return "keep the bags down" if at.rules.bag_penalty and not at.needs(ME) else None
 
 
+def _attack(at: Situation) -> str | None:
+    for seat in filter(at.has_nil, (LEFT, RIGHT)):
+        if (at.choice.nils_made[seat] or 0) <= 1 - _WORTH_NAMING:
+            return f"attack {at.nil_words(seat)}"
+    return None
+
+
 def _danger(at: Situation) -> str:
     choice, made = at.choice, at.choice.contract_made
     is_in_doubt = made is not None and made > 0
+    nil_fails = 1 - (choice.nils_made[PARTNER] or 0) if at.has_nil(PARTNER) else 0
     dangers = {
-        f"to {at.nil_words(PARTNER)}": at.has_nil(PARTNER) * (1 - (choice.nils_made[PARTNER] or 0)),
+        f"to {at.nil_words(PARTNER)}": nil_fails,
         _threat_to_contract(at): 1 - (made or 0) if is_in_doubt else 0,
         "the bag penalty": choice.bag_penalty if choice.bag_penalty < 1 else 0,
         f"that {at.they} go out": choice.they_go_out,
@@ -132,12 +141,11 @@ def _danger(at: Situation) -> str:
         return "the main danger is bags"
     if not 0 < (made or 0) < 1:
         return "there is little danger"
-    may_set = (
-        at.view.phase == "playing"
-        and at.is_fighting(LEFT)
-        and (choice.opponents_set or 0) >= 2 * SET_IN_REACH
+    is_set_likely = (choice.opponents_set or 0) >= 2 * SET_IN_REACH and at.is_fighting(LEFT)
+    further = _attack(at) or ("try to set them" if is_set_likely else None)
+    return (
+        f"the contract should be safe, so {further}" if further else "the contract should be safe"
     )
-    return "the contract should be safe" + ", so try to set them" * may_set
 
 
 def _threat_to_contract(at: Situation) -> str:

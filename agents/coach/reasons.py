@@ -1,19 +1,22 @@
 """The coach's reasons: the idea behind a move, named only where the forecasts bear it out."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.bag_ideas import BAG_AIMS, BAG_TESTS, SET_IN_REACH, their_need_words
-from spades_env.agents.coach.bid_ideas import bid_ideas, nil_chance, set_risk
+from spades_env.agents.coach.bearing_out import (
+    helps_with_nil,
+    is_only_explanation,
+    shows_in_forecasts,
+)
+from spades_env.agents.coach.bid_ideas import nil_chance
+from spades_env.agents.coach.bid_reasons import best_bid_idea, for_bid
 from spades_env.agents.coach.contrasts import contrast_words, main_difference, name_of
-from spades_env.agents.coach.count import Count
 from spades_env.agents.coach.faults import fault
 from spades_env.agents.coach.nil_ideas import nil_tests
-from spades_env.agents.coach.outcomes import CardWins, NilMade
-from spades_env.agents.coach.plan import nil_danger, sources
-from spades_env.agents.coach.situation import CardTest, Idea, Inference, Situation
+from spades_env.agents.coach.outcomes import NilMade
+from spades_env.agents.coach.situation import CardTest, Idea, Reason, Situation
 from spades_env.agents.coach.trick_ideas import TRICK_AIMS, TRICK_TESTS
 from spades_env.cards import CARD_NAMES, NIL
 from spades_env.wording import (
@@ -22,6 +25,7 @@ from spades_env.wording import (
     PARTNER,
     RIGHT,
     happens,
+    joined,
     listed,
     named_sentence,
     often,
@@ -29,29 +33,18 @@ from spades_env.wording import (
 )
 
 _MOST_NAMED = 3  # options in one sentence
-_SAME_POINTS, _SAME_CHANCE = 3.0, 0.005  # A player would not care about smaller costs.
-_TEMPTING_NIL = 0.45  # A nil that succeeds this often is worth explaining away.
 _SAME_NIL = 0.1  # Two chances of a nil that are nearer than this are alike.
-_LEAST_NIL_GAIN = 0.05
 _SAFE_NIL = 0.95
-_RISKIER = 0.05  # a gap in the chance of the contract that is worth a word
-_NEAREST_BIDS = 3
 # These are plans, and not habits that a player would follow without a gain in sight.
 _NOT_HABITS = (
     "make-contract",
     "go-for-set",
     "draw-trumps",
+    "force-ruff",
     "safe-lead",
     "give-ruff",
     "set-up-winner",
 )
-
-
-@dataclass(frozen=True)
-class Reason:
-    text: str  # one or two sentences
-    technique: str | None = None  # a key of `TECHNIQUES`
-    inference: Inference | None = None  # the one that the text relies on
 
 
 def for_choice(at: Situation) -> Reason:
@@ -60,13 +53,16 @@ def for_choice(at: Situation) -> Reason:
     if not rivals:
         return Reason(_no_choice(at))
     if at.view.phase == "bidding":
-        return _for_bid(at)
+        return for_bid(at)
     if idea := _card_idea(at, rivals):
-        if not isinstance(idea.aims[0], NilMade) and (for_nil := _play_for_our_nil(at)):
-            return Reason(f"{for_nil} {idea.sentence}", idea.technique)
-        afterword = idea.inference.statement if idea.inference else _nil_afterword(at, idea)
+        # The side's own nil comes first if the card serves it, even where it gains something else.
+        habit = _habit(at)
+        if idea.nil is None and habit and habit.nil in (ME, PARTNER) and not _is_nil_safe(at):
+            return Reason(f"{_natural_play(at, habit)} {idea.sentence}", idea.technique)
+        afterword = idea.inference.statement if idea.inference else ""
+        afterword = afterword or (_nil_afterword(at) if idea.nil is None else "")
         afterword = afterword or _set_afterword(at, idea) or _equals_afterword(at, idea)
-        return Reason(_joined(idea.sentence, afterword), idea.technique, idea.inference)
+        return Reason(joined(idea.sentence, afterword), idea.technique, idea.inference)
     return Reason(_without_technique(at, rivals))
 
 
@@ -75,17 +71,17 @@ def against(at: Situation, action: int) -> Reason:
     rival = at.analysis.option(action)
     if not rival.is_worse:
         best, other = name_of(at, at.analysis.action), name_of(at, action)
-        if _is_as_good(rival):
+        if rival.is_as_good:
             return Reason(sentence(f"{other} is just as good as {best}"))
         return Reason(f"The coach leans to {best}, but {other} may be as good.")
     is_bid = at.view.phase == "bidding"
-    idea = _bid_idea(at, [rival]) if is_bid else _card_idea(at, [rival])
+    idea = best_bid_idea(at, [rival]) if is_bid else _card_idea(at, [rival])
     wrong = fault(at, action) or ""
     if idea is None:
-        return Reason(_joined(wrong, _unexplained(at, [rival], action)))
+        return Reason(joined(wrong, _unexplained(at, action)))
     # These say what is wrong with the other bid themselves.
     is_whole = idea.technique in ("avoid-nil", "blind-nil", "bid-safely")
-    return Reason(_joined("" if is_whole else wrong, idea.sentence), idea.technique)
+    return Reason(joined("" if is_whole else wrong, idea.sentence), idea.technique)
 
 
 def for_move(at: Situation, action: int) -> str:
@@ -99,60 +95,8 @@ def for_move(at: Situation, action: int) -> str:
     if at.analysis.option(action).is_worse:
         return f"The coach prefers {name_of(at, at.analysis.action)}. {comparison}"
     if action < NIL and (idea := next(_ideas_in(at, CARD_NAMES[action]), None)):
-        return _joined(f"The idea: {idea[1].detail}.", comparison)
-    return _joined(sentence(nil_chance(at)) if action == NIL else "", comparison)
-
-
-# Whether the forecasts bear an idea out
-
-
-def _gain(idea: Idea, rival: Option) -> float:
-    """The points that the choice gains over `rival` in what the idea aims at."""
-    return sum(
-        difference.points
-        for difference in rival.differences
-        if difference.figure in idea.aims
-        or (isinstance(difference.figure, CardWins) and "tricks" in idea.aims)
-    )
-
-
-def _helps_with_nil(at: Situation, idea: Idea, rival: Option) -> bool:
-    """A nil outweighs all else in a player's mind, so it need not be the largest part of a gain."""
-    nil = idea.aims[0]
-    if not isinstance(nil, NilMade) or _is_as_good(rival):
-        return False
-    lead = (at.choice.nils_made[nil.seat] or 0) - (rival.nils_made[nil.seat] or 0)
-    is_ahead = (-lead if nil.seat % 2 else lead) >= _LEAST_NIL_GAIN
-    largest = max((difference.points for difference in rival.differences), default=0)
-    return 0 < _gain(idea, rival) >= largest / 3 or is_ahead
-
-
-def _shows_in_forecasts(idea: Idea, rival: Option) -> bool:
-    """Whether the choice does better than `rival`, and largely in the way that the idea says."""
-    if _is_as_good(rival):
-        return False
-    if not idea.aims:
-        return rival.is_worse or main_difference(rival) is not None
-    largest = max((difference.points for difference in rival.differences), default=0)
-    return _gain(idea, rival) > 0 and 2 * _gain(idea, rival) >= largest
-
-
-def _is_only_explanation(idea: Idea, rival: Option) -> bool:
-    """Whether `rival` is clearly worse, and the forecasts point to no other cause.
-
-    The critic sees gains that a few dozen deals are too few to trace to any one forecast.
-    """
-    is_about_cards = "tricks" in idea.aims or isinstance(idea.aims[0], NilMade)
-    other_cause = any(each.is_clear and each.points > 0 for each in rival.differences)
-    return is_about_cards and rival.is_worse and _gain(idea, rival) >= 0 and not other_cause
-
-
-def _is_as_good(option: Option) -> bool:
-    small = option.points_cost < _SAME_POINTS and option.cost < _SAME_CHANCE
-    return small and not option.is_worse
-
-
-# Cards
+        return joined(f"The idea: {idea[1].detail}.", comparison)
+    return joined(sentence(nil_chance(at)) if action == NIL else "", comparison)
 
 
 def _needs_tricks(at: Situation) -> bool:
@@ -173,7 +117,7 @@ def _card_idea(at: Situation, rivals: Sequence[Option]) -> Idea | None:
         (idea, [rival for rival in rivals if not test(at, CARD_NAMES[rival.actions[0]])])
         for test, idea in _ideas_in(at, CARD_NAMES[at.analysis.action])
     ]
-    for is_borne_out in (partial(_helps_with_nil, at), _shows_in_forecasts, _is_only_explanation):
+    for is_borne_out in (partial(helps_with_nil, at), shows_in_forecasts, is_only_explanation):
         for idea, lacking in found:
             if any(is_borne_out(idea, rival) for rival in lacking):
                 return idea
@@ -182,25 +126,31 @@ def _card_idea(at: Situation, rivals: Sequence[Option]) -> Idea | None:
 
 def _without_technique(at: Situation, rivals: Sequence[Option]) -> str:
     worse = [rival for rival in rivals if rival.is_worse]
-    if len(worse) == len(rivals) or any(map(main_difference, worse)):
-        text = _unexplained(at, worse)
-        return text if " nil" in text else _joined(text, _nil_afterword(at, None))
+    if len(worse) < len(rivals) and not any(map(main_difference, worse)):
+        return _little_in_it(at, rivals)
+    rival = max(worse, key=lambda each: (main_difference(each) is not None, each.policy_prob))
+    difference, text = main_difference(rival), _unexplained(at, rival.actions[0])
+    is_about_a_nil = difference and isinstance(difference.figure, NilMade)
+    return text if is_about_a_nil else joined(text, _nil_afterword(at))
+
+
+def _little_in_it(at: Situation, rivals: Sequence[Option]) -> str:
     close = [name_of(at, rival.actions[0]) for rival in rivals if not rival.is_worse]
-    if all(map(_is_as_good, rivals)):
+    if all(rival.is_as_good for rival in rivals):
         verdict = "It hardly matters"
     else:
         names = listed([name_of(at, at.analysis.action), *close[:_MOST_NAMED]])
         verdict = f"It is close between {names}"
-    natural, seat = _natural_play(at), _first_nil(at)
-    if seat in (ME, PARTNER) and _is_nil_safe(at, seat):
+    habit, seat = _habit(at), _first_nil(at)
+    if seat is not None and _is_nil_safe(at):
         return f"{verdict}: {at.nil_words(seat)} is all but safe with any card."
-    if seat is not None:
-        is_news = _is_nil_unmoved(at, seat) and " nil" not in natural
-        verdict += f", even for {at.nil_words(seat)}" * is_news
-    if natural and (seat is None or " nil" in verdict + natural):
-        return f"{verdict}. {natural}"
-    verdict += f": {fact}." if (fact := _plain_fact(at)) else "."
-    return verdict if " nil" in verdict else _joined(verdict, _nil_afterword(at, None))
+    if seat is not None and (habit is None or habit.nil is None):
+        if not _is_nil_unmoved(at, seat):
+            return f"{verdict}. {_nil_afterword(at)}"
+        verdict += f", even for {at.nil_words(seat)}"
+    if habit:
+        return f"{verdict}. {_natural_play(at, habit)}"
+    return f"{verdict}: {fact}." if (fact := _plain_fact(at)) else f"{verdict}."
 
 
 def _is_a_habit(at: Situation, idea: Idea) -> bool:
@@ -211,24 +161,17 @@ def _is_a_habit(at: Situation, idea: Idea) -> bool:
     return idea.technique not in _NOT_HABITS
 
 
-def _natural_play(at: Situation) -> str:
-    """The habit that the coach's card follows, with no claim that it gains by that."""
+def _habit(at: Situation) -> Idea | None:
+    """The one that the coach's card follows, whether or not it gains by that."""
     found = _ideas_in(at, CARD_NAMES[at.analysis.action])
-    ideas = (idea for _, idea in found if _is_a_habit(at, idea))
-    if (idea := next(ideas, None)) is None:
-        return ""
-    nil = idea.aims[0]
-    if not isinstance(nil, NilMade) or " nil" in idea.detail:
-        return f"The natural play: {idea.detail}."
-    purpose = f"{'against' if nil.seat % 2 else 'for'} {at.nil_words(nil.seat)}"
-    return f"The natural play {purpose}: {idea.detail}."
+    return next((idea for _, idea in found if _is_a_habit(at, idea)), None)
 
 
-def _play_for_our_nil(at: Situation) -> str:
-    """The side's own nil comes first, if the card serves it, even where it gains something else."""
-    seat, natural = _first_nil(at), _natural_play(at)
-    is_at_risk = seat in (ME, PARTNER) and not _is_nil_safe(at, seat)
-    return natural if is_at_risk and " nil" in natural else ""
+def _natural_play(at: Situation, habit: Idea) -> str:
+    if habit.nil is None:
+        return f"The natural play: {habit.detail}."
+    purpose = f"{'against' if habit.nil % 2 else 'for'} {at.nil_words(habit.nil)}"
+    return f"The natural play {purpose}: {habit.detail}."
 
 
 def _plain_fact(at: Situation) -> str | None:
@@ -242,10 +185,9 @@ def _plain_fact(at: Situation) -> str | None:
     return None
 
 
-def _unexplained(at: Situation, worse: Sequence[Option], action: int | None = None) -> str:
-    """For a real gain over `worse` that no technique accounts for."""
-    rival = max(worse, key=lambda each: (main_difference(each) is not None, each.policy_prob))
-    difference, named = main_difference(rival), rival.actions[0] if action is None else action
+def _unexplained(at: Situation, named: int) -> str:
+    """For a real gain, over the legal action `named`, that no technique accounts for."""
+    difference = main_difference(at.analysis.option(named))
     gain = (difference and contrast_words(at, named, difference)) or (
         f"{name_of(at, at.analysis.action)} does better when the hand is played out"
     )
@@ -274,14 +216,17 @@ def _is_nil_unmoved(at: Situation, seat: int) -> bool:
     return all(abs(chance - (o.nils_made[seat] or 0)) < _SAME_NIL for o in at.analysis.options)
 
 
-def _is_nil_safe(at: Situation, seat: int) -> bool:
-    return all((option.nils_made[seat] or 0) >= _SAFE_NIL for option in at.analysis.options)
+def _is_nil_safe(at: Situation) -> bool:
+    """Whether the first nil is the side's own, and no card puts it at any real risk."""
+    seat, options = _first_nil(at), at.analysis.options
+    if seat is None or seat % 2:
+        return False
+    return all((option.nils_made[seat] or 0) >= _SAFE_NIL for option in options)
 
 
-def _nil_afterword(at: Situation, idea: Idea | None) -> str:
+def _nil_afterword(at: Situation) -> str:
     """A player with a nil on their mind must hear of it, even where it does not decide."""
-    seat = _first_nil(at)
-    if seat is None or (idea and isinstance(idea.aims[0], NilMade)):
+    if (seat := _first_nil(at)) is None:
         return ""
     if _is_nil_unmoved(at, seat):
         return named_sentence(f"{at.nil_words(seat)} fares about the same whichever card is played")
@@ -310,64 +255,3 @@ def _no_choice(at: Situation) -> str:
         return "The rules allow nothing else."
     cards = listed([CARD_NAMES[action] for action in reversed(actions)])
     return f"{cards} are equals here: no card that matters ranks between them."
-
-
-# Bids
-
-
-def _bid_idea(at: Situation, rivals: Sequence[Option]) -> Idea | None:
-    """The most particular idea that is borne out against any of `rivals`, or else the first's."""
-    found = [
-        idea
-        for rival in rivals
-        for idea in bid_ideas(at, rival)
-        if _shows_in_forecasts(idea, rival)
-    ]
-    return min(found, key=lambda idea: idea.technique == "count-tricks", default=None)
-
-
-def _tempting_bids(at: Situation) -> list[Option]:
-    """The other bids that a player would think of."""
-    others = at.analysis.options[1:]
-    if not at.hand or at.bid == 0 or len(others) == 1:
-        return list(others[:_NEAREST_BIDS])
-    bids = [at.bid + 1, max(at.bid - 1, 1), Count.of(at.view).bid]
-    if (
-        NIL in at.view.legal_actions
-        and (at.analysis.option(NIL).nils_made[ME] or 0) >= _TEMPTING_NIL
-    ):
-        bids.insert(0, 0)
-    by_bid = {option.actions[0] - NIL: option for option in others}
-    return [by_bid[bid] for bid in dict.fromkeys(bids) if bid in by_bid] or [others[0]]
-
-
-def _for_bid(at: Situation) -> Reason:
-    rivals = _tempting_bids(at)
-    if (idea := _bid_idea(at, rivals)) is None:
-        names = listed([name_of(at, option.actions[0]) for option in (at.choice, *rivals)])
-        is_nil = at.analysis.action == NIL
-        detail = nil_chance(at) if is_nil else bid_ideas(at, rivals[0])[-1].detail
-        return Reason(f"It is close between {names}: {detail}.")
-    return Reason(_joined(idea.sentence, _bid_afterword(at, idea, rivals)), idea.technique)
-
-
-def _bid_afterword(at: Situation, idea: Idea, rivals: list[Option]) -> str:
-    if not at.hand:
-        return ""
-    if at.bid == 0:
-        return sentence(danger) if (danger := nil_danger(at, at.choice)) else ""
-    if (made := at.choice.contract_made or 0) < 0.5:
-        return f"It is a gamble: {happens(at.we, 'makes its contract', often(made))}."
-    if idea.technique != "count-tricks":
-        return sentence(found) if (found := sources(at)) else ""
-    as_good = [name_of(at, rival.actions[0]) for rival in rivals if _is_as_good(rival)]
-    if as_good:
-        return sentence(f"{listed(as_good, 'or')} is just as good")
-    higher = next((rival for rival in rivals if rival.actions[0] == at.analysis.action + 1), None)
-    if higher and made - (higher.contract_made or 0) >= _RISKIER:
-        return sentence(set_risk(f"a bid of {at.bid + 1}", higher))
-    return ""
-
-
-def _joined(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))

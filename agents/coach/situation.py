@@ -6,14 +6,18 @@ from itertools import groupby
 
 from spades_env._core.bits import SPADES, SUIT_CARDS, SUIT_OF
 from spades_env._core.knowledge import unseen_cards
+from spades_env.agents.bots.standard import sure_trumps
 from spades_env.agents.coach.analysis import Analysis, Option
-from spades_env.agents.coach.outcomes import Figure
+from spades_env.agents.coach.outcomes import Figure, NilMade
 from spades_env.cards import CARD_NAMES, NIL, SUIT_NAMES, parse_card
 from spades_env.game import View
 from spades_env.game_start import card_slot
 from spades_env.position import Play, card_names
 from spades_env.wording import LEFT, ME, Seats
 
+HONOURS = 2  # A card with at most this many above it, in other hands, may well take a trick.
+
+_LOW = 3  # A card is low if it beats at most this many of those still out.
 _HOPELESS_NIL = 0.02
 _MANY_BAGS = 4  # short of the penalty
 
@@ -45,12 +49,27 @@ class Idea:
     inference: Inference | None = None
 
     @property
+    def nil(self) -> int | None:
+        """The seat whose nil it is about, if any."""
+        return next((aim.seat for aim in self.aims if isinstance(aim, NilMade)), None)
+
+    @property
     def sentence(self) -> str:
         return f"{self.headline}: {self.detail}."
 
 
+@dataclass(frozen=True)
+class Reason:
+    text: str  # one or two sentences
+    technique: str | None = None  # a key of `TECHNIQUES`
+    inference: Inference | None = None  # the one that the text relies on
+
+
 class Situation:
     """Seat 0's view and its analysis. A card is a name, and lists of cards run from low to high.
+
+    Functions call it `at`, for "at this table". The members under "Words" give parts of sentences,
+    in the second person or the third: `at.we` is "your side", or "West's side".
 
     Attributes:
         to_come: The seats that have yet to play to this trick, after the mover.
@@ -103,6 +122,15 @@ class Situation:
 
     def is_master(self, card: str) -> bool:
         return not self.out_above(card)
+
+    def is_low(self, card: str) -> bool:
+        beaten = len(self.still_out(self.suit(card))) - len(self.out_above(card))
+        return beaten <= min(_LOW, len(self.out_above(card)))
+
+    @property
+    def sure_spades(self) -> int:
+        """The tricks that the mover's spades must take."""
+        return sure_trumps(self.view._table, self.view._table["hands"][ME])
 
     def option(self, card: str) -> Option:
         return self.analysis.option(parse_card(card))

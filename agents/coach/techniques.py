@@ -1,4 +1,4 @@
-"""The techniques that the coach can name. docs/techniques.md lists them for a player.
+"""The techniques that the coach can name. docs/coach.md lists them for a player.
 
 The tests that find one in a position are in `nil_ideas`, `trick_ideas`, `bag_ideas` and
 `bid_ideas`. Names are public, in `spades advise --json`, and are stored with puzzles and leaks.
@@ -165,6 +165,12 @@ _TECHNIQUES = (
         "Draw trumps",
         "Each round of spades takes away ones that could ruff. Lead them when you hold the high "
         "ones, or have winners in other suits to protect.",
+    ),
+    Technique(
+        "force-ruff",
+        "Force a ruff",
+        "Lead a loser in a suit that an opponent is out of. Each spade that they spend on it is "
+        "one fewer to beat your side's spades with.",
     ),
     Technique(
         "make-contract",

@@ -1,10 +1,9 @@
 """Tests for the techniques that win more tricks."""
 
 from spades_env._core.bits import SPADES
-from spades_env.agents.bots.standard import sure_trumps
 from spades_env.agents.coach.inferences import holder_of, void_in
 from spades_env.agents.coach.outcomes import Figure
-from spades_env.agents.coach.situation import CardTest, Idea, Inference, Situation
+from spades_env.agents.coach.situation import HONOURS, CardTest, Idea, Inference, Situation
 from spades_env.cards import SUIT_NAMES
 from spades_env.wording import LEFT, ME, PARTNER, RIGHT, plural
 
@@ -13,7 +12,6 @@ TRICK_AIMS: tuple[Figure, ...] = ("tricks", "contract_made", "opponents_set", "g
 _OPPONENTS = (LEFT, RIGHT)
 _LIKELY, _UNLIKELY = 0.5, 0.2  # for a card to take a trick
 _TWO_ROUNDS = 6  # cards of a suit, in the other three hands
-_HONOURS = 2  # A card with at most this many above it, in other hands, may well take a trick.
 
 
 def _idea(technique: str, headline: str, detail: str, inference: Inference | None = None) -> Idea:
@@ -31,8 +29,7 @@ def _may_ruff(at: Situation, seats: tuple[int, ...]) -> list[int]:
 
 def _has_small_spade(at: Situation) -> bool:
     """One that gains by ruffing, as a spade that is sure of a trick anyway does not."""
-    table = at.view._table
-    return len(at.held(SPADES)) > sure_trumps(table, table["hands"][ME])
+    return len(at.held(SPADES)) > at.sure_spades
 
 
 def _is_likely_to_hold(at: Situation, card: str) -> bool:
@@ -182,7 +179,7 @@ def _make_void(at: Situation, card: str) -> Idea | None:
         return None
     if (
         len(held) > 2
-        or len(at.out_above(held[-1])) < _HONOURS
+        or len(at.out_above(held[-1])) < HONOURS
         or len(at.still_out(suit)) < 2 * len(held) + 1
     ):
         return None
@@ -230,13 +227,13 @@ def _force_ruff(at: Situation, card: str) -> Idea | None:
     if at.trick or at.suit(card) == SPADES or not (void := void_in(at, at.suit(card), ruffers)):
         return None
     detail = f"lead {card}, so that an opponent must spend a spade or let the trick go"
-    return _idea("draw-trumps", "Force a ruff", detail, void)
+    return _idea("force-ruff", "Force a ruff", detail, void)
 
 
 def _force_out(at: Situation, card: str) -> Idea | None:
     if not (at.follows(card) and at.wins(card) and at.to_come and at.higher(card)):
         return None
-    if at.winner == PARTNER or not 0 < len(at.out_above(card)) <= _HONOURS + 1:
+    if at.winner == PARTNER or not 0 < len(at.out_above(card)) <= HONOURS + 1:
         return None
     kept = at.higher(card)[-1]
     detail = f"{card} wins or drives out a higher card, and that saves {kept} for later"
@@ -273,7 +270,7 @@ def _lead_to_partner(at: Situation, card: str) -> Idea | None:
     if at.trick or at.is_master(card) or at.lower(card) or at.view.bids[PARTNER] == 0:
         return None
     top = at.out_above(card)[-1]
-    if not (inference := holder_of(at, top, [PARTNER])):
+    if not (at.is_low(card) and (inference := holder_of(at, top, [PARTNER]))):
         return None
     detail = f"lead low with {card}, towards {at.seats.name(PARTNER)}"
     return _idea("safe-lead", "Lead safely", detail, inference)
@@ -297,7 +294,7 @@ def _wait_with_honour(at: Situation, card: str) -> Idea | None:
         own
         for own in at.legal
         if at.suit(own) not in (at.suit(card), SPADES)
-        and 0 < len(at.out_above(own)) <= _HONOURS
+        and 0 < len(at.out_above(own)) <= HONOURS
         and len(at.option(own).actions) == 1  # touching honours may as well be led
     ]
     honour = max(waiting, key=at.chance_to_win, default=None)
@@ -311,7 +308,7 @@ def _wait_with_honour(at: Situation, card: str) -> Idea | None:
 def _lead_loser(at: Situation, card: str) -> Idea | None:
     if at.trick or at.suit(card) == SPADES or at.chance_to_win(card) >= _UNLIKELY:
         return None
-    if len(at.out_above(card)) < _HONOURS:
+    if len(at.out_above(card)) < HONOURS:
         return None
     kept = max((own for own in at.legal if at.suit(own) != SPADES), key=at.chance_to_win)
     if at.chance_to_win(kept) < _UNLIKELY or at.suit(kept) == at.suit(card):

@@ -20,7 +20,7 @@ def leads(at: Evidence, card: str) -> bool:
 @form("lead low with CARD")
 def leads_low(at: Evidence, card: str) -> bool:
     is_lowest = at.options[at.of_suit(at.hand, at.suit(card))[0]] is at.options[card]
-    return leads(at, card) and bool(at.over(card)) and is_lowest
+    return leads(at, card) and bool(at.over(card)) and is_lowest and at.is_low(card)
 
 
 @form("(lead|play) high with CARD")
@@ -356,6 +356,16 @@ def is_guarded(at: Evidence) -> bool:
     return all(at.of_suit(at.hand, at.suit(card)).index(card) >= 2 for card in high)
 
 
+@form("no card is above a jack")
+def has_no_honour(at: Evidence) -> bool:
+    return all(at.rank(card) <= 9 for card in at.hand)
+
+
+@form("WHOSE nil has no cover either")
+def are_both_nil(at: Evidence, whose: str) -> bool:
+    return at.place(whose) == 2 and at.has_nil(whose)
+
+
 @form("it is worth FIGURE", "a failed one loses FIGURE")
 def prices_nil(at: Evidence, points: str) -> bool:
     return int(points) == (at.view.rules.nil_points if at.hand else at.view.rules.blind_nil_points)
@@ -448,7 +458,9 @@ def is_short_of_target(at: Evidence, whose: str | None, pair: str | None, points
 # The count, and positions with no choice
 
 
-@form(r"The count: (.+?)(?: = FIGURE)?(?:, which rounds to FIGURE)?")
+@form(
+    r"The count: (.+?)(?: = FIGURE)?(?:, (?:which rounds to|but there are only) FIGURE(?: tricks)?)?"
+)
 def adds_up(at: Evidence, items: str, total: str | None, bid: str | None) -> bool:
     terms = [term.partition(" for ") for term in items.split(" + ")]
     if not all(
@@ -461,7 +473,9 @@ def adds_up(at: Evidence, items: str, total: str | None, bid: str | None) -> boo
     spades = at.of_suit(at.hand, "S")[::-1]
     sure = max((number - len(at.over(card)) for number, card in enumerate(spades, 1)), default=0)
     aces = sum(card[0] == "A" and at.suit(card) != "S" for card in at.hand)
-    is_rounded = float(bid or real) == min(ceil(real), 13)
+    is_rounded = float(bid or real) == min(ceil(real), 13) and (real > 13) == (
+        "only" in at.sentence
+    )
     return (
         float(total or real) == real >= sure and is_rounded and counted.get("side aces", 0) == aces
     )

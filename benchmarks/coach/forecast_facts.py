@@ -157,7 +157,12 @@ def is_worth_keeping(at: Evidence, card: str | None, whose: str | None) -> bool:
     return any(own in at.legal and at.wins(own) for own in kept) and not at.wins(at.card)
 
 
-@form("CARD is likelier to win a trick if it waits")
+@form("that breaks WHOSE nil", "(?:\\w\\w) breaks WHOSE nil")
+def breaks_a_nil(at: Evidence, whose: str) -> bool:
+    return at.options[at.asked].nils_made[at.place(whose)] == 0
+
+
+@form("CARD is played too soon")
 def should_wait(at: Evidence, card: str) -> bool:
     return _chance_to_win(at, at.choice, card) > at.options[card].takes_trick
 
@@ -310,7 +315,13 @@ def will_win(at: Evidence, verb: str, listed: str) -> bool:
     def holds(card: str) -> bool:
         if verb.endswith("on"):
             is_master = not at.over(card) and _chance_to_win(at, at.choice, card) >= 0.55
-            return is_master or (card == at.best and at.choice.takes_trick == 1)
+            spades = at.of_suit(at.hand, "S")[::-1]
+            sure = max((n - len(at.over(own)) for n, own in enumerate(spades, 1)), default=0)
+            return (
+                is_master
+                or card in spades[: max(sure, 0)]
+                or (card == at.best and at.choice.takes_trick == 1)
+            )
         suit = at.of_suit(at.hand, at.suit(card))
         chances = (_chance_to_win(at, at.choice, own) for own in suit[: suit.index(card) + 1])
         return len(at.over(card)) <= 2 and max(chances) >= 0.25
@@ -373,6 +384,11 @@ def may_set(at: Evidence) -> bool:
 @form("WHOSE side must score all that it can", "a small bid gains too little")
 def needs_points(at: Evidence, whose: str = "") -> bool:
     return _is_borne_out(at) and (ends_soon(at) and at.is_us(whose) if whose else at.best == "nil")
+
+
+@form("try to stop them going out")
+def they_may_go_out(at: Evidence) -> bool:
+    return at.choice.they_go_out >= 0.5
 
 
 @form("keep the bags down")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from spades_env.agents.coach.analysis import Option
+from spades_env.agents.coach.analysis import LEAST_COST, Option
 from spades_env.agents.coach.judge import Judge, Verdict
 from spades_env.cards import LOOK, NIL
 from spades_env.game import View
@@ -12,7 +12,7 @@ from spades_env.wording import Names, choice_words, happens, often, percent, sen
 
 _OPTIONS_SHOWN = 4
 _POINTS_WORTH_SAYING = 5
-_LEAST_SHOWN = 0.0005  # a cost in the chance of winning
+_DANGERS_SHOWN = 4
 
 
 def move_as_subject(position: Position, action: int) -> str:
@@ -36,7 +36,7 @@ def forecast_grid(judge: Judge, view: View, also: int | None = None) -> Grid:
 
 
 def _cost_cell(option: Option) -> str:
-    if option.cost < _LEAST_SHOWN:
+    if option.cost < LEAST_COST:
         return "the same"
     return f"{'' if option.is_worse else 'perhaps '}{percent(option.cost, 1)} less"
 
@@ -61,7 +61,9 @@ def _count_and_nil(judge: Judge, view: View, names: Names) -> Iterator[str]:
     if found.count:
         yield found.count_words
     if found.count and found.nil_made is not None and found.action != NIL:
-        exposed = f" The danger: {' '.join(found.exposed)}." if found.exposed else ""
+        exposed = (
+            f" The danger: {' '.join(found.exposed[:_DANGERS_SHOWN])}." if found.exposed else ""
+        )
         yield sentence(happens("Nil", "survives", often(found.nil_made))) + exposed
 
 
@@ -74,7 +76,10 @@ def comment(judge: Judge, view: View, action: int, names: Names) -> Advice | Non
     if verdict.grade == "best":
         line, reason = f"{made} was the coach's choice too", verdict.reason
     elif verdict.grade == "noise":
-        line, reason = f"{made} was as good as any", ""
+        how_good = (
+            "was as good as any" if verdict.is_as_good else f"may have been as good as {best}"
+        )
+        line, reason = f"{made} {how_good}", ""
     else:
         line = f"{best} was {'better' if verdict.is_mistake else 'probably better'} than {made}"
         reason = verdict.reason
@@ -114,6 +119,8 @@ def verdict_words(before: Position, verdict: Verdict) -> str:
         return "Forced." if verdict.grade == "forced" else "The coach agrees."
     best = move_as_subject(before, verdict.best)
     if verdict.grade == "noise":
-        return f"Just as good as {best}, the coach's choice."
+        return (
+            f"{'Just' if verdict.is_as_good else 'Perhaps'} as good as {best}, the coach's choice."
+        )
     lead = "Better" if verdict.is_mistake else "Probably better"
     return f"{lead}: {best}. {verdict.reason} {_cost_sentence(before, verdict)}"

@@ -9,6 +9,7 @@ from spades_env.table.store.logbook import Logbook, TechniqueUse
 from spades_env.wording import percent, plural
 
 _LEAKS_SHOWN = 5
+_LEAST_LEAK = 0.01  # of a match, in all
 _FEWEST_FOR_A_TREND = 8  # chances
 _LEAST_CHANGE = 0.15  # in the share of chances that were missed
 
@@ -19,7 +20,7 @@ def leaks_page(logbook: Logbook, coach: str, practised: Collection[str]) -> Page
     for use in logbook.technique_uses(coach):
         by_technique[use.technique].append(use)
     costs = {name: sum(use.cost for use in uses) for name, uses in by_technique.items()}
-    leaks = [name for name, uses in by_technique.items() if any(use.is_missed for use in uses)]
+    leaks = [name for name, cost in costs.items() if cost >= _LEAST_LEAK]
     if not leaks:
         start = (
             "The coach has found no leak yet."
@@ -47,11 +48,7 @@ def _trend(uses: Sequence[TechniqueUse]) -> str:
         sum(use.is_missed for use in part) for part in (uses[-2 * half : -half], uses[-half:])
     )
     change = (lately - before) / half
-    trend = (
-        "Steady"
-        if abs(change) < _LEAST_CHANGE
-        else "Getting worse"
-        if change > 0
-        else "Getting better"
-    )
+    trend = "Getting worse" if change > 0 else "Getting better"
+    if abs(change) < _LEAST_CHANGE:
+        trend = "Steady"
     return f"{trend}: {lately} of the last {half}, after {before} of the {half} before."

@@ -11,7 +11,7 @@ from spades_env.cards import SUIT_NAMES, suit_of
 from spades_env.game import Game, View
 from spades_env.position import HandResult
 from spades_env.table.match import LessonName, MatchInfo
-from spades_env.wording import Names, plural
+from spades_env.wording import Names, joined, plural
 
 LESSON_AGENT = "standard"
 
@@ -54,6 +54,10 @@ def _contract_words(result: HandResult) -> str:
     return f"Your side bid {ours.contract}, took {ours.tricks} towards that and {outcome}."
 
 
+def _own_set_words(result: HandResult) -> str:
+    return _contract_words(result) if result.sides[0].was_set else ""
+
+
 def _own_nil_words(result: HandResult) -> str:
     """Empty unless the learner bid nil."""
     points, tricks = result.rules.nil_points, result.tricks[0]
@@ -62,10 +66,6 @@ def _own_nil_words(result: HandResult) -> str:
     if tricks:
         return f"Your nil failed, which cost {points}, and each trick that you took is a bag."
     return f"You made your nil, for {points} points."
-
-
-def _closing(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
 
 
 def _first_closing(result: HandResult, names: Names) -> str:
@@ -77,14 +77,14 @@ def _first_closing(result: HandResult, names: Names) -> str:
         f"until one side reaches the target, usually {rules.target}. That is the whole game: you "
         "are ready for a match."
     )
-    return _closing(_contract_words(result), _own_nil_words(result), scoring)
+    return joined(_contract_words(result), _own_nil_words(result), scoring)
 
 
 def _nil_closing(result: HandResult, names: Names) -> str:
     if result.bids[0] != 0:
         return f"This hand could have tried for nil, and {result.rules.nil_points} points. {_AGAIN}"
-    own_set = _contract_words(result) * result.sides[0].was_set
-    return _closing(_own_nil_words(result), own_set, _AGAIN * bool(result.tricks[0]))
+    own_set = _own_set_words(result)
+    return joined(_own_nil_words(result), own_set, _AGAIN if result.tricks[0] else "")
 
 
 def _cover_closing(result: HandResult, names: Names) -> str:
@@ -94,7 +94,7 @@ def _cover_closing(result: HandResult, names: Names) -> str:
     outcome = (
         f"{nil} failed. Not every one can be saved." if result.tricks[2] else f"{nil} came home."
     )
-    return _closing(outcome, _own_nil_words(result) or _contract_words(result), _AGAIN)
+    return joined(outcome, _own_nil_words(result) or _contract_words(result), _AGAIN)
 
 
 def _set_closing(result: HandResult, names: Names) -> str:
@@ -106,17 +106,17 @@ def _set_closing(result: HandResult, names: Names) -> str:
         )
     else:
         outcome = f"The opponents made their {theirs.contract}."
-    again = _AGAIN * (ours.was_set or not theirs.was_set)
-    return _closing(outcome, _contract_words(result) * ours.was_set, _own_nil_words(result), again)
+    again = _AGAIN if ours.was_set or not theirs.was_set else ""
+    return joined(outcome, _own_set_words(result), _own_nil_words(result), again)
 
 
 def _bags_closing(result: HandResult, names: Names) -> str:
     ours = result.sides[0]
     end = f"paid {-ours.bag_points}" if ours.bag_penalties else "stayed clear of the penalty"
     bags = f"Your side took {plural(ours.new_bags, 'bag')}, and {end}."
-    own_set = "But it was set, and the contract comes before the bags." * ours.was_set
-    again = _AGAIN * (ours.was_set or ours.bag_penalties > 0)
-    return _closing(bags, own_set, _own_nil_words(result), again)
+    own_set = "But it was set, and the contract comes before the bags." if ours.was_set else ""
+    again = _AGAIN if ours.was_set or ours.bag_penalties else ""
+    return joined(bags, own_set, _own_nil_words(result), again)
 
 
 LESSONS: dict[LessonName, Lesson] = {

@@ -23,6 +23,7 @@ from spades_env.table.match import (
     LEVELS,
     UNNAMED,
     WHOLE_MATCH_ASSISTED,
+    Assistance,
     LessonName,
     Match,
     MatchInfo,
@@ -46,6 +47,7 @@ from spades_env.wording import COMPASS, addressed_to
 KEYS_OF_PAGES = ("options", "statistics", "skill", "leaks")  # the menu's entries that open no match
 
 _SOLO_MODES: tuple[Mode, ...] = ("practice", "career", "daily", "guided", "puzzle")
+_BY_TITLE = {each.title.lower().replace(" ", "-"): name for name, each in TECHNIQUES.items()}
 _SAVED_MATCHES_SHOWN = 8
 _HANDS_BEFORE_A_PUZZLE = 3  # the most that are judged while a player waits for one
 _NEWCOMERS_OPTIONS = {"opponents": "easy", "target": "250"}  # a short match that can be won
@@ -218,14 +220,16 @@ class Lobby:
         kind, _, which = key.partition(":")
         if key == "again":
             return self.play_again()
-        if kind in ("lesson", "technique"):
-            name = one_of("lesson", which, [*LESSONS, *practised_techniques()])
+        if kind in ("lesson", "short-lesson"):
+            name = one_of(
+                "lesson", _BY_TITLE.get(which, which), [*LESSONS, *practised_techniques()]
+            )
             if name in LESSONS:
                 return self._start_lesson(name)
             self.session = ShortLesson(self.profile, self.agents, name)
             return self.session
         if kind == "puzzle" and which:
-            return self._start_puzzle(one_of("technique", which, TECHNIQUES))
+            return self._start_puzzle(one_of("technique", _BY_TITLE.get(which, which), TECHNIQUES))
         if kind != "continue":
             return self.start(one_of("kind of match", key, _SOLO_MODES))  # type: ignore[arg-type]
         return self.resume(self.stored_match(which))
@@ -260,7 +264,11 @@ class Lobby:
         if mode == "daily":
             return self._start_daily_deal(info)
         names = (UNNAMED, chosen.opponents, chosen.partner_agent, chosen.opponents)
-        return self._deal(Match(info, Game(chosen.rules, seed), occupants_of(names, [0])))
+        is_second_try = seed is not None and self.profile.matches.has_played_seed(seed)
+        session = self._deal(Match(info, Game(chosen.rules, seed), occupants_of(names, [0])))
+        if is_second_try:
+            self.profile.matches.add_assistance(session.match, WHOLE_MATCH_ASSISTED)
+        return session
 
     def start_as_flagged(self, mode: Mode, seed: int | None) -> Session:
         """`--mode`: like `start`, but a flag that this match would not follow is refused."""
@@ -299,6 +307,7 @@ class Lobby:
         if reseated.occupants == match.occupants:
             return self.resume(match)
         self._load_agents(reseated)
+        self.profile.matches.add_assistance(match, Assistance("reseating", len(match.game.actions)))
         self.profile.matches.save(reseated)
         return self.attach(reseated)
 
@@ -407,11 +416,11 @@ def _lesson_entries() -> list[MenuEntry]:
     return [
         MenuEntry("guided", "Guided first hand", first.topic, note),
         *(MenuEntry(f"lesson:{name}", each.title, each.topic, note) for name, each in others),
-        *_technique_entries("technique"),
+        *_technique_entries("short-lesson"),
     ]
 
 
 def _technique_entries(kind: str) -> list[MenuEntry]:
-    """`kind` is "technique" for the short lessons, or "puzzle"."""
+    """`kind` is "short-lesson" or "puzzle"."""
     techniques = (TECHNIQUES[name] for name in practised_techniques())
     return [MenuEntry(f"{kind}:{each.name}", each.title, "", each.lesson) for each in techniques]

@@ -110,11 +110,12 @@ class Assistance:
         kind: With "advice", the coach was asked about one move, or checked it. With "hindsight",
             the person had seen the cards before. With "claim", the table made every seat's moves.
             "throughout" is for a lesson, a second try at a deal, or a match from an old file.
+            "reseating" covers no move, and only keeps the match from being rated.
         move: The index of the move, or of the first of them, in `Game.actions`.
         last_hand: They go on to the end of this hand, counted from 0. "advice" does not use it.
     """
 
-    kind: Literal["advice", "hindsight", "claim", "throughout"]
+    kind: Literal["advice", "hindsight", "claim", "throughout", "reseating"]
     move: int
     last_hand: int = 0
 
@@ -122,7 +123,7 @@ class Assistance:
         """Whether it applies to the move at an index, which was made in that hand."""
         if self.kind == "advice":
             return move == self.move
-        return move >= self.move and hand <= self.last_hand
+        return self.kind != "reseating" and move >= self.move and hand <= self.last_hand
 
 
 WHOLE_MATCH_ASSISTED = Assistance("throughout", 0, 2**31)

@@ -26,7 +26,18 @@ _DAILY_DEALS_SHOWN = 7
 _SKILL_DAYS_SHOWN = 8
 # What each level loses per bid and per card, as these coaches judge. docs/coach.md has the method.
 _MEASURING_COACHES = ("champion", "champion-search")
-_LEVEL_LOSSES = {level.name: (0.0, 0.0) for level in LADDER}
+_LEVEL_LOSSES = {
+    "easy": (0.0186, 0.0083),
+    "beginner": (0.0162, 0.0068),
+    "novice": (0.0162, 0.0072),
+    "improver": (0.0126, 0.0060),
+    "standard": (0.0092, 0.0056),
+    "advanced": (0.0053, 0.0055),
+    "expert": (0.0053, 0.0047),
+    "master": (0.0092, 0.0016),
+    "champion": (0.0011, 0.0016),
+    "champion-search": (0.0009, 0.0008),
+}
 
 
 def standing_words(career: Career) -> str:
@@ -92,7 +103,7 @@ def statistics_page(careers: CareerStore) -> Page:
     hands, bags = career.totals.get("hands", 0), career.totals.get("bags", 0)
     if not hands:
         start = "Finish a hand, and your statistics start here."
-        return Page.of("Statistics", _career_words(career), start)
+        return Page.of("Statistics", rating_words(careers), _career_words(career), start)
     rows = [
         total("You took just what you bid", "bids_exact", "bids"),
         total("You took more", "bids_under", "bids"),

@@ -78,6 +78,9 @@ class PuzzleSession(Session):
             raise SpadesError("a puzzle needs the coach, whose time you have used up for now")
         super().move(seat, move)
 
+    def chance(self, seat: int) -> Callable[[], str]:
+        raise SpadesError("a puzzle has no match to win")
+
     def claim(self, seat: int) -> None:
         raise SpadesError("a puzzle asks for one move")
 
@@ -88,14 +91,14 @@ class PuzzleSession(Session):
 
     def _allowed_requests(self, seat: int) -> list[str]:
         allowed = super()._allowed_requests(seat)
-        return [name for name in allowed if name in ("hint", "last", "chance")]
+        return [name for name in allowed if name in ("hint", "last")]
 
     def _lesson_text(self, view: View) -> str:
         if isinstance(self.puzzle, OwnPuzzle):
             day = self.puzzle.match.info.day
-            task = f"On {day} you made a costly move here. Find a better one."
+            task = f"{self._title}. On {day} you made a costly move here. Find a better one."
         else:
-            task = f"Find the best {'bid' if view.phase == 'bidding' else 'card'}."
+            task = f"{self._title}. Find the best {'bid' if view.phase == 'bidding' else 'card'}."
         return " ".join([task, *cards_recap(view, self.names(view.seat))])
 
     def _is_tutored(self, action: int) -> bool:
@@ -116,7 +119,7 @@ class PuzzleSession(Session):
         if is_solved:
             self._solution = self._solved_page(view, verdict)
             return
-        again = "That is the move that you made then. " * is_old_move
+        again = "That is the move that you made then. " if is_old_move else ""
         retry = Text("Try another, or ask for a hint.", "note")
         page = Page.of("Not that", again + advice.what_is_wrong(view, verdict), retry)
         self._pending.append(events.remark(self.scene, "tutor", view.seat, page))
@@ -133,7 +136,7 @@ class PuzzleSession(Session):
 
     def _solved_page(self, view: View, verdict: Verdict) -> Page:
         names, old_move = self.names(view.seat), None
-        praise = "is as good as any" if verdict.grade == "noise" else "is the coach's choice"
+        praise = "is good enough" if verdict.grade == "noise" else "is the coach's choice"
         blocks: list[Block | str] = [
             sentence(f"{advice.move_as_subject(view, verdict.action)} {praise}")
         ]
@@ -154,7 +157,7 @@ class PuzzleSession(Session):
 
 
 class ShortLesson(PuzzleSession):
-    """A technique is explained, and then tried in its easiest puzzle, which is not scheduled."""
+    """A technique is explained, and then tried in its easiest puzzle."""
 
     def __init__(self, profile: Profile, agents: AgentPool, technique: str) -> None:
         puzzles = (each for each in shipped_puzzles().values() if each.technique == technique)
@@ -165,10 +168,8 @@ class ShortLesson(PuzzleSession):
 
     @property
     def _title(self) -> str:
-        return "Lesson"
-
-    def _lesson_text(self, view: View) -> str:
-        return f"{self._taught.title}. {super()._lesson_text(view)}"
+        return f"Lesson: {self._taught.title.lower()}"
 
     def _record(self, *, is_solved: bool) -> None:
-        """The lesson has given the answer away."""
+        """The lesson has given the answer away, so the puzzle comes back as if it had failed."""
+        super()._record(is_solved=False)

@@ -20,10 +20,12 @@ from spades_env.table.puzzle_set import shipped_puzzles
 from spades_env.table.puzzles import practised_techniques
 from spades_env.table.rating import RatedMatch, Rating
 from spades_env.table.store.logbook import TechniqueUse
+from spades_env.table.store.puzzle_book import OwnPuzzle
 from tests.table.support import (
     blundered,
     one_hand_match,
     open_lobby,
+    play_on,
     run_loop,
     seated,
     type_in,
@@ -58,9 +60,12 @@ def test_the_shipped_puzzles_are_many_varied_and_legal():
 
 @pytest.mark.slow
 def test_the_coach_still_gives_the_shipped_answers():
-    coach = Judge(load_agent("champion"))
+    coach, same = Judge(load_agent("champion")), 0
     for puzzle in random.Random(0).sample(list(shipped_puzzles().values()), 12):
-        assert action_name(coach.hint(puzzle.game().view()).action) in puzzle.answers
+        hint = coach.hint(puzzle.game().view())
+        assert action_name(hint.action) in puzzle.answers
+        same += hint.technique == puzzle.technique
+    assert same >= 10  # Another processor rounds otherwise, and so may draw other deals.
 
 
 def test_a_mistake_becomes_a_puzzle_that_comes_back_tomorrow_after_a_second_try():
@@ -115,7 +120,8 @@ def test_a_short_lesson_explains_and_then_sets_a_move():
         pages = [words_of(event.page) for event in run_loop(table) if event.kind == "lesson"]
         assert pages == [f"{TECHNIQUES['third-hand-high'].lesson} Now try it."]
         assert try_move(table, table.puzzle.answers[0]).title == "Solved"
-        assert lobby.profile.puzzles.as_json()["puzzle_schedule"] == []
+        assert lobby.open("again").puzzle != table.puzzle
+        assert lobby.open("puzzle:cover-a-nil").puzzle.technique == "cover-nil"
 
 
 @pytest.mark.parametrize("had_help", [False, True])
@@ -159,6 +165,17 @@ def test_only_a_match_without_help_against_a_level_is_rated():
         )
 
 
+def test_a_match_on_a_seed_played_before_or_with_new_opponents_is_not_rated():
+    with open_lobby(preset="target=100") as lobby:
+        for _ in range(2):
+            play_on(lobby.start("practice", 7))
+        assert len(lobby.profile.careers.rated_matches()) == 1
+        play_on(lobby.start("practice", 8), lambda game: game.plays)
+    with open_lobby(opponents="easy") as lobby:
+        play_on(lobby.resume_newest())
+        assert len(lobby.profile.careers.rated_matches()) == 1
+
+
 @pytest.mark.parametrize(("true", "level"), [(800, "beginner"), (1740, "expert")])
 def test_a_rating_finds_a_players_level(true, level):
     rng, matches = random.Random(0), []
@@ -173,7 +190,9 @@ def test_a_rating_finds_a_players_level(true, level):
 def test_a_database_of_version_2_keeps_its_puzzles(folder):
     with seated(blundered()) as lobby:
         list(lobby.judge_past_hands())
-        waiting = lobby.puzzles_waiting
+        lobby.profile.puzzles.add(OwnPuzzle(lobby.session.match.cut_off(40)), 0.1)
+        lobby.profile.database.execute("UPDATE puzzles SET is_solved = 1 WHERE move = 39")
+        waiting = lobby.puzzles_waiting - 1
         lobby.profile.close()
     with closing(sqlite3.connect(folder / DATABASE_NAME)) as file:
         file.executescript(

@@ -186,7 +186,7 @@ class PlainTable(Narrator):
         if name and name.lower() != "list":
             self._open(f"lesson:{_as_name(name)}")
         else:
-            self._list("lesson", "lesson:", "technique:")
+            self._list("lesson", "lesson:", "short-lesson:")
 
     def _puzzle(self, technique: str) -> None:
         if technique.lower() == "list":

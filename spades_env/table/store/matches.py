@@ -104,6 +104,14 @@ class MatchStore:
         sql = f"SELECT count(*) FROM matches WHERE player = ? AND {kind}"
         return self._database.execute(sql, [self._player])[0][0]
 
+    def has_played_seed(self, seed: int) -> bool:
+        """Whether the player has moved in a stored match that has this seed's deals."""
+        sql = (
+            "SELECT 1 FROM matches WHERE player = ? AND is_begun AND json_valid(details) "
+            "AND json_extract(details, '$.header.seed') = ? LIMIT 1"
+        )
+        return bool(self._database.execute(sql, [self._player, seed]))
+
     def assistance(self, match: Match) -> list[Assistance]:
         sql = "SELECT kind, move, last_hand FROM assistance WHERE player = ? AND match = ?"
         rows = self._database.execute(sql, [self._player, match.info.id])

@@ -150,7 +150,7 @@ CREATE TABLE IF NOT EXISTS puzzles (
     actions BLOB NOT NULL,
     cost REAL NOT NULL,
     shown INTEGER NOT NULL,
-    is_solved INTEGER NOT NULL DEFAULT 0,  -- unused: `puzzle_cards` says when it comes back
+    is_solved INTEGER NOT NULL DEFAULT 0,  -- only in version 2, which had no schedule
     UNIQUE (player, origin, move)
 );
 
@@ -167,6 +167,8 @@ CREATE TABLE IF NOT EXISTS puzzle_cards (
     was_solved INTEGER,  -- at that time, unaided
     PRIMARY KEY (player, puzzle)
 ) WITHOUT ROWID;
+INSERT OR IGNORE INTO puzzle_cards (player, puzzle, due, was_solved)
+    SELECT player, origin || '-' || move, date('now', '+8 days'), 1 FROM puzzles WHERE is_solved;
 
 -- Each unaided move in `judged_hands` that showed a technique, or clearly missed one.
 CREATE TABLE IF NOT EXISTS technique_uses (

@@ -181,7 +181,12 @@ def draw_felt(
     `cursor` is the move that the player has chosen, and `hinted` the one that the coach would make.
     """
     you = scene.seat
-    canvas.put(1, 0, scene.mode.capitalize(), cell_style(DIM_TEXT, FELT))
+    canvas.put(
+        1,
+        0,
+        scene.title.partition(":")[0] if scene.mode == "puzzle" else scene.mode.capitalize(),
+        cell_style(DIM_TEXT, FELT),
+    )
     if not scene.saved:
         canvas.put(1, 1, "NOT SAVED", cell_style(ALARM, FELT, bold=True))
     fitting = (

@@ -27,8 +27,8 @@ from spades_env.wording import sentence
 # Each stands in the menu for the entries whose keys start with its own.
 _FOLDERS = (
     MenuEntry("lesson:", "Lessons", "nil, covering, setting, bags", "One hand each."),
-    MenuEntry("technique:", "Short lessons", "one for each technique", "One move each."),
-    MenuEntry("puzzle:", "Practise", "puzzles by technique", "Your own mistakes come first."),
+    MenuEntry("short-lesson:", "Short lessons", "one for each technique", "One move each."),
+    MenuEntry("puzzle:", "More puzzles", "by technique", "Your own mistakes come first."),
 )
 _MENU_LABEL = 19  # the columns for a label in the menu
 _OPTION_LABEL = 29

@@ -64,7 +64,9 @@ class TableScreen(TurnLoopScreen):
         self.run_turn_loop(self._get_ready)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action == "quit" or self.lobby.session is not None
+        if (session := self.lobby.session) is None:
+            return action == "quit"
+        return session.match.info.mode != "puzzle" or action not in ("undo", "claim", "replay")
 
     def on_key(self, event: events.Key) -> None:
         self._note_press(self.base_app.keys.is_repeat)

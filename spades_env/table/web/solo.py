@@ -78,6 +78,7 @@ class SoloRoom(Room):
             "rating": rating_words(self.profile.careers)
             if self.profile.careers.rated_matches()
             else "",
+            "suggested": self.profile.careers.rating().next_level,
             "length": options["target"],
             "tables": tables,
         }

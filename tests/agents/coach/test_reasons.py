@@ -133,6 +133,17 @@ def test_the_plan_and_an_inference_come_with_a_hint():
     assert Inference("North is out of hearts.", 1) in hint.inferences
 
 
+def test_an_honour_is_never_called_low():
+    view = typed_view("BJKJ96.AQ2.K5.KQJ", rules="jokers", bids="3 1 3 nil")
+    assert "low with JC" not in judge().why(view, parse_card("JC"), NAMES)
+
+
+def test_sure_spades_are_counted_on_and_a_bid_that_goes_out_says_so():
+    assert "count on KS, QS, JS and TS" in judge().hint(typed_view("KQJT9.432.32.432")).plan
+    view = typed_view("AK2.AK3.5432.Q43", score="467,450", bids="3 3 2")
+    assert "your side needs 33 points" in judge("champion", 128).hint(view, NAMES).reason
+
+
 def test_the_manual_lists_every_technique():
     manual = (Path(__file__).parents[3] / "docs/coach.md").read_text()
     assert re.findall(
@@ -146,7 +157,7 @@ def test_a_nil_bidder_hears_of_the_nil_in_the_second_or_the_third_person():
     for name, whose in (("You", "your"), ("ada", "ada's")):
         verdict = judge(playouts=256).verdict(view, parse_card("KC"), ["Bo", "Cy", "Di", name])
         assert verdict.is_mistake
-        assert verdict.fault == f"KC goes over Bo's 5C, and that puts {whose} nil at risk."
+        assert verdict.fault == f"KC goes over Bo's 5C, and that breaks {whose} nil."
 
 
 def test_equal_cards_are_called_so():

@@ -5,7 +5,7 @@ import { showAccount } from "./account.js";
 import { showBoard } from "./board.js";
 import { request } from "./connection.js";
 import { closeDialogs, Dialog, showPage, showView, withProgress } from "./dialogs.js";
-import { byId, html, once } from "./dom.js";
+import { button, byId, html, once } from "./dom.js";
 import { backToSeats } from "./friends.js";
 import { select, setOption, showOptions } from "./options.js";
 import { showPastMatches } from "./past-matches.js";
@@ -20,6 +20,7 @@ import { showTitlePage } from "./title.js";
  * @property {string | false} playing the open match in words, if it is unfinished
  * @property {OptionRow} level
  * @property {OptionRow} length
+ * @property {{name: string, title: string}} suggested the level that suits the rating
  * @property {string} rating with the level that suits it; empty until a match has been rated
  * @property {{id: string, detail: string}[]} tables of friends
  */
@@ -69,7 +70,7 @@ function explained({ key, label, detail, note }) {
 }
 
 /** The level and the length of the next match. @param {Menu} menu */
-function matchSettings({ level, length, rating }) {
+function matchSettings({ level, length, rating, suggested }) {
   const style = html("p", { class: "note", "aria-live": "polite" });
   const describe = (/** @type {string} */ value) => {
     style.textContent = level.values.find((each) => each.value === value)?.note ?? "";
@@ -81,11 +82,13 @@ function matchSettings({ level, length, rating }) {
   const lengths = select(length.values, length.value, (value) => setOption(length.key, value), {
     id: "length",
   });
+  const switchLevel = () => setOption(level.key, suggested.name).then(refreshMenu);
+  const accept = button(`Switch to ${suggested.title}`, switchLevel, { class: "accept" });
   return [
     html("label", {}, level.label, levels),
     html("label", {}, length.label, lengths),
     style,
-    rating && html("p", { class: "note" }, rating),
+    rating && html("p", { class: "note" }, rating, level.value !== suggested.name && accept),
   ];
 }
 
@@ -119,7 +122,7 @@ export async function showMenu() {
   const links = [
     folder("Learn", [
       ...items("guided", "lesson"),
-      folder("Short lessons, by technique", items("technique")),
+      folder("Short lessons, by technique", items("short-lesson")),
       anyPuzzle,
       folder("Puzzles by technique", byTechnique),
     ]),
