@@ -94,6 +94,14 @@ def _hand_over_bag(at: Situation, card: str) -> Idea | None:
     return Idea("hand-over-bag", "Hand over a bag", detail, BAG_AIMS)
 
 
+def _shed_to_hand_over(at: Situation, card: str) -> Idea | None:
+    if None in at.view.bids or not (at.is_near_penalty(LEFT) and _sheds_winner(at, card)):
+        return None
+    shed = f"get rid of {card} while it cannot win, to leave them more tricks"
+    detail = f"{at.they} are on {plural(at.bags_now(LEFT), 'bag')}, so {shed}"
+    return Idea("hand-over-bag", "Hand over a bag", detail, ("their_bags", "their_bag_penalty"))
+
+
 def _duck(at: Situation, how: str | None) -> Idea | None:
     if not (how and (enough := _enough_words(at))):
         return None
@@ -104,12 +112,15 @@ def _duck_trick(at: Situation, card: str) -> Idea | None:
     return _duck(at, _losing_words(at, card))
 
 
-def _shed_high_card(at: Situation, card: str) -> Idea | None:
+def _sheds_winner(at: Situation, card: str) -> bool:
+    """Whether the card loses this trick, and might have won a later one."""
     if at.wins(card) or not (at.lower(card) or (at.discards(card) and not at.higher(card))):
-        return None
-    if not at.is_master(card) and at.out_above(card) == at.still_out(at.suit(card)):
-        return None  # it could not win later either
-    return _duck(at, f"get rid of {card} while it cannot win")
+        return False
+    return at.is_master(card) or at.out_above(card) != at.still_out(at.suit(card))
+
+
+def _shed_high_card(at: Situation, card: str) -> Idea | None:
+    return _duck(at, f"get rid of {card} while it cannot win") if _sheds_winner(at, card) else None
 
 
 def _keep_low_card(at: Situation, card: str) -> Idea | None:
@@ -139,6 +150,7 @@ BAG_TESTS: tuple[CardTest, ...] = (
     _go_for_set,
     _leave_to_partner,
     _hand_over_bag,
+    _shed_to_hand_over,
     _duck_trick,
     _shed_high_card,
     _share_partners_trick,

@@ -73,12 +73,14 @@ def _bid_afterword(at: Situation, idea: Idea, rivals: list[Option]) -> str:
         return named_sentence(
             f"{at.they} need {points_words(short)}, so try to stop them going out"
         )
+    higher = next((rival for rival in rivals if rival.actions[0] == at.analysis.action + 1), None)
+    if higher and higher.is_as_good:
+        return f"A bid of {at.bid + 1} is just as good."
     if idea.technique != "count-tricks":
         return sentence(found) if (found := sources(at)) else ""
     as_good = [name_of(at, rival.actions[0]) for rival in rivals if rival.is_as_good]
     if as_good:
-        return sentence(f"{listed(as_good, 'or')} is just as good")
-    higher = next((rival for rival in rivals if rival.actions[0] == at.analysis.action + 1), None)
+        return f"A bid of {listed(as_good, 'or')} is just as good."
     if higher and made - (higher.contract_made or 0) >= _RISKIER:
         return sentence(set_risk(f"a bid of {at.bid + 1}", higher))
     return ""

@@ -22,6 +22,11 @@ def void_in(at: Situation, suit: int, seats: Iterable[int]) -> Inference | None:
     return max(found, key=lambda inference: inference.probability, default=None)
 
 
+def may_ruff(at: Situation, seats: Iterable[int]) -> list[int]:
+    """Those of `seats` that may well hold a spade."""
+    return [seat for seat in seats if not _void(at, seat, SPADES)]
+
+
 def holder_of(at: Situation, card: str, seats: Iterable[int] = OTHERS) -> Inference | None:
     """That one of `seats` holds an unseen card, for certain or probably."""
     chances = at.analysis.holdings.of_card(card)
@@ -58,8 +63,7 @@ def _void(at: Situation, seat: int, suit: int) -> Inference | None:
         return Inference(named_sentence(at.out_words(seat, suit)), 1.0)
     chance, left = at.analysis.holdings.of_void(seat, suit), len(at.still_out(suit))
     if not left:
-        words = f"{at.out_words(seat, suit)}, since none is still out"
-        return Inference(named_sentence(words), 1.0)
+        return Inference(f"Nobody else has a {SUIT_NAMES[suit][:-1]}.", 1.0)
     if chance < _PROBABLY:
         return None
     is_out = f"{at.says(seat, 'are', 'is')} probably out of {SUIT_NAMES[suit]}"

@@ -34,7 +34,13 @@ def nil_tests(at: Situation) -> Iterator[CardTest]:
     for seat in filter(at.has_nil, (LEFT, RIGHT)):
         yield partial(_leave_on_top, seat)
         if not at.has_nil(ME) and not (at.has_nil(PARTNER) and PARTNER in at.to_come):
-            for test in (_lead_low, _keep_trick_low, _keep_low, _take_lead_to_attack):
+            for test in (
+                _lead_low,
+                _keep_trick_low,
+                _keep_low_spade,
+                _keep_low,
+                _take_lead_to_attack,
+            ):
                 yield partial(test, seat)
 
 
@@ -246,7 +252,21 @@ def _keep_trick_low(seat: int, at: Situation, card: str) -> Idea | None:
     if at.ruffs(card) or (at.wins(card) and at.lower(card)):
         return None
     waits = f"{at.says(seat, 'have', 'has')} still to play"
-    return _attack(at, seat, f"{waits}, so keep the trick low with {card}")
+    how = (
+        f"throw {card} and do not ruff" if at.discards(card) else f"keep the trick low with {card}"
+    )
+    return _attack(at, seat, f"{waits}, so {how}")
+
+
+def _keep_low_spade(seat: int, at: Situation, card: str) -> Idea | None:
+    if not (at.discards(card) and at.can_win) or at.winner == seat or at.is_void(seat, SPADES):
+        return None
+    shelter = f"a ruff would give {at.seats.name(seat)} a card to get under"
+    if seat in at.to_come:
+        return _attack(at, seat, f"{shelter}, so throw {card} and do not ruff")
+    spade = at.held(SPADES)[0]
+    keep = f"throw {card} and do not ruff, and that saves {spade} for later"
+    return _attack(at, seat, f"{_safe_words(at, seat)}, so {keep}")
 
 
 def _keep_low(seat: int, at: Situation, card: str) -> Idea | None:

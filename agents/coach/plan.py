@@ -3,7 +3,7 @@
 from spades_env._core.bits import SPADES
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.bag_ideas import SET_IN_REACH, their_need_words
-from spades_env.agents.coach.inferences import void_in
+from spades_env.agents.coach.inferences import may_ruff, void_in
 from spades_env.agents.coach.situation import HONOURS, Situation
 from spades_env.cards import LOOK, NIL, SUIT_NAMES, parse_card
 from spades_env.wording import LEFT, ME, PARTNER, RIGHT, listed, named_sentence, plural
@@ -72,13 +72,14 @@ def _winners(at: Situation) -> tuple[list[str], list[str]]:
     sure, hoped = [], []
     for suit in reversed(range(4)):
         held = at.held(suit)[::-1]
+        is_ruffed = suit != SPADES and void_in(at, suit, may_ruff(at, (LEFT, RIGHT)))
         for place, card in enumerate(held):
             above, chance = len(at.out_above(card)), at.chance_to_win(card)
             # A lower card of the suit may take the trick that a master was kept for.
             best = chance if above else max(map(at.chance_to_win, held[place:]))
             wins_now = parse_card(card) == at.analysis.action and at.choice.takes_trick == 1
             is_sure_spade = suit == SPADES and place < at.sure_spades
-            if wins_now or is_sure_spade or (above == 0 and chance >= _COUNT_ON):
+            if wins_now or is_sure_spade or (above == 0 and chance >= _COUNT_ON and not is_ruffed):
                 sure.append(card)
             elif above <= HONOURS - (suit == SPADES) and best >= _HOPE_FOR:
                 hoped.append(card)
@@ -149,7 +150,7 @@ def _danger(at: Situation) -> str:
 
 
 def _threat_to_contract(at: Situation) -> str:
-    ruffers = [seat for seat in (LEFT, RIGHT) if not void_in(at, SPADES, [seat])]
+    ruffers = may_ruff(at, (LEFT, RIGHT))
     sure, hoped = _winners(at)
     for card in (*sure, *hoped) if ruffers and at.tricks_count(ME) else ():
         suit = at.suit(card)

@@ -35,6 +35,7 @@ from spades_env.wording import (
 _MOST_NAMED = 3  # options in one sentence
 _SAME_NIL = 0.1  # Two chances of a nil that are nearer than this are alike.
 _SAFE_NIL = 0.95
+_PLAIN_HABITS = ("keep-high-cards", "leave-partner", "get-under", "unload", "cover-nil")
 # These are plans, and not habits that a player would follow without a gain in sight.
 _NOT_HABITS = (
     "make-contract",
@@ -130,16 +131,22 @@ def _without_technique(at: Situation, rivals: Sequence[Option]) -> str:
         return _little_in_it(at, rivals)
     rival = max(worse, key=lambda each: (main_difference(each) is not None, each.policy_prob))
     difference, text = main_difference(rival), _unexplained(at, rival.actions[0])
+    if (habit := _habit(at, unlike=rival)) and habit.technique in _PLAIN_HABITS:
+        nil = _nil_afterword(at) if habit.nil is None else ""
+        return joined(_natural_play(at, habit), nil or sentence(_gain_words(at, rival.actions[0])))
     is_about_a_nil = difference and isinstance(difference.figure, NilMade)
     return text if is_about_a_nil else joined(text, _nil_afterword(at))
 
 
 def _little_in_it(at: Situation, rivals: Sequence[Option]) -> str:
-    close = [name_of(at, rival.actions[0]) for rival in rivals if not rival.is_worse]
     if all(rival.is_as_good for rival in rivals):
         verdict = "It hardly matters"
     else:
-        names = listed([name_of(at, at.analysis.action), *close[:_MOST_NAMED]])
+        close = [rival for rival in rivals if rival.is_as_good] or [
+            r for r in rivals if not r.is_worse
+        ]
+        actions = [at.analysis.action, *(rival.actions[0] for rival in close[:_MOST_NAMED])]
+        names = listed([name_of(at, action) for action in actions])
         verdict = f"It is close between {names}"
     habit, seat = _habit(at), _first_nil(at)
     if seat is not None and _is_nil_safe(at):
@@ -156,15 +163,17 @@ def _little_in_it(at: Situation, rivals: Sequence[Option]) -> str:
 def _is_a_habit(at: Situation, idea: Idea) -> bool:
     if idea.aims == TRICK_AIMS and not _needs_tricks(at):
         return idea.technique == "keep-high-cards"
-    if idea.aims == BAG_AIMS:
+    if idea.aims[0] in BAG_AIMS:
         return not at.is_fighting(ME) and (at.choice.opponents_set or 0) < SET_IN_REACH
     return idea.technique not in _NOT_HABITS
 
 
-def _habit(at: Situation) -> Idea | None:
-    """The one that the coach's card follows, whether or not it gains by that."""
-    found = _ideas_in(at, CARD_NAMES[at.analysis.action])
-    return next((idea for _, idea in found if _is_a_habit(at, idea)), None)
+def _habit(at: Situation, unlike: Option | None = None) -> Idea | None:
+    """One that the coach's card follows, whether or not it gains by that, and `unlike` does not."""
+    for test, idea in _ideas_in(at, CARD_NAMES[at.analysis.action]):
+        if _is_a_habit(at, idea) and not (unlike and test(at, CARD_NAMES[unlike.actions[0]])):
+            return idea
+    return None
 
 
 def _natural_play(at: Situation, habit: Idea) -> str:
@@ -176,21 +185,25 @@ def _natural_play(at: Situation, habit: Idea) -> str:
 
 def _plain_fact(at: Situation) -> str | None:
     """Why there is little to choose between the cards, if that is plain to see."""
-    if at.trick and at.winner == PARTNER and not at.wins(CARD_NAMES[at.analysis.action]):
-        return f"{at.top_words} is winning the trick"
     if at.trick and not at.can_win:
         return f"{at.seats.name(ME)} cannot beat {at.top_words}"
+    if at.winner == PARTNER and not at.wins(CARD_NAMES[at.analysis.action]):
+        return f"{at.top_words} is winning the trick"
     if None not in at.view.bids and not (at.is_fighting(ME) or at.is_fighting(LEFT)):
         return "neither contract is in doubt"
     return None
 
 
+def _gain_words(at: Situation, named: int) -> str:
+    """How the choice does better than the legal action `named`."""
+    difference = main_difference(at.analysis.option(named))
+    words = contrast_words(at, named, difference) if difference else None
+    return words or f"{name_of(at, at.analysis.action)} does better when the hand is played out"
+
+
 def _unexplained(at: Situation, named: int) -> str:
     """For a real gain, over the legal action `named`, that no technique accounts for."""
-    difference = main_difference(at.analysis.option(named))
-    gain = (difference and contrast_words(at, named, difference)) or (
-        f"{name_of(at, at.analysis.action)} does better when the hand is played out"
-    )
+    gain = _gain_words(at, named)
     if at.view.phase != "playing":
         return f"No rule of thumb explains it, but {gain}."
     trade = _trade_words(at, CARD_NAMES[at.analysis.action], CARD_NAMES[named])
@@ -201,6 +214,8 @@ def _trade_words(at: Situation, best: str, other: str) -> str:
     """What playing one card does, that playing the other does not."""
     if at.trick and at.wins(best) and not at.wins(other):
         return at.play_words(best)
+    if not at.can_win and at.beats(other, best):
+        return f"play {best} and keep {other} for later"
     if at.suit(best) == at.suit(other) and at.beats(best, other):
         return f"spend {best} now and keep {other} for later"
     return f"{at.play_words(best)} and keep {other} for later"

@@ -1,7 +1,7 @@
 """Tests for the techniques that win more tricks."""
 
 from spades_env._core.bits import SPADES
-from spades_env.agents.coach.inferences import holder_of, void_in
+from spades_env.agents.coach.inferences import holder_of, may_ruff, void_in
 from spades_env.agents.coach.outcomes import Figure
 from spades_env.agents.coach.situation import HONOURS, CardTest, Idea, Inference, Situation
 from spades_env.cards import SUIT_NAMES
@@ -20,11 +20,6 @@ def _idea(technique: str, headline: str, detail: str, inference: Inference | Non
 
 def _opponents_to_come(at: Situation) -> list[int]:
     return [seat for seat in at.to_come if seat in _OPPONENTS]
-
-
-def _may_ruff(at: Situation, seats: tuple[int, ...]) -> list[int]:
-    """Those of `seats` that may well hold a spade."""
-    return [seat for seat in seats if not void_in(at, SPADES, [seat])]
 
 
 def _has_small_spade(at: Situation) -> bool:
@@ -117,7 +112,7 @@ def _second_hand_low(at: Situation, card: str) -> Idea | None:
     if (
         at.led != SPADES
         and at.is_master(higher[-1])
-        and (void := void_in(at, at.suit(card), _may_ruff(at, (LEFT,))))
+        and (void := void_in(at, at.suit(card), may_ruff(at, (LEFT,))))
     ):
         detail = f"{higher[-1]} may be ruffed, so play {card}"
         return _idea("second-hand-low", "Second hand low", detail, void)
@@ -198,7 +193,7 @@ def _cash_winner(at: Situation, card: str) -> Idea | None:
         return None
     if not at.to_come or at.winner == PARTNER:
         return None
-    if not _may_ruff(at, _OPPONENTS):
+    if not may_ruff(at, _OPPONENTS):
         no_spades = void_in(at, SPADES, _OPPONENTS)
         return _idea("cash-winner", "Cash a winner", at.tops_words(card), no_spades)
     if not at.still_out(suit):
@@ -207,7 +202,7 @@ def _cash_winner(at: Situation, card: str) -> Idea | None:
 
 
 def _draw_trumps(at: Situation, card: str) -> Idea | None:
-    if at.trick or at.suit(card) != SPADES or not _may_ruff(at, _OPPONENTS):
+    if at.trick or at.suit(card) != SPADES or not may_ruff(at, _OPPONENTS):
         return None
     if at.is_master(card):
         detail = f"{at.tops_words(card)}, and each round leaves fewer to ruff with"
@@ -223,7 +218,7 @@ def _draw_trumps(at: Situation, card: str) -> Idea | None:
 
 
 def _force_ruff(at: Situation, card: str) -> Idea | None:
-    ruffers = [seat for seat in _may_ruff(at, _OPPONENTS) if not at.has_nil(seat)]
+    ruffers = [seat for seat in may_ruff(at, _OPPONENTS) if not at.has_nil(seat)]
     if at.trick or at.suit(card) == SPADES or not (void := void_in(at, at.suit(card), ruffers)):
         return None
     detail = f"lead {card}, so that an opponent must spend a spade or let the trick go"
@@ -246,7 +241,7 @@ def _give_ruff(at: Situation, card: str) -> Idea | None:
         return None
     if (at.is_master(card) and _is_likely_to_hold(at, card)) or void_in(at, suit, [RIGHT]):
         return None
-    if not (_may_ruff(at, (PARTNER,)) and (void := void_in(at, suit, [PARTNER]))):
+    if not (may_ruff(at, (PARTNER,)) and (void := void_in(at, suit, [PARTNER]))):
         return None
     partner = at.seats.name(PARTNER)
     detail = f"lead {card}, so that {partner} may win it with a spade"
@@ -277,7 +272,7 @@ def _lead_to_partner(at: Situation, card: str) -> Idea | None:
 
 
 def _avoid_ruff(at: Situation, card: str) -> Idea | None:
-    ruffers = _may_ruff(at, _OPPONENTS)
+    ruffers = may_ruff(at, _OPPONENTS)
     if at.trick or void_in(at, at.suit(card), ruffers):
         return None
     for suit in range(SPADES):

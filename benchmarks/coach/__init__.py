@@ -197,6 +197,8 @@ def _check_forecasts(judge: Judge, seeds: range) -> None:
 def _inferences(judge: Judge, game: Game, match: int) -> Iterator[_Forecast]:
     """What the hint says is probable, against the real hands. What it calls certain must be so."""
     for inference in judge.hint(game.view(), NAMES).inferences:
+        if inference.statement.startswith("Nobody"):  # which the view alone shows
+            continue
         claim = inference.statement.split(",")[0].rstrip(".").split()
         hand, what = game.hands[seat_of(claim[0])], claim[-1]
         suits = {SUIT_NAMES[suit_of(card, game.rules.deck)] for card in hand}

@@ -233,6 +233,16 @@ def is_lowest_held(at: Evidence, whose: str, suit: str, card: str) -> bool:
     return at.place(whose) == 0 and at.of_suit(at.hand, suit)[0] == card
 
 
+@form("to leave them more tricks")
+def loses_tricks(at: Evidence) -> bool:
+    return might_win(at) and not at.wins(at.card)
+
+
+@form("a ruff would give WHO a card to get under")
+def would_shelter(at: Evidence, who: str) -> bool:
+    return at.has_nil(who) and at.is_to_come(who) and any(map(at.wins, at.legal))
+
+
 @form("dangers can go on later ones")
 def makes_room(at: Evidence) -> bool:
     return at.view.bids[at.view.seat] == 0 and at.of_suit(at.hand, at.suit(at.card)) == [at.card]
@@ -458,9 +468,7 @@ def is_short_of_target(at: Evidence, whose: str | None, pair: str | None, points
 # The count, and positions with no choice
 
 
-@form(
-    r"The count: (.+?)(?: = FIGURE)?(?:, (?:which rounds to|but there are only) FIGURE(?: tricks)?)?"
-)
+@form(r"The count: (.+?)(?: = FIGURE)?(?:, (?:which rounds to|but there are only) FIGURE\D*)?")
 def adds_up(at: Evidence, items: str, total: str | None, bid: str | None) -> bool:
     terms = [term.partition(" for ") for term in items.split(" + ")]
     if not all(

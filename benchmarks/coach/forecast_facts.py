@@ -221,7 +221,7 @@ def is_choice(at: Evidence, move: str) -> bool:
     return _option(at, move) is at.choice
 
 
-@form("LIST is just as good(?: as MOVE)?", "(A look) is just as good as MOVE")
+@form("(?:A bid of )?LIST is just as good(?: as MOVE)?", "(A look) is just as good as MOVE")
 def does_as_well(at: Evidence, listed: str, best: str | None) -> bool:
     return all(map(_is_as_good, _options(at, listed))) and is_choice(at, best or at.best)
 
@@ -517,8 +517,8 @@ def has_evidence(at: Evidence, claim: str, who: str, link: str, clue: str) -> bo
     seat, suit = seat_of(who), claim.split()[-1][:-1]
     if found := re.fullmatch(r"bid (\d+)(?: and taken only (\d+))?", clue):
         is_fact = (at.view.bids[seat], at.view.tricks[seat]) == (int(found[1]), int(found[2] or 0))
-    elif found := re.fullmatch(r"(?:only (\d+)|none) (?:is|are) still out", clue):
-        is_fact = len(at.of_suit(at.out, suit)) == int(found[1] or 0)
+    elif found := re.fullmatch(r"only (\d+) (?:is|are) still out", clue):
+        is_fact = len(at.of_suit(at.out, suit)) == int(found[1])
     elif found := re.fullmatch(r"dropped (\w\w) under (\w\w)", clue):
         is_fact = (seat, found[1]) in at.view.plays and did_not_beat(at, who, found[2])
     elif clue.startswith("failed to ruff"):
