@@ -130,7 +130,7 @@ def _danger(at: Situation) -> str:
         f"to {at.nil_words(PARTNER)}": nil_fails,
         _threat_to_contract(at): 1 - (made or 0) if is_in_doubt else 0,
         "the bag penalty": choice.bag_penalty if choice.bag_penalty < 1 else 0,
-        f"that {at.they} go out": choice.they_go_out,
+        "losing the match with this hand": choice.they_go_out,
     }
     worst = max(dangers, key=dangers.__getitem__)
     if is_in_doubt and (made or 0) < _WORTH_NAMING:
@@ -152,7 +152,7 @@ def _danger(at: Situation) -> str:
 def _threat_to_contract(at: Situation) -> str:
     ruffers = may_ruff(at, (LEFT, RIGHT))
     sure, hoped = _winners(at)
-    for card in (*sure, *hoped) if ruffers and at.tricks_count(ME) else ():
+    for card in filter(at.is_master, (*sure, *hoped)) if ruffers and at.tricks_count(ME) else ():
         suit = at.suit(card)
         is_exposed = len(at.held(suit)) >= _LONG_SUIT or void_in(at, suit, ruffers)
         if suit != SPADES and is_exposed and parse_card(card) not in at.choice.actions:

@@ -75,6 +75,8 @@ def _finesse(at: Situation, card: str) -> Idea | None:
         return None
     if not at.is_master(higher[-1]) or at.out_above(at.top) == missing:
         return None
+    if at.is_void(LEFT, at.suit(card)):  # so there is nothing to hope
+        return None
     hope = f"play {card}, hoping that {at.says(LEFT, 'do', 'does')} not have {missing[0]}"
     detail = f"{hope}, and that saves {higher[-1]} for later"
     return _idea("finesse", "Finesse", detail, holder_of(at, missing[0], [PARTNER, RIGHT]))

@@ -185,7 +185,8 @@ def ruffs_high(at: Evidence, card: str, who: str, lower: str) -> bool:
 
 @form("hoping that WHO do(?:es)? not have CARD")
 def finesses(at: Evidence, who: str, missing: str) -> bool:
-    return at.is_to_come(who) and at.over(at.card) == [missing]
+    may_hold = not at.is_void(seat_of(who), at.suit(missing))
+    return at.is_to_come(who) and may_hold and at.over(at.card) == [missing]
 
 
 # A suit

@@ -414,10 +414,10 @@ def _dangers(at: Evidence) -> Iterator[tuple[str, float]]:
     if choice.contract_made:
         yield from ((words, 1 - choice.contract_made) for words in ("being set", "is ruffed"))
     yield "the bag penalty", choice.bag_penalty % 1
-    yield "go out", choice.they_go_out
+    yield "losing", choice.they_go_out
 
 
-@form(r"the main danger is (to \S+ nil|being set|that .. is ruffed|the bag penalty|that .* go out)")
+@form(r"the main danger is (to \S+ nil|being set|that .. is ruffed|the bag penalty|losing the .*)")
 def is_main_danger(at: Evidence, danger: str) -> bool:
     chances = dict(_dangers(at))
     chance = next((chance for words, chance in chances.items() if words in danger), 1)

@@ -69,7 +69,8 @@ def test_the_documented_words_are_understood(play, word, answer):
 
 
 def test_a_hint_in_practice_comes_with_its_reasons(play):
-    assert "Wins the match" in play("continue 2", "hint")
+    said = play("continue 2", "hint", "figures")
+    assert said.index("Hint: play") < said.index("Plan: ") < said.index("Chance to win")
 
 
 def test_the_career_and_statistics_are_whole(play):
@@ -102,7 +103,10 @@ def test_the_saved_matches_go_on_and_no_hand_is_counted_again(play):
 
 def test_the_puzzles_come_back_in_order(play):
     said = play("puzzle", "puzzle")
-    assert "Your cards: KS 6S 3S, QH 8H 5H, JC TC 8C 4C 3C, AD 7D On 2026-12-21 you made" in said
+    assert (
+        "Your cards: KS 6S 3S, QH 8H 5H, JC TC 8C 4C 3C, AD 7D Puzzle. On 2026-12-21 you made"
+        in said
+    )
     assert said.index("On 2026-12-21 you made") < said.index("On 2026-12-20 you made")
 
 

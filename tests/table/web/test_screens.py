@@ -1,6 +1,7 @@
 """Every screen, at the sizes of small phones: it fits, it can be read, and axe-core passes it."""
 
 import json
+import re
 from urllib.parse import urljoin
 
 import pytest
@@ -25,7 +26,7 @@ def test_a_match_and_its_sheets(serve, open_page, look):
     page = open_page(server.link, PHONE, has_touch=True)
     page.wait_for_selector("#pad .suggested")
     look(page, [13, 4, 3])
-    visit(page, look, ("Why?", "Why"))
+    visit(page, look, (re.compile(r"Why\?|Read on"), "Why"))
     bid(page, "7")
     assert state(page) == "playing"
     server.web.rooms.announce("A notice that is long enough to take up two lines on a small phone.")
