@@ -8,9 +8,7 @@ from spades_env._core.bits import SLOTS, SUIT_CARDS
 from spades_env._core.layout import Tables
 from spades_env.position import card_names
 
-# Deals in which the statement is false are imagined beside the real ones. A statement is made only
-# where its share is high, which flatters it, and no share of a sample is a certainty.
-_IMAGINED_SHARE = 0.04
+_LEAST_DOUBT = 0.01  # What holds in every sampled deal may still be false in another.
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Holdings:
 
     @classmethod
     def in_deals(cls, deals: Tables) -> "Holdings":
-        hands, trust = deals["hands"][..., None], 1 - _IMAGINED_SHARE
+        hands, trust = deals["hands"][..., None], 1 - _LEAST_DOUBT
         held = trust * (hands >> np.arange(SLOTS) & 1).mean(axis=0).T
         voids = trust * (hands & SUIT_CARDS == 0).mean(axis=0).T
         names = card_names(deals[0], np.bitwise_or.reduce(hands[0].ravel()))

@@ -154,7 +154,8 @@ def harms_a_nil(at: Evidence, whose: str) -> bool:
 @form("(?:CARD|WHOSE spades) can do more on a later trick")
 def is_worth_keeping(at: Evidence, card: str | None, whose: str | None) -> bool:
     kept = [card] if card else at.of_suit(at.hand, "S")
-    return any(own in at.legal and at.wins(own) for own in kept) and not at.wins(at.card)
+    played = at.asked if at.sentence.startswith("The idea") else at.best
+    return any(own in at.legal and at.wins(own) for own in kept) and not at.wins(played)
 
 
 @form("that breaks WHOSE nil", "(?:\\w\\w) breaks WHOSE nil")
