@@ -6,6 +6,7 @@ from urllib.parse import urljoin
 
 import pytest
 
+from tests.table.support import blundered, seated
 from tests.table.web.pages import (
     PHONE,
     bid,
@@ -92,3 +93,29 @@ def test_it_can_be_added_to_a_home_screen(serve, open_page):
     page.fill("input[type=url]", f" {server.link} ")
     press(page, "Open")
     page.wait_for_selector("#level")
+
+
+def test_a_short_lesson_marks_its_cards_and_a_leak_leads_to_a_puzzle(serve, open_page, look):
+    with seated(blundered()) as lobby:
+        lobby.menu()  # which dismisses the result
+    page = open_page(serve().link, PHONE)
+    for name in ("Learn", "Short lessons", "Win cheaply"):
+        press(page, name)
+    sheet(page, "Win cheaply")
+    look(page)
+    press(page, "Got it")
+    page.click("#tool-hint")
+    page.wait_for_selector("#hand .suggested")
+    named = page.eval_on_selector_all(
+        "#coach p:first-child .chip", "all => all.map(c => c.ariaLabel)"
+    )
+    marked = page.eval_on_selector_all(".mentioned", "all => all.map(c => c.ariaLabel)")
+    assert {label.split(": ")[-1] for label in marked} == set(named)
+    assert len(marked) > 1
+    page.keyboard.press("n")
+    for name in ("Progress", "Your leaks"):
+        press(page, name)
+    page.wait_for_selector("text=Avoid a bad nil")
+    look(page)
+    page.get_by_role("button", name="Practise this").first.click()
+    page.wait_for_selector("#coach >> text=you made a costly move here")
