@@ -46,7 +46,7 @@ class Count:
         if self.is_nil:
             return "The count says nil: no ace, no high spade, and a low card in every suit."
         items = " + ".join(f"{tricks:g} for {item}" for item, tricks in self.items.items())
-        total = f" = {self.total:g}" if len(self.items) > 1 else ""
+        total = f" makes {self.total:g}" if len(self.items) > 1 else ""
         rounded = f", which rounds to {self.bid}" if self.bid != self.total else ""
         if self.total > self.bid:
             rounded = ", but there are only 13 tricks"

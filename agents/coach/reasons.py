@@ -56,9 +56,9 @@ def for_choice(at: Situation) -> Reason:
     if at.view.phase == "bidding":
         return for_bid(at)
     if idea := _card_idea(at, rivals):
-        # The side's own nil comes first if the card serves it, even where it gains something else.
+        # A nil comes first if the card serves it, even where the gain is in something else.
         habit = _habit(at)
-        if idea.nil is None and habit and habit.nil in (ME, PARTNER) and not _is_nil_safe(at):
+        if idea.nil is None and habit and _is_urgent(at, habit):
             return Reason(f"{_natural_play(at, habit)} {idea.sentence}", idea.technique)
         afterword = idea.inference.statement if idea.inference else ""
         afterword = afterword or (_nil_afterword(at) if idea.nil is None else "")
@@ -166,6 +166,13 @@ def _is_a_habit(at: Situation, idea: Idea) -> bool:
     if idea.aims[0] in BAG_AIMS:
         return not at.is_fighting(ME) and (at.choice.opponents_set or 0) < SET_IN_REACH
     return idea.technique not in _NOT_HABITS
+
+
+def _is_urgent(at: Situation, habit: Idea) -> bool:
+    """Whether it is about the side's own nil while that is at risk, or a nil that is winning."""
+    if habit.nil in (ME, PARTNER):
+        return not _is_nil_safe(at)
+    return habit.nil is not None and habit.nil == at.winner
 
 
 def _habit(at: Situation, unlike: Option | None = None) -> Idea | None:

@@ -469,11 +469,11 @@ def is_short_of_target(at: Evidence, whose: str | None, pair: str | None, points
 # The count, and positions with no choice
 
 
-@form(r"The count: (.+?)(?: = FIGURE)?(?:, (?:which rounds to|but there are only) FIGURE\D*)?")
+@form(r"The count: (.+?)(?: makes FIGURE)?(?:, (?:which rounds to|but there \D+) FIGURE\D*)?")
 def adds_up(at: Evidence, items: str, total: str | None, bid: str | None) -> bool:
     terms = [term.partition(" for ") for term in items.split(" + ")]
     if not all(
-        tricks.replace(".", "").isdigit() and " " in name and "=" not in name
+        tricks.replace(".", "").isdigit() and " " in name and "makes" not in name
         for tricks, _, name in terms
     ):
         return False

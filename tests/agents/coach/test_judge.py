@@ -182,10 +182,10 @@ def test_the_count_is_itemised_and_halves_round_up():
     advice = judge().bid_advice(view_after("", "AS 4S AH 5H 4H 3H KD 3D 2D 9C 8C 7C 6C"))
     assert advice.count.words == (
         "The count: 1 for top spades + 1 for side aces + 0.5 for guarded kings "
-        "+ 0.5 for a lucky trick = 3."
+        "+ 0.5 for a lucky trick makes 3."
     )
     assert bool(advice.difference) == (advice.action != NIL + 3)
-    assert Count.of(typed_view("A4.A543.432.9876")).words.endswith("= 2.5, which rounds to 3.")
+    assert Count.of(typed_view("A4.A543.432.9876")).words.endswith("makes 2.5, which rounds to 3.")
 
 
 @pytest.mark.parametrize(

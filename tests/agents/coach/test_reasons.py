@@ -45,7 +45,7 @@ def test_every_statement_in_a_reason_is_true(coach, size):
         "West's side needs 5 more tricks.",
         "Count on 2C.",
         "Take no trick; there is little danger.",
-        "The count: 1 for side aces + 0.5 for a lucky trick = 2.",
+        "The count: 1 for side aces + 0.5 for a lucky trick makes 2.",
         "With KC, West's side always makes its contract; with 2C, never.",
         "West's side needs 6 more tricks, and North is out of clubs.",
         "Play high: it wins.",
@@ -68,7 +68,8 @@ def test_the_checker_catches_a_lie(lie):
             "nil 5 2 3",
             "6D 3D",
             "cover-nil",
-            "Cover North's nil: North's 6D is winning the trick, so go over it with 8D.",
+            "Cover North's nil: North's 6D is winning the trick, so go over it with 8D. "
+            "9D is just as good.",
         ),
         (
             "J54.6542.83.KT42",
@@ -80,9 +81,9 @@ def test_the_checker_catches_a_lie(lie):
         (
             "A652.K732.Q84.93",
             "nil 4 4 3",
-            "8H",
+            "8H 4H 5H",
             "attack-nil",
-            "Attack East's nil: East's 8H is winning the trick, so leave it on top with 3H.",
+            "Attack West's nil: West's 8H is winning the trick, so leave it on top with 7H.",
         ),
         (
             "652.AQ3.Q84.9632",
