@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_limits
 from spades_env import Game, action_name
 from spades_env.agents import load_agent
 from spades_env.agents.coach.analysis import Analysis
+from spades_env.agents.coach.difficulty import difficulty_of
 from spades_env.agents.coach.judge import Hint, Judge
 from spades_env.cards import LOOK, parse_action
 from spades_env.files import write_atomically
@@ -27,7 +28,6 @@ from spades_env.table.puzzle_set import (
     SHIPPED_FILE,
     VERSION,
     ShippedPuzzle,
-    difficulty_of,
     shipped_puzzles,
 )
 

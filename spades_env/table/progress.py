@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from itertools import islice
 
+from spades_env.agents.coach.difficulty import difficulty_of
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.review import PlayedMove, Review, Skill
 from spades_env.agents.levels import LADDER
 from spades_env.table.match import COUNTED_MODES, LEVELS, Match, agent_title
 from spades_env.table.profile import Profile
-from spades_env.table.puzzle_set import difficulty_of
 from spades_env.table.rating import Rating
 from spades_env.table.scene import Block, Grid, Page, Progress, Text
 from spades_env.table.store.career import LIVES, OTHER, Career, CareerStore, counts_as_won

@@ -1,23 +1,16 @@
 """The puzzles that ship with the table. scripts/make_puzzles.py makes them."""
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
-from spades_env._core.distinct import distinct_moves
-from spades_env._core.moves import move_of
-from spades_env.agents.bots.standard import standard_move
+from spades_env.agents.coach.difficulty import Difficulty
 from spades_env.files import json_object
-from spades_env.game import Game, View
+from spades_env.game import Game
 from spades_env.validation import split_version, validate
 
 FORMAT, VERSION = "spades-puzzles", 1
-DIFFICULTIES = ("easy", "medium", "hard")
 SHIPPED_FILE = Path(__file__).with_name("puzzles.jsonl")
-
-Difficulty = Literal[0, 1, 2]  # an index into DIFFICULTIES
 
 
 @dataclass(frozen=True)
@@ -50,11 +43,3 @@ def shipped_puzzles() -> dict[str, ShippedPuzzle]:
     header, *lines = map(json_object, SHIPPED_FILE.read_text(encoding="utf-8").splitlines())
     split_version(header, FORMAT, VERSION)
     return {line["id"]: validate(ShippedPuzzle, line) for line in lines}
-
-
-def difficulty_of(view: View, answers: Collection[int]) -> Difficulty:
-    """A step harder if playing by the book misses the answer, and another for a wide choice."""
-    table = view._table
-    is_missed = standard_move(table) not in {move_of(table, action) for action in answers}
-    is_wide = int(distinct_moves(table)).bit_count() > 3
-    return 2 if is_missed and is_wide else 1 if is_missed or is_wide else 0

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from spades_env.agents.coach.difficulty import DIFFICULTIES
 from spades_env.agents.coach.judge import Judge, Verdict
 from spades_env.agents.coach.techniques import TECHNIQUES
 from spades_env.cards import parse_action
@@ -13,7 +14,7 @@ from spades_env.table.agent_pool import AgentPool
 from spades_env.table.match import UNNAMED, Assistance, Match, MatchInfo, occupants_of
 from spades_env.table.narration import SceneBuilder, cards_recap
 from spades_env.table.profile import Profile
-from spades_env.table.puzzle_set import DIFFICULTIES, shipped_puzzles
+from spades_env.table.puzzle_set import shipped_puzzles
 from spades_env.table.scene import Advice, Block, Page, PendingEvent, Text
 from spades_env.table.session import Session
 from spades_env.table.store.database import StorageError

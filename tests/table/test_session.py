@@ -193,7 +193,7 @@ def test_no_line_and_no_screen_depends_on_a_hidden_card():
         await you.settle()
         await you.press("h")
         await you.settle()
-        await you.see("for the reasons")
+        await you.see("Press H for more")
         return you.text()
 
     def lines(lobby):

@@ -176,7 +176,7 @@ def test_a_match_by_mouse_and_its_review(serve, open_page):
         press(page, "Next move")
     expect(page.locator(".holding .chip")).to_have_count(48)
     expect(page.locator(".middle .card")).to_have_count(4)
-    page.click("#why")
+    press(page, "Why?")
     page.wait_for_selector("dialog[aria-label^='Why did'] table")
 
 
