@@ -13,8 +13,7 @@ NIL = 54  # the action for a bid of n is NIL + n
 LOOK = 68
 ACTIONS = 69
 
-# The cards that each deck leaves out, and the trumps that it ranks above the ace, lowest first.
-REMOVED = {"standard": ("LJ", "BJ"), "jokers": ("2D", "2C"), "jjdd": ("2C", "2H")}
+# The trumps that each deck ranks above the ace, lowest first.
 PROMOTED = {"standard": (), "jokers": ("LJ", "BJ"), "jjdd": ("2S", "2D", "LJ", "BJ")}
 
 _LONGEST_MOVE = 40

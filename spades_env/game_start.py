@@ -12,7 +12,7 @@ from spades_env.cards import CARD_NAMES, parse_card
 from spades_env.errors import SpadesError, items, whole_number
 from spades_env.pickling import Picklable, reduce_to_call
 from spades_env.position import card_names
-from spades_env.rules import DECKS, SCORE_LIMIT, Rules, as_rules
+from spades_env.rules import SCORE_LIMIT, Rules, as_rules, card_set
 
 Hands = tuple[tuple[str, ...], ...]  # 13 cards for each seat
 
@@ -28,7 +28,7 @@ def check_seed(seed: object) -> int:
 def card_slot(rules: Rules, card: object) -> int:
     """The bitboard slot of a typed card, which must be in the rules' deck."""
     action = parse_card(card)
-    slot = int(SLOT_OF[DECKS.index(rules.deck), action])
+    slot = int(SLOT_OF[card_set(rules), action])
     if slot < 0:
         raise SpadesError(f"{CARD_NAMES[action]} is not in the {rules.deck} deck")
     return slot

@@ -8,13 +8,24 @@ from spades_env.errors import SpadesError, one_of, quote, whole_number
 from spades_env.pickling import Picklable
 
 Deck = Literal["standard", "jokers", "jjdd"]
+RedTwo = Literal["diamonds", "hearts"]
 Bidding = Literal["free", "whiz", "mirror", "suicide"]
 SetPenalty = Literal["bid", "short", "none"]
 DECKS: tuple[Deck, ...] = get_args(Deck)
+RED_TWOS: tuple[RedTwo, ...] = get_args(RedTwo)
 BIDDINGS: tuple[Bidding, ...] = get_args(Bidding)
 SET_PENALTIES: tuple[SetPenalty, ...] = get_args(SetPenalty)
 SCORE_LIMIT = 100_000
 MOST_PASSED = 4  # cards that a seat may pass in an exchange
+
+# Each set of 52 cards that can be dealt: its `deck`, and the two cards that it leaves out.
+CARD_SETS: tuple[tuple[Deck, tuple[str, str]], ...] = (
+    ("standard", ("LJ", "BJ")),
+    ("jokers", ("2D", "2C")),
+    ("jjdd", ("2C", "2H")),
+    ("jokers", ("2H", "2C")),
+)
+JOKERS_WITHOUT_2H = 3
 
 RANGES = {
     "target": (1, SCORE_LIMIT),
@@ -31,6 +42,7 @@ RANGES = {
 }
 CHOICES: dict[str, tuple[str, ...]] = {
     "deck": DECKS,
+    "red_two_out": RED_TWOS,
     "bidding": BIDDINGS,
     "set_penalty": SET_PENALTIES,
 }
@@ -74,6 +86,7 @@ class Rules(Picklable):
     set_penalty: SetPenalty = "bid"
     boston: bool = False
     first_hand_bids_itself: bool = False
+    red_two_out: RedTwo = "diamonds"
 
     def __post_init__(self) -> None:
         for name in FIELDS:
@@ -142,6 +155,17 @@ class Rules(Picklable):
         name = min(PRESETS, key=lambda name: len(_differences(self, PRESETS[name])))
         changed = _differences(self, PRESETS[name]).items()
         return ",".join([name, *(f"{field}={value}".lower() for field, value in changed)])
+
+
+def card_set(rules: Rules) -> int:
+    """The index in CARD_SETS of the cards that are dealt under these rules."""
+    if rules.deck == "jokers" and rules.red_two_out == "hearts":
+        return JOKERS_WITHOUT_2H
+    return DECKS.index(rules.deck)
+
+
+def cards_left_out(rules: Rules) -> tuple[str, str]:
+    return CARD_SETS[card_set(rules)][1]
 
 
 def _differences(rules: Rules, base: Rules) -> dict[str, Any]:

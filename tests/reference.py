@@ -11,8 +11,9 @@ def trumps(deck):
     return [*spades, "LJ", "BJ"] if deck == "jokers" else spades
 
 
-def whole_deck(deck):
-    removed = {"standard": [], "jokers": ["2D", "2C"], "jjdd": ["2C", "2H"]}[deck]
+def whole_deck(rules):
+    deck, red_two = rules.deck, {"diamonds": "2D", "hearts": "2H"}[rules.red_two_out]
+    removed = {"standard": [], "jokers": [red_two, "2C"], "jjdd": ["2C", "2H"]}[deck]
     return ({rank + suit for rank in RANKS for suit in "CDH"} | set(trumps(deck))) - set(removed)
 
 

@@ -1,12 +1,13 @@
 """Random rules, random positions and set deals, shared by the tests."""
 
 import random
+from dataclasses import replace
 
 from hypothesis import strategies as st
 
 from spades_env import Game, Rules
 from spades_env.cards import LOOK, NIL, RANKS
-from spades_env.rules import BIDDINGS, DECKS
+from spades_env.rules import BIDDINGS, DECKS, RED_TWOS
 
 seeds = st.integers(0, 2**63 - 1)
 
@@ -48,7 +49,9 @@ def random_rules(rng: random.Random) -> Rules:
     )
 
 
-rules_strategy = seeds.map(lambda seed: random_rules(random.Random(seed)))
+rules_strategy = seeds.map(
+    lambda seed: replace(random_rules(random.Random(seed)), red_two_out=RED_TWOS[seed % 2])
+)
 
 
 def random_options(rules: Rules, rng: random.Random) -> dict:

@@ -220,6 +220,8 @@ class _RuleSampler:
                 if name in _FREE_BIDDING_ONLY:
                     changed &= rules["bidding"] == FREE
                 rules[name][changed] = rng.choice(values, changed.sum())
+                if name == "deck":  # the packed deck also says which red two is out
+                    rules["red_two_out"][changed] = 0
         return rules
 
 

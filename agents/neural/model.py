@@ -21,7 +21,8 @@ FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 256 * 2**20
 
 Coverage = dict[str, list[Any]]  # For each rule, the values that a model met in training.
-COVERED = tuple(name for name in FIELDS if name != "max_hands")
+# `red_two_out` only swaps two side suits, which the network treats alike.
+COVERED = tuple(name for name in FIELDS if name not in ("max_hands", "red_two_out"))
 _RANGE_RULES = ("target", "losing_score")  # Any value between two that were met is covered too.
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from random import Random
 
-from spades_env.cards import CARD_NAMES, LOOK, NIL, REMOVED, parse_action
+from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_action
 from spades_env.game import Game, View
-from spades_env.rules import Rules
+from spades_env.rules import Rules, cards_left_out
 
 Problem = tuple[View, set[int]]  # a position, and the actions that are right there
 Builder = Callable[[Random], Problem]
@@ -28,7 +28,7 @@ def _view(
 
     The rest of its hand is random, with no more spades unless `spades`. Seat 2 holds `partner`.
     """
-    removed = REMOVED[Rules.parse(rules).deck]
+    removed = cards_left_out(Rules.parse(rules))
     rest = [c for c in CARD_NAMES if c not in (*cards, *partner, *removed)]
     rng.shuffle(rest)
     extra = [card for card in rest if spades or card[1] != "S"][: 13 - len(cards)]

@@ -66,7 +66,10 @@ class Evidence:
         self.hand, self.trick, self.top = view.hand or [], view.trick, _TOP_TRUMPS[view.rules.deck]
         deck = {rank + suit for rank in "23456789TJQKA" for suit in "CDHS"} | set(self.top)
         played = {card for _, card in view.plays}
-        self.out = deck - set(_LEFT_OUT[view.rules.deck]) - played - set(self.hand)
+        keeps_2d = view.rules.deck == "jokers" and view.rules.red_two_out == "hearts"
+        self.out = (
+            deck - set(_LEFT_OUT["jjdd" if keeps_2d else view.rules.deck]) - played - set(self.hand)
+        )
         self.legal = [card for card in self.hand if card in options]
 
     def suit(self, card: str) -> str:

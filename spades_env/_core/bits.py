@@ -8,8 +8,8 @@ all the side cards. A card's slot equals its action, unless the deck promotes it
 import numpy as np
 
 from spades_env._core.jit import inlined, kernel, leading_zeros, popcount, trailing_zeros
-from spades_env.cards import CARD_NAMES, NIL, PROMOTED, REMOVED
-from spades_env.rules import DECKS
+from spades_env.cards import CARD_NAMES, NIL, PROMOTED
+from spades_env.rules import CARD_SETS, DECKS
 
 Cards = int
 
@@ -23,13 +23,15 @@ SUIT_CARDS = np.array([0x1FFF, 0x1FFF << 13, 0x1FFF << 26, TRUMPS], np.int64)
 SUIT_OF = np.minimum(np.arange(SLOTS, dtype=np.int64) // 13, SPADES)
 _SUIT_CARDS_OF = np.resize(SUIT_CARDS[SUIT_OF], 64)
 
-# Indexed by deck first: each card action's slot, and each slot's action. -1 means not in the deck.
-SLOT_OF = np.full((len(DECKS), NIL), -1, np.int64)
-ACTION_OF = np.full((len(DECKS), SLOTS), -1, np.int64)
-DECK_CARDS = np.zeros(len(DECKS), np.int64)  # the bitboard of the whole deck
-for _deck, _name in enumerate(DECKS):
+# Indexed first by a table's `rules.deck`, which is a place in CARD_SETS: each card action's slot,
+# and each slot's action. -1 means not in the deck.
+SLOT_OF = np.full((len(CARD_SETS), NIL), -1, np.int64)
+ACTION_OF = np.full((len(CARD_SETS), SLOTS), -1, np.int64)
+DECK_CARDS = np.zeros(len(CARD_SETS), np.int64)  # the bitboard of the whole deck
+DECK_KIND = np.array([DECKS.index(name) for name, _ in CARD_SETS], np.int64)  # a place in DECKS
+for _deck, (_name, _left_out) in enumerate(CARD_SETS):
     for _action, _card in enumerate(CARD_NAMES):
-        if _card not in REMOVED[_name]:
+        if _card not in _left_out:
             _promoted = PROMOTED[_name]
             _slot = _FIRST_PROMOTED + _promoted.index(_card) if _card in _promoted else _action
             SLOT_OF[_deck, _action], ACTION_OF[_deck, _slot] = _slot, _action

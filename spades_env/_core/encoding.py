@@ -9,7 +9,15 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env._core.bits import ACTION_OF, SUIT_CARDS, Cards, as_action_bits, beating, count
+from spades_env._core.bits import (
+    ACTION_OF,
+    DECK_KIND,
+    SUIT_CARDS,
+    Cards,
+    as_action_bits,
+    beating,
+    count,
+)
 from spades_env._core.blocks import (
     MORE_RULES_PARTS,
     MORE_RULES_SIZE,
@@ -130,7 +138,7 @@ def _public_flags(table: Table, seat: int) -> Values:
         _seat_flags(~bids >> 7, seat),  # only NO_BID has its sign bit set
         _seat_flags(~((bids & _LOW_NIBBLES) + _LOW_NIBBLES) >> 4, seat),  # only nil does not carry
         _seat_flags(_packed(table.blind), seat),
-        1 << rules.deck,
+        1 << DECK_KIND[rules.deck & 3],
         1 << rules.bidding,
         _switches(rules),
     )

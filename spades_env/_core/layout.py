@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from spades_env.rules import CHOICES, FIELDS, Rules
+from spades_env.rules import CARD_SETS, CHOICES, FIELDS, Rules, card_set
 
 Table = Any  # one TABLE record
 Tables = NDArray[Any]  # an array of them
@@ -30,7 +30,8 @@ _NO_LOSING_SCORE = -(10**9)
 # fields that every move uses are adjacent. Kernels widen them to int64 as they compute, but NumPy
 # does not. There is no padding, so equal tables have equal bytes.
 _WIDE_RULES = {
-    **dict.fromkeys(("target", "losing_score", "max_hands", "bag_limit"), np.int32),
+    **dict.fromkeys(("target", "losing_score", "max_hands"), np.int32),
+    **dict.fromkeys(("bag_limit", "red_two_out"), np.int16),
     **dict.fromkeys(("nil_points", "blind_nil_points", "bag_points"), np.int16),
 }
 _RULE_NAMES = (*_WIDE_RULES, *(name for name in FIELDS if name not in _WIDE_RULES))
@@ -74,8 +75,9 @@ TABLE = np.dtype(
 
 @lru_cache(maxsize=256)
 def pack_rules(rules: Rules) -> tuple[int, ...]:
-    """The values of a RULES record."""
+    """The values of a RULES record. Its `deck` is a place in CARD_SETS."""
     coded = {name: choices.index(getattr(rules, name)) for name, choices in CHOICES.items()}
+    coded["deck"] = card_set(rules)
     coded["losing_score"] = _NO_LOSING_SCORE if rules.losing_score is None else rules.losing_score
     return tuple(int(coded.get(name, getattr(rules, name))) for name in _RULE_NAMES)
 
@@ -86,6 +88,7 @@ def unpack_rules(packed: tuple[int, ...]) -> Rules:
         name: bool(value) if isinstance(getattr(Rules, name), bool) else value
         for name, value in zip(_RULE_NAMES, packed, strict=True)
     }
+    values["deck"] = CHOICES["deck"].index(CARD_SETS[values["deck"]][0])
     values |= {name: choices[values[name]] for name, choices in CHOICES.items()}
     if values["losing_score"] == _NO_LOSING_SCORE:
         values["losing_score"] = None

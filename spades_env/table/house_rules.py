@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from spades_env.rules import BIDDINGS, DECKS, FIELDS, PRESETS, SET_PENALTIES, Rules
+from spades_env.rules import BIDDINGS, DECKS, FIELDS, PRESETS, RED_TWOS, SET_PENALTIES, Rules
 
 PRESET_TITLES = {name: name.capitalize() for name in PRESETS} | {"jjdd": "Joker Joker Deuce Deuce"}
 
@@ -51,6 +51,12 @@ GROUPS: dict[str, dict[str, HouseRule]] = {
             "with jokers",
             {"standard": "no jokers", "jjdd": PRESET_TITLES["jjdd"]},
             {"standard": "No jokers", "jjdd": PRESET_TITLES["jjdd"]},
+        ),
+        "red_two_out": HouseRule(
+            "Red two left out",
+            "With the Jokers deck, the two of clubs and one red two make room for the jokers.",
+            RED_TWOS,
+            "without the two of {}",
         ),
         "nil": _switch("Nil", "A player may bid to take no trick.", "nil"),
         "blind_nil": _switch(

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from spades_env.cards import PROMOTED, REMOVED
+from spades_env.cards import PROMOTED
 from spades_env.game import Game
 from spades_env.position import HandResult, Position
-from spades_env.rules import Rules
+from spades_env.rules import Rules, cards_left_out
 from spades_env.table.house_rules import rules_words
 from spades_env.table.scene import Grid, Highlight, Page, Text
 from spades_env.wording import (
@@ -229,7 +229,7 @@ def _deal_rules(rules: Rules, names: Names) -> Iterator[str]:
     yield f"{ours} play {theirs}, with 13 cards each. Spades are trumps."
     if promoted := PROMOTED[rules.deck]:
         yield f"Above the ace, and spades in every way: {' '.join(reversed(promoted))}."
-        yield f"Out of the deck: {' '.join(REMOVED[rules.deck])}."
+        yield f"Out of the deck: {' '.join(cards_left_out(rules))}."
 
 
 def _bidding_rules(rules: Rules) -> Iterator[str]:

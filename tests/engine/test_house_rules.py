@@ -1,11 +1,17 @@
 """House rules that change the moves of a hand, and not only its score."""
 
+import random
+
 import numpy as np
 import pytest
 
 import spades_env
-from spades_env import Batch, Game, IllegalActionError, SpadesError, action_name
-from tests.support import ONE_SUIT_EACH, play
+from spades_env import Batch, Game, IllegalActionError, Rules, SpadesError, action_name, observe
+from spades_env.agents import load_agent
+from spades_env.agents.external.protocol import describe
+from spades_env.agents.teacher import Teacher
+from spades_env.record import read_record, write_record
+from tests.support import ONE_SUIT_EACH, deal, play
 
 
 def test_without_nil_nobody_bids_it_or_is_dealt_face_down():
@@ -51,3 +57,44 @@ def test_a_boston_ends_the_episode_with_the_winners_reward():
         env.step(env.game.legal_actions[0])
     assert (env.game.scores, list(env.rewards.values())) == ([490, 130], [-1, 1, -1, 1])
     assert all(env.terminations.values())
+
+
+KEEPS_2D = "jokers,red_two_out=hearts"
+
+
+def with_red_suits_swapped(card):
+    return card.translate(str.maketrans("DH", "HD"))
+
+
+def test_the_two_of_diamonds_is_a_plain_diamond_when_the_two_of_hearts_is_out(tmp_path):
+    hands = [list(map(with_red_suits_swapped, h)) for h in deal("3H", "2H", deck="jokers")]
+    game = play(Game(KEEPS_2D, hands=hands, dealer=3), "3 3 3 3 3D 2D")
+    assert not game.spades_broken
+    assert describe(game.view())["rules"] == {"deck": "jokers", "red_two_out": "hearts"}
+    write_record(tmp_path / "match.jsonl", game, ["a", "b", "c", "d"])
+    assert read_record(tmp_path / "match.jsonl").game.view() == game.view()
+    with pytest.raises(SpadesError, match="2H is not in"):
+        Game(KEEPS_2D, hands=deal(deck="jokers"))
+
+
+def test_only_the_cards_of_an_observation_show_which_red_two_is_out():
+    hands = deal("AS KS QS JS TS 9S 8S 7S 6S 5S 4S 3S 2S", deck="jokers")
+    others = [["2D" if card == "2H" else card for card in hand] for hand in hands]
+    usual = Game("jokers", hands=hands, dealer=3).view()
+    changed = Game(KEEPS_2D, hands=others, dealer=3).view()
+    assert (observe(usual)["observation"] == observe(changed)["observation"]).all()
+
+
+def test_the_champion_plays_alike_whichever_red_two_is_out():
+    teacher, rng = Teacher("champion"), random.Random(0)
+    assert load_agent("champion").caveat(Rules.parse(KEEPS_2D)) is None
+    usual = Game("jokers", 5, dealer=0)
+    hands = [list(map(with_red_suits_swapped, hand)) for hand in usual.hands]
+    swapped, agreed = Game(KEEPS_2D, hands=hands, dealer=0), []
+    while not usual.history:
+        first, second = map(action_name, teacher.probs([usual.view(), swapped.view()]).argmax(1))
+        agreed.append(with_red_suits_swapped(first) == second)
+        move = action_name(rng.choice(usual.legal_actions))
+        usual.step(move)
+        swapped.step(with_red_suits_swapped(move))
+    assert sum(agreed) >= len(agreed) - 3  # a tie between equal suits may fall either way

@@ -50,7 +50,7 @@ def check_fits(game, seat, seed):
     twin = game.redeal(seat, seed)
     assert twin.view(seat) == game.view(seat)
     cards = [card for hand in twin.hands for card in hand] + [card for _, card in twin.plays]
-    assert sorted(cards) == sorted(reference.whole_deck(game.rules.deck))
+    assert sorted(cards) == sorted(reference.whole_deck(game.rules))
     assert replays(twin, twin.hands, [twin.view(other).passed for other in range(4)])
 
 

@@ -19,7 +19,7 @@ def as_move(action):
 def follow_hand(game, rng):
     first = not game.history
     hand = reference.Hand(game.rules, game.hands, game.dealer, game.scores, game.bags, first)
-    assert {card for held in game.hands for card in held} == reference.whole_deck(game.rules.deck)
+    assert {card for held in game.hands for card in held} == reference.whole_deck(game.rules)
     assert [len(held) for held in game.hands] == [13] * 4
     result = None
     while result is None:
@@ -71,7 +71,7 @@ def test_the_core_agrees_under_each_preset(preset):
 def test_the_core_agrees_on_freak_deals(rules, seed):
     """Shuffled hands almost never have a void on the first trick, or nothing but spades."""
     rng = random.Random(seed)
-    cards = sorted(reference.whole_deck(rules.deck))
+    cards = sorted(reference.whole_deck(rules))
     cards.sort(key=lambda card: reference.suit(card, rules.deck))
     for _ in range(rng.randrange(4)):
         first, second = rng.sample(range(52), 2)

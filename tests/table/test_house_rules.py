@@ -107,10 +107,9 @@ def test_a_ban_on_nil_and_a_minimum_bid_give_way_to_another_kind_of_bidding():
 
 @pytest.mark.parametrize("field", FIELDS)
 def test_each_rule_changes_the_rules_page(field):
+    start = Preferences(rules=Rules(deck="jokers")) if field == "red_two_out" else Preferences()
     other = other_values(field)[0]
-    pages = (
-        rules_page(p.rules, NAMES) for p in (Preferences(), Preferences().changed(field, other))
-    )
+    pages = (rules_page(p.rules, NAMES) for p in (start, start.changed(field, other)))
     usual, changed = (page.blocks[1:] for page in pages)
     assert usual != changed
 

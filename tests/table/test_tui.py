@@ -92,7 +92,7 @@ def test_a_newcomer_is_offered_the_guided_hand_and_taught_through_it():
             await you.click(you.app.lobby.session.hint(0)().action)
 
         await play_match(you, note_lesson)
-        await you.see("ready for a match")
+        await you.see("That is the whole game")
         assert {
             "You must fol",
             "You have no ",
@@ -220,7 +220,7 @@ def test_the_arrows_get_past_a_value_that_is_declined_or_refused():
         await you.press("y")
         assert lobby.preferences.value("preset") == "casual"
         lobby.set_option("preset", "whiz")
-        await you.press(*["down"] * 4, "right", "left")
+        await you.press(*["down"] * 5, "right", "left")
         await you.see("Whiz cannot be played without nil")
 
     sit(lobby, script)

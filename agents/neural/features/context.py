@@ -5,7 +5,7 @@ The *stakes* are the values of the hand's possible results at this score.
 
 from math import tanh
 
-from spades_env._core.bits import FIRST_TRUMP, TRUMPS, above, count
+from spades_env._core.bits import DECK_KIND, FIRST_TRUMP, TRUMPS, above, count
 from spades_env._core.jit import inlined, kernel
 from spades_env._core.knowledge import unseen_cards
 from spades_env._core.layout import BIDDING, FREE, NO_BID, Floats, HouseRules, Table, Tables
@@ -116,7 +116,7 @@ def _write_score(table: Table, row: Row) -> None:
 @kernel
 def _write_rules(rules: HouseRules, row: Row) -> None:
     if rules.deck:
-        row.deck[rules.deck - 1] = 1
+        row.deck[DECK_KIND[rules.deck] - 1] = 1
     if rules.bidding != FREE:
         row.bidding[rules.bidding - 1] = 1
     options = (
