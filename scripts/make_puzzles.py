@@ -21,8 +21,9 @@ from spades_env.agents import load_agent
 from spades_env.agents.coach.analysis import Analysis
 from spades_env.agents.coach.difficulty import difficulty_of
 from spades_env.agents.coach.judge import Hint, Judge
-from spades_env.cards import LOOK, parse_action
+from spades_env.cards import LOOK
 from spades_env.files import write_atomically
+from spades_env.notation import parse_action
 from spades_env.table.puzzle_set import (
     FORMAT,
     SHIPPED_FILE,

@@ -35,11 +35,15 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
-    """Read a text file in UTF-8, or in the encoding that its BOM names, with any line ends."""
+    return decode_text(read_bytes(path, limit), str(path))
+
+
+def decode_text(data: bytes, source: str) -> str:
+    """Text in UTF-8, or in the encoding that its BOM names, with any line ends."""
     try:
-        text, _ = webencodings.decode(read_bytes(path, limit), "utf-8", errors="strict")
+        text, _ = webencodings.decode(data, "utf-8", errors="strict")
     except UnicodeDecodeError:
-        raise SpadesError(f"{path} is not UTF-8 text") from None
+        raise SpadesError(f"{source} is not UTF-8 text") from None
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -15,18 +15,10 @@ from spades_env._core.deal import move_seed
 from spades_env._core.knowledge import empty_deal_counts, hide_all, redeal_all
 from spades_env._core.layout import HAND_OVER, NOBODY, Ints, Tables, copy_tables
 from spades_env._core.moves import try_step
-from spades_env.cards import (
-    ACTIONS,
-    CARD_NAMES,
-    LOOK,
-    NIL,
-    SUIT_NAMES,
-    action_name,
-    parse_action,
-    suit_of,
-)
+from spades_env.cards import ACTIONS, CARD_NAMES, LOOK, NIL, SUIT_NAMES, action_name, suit_of
 from spades_env.errors import IllegalActionError, SpadesError, one_of, quote, whole_number
-from spades_env.game_start import GameStart, check_seed
+from spades_env.game_start import FixedDeal, GameStart, check_seed
+from spades_env.notation import parse_action
 from spades_env.past_hands import PastHand, hand_bytes, read_hands
 from spades_env.position import HandResult, Position, card_names
 from spades_env.rules import Rules
@@ -239,6 +231,12 @@ class Game(Position):
         if self.episode == "match" and not self._table["match_over"]:
             self._start.deal_next_hand(self._table)
         return result
+
+    def _fix_deals(self, deals: list[FixedDeal]) -> None:
+        """Fix the deals of all the hands so far. The last is this hand's, which has no move yet."""
+        self._start = self._start.with_deals(deals)
+        self._table["seed"] = self._start.table_seed
+        self._start.fix_deal(self._table, deals[-1])
 
     def copy(self) -> "Game":
         """An independent copy of the game."""

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from spades_env._core.bits import SLOT_OF
 from spades_env._core.deal import next_hand, open_bidding, start_match
 from spades_env._core.layout import Table, Tables, blank_tables
-from spades_env.cards import CARD_NAMES, parse_card
+from spades_env.broken_rules import card_left_out
+from spades_env.cards import CARD_NAMES
 from spades_env.errors import SpadesError, items, whole_number
+from spades_env.notation import hands_by_seat, parse_card, read_hand
 from spades_env.pickling import Picklable, reduce_to_call
 from spades_env.position import card_names
 from spades_env.rules import SCORE_LIMIT, Rules, as_rules, card_set
@@ -30,14 +32,17 @@ def card_slot(rules: Rules, card: object) -> int:
     action = parse_card(card)
     slot = int(SLOT_OF[card_set(rules), action])
     if slot < 0:
-        raise SpadesError(f"{CARD_NAMES[action]} is not in the {rules.deck} deck")
+        raise card_left_out(rules, CARD_NAMES[action])
     return slot
 
 
 def _check_hands(rules: Rules, hands: object) -> Hands:
     seen: set[int] = set()
     checked = []
-    for seat, hand in enumerate(items("hands", hands, 4)):
+    if isinstance(hands, str):  # a PBN deal
+        hands = [hand for _, hand in sorted(hands_by_seat(hands).items())]
+    for seat, written in enumerate(items("hands", hands, 4)):
+        hand = read_hand(written) if isinstance(written, str) else written
         names = tuple(CARD_NAMES[parse_card(card)] for card in items(f"hands[{seat}]", hand, 13))
         for name in names:
             slot = card_slot(rules, name)
@@ -135,15 +140,15 @@ class GameStart(Picklable):
         table = tables[0]
         start_match(table, self.table_seed)
         table["scores"], table["bags"] = self.scores, self.bags
-        self._fix_deal(table, FixedDeal(self.hands, self.dealer))
+        self.fix_deal(table, FixedDeal(self.hands, self.dealer))
         return tables
 
     def deal_next_hand(self, table: Table) -> None:
         next_hand(table)
         if self.later_deals and table["hand_number"] <= len(self.later_deals):
-            self._fix_deal(table, self.later_deals[table["hand_number"] - 1])
+            self.fix_deal(table, self.later_deals[table["hand_number"] - 1])
 
-    def _fix_deal(self, table: Table, deal: FixedDeal) -> None:
+    def fix_deal(self, table: Table, deal: FixedDeal) -> None:
         if deal.hands is not None:
             for seat, hand in enumerate(deal.hands):
                 table["hands"][seat] = sum(1 << card_slot(self.rules, card) for card in hand)

@@ -22,8 +22,10 @@ from spades_env.errors import SpadesError, items, quote, true_or_false, whole_nu
 from spades_env.files import json_object, read_text, write_atomically
 from spades_env.game import Episode, Game
 from spades_env.game_start import FixedDeal, GameStart
+from spades_env.notation import read_seat
 from spades_env.pickling import Picklable
 from spades_env.recorded_hands import RecordedHands, RecordedMatch, SeatChoice, SeatFilter
+from spades_env.rules import Rules
 from spades_env.validation import Int, NewerFileError, split_version, validate
 from spades_env.views import Views, views_of
 
@@ -63,8 +65,12 @@ class Record(Picklable):
 
 @dataclass(kw_only=True)
 class _DealFields:
-    hands: list[list[str]] | None = None
-    dealer: _Seat | None = None
+    hands: list[list[str] | str] | str | None = None
+    dealer: _Seat | str | None = None
+
+    def deal(self, rules: Rules, names: Sequence[str] = ()) -> FixedDeal:
+        dealer = read_seat(self.dealer, names) if isinstance(self.dealer, str) else self.dealer
+        return FixedDeal.checked(rules, self.hands, dealer)
 
 
 @dataclass(kw_only=True)
@@ -75,11 +81,10 @@ class _StartFields(_DealFields):
     scores: _Pair | None = None
     bags: _Pair | None = None
 
-    def start(self) -> GameStart:
-        start = GameStart.checked(
-            self.rules, self.seed, self.hands, self.dealer, self.scores, self.bags
-        )
-        return replace(start, seed=self.seed)  # `checked` replaces None with a random seed
+    def start(self, names: Sequence[str] = ()) -> GameStart:
+        start = GameStart.checked(self.rules, self.seed, scores=self.scores, bags=self.bags)
+        # `checked` replaces a seed of None with a random one.
+        return replace(start, seed=self.seed).with_deals([self.deal(start.rules, names)])
 
 
 @dataclass(kw_only=True)
@@ -174,17 +179,23 @@ def read_record(path: str | PathLike[str]) -> Record:
         SpadesError: The file cannot be read, is from a newer release, or does not hold a legal
             game. The message names the file, the line and the cause.
     """
-    texts = enumerate(read_text(Path(path), SIZE_LIMIT).split("\n"), 1)
-    lines = [(f"{path}, line {number}", text) for number, text in texts if text.strip()]
+    return parse_record(read_text(Path(path), SIZE_LIMIT), str(path))
+
+
+def parse_record(content: str, source: str) -> Record:
+    """`read_record` for a record's text. `source` is what errors call it."""
+    texts = enumerate(content.split("\n"), 1)
+    lines = [(f"{source}, line {number}", text) for number, text in texts if text.strip()]
     if not lines:
-        raise SpadesError(f"{path} is empty")
+        raise SpadesError(f"{source} is empty")
     header_place, header_text = lines[0]
     with _located(header_place):
         if header_text.strip() in ("[", "{"):  # indented JSON
             raise SpadesError("a record has one whole JSON object on each line")
         version, fields = split_version(json_object(header_text), FORMAT, VERSION)
         header = validate(_HeaderLine, fields)
-        players, start = _check_players(header.players), header.start()
+        players = _check_players(header.players)
+        start = header.start(players)
     # Versions 1 and 2 used the seed 0 for whatever a header with `hands` left open.
     implied_seed = version < 3 and start.seed is None and start.hands is not None
     if implied_seed:
@@ -195,7 +206,7 @@ def read_record(path: str | PathLike[str]) -> Record:
     for place, text in lines[1:]:
         with _located(place):
             line = validate(_HandLine, json_object(text))
-            _add_deal(deals, start, line, len(hand_lines))
+            _add_deal(deals, start, line, len(hand_lines), players)
         hand_lines.append((place, line))
     with _located(header_place):
         game = _new_game(start.with_deals(deals), header.episode)
@@ -296,7 +307,7 @@ def game_from_header(header: Mapping[str, Any], actions: Iterable[int]) -> Game:
     """
     fields = validate(_GameHeader, header)
     start = fields.start()
-    later = (FixedDeal.checked(start.rules, deal.hands, deal.dealer) for deal in fields.later_deals)
+    later = (deal.deal(start.rules) for deal in fields.later_deals)
     return _replay(_new_game(replace(start, later_deals=tuple(later)), fields.episode), actions)
 
 
@@ -389,11 +400,13 @@ def _located(place: str) -> Iterator[None]:
         raise kind(f"{place}: {error}") from None
 
 
-def _add_deal(deals: list[FixedDeal], start: GameStart, line: _HandLine, index: int) -> None:
+def _add_deal(
+    deals: list[FixedDeal], start: GameStart, line: _HandLine, index: int, names: Sequence[str]
+) -> None:
     """Put the deal on the hand line at `index`, if it has one, at that index of `deals`."""
     if line.has_deal:
         deals += [FixedDeal()] * (index + 1 - len(deals))
-        given = FixedDeal.checked(start.rules, line.hands, line.dealer)._asdict()
+        given = line.deal(start.rules, names)._asdict()
         given = {key: value for key, value in given.items() if value is not None}
         for key in given:
             if getattr(deals[index], key) is not None:

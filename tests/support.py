@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 
 from hypothesis import strategies as st
 
@@ -24,6 +25,7 @@ SCORING = {
     "set_penalty": ("short", "none"),
     "boston": (True,),
 }
+SCOREPAD = (Path(__file__).parents[1] / "examples" / "sunday.txt").read_text()
 
 
 def random_rules(rng: random.Random) -> Rules:

@@ -18,8 +18,9 @@ from spades_env.agents.coach.outcomes import (
 from spades_env.agents.search.result import Cost, SearchResult
 from spades_env.agents.search.rollouts import Figures
 from spades_env.agents.statistics import Z_95
-from spades_env.cards import NIL, parse_card
+from spades_env.cards import NIL
 from spades_env.errors import IllegalActionError
+from spades_env.notation import parse_card
 
 # Costs in the chance of winning. Early in a match they are about 12 and 35 points.
 MISTAKE, BLUNDER = 0.02, 0.06

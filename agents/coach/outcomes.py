@@ -25,9 +25,9 @@ from spades_env._core.moves import exchange_of, step_rows
 from spades_env._core.scoring import contract, counted_tricks, new_bags, score_hand
 from spades_env.agents.bots.standard import sure_trumps
 from spades_env.agents.coach.match_forecast import is_out_of_reach
-from spades_env.cards import parse_card
 from spades_env.game import View
 from spades_env.game_start import card_slot
+from spades_env.notation import parse_card
 
 SideFigure = Literal[
     "our_points",

@@ -5,7 +5,8 @@ from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.bag_ideas import SET_IN_REACH, their_need_words
 from spades_env.agents.coach.inferences import may_ruff, void_in
 from spades_env.agents.coach.situation import HONOURS, Situation
-from spades_env.cards import LOOK, NIL, SUIT_NAMES, parse_card
+from spades_env.cards import LOOK, NIL, SUIT_NAMES
+from spades_env.notation import parse_card
 from spades_env.wording import LEFT, ME, PARTNER, RIGHT, listed, named_sentence, plural
 
 _COUNT_ON, _HOPE_FOR = 0.55, 0.25  # a card's chance of taking a trick

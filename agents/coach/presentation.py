@@ -4,13 +4,23 @@ from dataclasses import asdict
 from typing import Any
 
 from spades_env.agents.coach.analysis import Option
-from spades_env.agents.coach.judge import Judge
+from spades_env.agents.coach.judge import Hint, Judge
 from spades_env.agents.coach.match_forecast import limit_is_near
-from spades_env.agents.coach.notation import SEAT_NAMES
+from spades_env.agents.coach.typed_advice import advise
+from spades_env.agents.coach.typed_facts import Facts
+from spades_env.agents.coach.typed_position import TypedPosition
 from spades_env.agents.external.protocol import read_request, spell_action
+from spades_env.cards import SUIT_NAMES
 from spades_env.errors import SpadesError
 from spades_env.game import View
-from spades_env.wording import Seats, choice_words, percent, points_words
+from spades_env.wording import (
+    COMPASS,
+    addressed_to,
+    bid_words,
+    choice_words,
+    percent,
+    points_words,
+)
 
 _FORECASTS = {
     "contract_made": "Contract",
@@ -22,11 +32,18 @@ _COSTS = ("cost", "cost_noise", "points_cost", "points_noise")
 _KEYS = ("win_chance", "points", *_FORECASTS, "bags", *_COSTS, "deals")
 
 
-def as_json(judge: Judge, view: View) -> dict[str, Any]:
+def as_json(judge: Judge, position: TypedPosition) -> dict[str, Any]:
+    """The answer on a typed position, with what was understood, assumed and guessed."""
+    advice = advise(judge, position)
+    return _reply(judge, position.views[0], advice.hint) | {
+        "understood": understood(position),
+        "assumed": position.facts.assumed,
+        "doubts": advice.doubts,
+    }
+
+
+def _reply(judge: Judge, view: View, hint: Hint) -> dict[str, Any]:
     """An answer in the line protocol, with the analysis beside it."""
-    names = ["South", *SEAT_NAMES[1:]]
-    names[view.seat] = SEAT_NAMES[0]
-    hint = judge.hint(view, names)
     options = [
         {"actions": list(map(spell_action, option.actions))}
         | {key: getattr(option, key) for key in _KEYS}
@@ -47,40 +64,80 @@ def as_json(judge: Judge, view: View) -> dict[str, Any]:
 def reply_to(judge: Judge, line: bytes) -> dict[str, Any]:
     """The reply to one protocol request."""
     try:
-        return as_json(judge, read_request(line))
+        view = read_request(line)
+        return _reply(judge, view, judge.hint(view, addressed_to(COMPASS, view.seat)))
     except SpadesError as error:
         return {"error": str(error)}
 
 
-def as_lines(judge: Judge, view: View) -> list[str]:
-    """Advice on South's view, for a person. It starts with the position as it was understood."""
-    hint = judge.hint(view, SEAT_NAMES)
+def as_lines(judge: Judge, position: TypedPosition) -> list[str]:
+    """Advice for a person. It starts with the position as it was understood."""
+    advice = advise(judge, position)
+    echo = [f"{label + ':':<6} {text}" for label, text in understood(position).items()]
+    echo += [f"Assumed: {' '.join(position.facts.assumed)}"] * bool(position.facts.assumed)
+    words = [headline(position, advice.hint), *explanation(judge, position, advice.hint)]
+    table = forecast_rows(position.views[0], advice.hint.options)
+    first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
+    rows = [
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in table
+    ]
+    return [*echo, "", *words, *advice.doubts, "", *rows]
+
+
+def headline(position: TypedPosition, hint: Hint) -> str:
+    view = position.views[0]
     move = choice_words(view, hint.action)
     verb = {"bidding": "Bid", "exchange": "Pass", "playing": "Play"}[view.phase]
-    advice = ["Look at your cards." if move == "look" else f"{verb} {move}.", hint.reason]
-    advice += hint.background
+    return "Look at your cards." if move == "look" else f"{verb} {move}."
+
+
+def explanation(judge: Judge, position: TypedPosition, hint: Hint) -> list[str]:
+    view, lines = position.views[0], [hint.reason, *hint.background]
     if view.phase == "bidding" and view.hand is not None:
-        advice.append(judge.bid_advice(view, SEAT_NAMES).count_words)
-    return [*_position(view), "", *advice, "", *_table(view, hint.options)]
+        lines.append(judge.bid_advice(view, position.facts.seats.names).count_words)
+    return lines
 
 
-def _position(view: View) -> list[str]:
-    seats, order = Seats(SEAT_NAMES), [(view.dealer + place) % 4 for place in range(1, 5)]
+def understood(position: TypedPosition) -> dict[str, str]:
+    """All that was read from the player's text, by label. Each text can be typed in again."""
+    facts, view = position.facts, position.views[0]
+    name, us = facts.seats.name, facts.me % 2
+    order = [(view.dealer + place) % 4 for place in range(1, 5)]
     bids = [
-        f"{seats.name(seat)} {'blind ' * view.blind[seat]}{view.bids[seat] or 'nil'}"
-        + (f" (took {view.tricks[seat]})" if any(view.tricks) else "")
+        f"{name(seat)} {bid_words(view, seat)}" + f" (took {view.tricks[seat]})" * any(view.tricks)
         for seat in order
         if view.bids[seat] is not None
     ]
+    has_own_line = any(view.tricks) and not bids
     lines = {
+        "Seat": COMPASS[facts.me] if facts.me else "",
         "Hand": " ".join(reversed(view.hand or ["unseen"])),
+        "Passed": " ".join(facts.passed),
+        "Received": " ".join(facts.received),
+        **_finished_tricks(facts),
+        "Gone": " ".join(facts.gone),
+        "Voids": ", ".join(f"{name(seat)} {SUIT_NAMES[suit]}" for seat, suit in facts.voids),
+        "Spades": "" if facts.broken is None else "broken" if facts.broken else "not broken",
+        "Tricks": ", ".join(f"{name(seat)} {view.tricks[seat]}" for seat in order) * has_own_line,
         "Bids": ", ".join(bids),
-        "Trick": ", ".join(f"{seats.name(seat)} {card}" for seat, card in view.trick),
-        "Score": f"{view.scores[0]} to {view.scores[1]}, dealt by {seats.name(view.dealer)}",
+        "Trick": ", ".join(f"{name(seat)} {card}" for seat, card in view.trick),
+        "Score": f"{view.scores[us]} to {view.scores[1 - us]}",
+        "Bags": f"{view.bags[us]} to {view.bags[1 - us]}" * view.rules.bag_penalty,
+        "Dealer": name(view.dealer),
+        "Rules": str(facts.rules),
+        "Hands played": str(view.hand_number)
+        * bool(view.hand_number or limit_is_near(view._tables)[0]),
     }
-    if limit_is_near(view._tables)[0]:
-        lines["Score"] += f", in hand {view.hand_number + 1} of at most {view.rules.max_hands}"
-    return [f"{label + ':':<7}{text}" for label, text in lines.items() if text]
+    return {label: text for label, text in lines.items() if text}
+
+
+def _finished_tricks(facts: Facts) -> dict[str, str]:
+    pairs = zip(facts.players, facts.cards, strict=False)
+    plays = [f"{facts.seats.name(seat)} {card}" for seat, card in pairs]
+    return {
+        f"Trick {facts.forgotten + trick + 1}": ", ".join(plays[4 * trick : 4 * trick + 4])
+        for trick in range(len(plays) // 4)
+    }
 
 
 def _cost(option: Option) -> str:
@@ -97,7 +154,8 @@ def _in_tenths(chance: float | None) -> str:
     return {0: "<1/10", 10: ">9/10"}.get(tenths, f"{tenths}/10")
 
 
-def _table(view: View, options: tuple[Option, ...]) -> list[str]:
+def forecast_rows(view: View, options: tuple[Option, ...]) -> list[list[str]]:
+    """A row of headings, and then one for each option."""
     shown = [key for key in _FORECASTS if any(getattr(o, key) is not None for o in options)]
     rows = [["", "Match", "Cost", "Points", *(_FORECASTS[key] for key in shown), "Bags"]]
     # The critic steadies the chance of winning from a few deals, but not near `max_hands`.
@@ -113,5 +171,4 @@ def _table(view: View, options: tuple[Option, ...]) -> list[str]:
                 f"{option.bags:.1f}",
             ]
         )
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
+    return rows

@@ -171,7 +171,12 @@ class Review:
         for seat in sorted(seats):
             skill = self.skill(move for move in moves if move.seat == seat)
             luck = sum(self.luck(hand, seat % 2) for hand in hands)
-            counts = {"seat": seat, "bids": skill.bids, "cards": skill.cards}
+            counts = {
+                "seat": seat,
+                "name": self.names[seat],
+                "bids": skill.bids,
+                "cards": skill.cards,
+            }
             losses = {"lost_per_bid": skill.per_bid, "lost_per_card": skill.per_card}
             players.append(counts | losses | {"luck": luck})
         return {
@@ -189,6 +194,7 @@ class Review:
             "hand": move.hand + 1,
             "move": move.index + 1,
             "seat": move.seat,
+            "name": self.names[move.seat],
             "stage": move.stage,
             "action": spell_action(verdict.action),
             "best": spell_action(verdict.best),

@@ -9,9 +9,10 @@ from spades_env._core.knowledge import unseen_cards
 from spades_env.agents.bots.standard import sure_trumps
 from spades_env.agents.coach.analysis import Analysis, Option
 from spades_env.agents.coach.outcomes import Figure, NilMade
-from spades_env.cards import CARD_NAMES, NIL, SUIT_NAMES, parse_card
+from spades_env.cards import CARD_NAMES, NIL, SUIT_NAMES
 from spades_env.game import View
 from spades_env.game_start import card_slot
+from spades_env.notation import parse_card
 from spades_env.position import Play, card_names
 from spades_env.wording import LEFT, ME, Seats
 

@@ -10,11 +10,12 @@ from pydantic import Field
 from spades_env.agents.base import Agent
 from spades_env.agents.calling import legal_choice, users_code
 from spades_env.agents.external.view_builder import build_past_hand, build_view
-from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_action
+from spades_env.cards import CARD_NAMES, LOOK, NIL
 from spades_env.errors import SpadesError, quote
 from spades_env.files import json_object
 from spades_env.game import View
 from spades_env.game_start import MAX_SEED, GameStart, card_slot
+from spades_env.notation import parse_action
 from spades_env.past_hands import read_hands
 from spades_env.rules import FIELDS, RANGES, Rules
 from spades_env.validation import Bool, Int, validate

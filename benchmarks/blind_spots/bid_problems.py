@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from random import Random
 
-from spades_env.cards import CARD_NAMES, LOOK, NIL, parse_action
+from spades_env.cards import CARD_NAMES, LOOK, NIL
 from spades_env.game import Game, View
+from spades_env.notation import parse_action
 from spades_env.rules import Rules, cards_left_out
 
 Problem = tuple[View, set[int]]  # a position, and the actions that are right there

@@ -13,10 +13,12 @@ from spades_env.agents import Agent, load_agent
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.presentation import as_lines
 from spades_env.agents.coach.review import Review
+from spades_env.agents.coach.typed_position import read_position
 from spades_env.agents.search.params import COACH_PARAMS
 from spades_env.benchmarks import MOST
 from spades_env.benchmarks.coach import card_facts, forecast_facts  # noqa: F401 (their forms)
 from spades_env.benchmarks.coach.fact_checker import NAMES, Evidence, false_sentences, seat_of
+from spades_env.benchmarks.forgotten_tricks import typed_text
 from spades_env.cards import NIL, SUIT_NAMES, action_name, suit_of
 from spades_env.errors import SpadesError, printable, whole_number
 from spades_env.game import Game, View
@@ -156,10 +158,8 @@ def _print_reasons(judge: Judge, seeds: range) -> None:
             v for v in views if v.seat == 0 and int(distinct_moves(v._table)).bit_count() > 1
         ]
         view = random.Random(seed).choice(choices)
-        plays = [f"{NAMES[seat]} {card}" for seat, card in view.plays]
-        tricks = [", ".join(plays[first : first + 4]) for first in range(0, len(plays) - 3, 4)]
-        print(f"## {number + 1}", f"Bags:  {view.bags[0]} to {view.bags[1]}", sep="\n")
-        print(*(f"Past:  {trick}" for trick in tricks), *as_lines(judge, view), "", sep="\n")
+        lines = as_lines(judge, read_position(typed_text(view)))
+        print(f"## {number + 1}", *lines, "", sep="\n")
 
 
 # Forecasts

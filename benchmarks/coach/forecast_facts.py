@@ -13,7 +13,7 @@ from spades_env.benchmarks.coach.fact_checker import (
     means,
     seat_of,
 )
-from spades_env.cards import parse_card
+from spades_env.notation import parse_card
 
 _OFTEN = re.compile(r" ((?:almost )?(?:always|never)|\d+ times? in 100?)\b")
 _PROBABLY = 0.7

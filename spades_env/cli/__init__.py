@@ -35,7 +35,17 @@ _COMMANDS = {
     "serve": ("serve", "put an agent behind the line protocol"),
 }
 _SHOW_THEIR_OWN_COMPILE_NOTICE = ("play", "web")
-_REPEATABLE_FLAGS = ("--set", "--proxy", "--offer", "--limit", "--help")
+_REPEATABLE_FLAGS = (
+    "--set",
+    "--proxy",
+    "--offer",
+    "--limit",
+    "--played",
+    "--trick",
+    "--gone",
+    "--voids",
+    "--help",
+)
 _EXIT_FAILURE, _EXIT_BAD_INPUT, _EXIT_SIGNAL_BASE = 1, 2, 128
 
 

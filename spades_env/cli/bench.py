@@ -18,6 +18,7 @@ BENCHMARKS = {
     "lowest-losers": "how often an agent plays its lowest card when it cannot win the trick",
     "blind-spots": "an agent's answers to problems whose right move is known",
     "coach": "check the coach's forecasts and statements against play",
+    "forgotten-tricks": "what advice loses when a player remembers only who won the earlier tricks",
     "table-latency": "how quickly the browser table answers a move",
     "table-store": "the time of a move and of the first page, with few and many stored matches",
     "site-load": "a public site with many people: its waits, its memory, and what a kill loses",
@@ -32,7 +33,7 @@ def select_benchmark(arguments: list[str]) -> tuple[str, ModuleType, list[str]]:
     else:
         name, flags, command = "speed", arguments, "bench"
         if {"-h", "--help"} & set(flags):
-            rows = [f"  {each:<16}{summary}" for each, summary in BENCHMARKS.items()]
+            rows = [f"  {each:<18}{summary}" for each, summary in BENCHMARKS.items()]
             print("usage: spades bench [NAME] [--help]", "", *rows, "", "Without a NAME:", sep="\n")
     try:
         module = import_module(f"spades_env.benchmarks.{name.replace('-', '_')}")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from json import dumps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import tyro
 
@@ -16,18 +16,13 @@ from spades_env.errors import SpadesError, whole_number
 if TYPE_CHECKING:
     from spades_env.table.reviewing import ReviewPresenter
 
-_SEATS = ("south", "west", "north", "east")
-
 
 def main(
-    record: Annotated[Path | None, tyro.conf.arg(metavar="RECORD", help_behavior_hint="")] = None,
+    record: Annotated[Path | None, tyro.conf.arg(metavar="FILE", help_behavior_hint="")] = None,
     /,
     *,
     hand: Annotated[int | None, tyro.conf.arg(metavar="N", help_behavior_hint="")] = None,
-    seat: Annotated[
-        Literal["south", "west", "north", "east"] | None,
-        tyro.conf.arg(metavar="SEAT", help_behavior_hint=""),
-    ] = None,
+    seat: Annotated[str | None, tyro.conf.arg(metavar="SEAT", help_behavior_hint="")] = None,
     coach: AgentFlag = None,
     plain: Switch = False,
     ascii: Switch = False,
@@ -36,9 +31,10 @@ def main(
     """Go through a played match with all hands open, and see which moves cost the most.
 
     Args:
-        record: A record. By default, the match that you played last.
+        record: A record or a scorepad. By default, the match that you played last.
         hand: Start at this hand; in lines of text or JSON, give only this hand.
-        seat: Whose moves to judge: south, west, north or east. By default yours, or among bots all.
+        seat: Whose moves to judge: south, west, north, east or a player's name. By default
+            those of the people or, among bots, everyone's.
         coach: The judge: champion (the default), another model, or standard.
         plain: Lines of text instead of the drawn table. Chosen by itself without a terminal.
         ascii: Draw with ASCII characters only.
@@ -55,7 +51,7 @@ def main(
     with Profile(flags) as profile, terminal.safe_streams(profile.notices), Lobby(profile) as lobby:
         with stdout_to_stderr() if json else nullcontext():
             lobby.check_flags()
-            review = lobby.review(record, _SEATS.index(seat) if seat else None)
+            review = lobby.review(record, seat)
         first = 0 if hand is None else whole_number("--hand", hand, 1, review.hands) - 1
         hands = range(review.hands) if hand is None else [first]
         if json:

@@ -1,6 +1,6 @@
 """The coach's analysis as the table shows it: hints, comments on a move, and the tutor."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from spades_env.agents.coach.analysis import LEAST_COST, Option
 from spades_env.agents.coach.judge import Judge, Verdict
@@ -22,14 +22,19 @@ def move_as_subject(position: Position, action: int) -> str:
 
 
 def forecast_grid(judge: Judge, view: View, also: int | None = None) -> Grid:
+    analysis = judge.analyse(view)
+    return options_grid(view, analysis.action, analysis.options, also)
+
+
+def options_grid(view: View, best: int, options: Sequence[Option], also: int | None = None) -> Grid:
     """How the best few options fare, and the option that includes the action `also`.
 
     It gives each one's cost, and not its chance of winning, which depends on the players too.
     """
-    analysis, rows = judge.analyse(view), []
-    for rank, option in enumerate(analysis.options):
+    rows = []
+    for rank, option in enumerate(options):
         if rank < _OPTIONS_SHOWN or also in option.actions:
-            named = (a for a in (analysis.action, also) if a is not None and a in option.actions)
+            named = (a for a in (best, also) if a is not None and a in option.actions)
             name = choice_words(view, next(named, option.actions[0]))
             rows.append([name, _cost_cell(option) if rank else "best", f"{round(option.points):+}"])
     return Grid(["", "Chance to win", "Points ahead"], rows)

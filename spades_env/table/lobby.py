@@ -12,7 +12,7 @@ from spades_env.agents.coach.techniques import TECHNIQUES
 from spades_env.agents.names import plain_name
 from spades_env.errors import SpadesError, one_of, quote
 from spades_env.game import Game
-from spades_env.record import read_record
+from spades_env.notation import read_seat
 from spades_env.rules import PRESETS, Rules
 from spades_env.table import progress
 from spades_env.table.history import result_words
@@ -34,6 +34,7 @@ from spades_env.table.match import (
     occupants_of,
     today,
 )
+from spades_env.table.match_file import MatchFile
 from spades_env.table.options import Preferences, partner_beside
 from spades_env.table.pages import rules_page
 from spades_env.table.profile import Profile
@@ -133,19 +134,29 @@ class Lobby:
     def is_newcomer(self) -> bool:
         return self.profile.matches.is_empty() and not self.profile.database.is_stand_in
 
-    def review(self, record: Path | None, seat: int | None) -> ReviewPresenter:
-        """The review of a record or, by default, of the match that the player played last."""
+    def review(self, path: Path | None, seat: str | None) -> ReviewPresenter:
+        """The review of a record or a scorepad or, by default, of the match that was played last.
+
+        `seat` is a seat or a player's name, as typed. By default the people are judged.
+        """
         person = Rating()
-        if record:
-            read = read_record(record)
-            game, occupants = read.game, occupants_of(read.players, read.people)
+        if path:
+            file = MatchFile.read(path)
+            game, occupants, seats = file.record.game, file.occupants, file.record.people
+            for note in file.assumed:
+                self.notices.add(note)
         elif match := next(self.profile.matches.newest_first(), None):
-            game, occupants = match.game, match.occupants
+            game, occupants, seats = match.game, match.occupants, match.people
             person = self.profile.careers.rating()
         else:
-            raise SpadesError("you have played no match yet: name a record to review")
+            raise SpadesError("you have played no match yet: name a record or a scorepad to review")
+        if seat is not None:
+            names = [occupant.label(each) for each, occupant in enumerate(occupants)]
+            seats = (read_seat(seat, names, me=seats[0] if len(seats) == 1 else None),)
         self.note_caveat(self.coach.agent, game.rules)
-        return ReviewPresenter.of_game(self.coach, self.agents, game, occupants, seat, person.value)
+        return ReviewPresenter.of_game(
+            self.coach, self.agents, game, occupants, seats, person.value
+        )
 
     # The menu
 

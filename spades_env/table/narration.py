@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field, replace
 
-from spades_env.cards import LOOK, NIL, SUIT_NAMES, action_name, parse_card, suit_of
+from spades_env.cards import LOOK, NIL, SUIT_NAMES, action_name, suit_of
 from spades_env.game import Game, View, illegal_reason
+from spades_env.notation import parse_card
 from spades_env.position import Position
 from spades_env.record import hand_starts, rewound
 from spades_env.table.house_rules import rules_words

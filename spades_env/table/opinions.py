@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from spades_env.agents.coach.review import PlayedMove
 from spades_env.agents.names import load_agent
 from spades_env.agents.teacher import Teacher
-from spades_env.cards import PROMOTED, SUIT_NAMES, parse_card
+from spades_env.cards import PROMOTED, SUIT_NAMES
 from spades_env.game import Game
+from spades_env.notation import parse_card
 from spades_env.rules import Rules
 from spades_env.table.house_rules import with_rules_in_words
 from spades_env.wording import by_suit, choice_words, percent, short_name

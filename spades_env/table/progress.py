@@ -4,23 +4,21 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from itertools import islice
 
-from spades_env.agents.coach.difficulty import difficulty_of
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.review import PlayedMove, Review, Skill
 from spades_env.agents.levels import LADDER
 from spades_env.table.match import COUNTED_MODES, LEVELS, Match, agent_title
+from spades_env.table.own_puzzles import add_puzzle, worth_a_puzzle
 from spades_env.table.profile import Profile
 from spades_env.table.rating import Rating
 from spades_env.table.scene import Block, Grid, Page, Progress, Text
 from spades_env.table.store.career import LIVES, OTHER, Career, CareerStore, counts_as_won
 from spades_env.table.store.logbook import HandTotals, Logbook, TechniqueUse
-from spades_env.table.store.puzzle_book import OwnPuzzle
 from spades_env.wording import percent, plural
 
 HANDS_AT_ONCE = 12  # about a match
 
 _MATCHES_SEARCHED = 30
-_PUZZLES_A_HAND = 2
 _PROVISIONAL = 200  # the standard error of a rating
 _DAILY_DEALS_SHOWN = 7
 _SKILL_DAYS_SHOWN = 8
@@ -152,7 +150,7 @@ def _log_hand(profile: Profile, match: Match, review: Review, moves: list[Played
     unaided = [move for move in moves if not any(h.covers(move.index, hand) for h in helped)]
     skill, luck = review.skill(unaided), review.luck(hand, match.seat % 2)
     totals = HandTotals(1, skill.bids, skill.bid_loss, skill.cards, skill.card_loss, luck)
-    mistakes = [m for m in review.mistakes(moves)[:_PUZZLES_A_HAND] if _is_confirmed(review, m)]
+    mistakes = worth_a_puzzle(review, moves)
     with profile.database.transaction():
         profile.logbook.add_hand(coach, info.origin, hand, info.day, totals)
         for move in unaided:
@@ -162,15 +160,7 @@ def _log_hand(profile: Profile, match: Match, review: Review, moves: list[Played
                 use = TechniqueUse(info.day, verdict.technique, is_missed, max(verdict.cost, 0))
                 profile.logbook.add_technique_use(coach, info.origin, move.index, use)
         for move in mistakes:
-            verdict, view = review.verdict(move), move.before.view()
-            difficulty = difficulty_of(view, review.judge.analyse(view).options[0].actions)
-            puzzle = OwnPuzzle(match.cut_off(move.index + 1), verdict.technique, difficulty)
-            profile.puzzles.add(puzzle, verdict.cost)
-
-
-def _is_confirmed(review: Review, mistake: PlayedMove) -> bool:
-    """Whether a much larger search, in other deals, also finds the move clearly worse."""
-    return review.judge.second_opinion(mistake.before.view()).option(mistake.action).is_worse
+            add_puzzle(profile, match, review, move)
 
 
 def _unjudged_hands(profile: Profile, coach: str) -> Iterator[tuple[Match, int]]:

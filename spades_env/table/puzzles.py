@@ -6,9 +6,9 @@ from dataclasses import replace
 from spades_env.agents.coach.difficulty import DIFFICULTIES
 from spades_env.agents.coach.judge import Judge, Verdict
 from spades_env.agents.coach.techniques import TECHNIQUES
-from spades_env.cards import parse_action
 from spades_env.errors import SpadesError
 from spades_env.game import View
+from spades_env.notation import parse_action
 from spades_env.table import advice, events
 from spades_env.table.agent_pool import AgentPool
 from spades_env.table.match import UNNAMED, Assistance, Match, MatchInfo, occupants_of
@@ -96,8 +96,9 @@ class PuzzleSession(Session):
 
     def _lesson_text(self, view: View) -> str:
         if isinstance(self.puzzle, OwnPuzzle):
-            day = self.puzzle.match.info.day
-            task = f"{self._title}. On {day} you made a costly move here. Find a better one."
+            info = self.puzzle.match.info
+            when = "In a game that you brought" if info.mode == "puzzle" else f"On {info.day}"
+            task = f"{self._title}. {when} you made a costly move here. Find a better one."
         else:
             task = f"{self._title}. Find the best {'bid' if view.phase == 'bidding' else 'card'}."
         return " ".join([task, *cards_recap(view, self.names(view.seat))])

@@ -18,6 +18,7 @@ from spades_env.table.narration import SceneBuilder
 from spades_env.table.rating import Rating, allowing_for, seat_ratings
 from spades_env.table.scene import Block, Grid, HeldCard, Page, Progress, Scene, Text
 from spades_env.wording import (
+    COMPASS,
     YOU,
     addressed_to,
     bid_words,
@@ -73,7 +74,8 @@ class ReviewPresenter:
 
     Args:
         coach: Who judges the moves.
-        agents: Where the other players are loaded from, to play a hand again.
+        agents: Where the other players are loaded from, to play a hand again. With None, no
+            player's name is taken for an agent's.
         game: The game. Only its finished hands are shown.
         builder: The viewer's seat, and the players' names.
         seats: Whose moves are judged. A front end may change them later.
@@ -83,7 +85,7 @@ class ReviewPresenter:
     def __init__(
         self,
         coach: Judge,
-        agents: AgentPool,
+        agents: AgentPool | None,
         game: Game,
         builder: SceneBuilder,
         seats: list[int],
@@ -105,17 +107,15 @@ class ReviewPresenter:
         agents: AgentPool,
         game: Game,
         occupants: list[Occupant],
-        seat: int | None = None,
+        seats: Sequence[int],
         person: float = Rating.value,
     ) -> "ReviewPresenter":
-        """Unless `seat` is given, it judges the people or, in a match between agents, everyone.
-
-        `person` is the rating of the people.
-        """
+        """It judges `seats` or, if there are none, everyone. `person` is the people's rating."""
         people = [s for s, occupant in enumerate(occupants) if occupant.is_person]
-        you = people[0] if len(people) == 1 else None
-        names = addressed_to([occupant.label(s) for s, occupant in enumerate(occupants)], you)
-        seats = [seat] if seat is not None else people or [0, 1, 2, 3]
+        labels = [occupant.label(s) for s, occupant in enumerate(occupants)]
+        is_unnamed = len(people) == 1 and labels[people[0]] == COMPASS[people[0]]
+        you = people[0] if is_unnamed else None
+        names, seats = addressed_to(labels, you), list(seats or range(4))
         builder = SceneBuilder(seats[0] if you is None else you, "", "review", names, occupants)
         return cls(coach, agents, game, builder, seats, seat_ratings(occupants, person))
 
@@ -221,7 +221,7 @@ class ReviewPresenter:
         seat, coach = self.seats[0], agent_title(self.coach.name)
         side, agents = seat % 2, {seat: self.coach.agent}
         for other, occupant in enumerate(self.builder.occupants):
-            if other != seat and not occupant.is_person:
+            if self._agents and other != seat and not occupant.is_person:
                 with suppress(SpadesError):
                     agents[other] = self._agents.agent(occupant.name)
         again = self.review.replay(hand, seat, [agents.get(s, self.coach.agent) for s in range(4)])

@@ -11,7 +11,6 @@ import pytest
 
 import spades_env
 from spades_env.agents import load_agent
-from spades_env.agents.coach.notation import typed_view
 from spades_env.agents.neural.network import adapted
 from spades_env.benchmarks import bid_holes
 from spades_env.benchmarks.speed import loops, report
@@ -19,6 +18,7 @@ from spades_env.cards import NIL
 from spades_env.cli import main
 from spades_env.cli.bench import BENCHMARKS
 from spades_env.training import config
+from tests.agents.coach.support import typed_view
 from tests.training.support import TINY, train
 
 

@@ -5,7 +5,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from spades_env import SpadesError
-from spades_env.cards import ACTIONS, CARD_NAMES, action_name, parse_action, parse_card
+from spades_env.cards import ACTIONS, CARD_NAMES, action_name
+from spades_env.notation import parse_action, parse_card
 
 
 @pytest.mark.parametrize(

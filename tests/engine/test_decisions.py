@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from spades_env import Game, SpadesError, observe
-from spades_env.cards import parse_action
+from spades_env.notation import parse_action
 from spades_env.record import decisions, write_record
 from tests.support import deal
 

@@ -12,7 +12,8 @@ from spades_env import SpadesError
 from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.techniques import TECHNIQUES
-from spades_env.cards import NIL, action_name, parse_action
+from spades_env.cards import NIL, action_name
+from spades_env.notation import parse_action
 from spades_env.table.leaks import leaks_page
 from spades_env.table.match import Assistance
 from spades_env.table.profile import DATABASE_NAME, Profile

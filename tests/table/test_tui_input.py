@@ -7,7 +7,8 @@ import pytest
 from textual import events
 
 from spades_env import Game
-from spades_env.cards import NIL, parse_card
+from spades_env.cards import NIL
+from spades_env.notation import parse_card
 from spades_env.table.commands import SECONDS_A_MOVE
 from spades_env.table.tui import repeats, table_screen
 from tests.support import ONE_SUIT_EACH, deal, play

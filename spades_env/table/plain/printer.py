@@ -64,7 +64,11 @@ class Printer:
 
     def print_review(self, review: ReviewPresenter, hands: Sequence[int]) -> None:
         occupants, names = review.builder.occupants, review.names
-        seats = (f"{names[seat]} ({agent_title(occupants[seat].name)})" for seat in review.seats)
+        seats = (
+            names[seat]
+            + f" ({agent_title(occupants[seat].name)})" * (not occupants[seat].is_person)
+            for seat in review.seats
+        )
         yours = [names[seat] for seat in review.seats] == [YOU]
         judged = "your moves" if yours else ", ".join(seats)
         self.say(f"Review of {judged}, by {agent_title(review.coach.name)}. A ! marks a mistake.")

@@ -7,8 +7,9 @@ from difflib import get_close_matches
 from itertools import islice
 from typing import Literal, TextIO
 
-from spades_env.cards import NIL, parse_action
+from spades_env.cards import NIL
 from spades_env.errors import SpadesError, quote, whole_number
+from spades_env.notation import parse_action
 from spades_env.table.commands import commands_for
 from spades_env.table.lobby import Lobby
 from spades_env.table.options import (

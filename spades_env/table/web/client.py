@@ -16,6 +16,7 @@ from pydantic import Field
 
 from spades_env.errors import SpadesError
 from spades_env.files import json_object
+from spades_env.table.match_file import MatchFile
 from spades_env.table.profile import Profile
 from spades_env.table.reviewing import ReviewPresenter
 from spades_env.table.scene import Progress
@@ -113,6 +114,8 @@ class Client:
         self.seat: int | None = None
         self.host_token = self.seat_token = ""  # as its hello gave them
         self.review: ReviewPresenter | None = None
+        self.upload = b""  # the parts of a file that have arrived so far
+        self.uploaded: MatchFile | None = None
         self._job_number = self._advice_number = 0
         self._advising = Lock()
 

@@ -96,7 +96,7 @@ def scorecard(room: Room, client: Client, *, hands: Int, match: str = "") -> Pag
 # Reviewing. A match's review holds only finished hands, so none of these can show a hidden card.
 
 
-def _open_review(client: Client, judged_seat: int | None = None) -> ReviewPresenter:
+def open_review(client: Client, judged_seat: int | None = None) -> ReviewPresenter:
     if client.review is None:
         raise SpadesError("no review is open")
     if judged_seat is not None:
@@ -118,32 +118,32 @@ def review(room: Room, client: Client, *, match: str = "") -> dict[str, object]:
 
 
 def frames(room: Room, client: Client, *, hand: Int, seat: Int) -> list[Frame]:
-    return _open_review(client, seat).frames(hand)
+    return open_review(client, seat).frames(hand)
 
 
 def judge(room: Room, client: Client, *, hand: Int, seat: Int) -> SlowReply:
-    opened = _open_review(client, seat)
+    opened = open_review(client, seat)
     return client.long_job(
         opened.judge([hand]), lambda: {"frames": opened.frames(hand), **_findings(opened, [hand])}
     )
 
 
 def judge_all(room: Room, client: Client, *, seat: Int) -> SlowReply:
-    opened = _open_review(client, seat)
+    opened = open_review(client, seat)
     hands = list(range(opened.hands))
     return client.long_job(opened.judge(hands), partial(_findings, opened, hands))
 
 
 def chances(room: Room, client: Client, *, seat: Int | None = None) -> SlowReply:
-    return SlowReply.review(partial(_open_review(client).chances, seat))
+    return SlowReply.review(partial(open_review(client).chances, seat))
 
 
 def why(room: Room, client: Client, *, hand: Int, place: Int) -> SlowReply:
-    return SlowReply.review(partial(_open_review(client).why, hand, place))
+    return SlowReply.review(partial(open_review(client).why, hand, place))
 
 
 def compare(room: Room, client: Client, *, hand: Int) -> SlowReply:
-    review = _open_review(client)
+    review = open_review(client)
     if review.builder.hidden:
         raise SpadesError("a hand cannot be played again while the agents are hidden")
     return SlowReply.review(partial(review.comparison, hand))

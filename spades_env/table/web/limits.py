@@ -25,6 +25,7 @@ class Limits:
     """The manual states each of these."""
 
     message_bytes: Count = 2048
+    upload_bytes: Count = 65_536  # of a record or a scorepad
     messages_a_second: Amount = 20
     burst: Count = 100
     unread: Count = 1000  # messages waiting for a page that has stopped reading

@@ -13,6 +13,7 @@ from spades_env.table.web.account import ACCOUNT_HANDLERS
 from spades_env.table.web.client import Client, Hello, SlowReply
 from spades_env.table.web.handlers import FOR_EVERYONE, begin_review, by_name, offered_options
 from spades_env.table.web.limits import Limits
+from spades_env.table.web.real_table import REAL_TABLE_HANDLERS
 from spades_env.table.web.room import Handler, Room, seat_label
 from spades_env.table.web.seating import PUBLIC_TIMER
 from spades_env.wording import plural
@@ -139,6 +140,7 @@ class SoloRoom(Room):
 SOLO_HANDLERS = (
     FOR_EVERYONE
     | ACCOUNT_HANDLERS
+    | REAL_TABLE_HANDLERS
     | by_name(
         SoloRoom.menu,
         SoloRoom.open,

@@ -85,3 +85,28 @@ def test_bad_input_is_one_line_and_a_status(capsys):
 def test_even_a_hopeless_option_is_measured_in_twenty_deals(capsys):
     options = json.loads(advise(capsys, "AKQ2.T93.8.J7654", "--json")[1])["options"]
     assert min(option["deals"] for option in options) == 20
+
+
+def test_tricks_in_several_flags_are_joined_and_the_echo_shows_them(capsys):
+    played = "--played", "AH 3H 2H 4H", "--played", "AD"
+    out = advise(capsys, "AKQ2.T93.8.J7654", "--bids", "3 3 3 3", *played, "--score", "424,449")[1]
+    assert "Trick 1: East AH, you 3H, West 2H, North 4H\n" in out
+    assert "Trick: East AD\nScore: 424 to 449\nBags:  4 to 9\n" in out
+    assert "Assumed: The bags are 4 and 9" in out
+
+
+def test_a_ruff_on_the_first_trick_names_the_rules_that_allow_it(capsys):
+    position = "AKQ2.T93.8.J7654", "--bids", "3 3 3 3", "--played", "AH 5H 3S"
+    status, _, error = advise(capsys, *position)
+    assert status == 2
+    assert "first trick" in error
+    assert "--rules casual" in error
+    assert advise(capsys, *position, "--rules", "casual")[0] == 0
+
+
+def test_late_in_a_hand_the_json_says_what_was_guessed(capsys):
+    late = "--bids", "West 3 (took 3), North 2 (took 1), East 4 (took 2), you 3 (took 2)"
+    flags = "--trick", "9H JH", "--voids", "West clubs", "--spades", "broken", "--json"
+    answer = json.loads(advise(capsys, "KS 9S QH 4H 7C", *late, *flags)[1])
+    assert (answer["action"], answer["understood"]["Voids"]) == ("QH", "West clubs")
+    assert "guess 32 of the 32 cards" in answer["doubts"][0]

@@ -8,12 +8,12 @@ from spades_env import Game, IllegalActionError, Rules, SpadesError
 from spades_env.agents import load_agent
 from spades_env.agents.coach.count import Count
 from spades_env.agents.coach.judge import Judge, canonical_view
-from spades_env.agents.coach.notation import typed_view
 from spades_env.agents.coach.outcomes import NilMade, decided
 from spades_env.agents.search.params import COACH_PARAMS
-from spades_env.cards import NIL, parse_card
+from spades_env.cards import NIL
+from spades_env.notation import parse_card
 from spades_env.wording import percent
-from tests.agents.coach.support import judge, view_after
+from tests.agents.coach.support import judge, typed_view, view_after
 from tests.support import deal, play, random_move, random_position, random_rules
 from tests.table.support import played
 

@@ -4,10 +4,9 @@ import pytest
 
 from spades_env import Game
 from spades_env.agents import evaluate
-from spades_env.agents.coach.notation import typed_view
 from spades_env.agents.coach.review import Review
 from spades_env.cards import NIL
-from tests.agents.coach.support import judge
+from tests.agents.coach.support import judge, typed_view
 from tests.table.support import played
 
 HAND = "AKQ2.T93.8.J7654"

@@ -7,14 +7,13 @@ from pathlib import Path
 import pytest
 
 from spades_env import action_name
-from spades_env.agents.coach.notation import typed_view
 from spades_env.agents.coach.situation import Inference
 from spades_env.agents.coach.techniques import TECHNIQUES
 from spades_env.benchmarks.coach import check_reasons, sample_positions
 from spades_env.benchmarks.coach.fact_checker import NAMES, Evidence, false_sentences
-from spades_env.cards import parse_card
+from spades_env.notation import parse_card
 from spades_env.wording import contrast, often
-from tests.agents.coach.support import judge, view_after
+from tests.agents.coach.support import judge, typed_view, view_after
 
 SOUTH = "AC 9C 5C AH KH QH JH TH 9H 8H 7H 6H 5H"
 WEST = "KC 6C 2C AD KD QD JD TD 9D 8D 7D 6D 5D"

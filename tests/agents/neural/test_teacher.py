@@ -10,7 +10,8 @@ from hypothesis import given
 from spades_env import Game, SpadesError, action_name, observe
 from spades_env.agents import Views, load_agent
 from spades_env.agents.teacher import Teacher
-from spades_env.cards import NIL, parse_action
+from spades_env.cards import NIL
+from spades_env.notation import parse_action
 from tests.support import deal, play, positions
 
 TEACHER, PLAYER = Teacher("champion-v1"), load_agent("champion-v1")

@@ -12,7 +12,8 @@ from spades_env.agents.search.hidden_cards import believed_deals, every_deal, ne
 from spades_env.agents.search.params import SearchParams
 from spades_env.agents.search.sampling import LikelihoodSampler, Sample, priority_sample
 from spades_env.benchmarks.sampler import mid_hand_games
-from spades_env.cards import LOOK, parse_action
+from spades_env.cards import LOOK
+from spades_env.notation import parse_action
 from tests.support import deal, play, positions, random_position, rules_strategy, seeds
 
 NETWORK = load_agent("champion").network

@@ -7,7 +7,8 @@ from playwright.sync_api import expect
 
 from spades_env import Game
 from spades_env.agents.teacher import Teacher
-from spades_env.cards import LOOK, NIL, parse_action
+from spades_env.cards import LOOK, NIL
+from spades_env.notation import parse_action
 from spades_env.record import read_record, rewound, write_record
 from spades_env.table.record_review import OpenRecord
 from spades_env.table.web.server import WebServer

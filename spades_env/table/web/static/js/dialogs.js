@@ -3,7 +3,7 @@
 /** @import { Child } from "./dom.js" */
 /** @import { Grid, Page, Progress } from "./types.js" */
 import { withCardChips } from "./cards.js";
-import { request } from "./connection.js";
+import { Refusal, request } from "./connection.js";
 import { button, byId, drawing, html } from "./dom.js";
 import { keepPlace } from "./session.js";
 
@@ -116,6 +116,20 @@ export async function confirmed(question, words, yes) {
     { label: "Cancel", key: "Enter" },
   ];
   return (await new Dialog(question, [html("p", {}, words)], actions).closed) === "y";
+}
+
+/**
+ * For a refusal that the player must read in order to mend something, and that a toast would hurry.
+ * @param {() => Promise<unknown>} work
+ */
+export async function showingRefusal(work) {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const words = html("p", { role: "alert" }, error.message);
+    await new Dialog("Please check", [words], [{ label: "Go back", key: "Enter" }]).closed;
+  }
 }
 
 /**

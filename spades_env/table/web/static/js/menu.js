@@ -2,6 +2,7 @@
 
 /** @import { MenuEntry, OptionRow } from "./types.js" */
 import { showAccount } from "./account.js";
+import { showAsk } from "./ask.js";
 import { showBoard } from "./board.js";
 import { request } from "./connection.js";
 import { closeDialogs, Dialog, showPage, showView, withProgress } from "./dialogs.js";
@@ -126,6 +127,7 @@ export async function showMenu() {
       anyPuzzle,
       folder("Puzzles by technique", byTechnique),
     ]),
+    { label: "Ask about a hand", run: showAsk },
     { label: "Past matches", run: showPastMatches },
     folder("Progress", items("statistics", "skill", "leaks")),
     { label: "Options", run: () => showOptions().then(refreshMenu) },

@@ -6,6 +6,7 @@ import { confirmed, Dialog } from "./dialogs.js";
 import { button, html, saveFile } from "./dom.js";
 import { choose, refreshMenu } from "./menu.js";
 import { reviewPast } from "./review.js";
+import { showUpload } from "./upload.js";
 
 /** @param {string} id */
 async function download(id) {
@@ -58,6 +59,7 @@ export async function showPastMatches() {
   const older = button("Older matches", loadMore);
   await loadMore();
   const none = html("p", { class: "no-matches" }, "The matches that you play alone are kept here.");
-  await new Dialog("Past matches", [list, none, older]).closed;
+  const elsewhere = button("Review a game from elsewhere", showUpload, { class: "wide" });
+  await new Dialog("Past matches", [list, none, older, elsewhere]).closed;
   await refreshMenu();
 }

@@ -1,4 +1,4 @@
-/** The first page of `spades web --record`: what the record holds, and a way in for each seat. */
+/** What a record or a scorepad holds, with a way into its review for each seat. */
 
 /** @import { RecordSummary } from "./types.js" */
 import { request } from "./connection.js";
@@ -6,24 +6,30 @@ import { button, html } from "./dom.js";
 import { reviewRecord } from "./review.js";
 import { showTitlePage } from "./title.js";
 
-export async function showRecord() {
-  /** @type {RecordSummary} */
-  const record = await request("record");
+/**
+ * @param {RecordSummary} record
+ * @param {(record: RecordSummary, seat: number) => unknown} review
+ */
+export function recordContents(record, review) {
   const seats = record.players.map((player, seat) =>
-    button(`Review as ${player}`, () => reviewRecord(record, seat), {
+    button(`Review as ${player}`, () => review(record, seat), {
       class: seat === record.seat && "primary",
     }),
   );
-  showTitlePage(
-    "",
-    html(
-      "div",
-      { class: "record" },
-      html("h2", {}, record.file_name),
-      html("p", {}, record.result),
-      html("p", { class: "note" }, record.rules),
-      ...seats,
-    ),
+  return html(
+    "div",
+    { class: "record" },
+    html("h2", {}, record.title),
+    html("p", {}, record.result),
+    ...[record.rules, ...record.assumed].map((note) => html("p", { class: "note" }, note)),
+    ...seats,
   );
+}
+
+/** The first page of `spades web --record`. */
+export async function showRecord() {
+  /** @type {RecordSummary} */
+  const record = await request("record");
+  showTitlePage("", recordContents(record, reviewRecord));
   await reviewRecord(record, record.seat);
 }

@@ -46,6 +46,14 @@ export async function reviewRecord(record, seat) {
   await new Review(await request("review_record", { seat }), record).go({ hand: 0, place: 0 });
 }
 
+/**
+ * @param {RecordSummary} record
+ * @param {number} seat
+ */
+export async function reviewUpload(record, seat) {
+  await new Review(await request("review_upload", { seat }), record).go({ hand: 0, place: 0 });
+}
+
 /** @param {Opening} opening */
 function openAtLastHand(opening) {
   const opened = new Review(opening);
@@ -72,7 +80,9 @@ class Review {
    * @param {RecordSummary} [record] if it is a record that is reviewed
    */
   constructor(opening, record) {
-    this.opinion = record && new OpinionPanel(record.model, record.shows_model, () => this.draw());
+    this.opinion = record?.model
+      ? new OpinionPanel(record.model, record.shows_model, () => this.draw())
+      : null;
     this.opening = opening;
     this.seat = opening.seat;
     const hands = Array.from({ length: opening.hands }, (_, hand) => `Hand ${hand + 1}`);
@@ -92,14 +102,16 @@ class Review {
     });
     const steps = html("div", { class: "steps row" }, this.hands, this.seats, back, on);
     const comparing = { label: "Compare", key: "c", run: () => compare(this.now.hand) };
+    const puzzles = { label: "Make puzzles", key: "z", run: () => this.makePuzzles() };
     this.dialog = new Dialog(
-      record ? `Review of ${record.file_name}` : "Review",
+      record ? `Review of ${record.title}` : "Review",
       [this.plot, this.deal, this.verdict, this.opinion?.element, steps],
       [
         { label: "Why?", key: "w", run: () => this.why() },
         { label: "Next mistake", key: "m", run: () => this.nextMistake() },
         { label: "Whole match", key: "a", run: () => this.wholeMatch() },
         ...(session.friends?.hidden ? [] : [comparing]),
+        ...(record && !record.model ? [puzzles] : []),
       ],
     );
     if (this.opinion) this.dialog.element.querySelector("h2")?.after(this.opinion.switch);
@@ -204,6 +216,20 @@ class Review {
   async why() {
     const page = await withProgress("Why?", () => request("why", this.now));
     if (page) await showPage(page);
+  }
+
+  async makePuzzles() {
+    const title = `Puzzles from ${this.opening.names[this.seat]}'s mistakes`;
+    /** @type {number | null} */
+    const count = await withProgress(title, (progress) =>
+      request("make_puzzles", { seat: this.seat }, progress),
+    );
+    if (count !== null) {
+      const made = `${count} ${count === 1 ? "is" : "are"} now among your puzzles, under Learn.`;
+      const words = count ? made : "No mistake was clear enough for a puzzle.";
+      new Dialog(title, [html("p", {}, words)], CLOSE);
+    }
+    await this.load();
   }
 
   async wholeMatch() {

@@ -3,6 +3,7 @@
 /** @typedef {{seat: number, card: string}} Play */
 /** @typedef {{card: string, action: number, suit: number, illegal_reason: string | null}} HeldCard */
 /** @typedef {{action: number, name: string}} LegalMove */
+/** @typedef {{value: string, label: string, left_out: string[], has_exchange: boolean}} RulesChoice */
 
 /**
  * @typedef {object} Seat
@@ -117,7 +118,8 @@
 
 /**
  * @typedef {object} RecordSummary
- * @property {string} file_name
+ * @property {string} title
+ * @property {string[]} assumed
  * @property {string} rules
  * @property {string} result
  * @property {string[]} players

@@ -1,0 +1,34 @@
+"""The one grammar for cards, hands, bids, tricks, seats and scores as people write them.
+
+Flags, the plain table, records, scorepads and the browser all read with it. Text that has two
+meanings is refused, and the error quotes the part at fault. docs/notation.md has examples.
+"""
+
+from spades_env.notation.cards import is_small, parse_card, read_cards, read_hand
+from spades_env.notation.moves import (
+    WrittenBid,
+    WrittenPlay,
+    hands_by_seat,
+    parse_action,
+    read_bids,
+    read_pair,
+    read_plays,
+    read_seat,
+    read_voids,
+)
+
+__all__ = [
+    "WrittenBid",
+    "WrittenPlay",
+    "hands_by_seat",
+    "is_small",
+    "parse_action",
+    "parse_card",
+    "read_bids",
+    "read_cards",
+    "read_hand",
+    "read_pair",
+    "read_plays",
+    "read_seat",
+    "read_voids",
+]
