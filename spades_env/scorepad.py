@@ -1,7 +1,7 @@
 """Reading a scorepad: a match in plain text, with each hand's bids and tricks.
 
 Thirteen tricks show who held every card, so the deal is worked out from them, and the hand is then
-played through the rules. docs/scorepad.md has the format.
+played through the rules. docs/real-table.md has the format.
 """
 
 import re

@@ -6,7 +6,7 @@ from typing import Any
 from spades_env.agents.coach.analysis import Option
 from spades_env.agents.coach.judge import Hint, Judge
 from spades_env.agents.coach.match_forecast import limit_is_near
-from spades_env.agents.coach.typed_advice import advise
+from spades_env.agents.coach.typed_advice import TypedAdvice, advise
 from spades_env.agents.coach.typed_facts import Facts
 from spades_env.agents.coach.typed_position import TypedPosition
 from spades_env.agents.external.protocol import read_request, spell_action
@@ -75,13 +75,13 @@ def as_lines(judge: Judge, position: TypedPosition) -> list[str]:
     advice = advise(judge, position)
     echo = [f"{label + ':':<6} {text}" for label, text in understood(position).items()]
     echo += [f"Assumed: {' '.join(position.facts.assumed)}"] * bool(position.facts.assumed)
-    words = [headline(position, advice.hint), *explanation(judge, position, advice.hint)]
+    words = [headline(position, advice.hint), *explanation(judge, position, advice)]
     table = forecast_rows(position.views[0], advice.hint.options)
     first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
     rows = [
         "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in table
     ]
-    return [*echo, "", *words, *advice.doubts, "", *rows]
+    return [*echo, "", *words, "", *rows]
 
 
 def headline(position: TypedPosition, hint: Hint) -> str:
@@ -91,8 +91,8 @@ def headline(position: TypedPosition, hint: Hint) -> str:
     return "Look at your cards." if move == "look" else f"{verb} {move}."
 
 
-def explanation(judge: Judge, position: TypedPosition, hint: Hint) -> list[str]:
-    view, lines = position.views[0], [hint.reason, *hint.background]
+def explanation(judge: Judge, position: TypedPosition, advice: TypedAdvice) -> list[str]:
+    view, lines = position.views[0], [*advice.doubts, advice.hint.reason, *advice.hint.background]
     if view.phase == "bidding" and view.hand is not None:
         lines.append(judge.bid_advice(view, position.facts.seats.names).count_words)
     return lines

@@ -79,7 +79,7 @@ def _hint(judge: Judge, views: Sequence[View], names: Names) -> Hint:
 def _commonest(texts: list[str], guesses: int = 0) -> str:
     """A text may quote guessed cards, so it says in how many guesses it holds, unless in all."""
     (text, times), guesses = Counter(texts).most_common(1)[0], guesses or len(texts)
-    return text if times == guesses else f"{text} (So it is in {times} of the {guesses} guesses.)"
+    return text if times == guesses else f"{text} (In {times} of the {guesses} guesses.)"
 
 
 def _equivalent(analyses: Sequence[Analysis], legal: list[int]) -> list[tuple[int, ...]]:

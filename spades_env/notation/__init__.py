@@ -1,7 +1,7 @@
 """The one grammar for cards, hands, bids, tricks, seats and scores as people write them.
 
 Flags, the plain table, records, scorepads and the browser all read with it. Text that has two
-meanings is refused, and the error quotes the part at fault. docs/notation.md has examples.
+meanings is refused, and the error quotes the part at fault. docs/real-table.md has examples.
 """
 
 from spades_env.notation.cards import is_small, parse_card, read_cards, read_hand

@@ -58,8 +58,7 @@ def answer(coach: Judge, texts: Mapping[str, str], broken: bool | None) -> Answe
     page = Page.of(
         "The coach's advice",
         Text(presentation.headline(position, advice.hint), "heading"),
-        *presentation.explanation(coach, position, advice.hint),
-        *advice.doubts,
+        *presentation.explanation(coach, position, advice),
         *([sentence(with_rules_in_words(caveat, rules))] if caveat else []),
         options_grid(position.views[0], advice.hint.action, advice.hint.options),
         Text("What the coach understood", "heading"),

@@ -8,6 +8,9 @@ const SYMBOLS = { S: "♠", H: "♥", D: "♦", C: "♣" };
 /** @type {Record<string, string>} */
 export const SUIT_NAMES = { S: "spades", H: "hearts", D: "diamonds", C: "clubs" };
 
+/** A quick second tap in the same place is meant, unlike on other buttons. */
+const KEY = { type: "button", class: "repeats" };
+
 /** @param {string} card as in `TH`, or `xH` for a small heart */
 const written = (card) => (card[1] === "J" ? card : card[0].replace("T", "10") + SYMBOLS[card[1]]);
 
@@ -64,7 +67,7 @@ export class CardField {
     put(
       this.keys,
       ...cards.filter((card) => !this.leftOut.includes(card)).map((card) => this.cardKey(card)),
-      html("button", { type: "button", click: erase, "aria-label": "Take back a card" }, "⌫"),
+      html("button", { ...KEY, click: erase, "aria-label": "Take back a card" }, "⌫"),
     );
     const again = focused && this.element.querySelector(`button[aria-label="${focused}"]`);
     if (again instanceof HTMLElement) again.focus();
@@ -79,7 +82,7 @@ export class CardField {
     const named = { "aria-label": SUIT_NAMES[suit], "aria-pressed": String(suit === this.suit) };
     return html(
       "button",
-      { type: "button", class: `ink-${suit}`, click, ...named },
+      { type: "button", class: `repeats ink-${suit}`, click, ...named },
       `${SYMBOLS[suit]}\ufe0e`,
     );
   }
@@ -91,6 +94,6 @@ export class CardField {
       "aria-label": isSmall ? "A small card" : spoken(card),
       "aria-pressed": !isSmall && String(this.words.includes(written(card))),
     };
-    return html("button", { type: "button", click: () => this.tap(card), ...named }, chip(card));
+    return html("button", { ...KEY, click: () => this.tap(card), ...named }, chip(card));
   }
 }
