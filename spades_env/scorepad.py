@@ -46,6 +46,10 @@ _HAND_HEADING = re.compile(
     r"[#*=\- ]*(hand|deal)[\s#]*(\d{1,5} ?)?[:.]?[*=\- ]{0,80}", re.IGNORECASE
 )
 _FIELD = re.compile(r"([a-z]+)\s*[:=\t]\s*(.*)", re.IGNORECASE)
+_FIELD_WITHOUT_COLON = re.compile(
+    r"(rules|players|dealer|bids|passed|bags|score(?= -?\d)) (?:- )?(.*)", re.IGNORECASE
+)
+_FIELD_IN_A_TITLE = re.compile(r"(rules|players|scores?|bags)\W{0,3}:", re.IGNORECASE)
 _COMMENT = re.compile(r"(^|\s)#(?!\d).*|^[-=_*\s]+$")
 _MATCH_FIELDS = ("rules", "score", "bags", "players")
 _HAND_FIELDS = ("dealer", "bids", "passed", "score", "bags")
@@ -146,6 +150,8 @@ def _sections(text: str) -> list[_Section]:
                 raise SpadesError(f"{name.title()}: belongs {where}")
             elif near := get_close_matches(name, (*_MATCH_FIELDS, *_HAND_FIELDS), 1, 0.8):
                 raise SpadesError(f"{quote(name)} is not known: did you mean {near[0].title()}:?")
+            elif is_header and (found := _FIELD_IN_A_TITLE.search(line.text)):
+                raise SpadesError(f"{found[1].title()}: must be at the very start of its line")
             elif line.text:
                 sections[-1].other_lines.append(line)
     if len(sections) == 1:
@@ -158,7 +164,7 @@ def _sections(text: str) -> list[_Section]:
 
 def _field_of(text: str) -> tuple[str, str]:
     """The name before a line's colon, and the rest. The names that we know need no colon."""
-    found = _FIELD.fullmatch(text) or re.fullmatch(r"(?i)(dealer|bids|passed)\s+(.*)", text)
+    found = _FIELD.fullmatch(text) or _FIELD_WITHOUT_COLON.fullmatch(text)
     return (_SPELLINGS.get(found[1].lower(), found[1].lower()), found[2]) if found else ("", text)
 
 

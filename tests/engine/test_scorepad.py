@@ -82,6 +82,7 @@ def test_it_may_be_laid_out_in_other_ways(old, new):
         ("Sunday game", "Rules: nil_exchange=2", "line 4: this hand needs a line Passed:"),
         ("Sunday game", "Rulez: jokers", "line 1: 'rulez' is not known: did you mean Rules"),
         ("Sunday game", "Dealer: West", "line 1: Dealer: belongs below"),
+        ("Sunday game", "House rules: jokers", "line 1: Rules: must be at the very start"),
         ("Cy, Di", "Cy", "line 2: Players: needs four names"),
         ("Cy, Di", "Cy, bo", "line 2: two players are called 'bo'"),
         (
