@@ -8,6 +8,7 @@ from time import process_time
 
 import numpy as np
 
+from spades_env._core.bits import SUIT_CARDS
 from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import Judge, canonical_view
 from spades_env.agents.coach.typed_advice import advise
@@ -15,6 +16,7 @@ from spades_env.agents.coach.typed_facts import PositionText
 from spades_env.agents.coach.typed_position import read_position
 from spades_env.agents.statistics import Z_95
 from spades_env.benchmarks._self_play import self_play
+from spades_env.cards import SUIT_NAMES
 from spades_env.errors import SpadesError
 from spades_env.game import View
 from spades_env.wording import COMPASS, bid_words
@@ -44,11 +46,15 @@ def _memories(view: View) -> dict[str, PositionText]:
         broken=view.spades_broken,
     )
     gone = [card for _, card in view.plays[: len(view.plays) - len(view.trick)]]
-    high = [card for card in gone if card[0] in "AKQJ"]
+    lacks = view._table["lacks"]
+    shown = [
+        (seat, suit) for seat in (1, 2, 3) for suit in range(4) if lacks[seat] & SUIT_CARDS[suit]
+    ]
+    voids = ", ".join(f"{COMPASS[seat]} {SUIT_NAMES[suit]}" for seat, suit in shown)
     return {
         "only the tricks won": least,
-        "and the high cards gone": replace(least, gone=" ".join(high)),
-        "and all the cards gone": replace(least, gone=" ".join(gone)),
+        "and the voids": replace(least, voids=voids),
+        "and the cards gone": replace(least, voids=voids, gone=" ".join(gone)),
     }
 
 
