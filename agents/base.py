@@ -92,11 +92,25 @@ class Agent(ABC):
         return int(self.act(Views.of([view]), np.array([luck], np.int64))[0])
 
     def name_at(self, seat: int) -> str:
-        """The name of whoever plays `seat`. For `A+B` that is A or B."""
+        """The name of whoever plays a seat.
+
+        Args:
+            seat: From 0 to 3.
+
+        Returns:
+            The agent's own name or, for the partnership `A+B`, that of A or B.
+        """
         return self.name
 
     def caveat(self, rules: Rules) -> str | None:
-        """A warning for the user if the agent was not made for these rules, or else None."""
+        """Say whether the agent was made for these rules.
+
+        Args:
+            rules: The rules that it is about to play.
+
+        Returns:
+            A warning to show to the user, or None if all is well.
+        """
         return None
 
     def close(self) -> None:  # noqa: B027

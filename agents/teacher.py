@@ -64,6 +64,9 @@ class Teacher(Picklable):
     def probs(self, views: Views | Sequence[View]) -> Floats:
         """The policy. For a search it is a softmax of `action_values`, at a temperature of 0.01.
 
+        Args:
+            views: n views, each of a seat that is to move.
+
         Returns:
             Shape (n, 69): the probability of each action. Equivalent cards get equal shares.
         """
@@ -114,6 +117,9 @@ class Teacher(Picklable):
     def beliefs(self, views: Views | Sequence[View]) -> Floats:
         """Where the model believes the unseen cards to be.
 
+        Args:
+            views: n views, each of a seat that is to move.
+
         Returns:
             Shape (n, 3, 54): the probability that the left opponent, the partner and the right
             opponent hold each card. It is 0 where the viewer knows that they do not.
@@ -157,6 +163,9 @@ class Teacher(Picklable):
 
     def match_chances(self, views: Views | Sequence[View]) -> Floats:
         """The chance of winning the match, judged from the score before this hand.
+
+        Args:
+            views: n views, each of a seat that is to move.
 
         Returns:
             Shape (n,): the chance for the mover's side.

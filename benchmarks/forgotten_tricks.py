@@ -12,8 +12,8 @@ from spades_env._core.bits import SUIT_CARDS
 from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import Judge, canonical_view
 from spades_env.agents.coach.typed_advice import advise
-from spades_env.agents.coach.typed_facts import PositionText
 from spades_env.agents.coach.typed_position import read_position
+from spades_env.agents.coach.typed_text import PositionText
 from spades_env.agents.statistics import Z_95
 from spades_env.benchmarks._self_play import self_play
 from spades_env.cards import SUIT_NAMES

@@ -1,6 +1,7 @@
 """Spades for reinforcement learning.
 
-The public names are those in `__all__`, here and in `agents`, `agents.teacher` and `record`.
+The public names are those in `__all__`, here and in `agents`, `agents.teacher`, `record` and
+`training.hooks`.
 Importing the package registers its environments with Gymnasium and PettingZoo.
 """
 

@@ -39,6 +39,7 @@ class View(Position):
 
     @property
     def seat(self) -> int:
+        """The seat whose view this is, from 0 to 3."""
         return int(self._table["viewer"])
 
     @property
@@ -165,6 +166,7 @@ class Game(Position):
 
     @property
     def over(self) -> bool:
+        """Whether the match has ended or, with `episode="hand"`, the hand."""
         return self.turn is None
 
     @property
@@ -174,6 +176,7 @@ class Game(Position):
 
     @property
     def legal_actions(self) -> list[int]:
+        """The actions that the seat to move may take. There are none once the game is over."""
         return self._legal_actions()
 
     @property

@@ -86,9 +86,19 @@ class SpadesEnv(Picklable, AECEnv):
         return self._game
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
+        """A dict space with `observation` and `action_mask`.
+
+        Args:
+            agent: "player_0" to "player_3".
+        """
         return self.observation_spaces[AGENTS[_seat_of(agent)]]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
+        """`Discrete(69)`: 54 cards, 14 bids, and looking at one's cards.
+
+        Args:
+            agent: "player_0" to "player_3".
+        """
         return self.action_spaces[AGENTS[_seat_of(agent)]]
 
     def reset(self, seed: int | None = None, options: Options = None) -> None:
@@ -181,14 +191,32 @@ class SpadesEnv(Picklable, AECEnv):
         self._was_dead_step(None)
 
     def observe(self, agent: str) -> Observation:
+        """What one seat knows.
+
+        Args:
+            agent: "player_0" to "player_3".
+
+        Returns:
+            A dict with `observation`, and `action_mask`, which is all zeros off turn.
+        """
         return observe_seat(self.game._tables, _seat_of(agent), self._settings.all_rules)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """The observation, reward, termination, truncation and info of `agent_selection`.
+
+        Args:
+            observe: If false, the observation is None.
+        """
         if self._game is None or not self.agents:
             raise SpadesError("call reset() first")
         return super().last(observe)
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        """Yield the agent to move, until the episode is over. Call `step` after each.
+
+        Args:
+            max_iter: The most agents to yield.
+        """
         if self._game is None:
             raise SpadesError("call reset() first")
         for turn in range(max_iter):
@@ -244,12 +272,20 @@ class _ParallelInfo(dict[str, Any]):
 
 
 class ParallelSpadesEnv(Picklable, ParallelEnv):
-    """The parallel environment, for trainers that take no other. It has the arguments of `env`.
+    """The parallel environment, for trainers that take no other.
 
     Every seat observes at each step, but only the action of the seat to move is read. Each info
     has that seat's number as `active_seat`, and its name as `active_agent`. The other seats' masks
     allow only action 68, which does nothing for them. PettingZoo's tests step unmasked actions
     here, so by default an illegal action forfeits the episode.
+
+    Args:
+        rules: As for `env`.
+        episode: As for `env`.
+        render_mode: As for `env`.
+        reward: As for `env`.
+        illegal: "forfeit" or "raise", as for `env`.
+        all_rules: As for `env`.
     """
 
     metadata = SpadesEnv.metadata | {"is_parallelizable": True}
@@ -276,17 +312,47 @@ class ParallelSpadesEnv(Picklable, ParallelEnv):
         return self._aec.game
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
+        """A dict space with `observation` and `action_mask`.
+
+        Args:
+            agent: "player_0" to "player_3".
+        """
         return self._aec.observation_space(agent)
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
+        """`Discrete(69)`: 54 cards, 14 bids, and looking at one's cards.
+
+        Args:
+            agent: "player_0" to "player_3".
+        """
         return self._aec.action_space(agent)
 
     def reset(self, seed: int | None = None, options: Options = None) -> tuple[ByAgent, ByAgent]:
+        """Start an episode.
+
+        Args:
+            seed: Decides the deals. By default it is derived from the previous episode's seed.
+            options: `hands`, `dealer`, `scores` and `bags`, as for `Game`. Other keys are ignored.
+
+        Returns:
+            Each agent's observation, and each agent's info.
+        """
         self._aec.reset(seed, options)
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        """Make one move.
+
+        Args:
+            actions: Actions by agent. Only that of the seat to move is read.
+
+        Returns:
+            Observations, rewards, terminations, truncations and infos, each by agent.
+
+        Raises:
+            SpadesError: The seat to move has no action, or no episode is in progress.
+        """
         if not self.agents:
             raise SpadesError("no episode is in progress: call reset()")
         aec, mover = self._aec, self._aec.agent_selection
@@ -299,9 +365,11 @@ class ParallelSpadesEnv(Picklable, ParallelEnv):
         return self._observations(), dict(aec.rewards), *endings, self._infos()
 
     def state(self) -> Floats:
+        """The whole position, for a central critic."""
         return self._aec.state()
 
     def render(self) -> Frame:
+        """The table as the seat to move sees it."""
         return self._aec.render()
 
     def _observations(self) -> dict[str, Observation]:

@@ -67,10 +67,12 @@ class Position(Picklable):
 
     @property
     def rules(self) -> Rules:
+        """The rules of the match."""
         return unpack_rules(self._table["rules"].item())
 
     @property
     def phase(self) -> Phase:
+        """ "bidding", "exchange", "playing" or "over"."""
         return _PHASES[self._table["phase"]]
 
     @property
@@ -80,6 +82,7 @@ class Position(Picklable):
 
     @property
     def dealer(self) -> int:
+        """The seat that dealt this hand."""
         return int(self._table["dealer"])
 
     @property
@@ -89,10 +92,12 @@ class Position(Picklable):
 
     @property
     def scores(self) -> list[int]:
+        """Each side's score. It changes only when a hand ends."""
         return self._table["scores"].tolist()
 
     @property
     def bags(self) -> list[int]:
+        """Each side's bags. They change only when a hand ends."""
         return self._table["bags"].tolist()
 
     @property
@@ -150,6 +155,7 @@ class Position(Picklable):
 
     @property
     def spades_broken(self) -> bool:
+        """Whether a spade has been played on another suit in this hand."""
         return bool(self._table["broken"])
 
     @property

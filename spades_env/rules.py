@@ -55,7 +55,35 @@ _WORDS = {
 class Rules(Picklable):
     """One set of house rules. The defaults are the `classic` preset.
 
-    Every field is a keyword argument. docs/rules.md gives the effect and the range of each.
+    The manual's page on rules gives each field's range, and the fine points.
+
+    Args:
+        target: The score that ends the match.
+        losing_score: The low score that ends it, or None for no such score.
+        deck: "standard", "jokers" or "jjdd" (Joker Joker Deuce Deuce).
+        blind_nil: Whether a side that is 100 behind may bid nil before looking.
+        bag_penalty: Whether bags are counted and penalised.
+        trump_first_trick: Whether a spade may be played on another suit in the first trick.
+        forced_lead_breaks: Whether leading a spade breaks spades.
+        lead_spades_anytime: Whether spades may be led before they are broken.
+        bidding: "free", "whiz", "mirror" or "suicide".
+        min_team_bid: The least that two partners may bid between them.
+        nil_exchange: How many cards a nil bidder swaps with the partner.
+        blind_nil_exchange: The same, after a blind nil.
+        nil_tricks_help: Whether a failed nil's tricks count towards the contract.
+        ten_for_200: Whether a contract of ten or more is worth 200.
+        max_hands: After this many hands, the match stops with no winner.
+        nil: Whether nil may be bid.
+        nil_points: What a nil wins or loses.
+        blind_nil_points: What a blind nil wins or loses.
+        bag_limit: How many bags bring a penalty.
+        bag_points: The size of that penalty.
+        overtrick_points: What each trick beyond the contract scores.
+        nil_tricks_score: Whether a failed nil's tricks score like overtricks.
+        set_penalty: A set costs 10 a trick "bid", 10 a trick "short", or "none".
+        boston: Whether taking all 13 tricks wins the match.
+        first_hand_bids_itself: Whether the first hand has no bids, and scores 10 a trick.
+        red_two_out: Which red two the "jokers" deck leaves out: "diamonds" or "hearts".
 
     Raises:
         SpadesError: A value is out of its range, or two fields conflict.

@@ -43,13 +43,14 @@ LONGEST_SCOREPAD = 100_000  # characters, which is over 400 hands
 
 _LONGEST_NAME = 64
 _HAND_HEADING = re.compile(
-    r"[#*=\- ]*(hand|deal)[\s#]*(\d{1,5} ?)?[:.]?[*=\- ]{0,80}", re.IGNORECASE
+    r"[#*=\- ]*(hand|deal|round)[\s#]*(\d{1,5} ?)?[:.]?[*=\- ]{0,80}", re.IGNORECASE
 )
 _FIELD = re.compile(r"([a-z]+)\s*[:=\t]\s*(.*)", re.IGNORECASE)
 _FIELD_WITHOUT_COLON = re.compile(
     r"(rules|players|dealer|bids|passed|bags|score(?= -?\d)) (?:- )?(.*)", re.IGNORECASE
 )
 _FIELD_IN_A_TITLE = re.compile(r"(rules|players|scores?|bags)\W{0,3}:", re.IGNORECASE)
+_SETTING_IN_A_TITLE = re.compile(r"\b(target|play to|scores?|bags)\b.*\d", re.IGNORECASE)
 _COMMENT = re.compile(r"(^|\s)#(?!\d).*|^[-=_*\s]+$")
 _MATCH_FIELDS = ("rules", "score", "bags", "players")
 _HAND_FIELDS = ("dealer", "bids", "passed", "score", "bags")
@@ -152,6 +153,15 @@ def _sections(text: str) -> list[_Section]:
                 raise SpadesError(f"{quote(name)} is not known: did you mean {near[0].title()}:?")
             elif is_header and (found := _FIELD_IN_A_TITLE.search(line.text)):
                 raise SpadesError(f"{found[1].title()}: must be at the very start of its line")
+            elif is_header and _SETTING_IN_A_TITLE.search(line.text):
+                raise SpadesError(
+                    f"{quote(line.text)} would be only a title: write lines like Rules: target=300 "
+                    "and Score: 120, 95"
+                )
+            elif re.match(r"(?i)(hand|round) #?\d", line.text):
+                raise SpadesError(
+                    "a Hand line holds only its number: put the rest on the next line"
+                )
             elif line.text:
                 sections[-1].other_lines.append(line)
     if len(sections) == 1:
@@ -169,12 +179,14 @@ def _field_of(text: str) -> tuple[str, str]:
 
 
 def _read_names(text: str) -> tuple[str, ...]:
-    between = r"[,;/|\t]" if re.search(r"[,;/|\t]", text) else r"\s"
+    between = r"[,;|\t]" if re.search(r"[,;|\t]", text) else r"\s"
     names = [name.strip() for name in re.split(between, text) if name.strip()]
     if len(names) == 3:  # as in "Ada, Bo, Cy and Di"
         names[2:] = re.split(r"\s+(?:and|&)\s+", names[2])
-    if len(names) != 4:
-        raise SpadesError(f"Players: needs four names, clockwise from South, not {quote(text)}")
+    if len(names) != 4 or re.search(r"[/:()=]|\bvs?\b", text):
+        raise SpadesError(
+            f"Players: needs four names and nothing else, clockwise from South, not {quote(text)}"
+        )
     names[3] = names[3].removeprefix("and ")
     for place, name in enumerate(names):
         if len(name) > _LONGEST_NAME:
@@ -192,6 +204,7 @@ class _Reader:
         self.assumed: list[str] = []
         self._start = GameStart(Rules(), None, None, None, (0, 0), (0, 0))
         self._deals: list[FixedDeal] = []
+        self._number: int | None = None  # of the latest hand, as its heading gave it
         self._read_header(header.fields)
         self._rules, self._seats = self._start.rules, Seats(self.names)
         self.game = Game._from_start(self._start, "match")
@@ -220,8 +233,14 @@ class _Reader:
     def add_hand(self, hand: _Section) -> None:
         with _on_line(hand.heading.number):
             self._require_match_goes_on()
+            self._check_number(hand.heading.text)
         cards, written_bids = self._read_tricks(hand), self._read_bids(hand)
         dealer = self._find_dealer(hand, written_bids, cards)
+        if self._deals and dealer != self.game.dealer:
+            due, number = self.names[self.game.dealer], self._number or len(self._deals) + 1
+            self.assumed.append(
+                f"{self.names[dealer]} dealt hand {number}, although it was {due}'s turn."
+            )
         with _on_line(hand.fields.get("bids", hand.heading).number):
             bids = bids_by_seat(written_bids, dealer, self._seats)
         players = order_of_play(self._rules, [each.play.card for each in cards], (dealer + 1) % 4)
@@ -234,7 +253,7 @@ class _Reader:
 
         self._deals.append(FixedDeal(tuple(map(tuple, hands)), dealer))
         self.game._fix_deals(self._deals)
-        self._check_totals(hand, before=cards[0].line)
+        self._check_totals(hand, range(cards[0].line))
         with _on_line(hand.fields.get("bids", hand.heading).number):
             self._make_bids(bids)
         for card in passed:
@@ -242,7 +261,7 @@ class _Reader:
         for place in range(len(cards)):
             with _on_line(cards[place].line):
                 self._play(cards[place:])
-        self._check_totals(hand)
+        self._check_totals(hand, range(cards[0].line, LONGEST_SCOREPAD))
         self._check_tricks_taken(hand, bids)
 
     def _require_match_goes_on(self) -> None:
@@ -253,10 +272,19 @@ class _Reader:
                 "scorepad for a new match or, if you played on, add a line like Rules: target=1000"
             )
 
+    def _check_number(self, heading: str) -> None:
+        """A scorepad may start at any hand, but one that is skipped would misplace every dealer."""
+        found, due = re.search(r"\d+", heading), self._number and self._number + 1
+        self._number = int(found[0]) if found else due
+        if due and self._number != due:
+            raise SpadesError(f"hand {due} is due here, not hand {self._number}")
+
     def _read_tricks(self, hand: _Section) -> list[_Card]:
         cards: list[_Card] = []
         for number, text in hand.other_lines:
             with _on_line(number):
+                if re.fullmatch(r"(?i)\D*(\d\d?\W+){3}\d\d?", text):
+                    raise SpadesError("a review needs the cards of each trick, not just who won it")
                 plays = read_plays(text, self.names)
                 if len(plays) % 4:
                     raise SpadesError(f"a trick has four cards, and {quote(text)} has {len(plays)}")
@@ -364,17 +392,18 @@ class _Reader:
                 if later in game.hands[seat] and suit_of(later, deck) == led:
                     raise SpadesError(
                         f"{words}: a player must follow suit, {SUIT_NAMES[led]} were led, and "
-                        f"{self._seats.name(seat)} played {later} later, on line {line}"
+                        f"{self._seats.name(seat)} played {later} later, on line {line}. If "
+                        "both cards are right, a trick up to that line is out of order"
                     )
         raise broken_rules.early_spade(self._rules, [each for _, each in game.plays]).after(words)
 
-    def _check_totals(self, hand: _Section, before: int | None = None) -> None:
-        """Check a hand's `Score:` and `Bags:`: those above line `before`, or else the others."""
+    def _check_totals(self, hand: _Section, lines: range) -> None:
+        """Check a hand's `Score:` and `Bags:`: those that stand on `lines`."""
         for name, totals in (("score", self.game.scores), ("bags", self.game.bags)):
             line = hand.fields.get(name)
-            if line and (before is None or line.number < before):
+            if line and line.number in lines:
                 with _on_line(line.number):
-                    if self._pair(name, hand.fields.pop(name)) != totals:
+                    if self._pair(name, line) != totals:
                         raise SpadesError(
                             f"{name.title()}: says {quote(line.text)}, but here "
                             f"{side_name(self.names, 0)} have {totals[0]} and "

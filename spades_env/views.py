@@ -45,6 +45,12 @@ class Views(Picklable):
     def of(cls, views: Iterable[View]) -> "Views":
         """Copy a list of views into one array.
 
+        Args:
+            views: Views from `Game.view`, of any games.
+
+        Returns:
+            The same views, in the same order.
+
         Raises:
             SpadesError: An item is not a `View`.
         """

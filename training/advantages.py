@@ -73,18 +73,42 @@ class AdvantageInputs:
         self._starts = torch.searchsorted(self.hands, numbers)
 
     def next_values(self, values: Tensor) -> Tensor:
-        """For each decision, the entry of `values` for its hand's next, or else the reward."""
+        """Look one decision ahead.
+
+        Args:
+            values: Shape (n,). A value for each decision, for the side that makes it.
+
+        Returns:
+            Shape (n,). The value of the next decision in the same hand or, after the last one, the
+            reward. The sign is reversed where the next decision is the other side's.
+        """
         is_last = self.hands.diff(append=self.hands.new_tensor([-1])) != 0
         return torch.where(is_last, self.rewards, self._signs * (self._signs * values).roll(-1))
 
     def discounted_sum(self, terms: Tensor, decay: float) -> Tensor:
-        """For each decision, its own term, plus `decay` times this sum for its hand's next."""
+        """Add up terms over the rest of each hand.
+
+        Args:
+            terms: Shape (n,). A term for each decision, for the side that makes it.
+            decay: What each later term is multiplied by, once for each step ahead.
+
+        Returns:
+            Shape (n,). Each decision's own term plus the later ones, with the signs of the other
+            side's terms reversed.
+        """
         sums, starts = (self._signs * terms).float().contiguous(), self._starts
         _sum_backwards(len(starts) - 1, starts, sums.new_tensor([decay]), sums)
         return self._signs * sums
 
     def gae(self, gae_lambda: float) -> Tensor:
-        """Generalised advantage estimation, with no discount within a hand."""
+        """Generalised advantage estimation (GAE), with no discount within a hand.
+
+        Args:
+            gae_lambda: From 0, which trusts the critic's next value, to 1, which uses the reward.
+
+        Returns:
+            Shape (n,). The advantages that training uses by default.
+        """
         return self.discounted_sum(self.next_values(self.values) - self.values, gae_lambda)
 
     @cached_property

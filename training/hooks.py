@@ -71,7 +71,12 @@ class LossInputs:
         return self._option_actions[self._moves.chosen]
 
     def log(self, name: str, value: Tensor | float) -> None:
-        """Add a number to the curve `custom/NAME`. One that is not finite is skipped."""
+        """Draw a number in TensorBoard.
+
+        Args:
+            name: The curve is called `custom/NAME`.
+            value: One number. It is skipped if it is not finite.
+        """
         number = torch.as_tensor(value).detach().to(self.weights).reshape(())
         if number.isfinite():
             self._curves[f"custom/{name}"] = number

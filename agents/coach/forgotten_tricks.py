@@ -168,7 +168,7 @@ def _replay(tables: Tables, memory: Memory, grid: Ints) -> tuple[int, float]:
         play_card(table, memory.later_plays[place, 1])
     for seat in range(4):
         faults += count(table.hands[seat] & memory.voids[seat])
-    return faults + (memory.broken == 1 - table.broken), cost
+    return faults + (memory.broken != _NOT_KNOWN and memory.broken != table.broken), cost
 
 
 @kernel

@@ -147,6 +147,6 @@ def _rank_words(position: TypedPosition, hint: Hint, raised_hint: Hint) -> list[
         return []
     better = choice_words(position.raised_views[0], raised_hint.action)
     return [
-        f"The ranks of your small cards matter here. If they are as high as "
+        f"The ranks of the small cards matter here. If they are as high as "
         f"{' '.join(raised.values())}, the coach chooses {better}."
     ]

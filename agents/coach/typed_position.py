@@ -11,9 +11,10 @@ from spades_env._core.deal import open_bidding
 from spades_env._core.knowledge import count_deals, empty_deal_counts
 from spades_env._core.layout import NO_BID, PLAYING, Ints, Tables
 from spades_env.agents.coach.forgotten_tricks import Memory, guess_histories
-from spades_env.agents.coach.typed_facts import Facts, PositionText, read_facts
+from spades_env.agents.coach.typed_facts import Facts, work_out
+from spades_env.agents.coach.typed_text import PositionText, read_text
 from spades_env.agents.external.view_builder import build_view
-from spades_env.cards import SUIT_NAMES
+from spades_env.cards import SUIT_NAMES, suit_of
 from spades_env.errors import SpadesError
 from spades_env.game import View
 from spades_env.game_start import card_slot
@@ -31,8 +32,8 @@ class TypedPosition:
     Attributes:
         facts: What the player said.
         views: The player's view or, if tricks are forgotten, several guesses at it.
-        raised_views: The same, with each `x` in the hand as high as it can be. There are none if
-            that changes nothing.
+        raised_views: The same, with each `x` in the hand and the current trick as high as it can
+            be. There are none if that changes nothing.
     """
 
     facts: Facts
@@ -47,12 +48,14 @@ def read_position(text: PositionText) -> TypedPosition:
         SpadesError: The text is ambiguous, or the position is impossible. The message names the
             card or bid at fault. It is a `BrokenRuleError` if other house rules would allow it.
     """
-    facts = read_facts(text)
-    facts = _without_exchange(facts) if facts.forgotten else _noting_early_spade(facts)
+    facts = _noting_early_spade(work_out(read_text(text)))
+    if facts.forgotten:
+        facts = _without_exchange(facts)
     views = _views(facts)
-    raised = [facts.raised.get(card, card) for card in facts.hand or ()]
-    is_raised = facts.hand is not None and raised != facts.hand
-    return TypedPosition(facts, views, _views(replace(facts, hand=raised)) if is_raised else [])
+    if facts.hand is None or all(low == high for low, high in facts.raised.items()):
+        return TypedPosition(facts, views, [])
+    hand, cards = ([facts.raised.get(c, c) for c in each] for each in (facts.hand, facts.cards))
+    return TypedPosition(facts, views, _views(replace(facts, hand=hand, cards=cards)))
 
 
 def _without_exchange(facts: Facts) -> Facts:
@@ -67,15 +70,14 @@ def _without_exchange(facts: Facts) -> Facts:
 
 def _noting_early_spade(facts: Facts) -> Facts:
     """Such a spade is more often a sign of other house rules than of a hand of only spades."""
-    rules = facts.start.rules
-    place = broken_rules.first_early_spade(rules, facts.cards)
+    place = broken_rules.first_early_spade(facts.rules, facts.cards)
     if place is None or facts.players[place] == facts.me:
         return facts
-    name, rule = (
-        facts.seats.name(facts.players[place]),
-        broken_rules.early_spade(rules, facts.cards[:place]),
-    )
-    note = f"{name} holds only spades, having played {facts.cards[place]}: {rule.cause}."
+    if facts.forgotten and (place % 4 or facts.broken is not False):
+        return facts  # It is no first trick, and spades may have been broken since.
+    name, card = facts.seats.name(facts.players[place]), facts.cards[place]
+    rule = broken_rules.early_spade(facts.rules, facts.cards[:place])
+    note = f"{name} holds only spades, having played {card}: {rule.cause}."
     return replace(facts, assumed=[*facts.assumed, note])
 
 
@@ -146,6 +148,7 @@ def _guesses(facts: Facts) -> list[list[str]]:
     if len(facts.gone) > 4 * facts.forgotten:
         held = f"the {plural(facts.forgotten, 'earlier trick')} held only {4 * facts.forgotten}"
         raise SpadesError(f"{len(facts.gone)} cards are said to be gone, but {held}")
+    _check_suits_followed(facts)
     later_plays = list(zip(facts.players, _slots(facts, facts.cards), strict=False))
     memory = Memory(
         forgotten=facts.forgotten,
@@ -158,13 +161,34 @@ def _guesses(facts: Facts) -> list[list[str]]:
         broken=-1 if facts.broken is None else int(facts.broken),
     )
     start = _before_first_lead(facts)
-    histories = guess_histories(start, memory, GUESSES)
-    if not histories:
-        raise SpadesError(
-            "the coach found no way for the earlier tricks to lead here. Check the tricks won, "
-            "the voids and the cards gone, and that everyone could follow the rules"
-        )
-    return [[card_names(start[0], 1 << slot)[0] for slot in each] for each in histories]
+    if histories := guess_histories(start, memory, GUESSES):
+        return [[card_names(start[0], 1 << slot)[0] for slot in each] for each in histories]
+    for rule, earlier in (("trump_first_trick", ["AH"]), ("lead_spades_anytime", [])):
+        lenient = start.copy()
+        lenient["rules"][rule] = True
+        if not getattr(facts.rules, rule) and guess_histories(lenient, memory, 1):
+            error = broken_rules.early_spade(facts.rules, earlier)
+            raise error.after("the earlier tricks cannot have led here")
+    raise SpadesError(
+        "the coach found no way for the earlier tricks to lead here: check the tricks won, the "
+        "voids and the cards gone"
+    )
+
+
+def _check_suits_followed(facts: Facts) -> None:
+    """Among the tricks that are remembered. `build_view` does this for a whole hand."""
+    suits = [suit_of(card, facts.rules.deck) for card in facts.cards]
+    for place, (seat, card) in enumerate(zip(facts.players, facts.cards, strict=False)):
+        led = suits[place - place % 4]
+        later = [c for s, c in zip(facts.players, facts.cards, strict=False) if s == seat][
+            place // 4 + 1 :
+        ]
+        for kept in later + (facts.hand or [] if seat == facts.me else []):
+            if suits[place] != led == suit_of(kept, facts.rules.deck):
+                raise SpadesError(
+                    f"{facts.seats.name(seat)} cannot have played {card} while holding {kept}: "
+                    "a player must follow suit"
+                )
 
 
 def _forgotten_tricks_won(facts: Facts) -> Ints:

@@ -72,7 +72,7 @@ def _replay_bids(
         if table["phase"] != BIDDING:
             raise broken_rules.bids_in_first_hand(rules)
         if bid is None:
-            raise SpadesError(f"{name} must bid before the later seats do")
+            raise SpadesError(f"{seats.whose(bidder)} bid is missing, and later seats have bid")
         if blind[bidder] and table["looked"][bidder]:
             raise broken_rules.illegal_blind_nil(rules, f"{name} may not bid blind nil")
         if not blind[bidder] and not table["looked"][bidder]:
@@ -233,7 +233,9 @@ def build_view(
     if table["turn"] != seat or table["phase"] > PLAYING:
         raise SpadesError(f"it is not {seats.whose(seat)} turn")
     if hand is None and table["looked"][seat]:
-        raise SpadesError("a hand is unseen, or null, only while its seat may still bid blind nil")
+        raise SpadesError(
+            "a hand is unseen only while its side is 100 behind, and may bid blind nil"
+        )
     if hand is not None and table["hands"][seat] != _bitboard(table, "hand", hand):
         raise SpadesError("passed and received do not fit the hand")
     table["looked"][seat] = hand is not None

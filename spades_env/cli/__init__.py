@@ -6,13 +6,15 @@ Those modules import Numba, torch and Textual inside `main`, so that `--help` an
 import atexit
 import io
 import os
+import re
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import wraps
+from functools import partial, wraps
 from importlib import import_module
 from importlib.metadata import version
+from inspect import getdoc
 from itertools import takewhile
 from threading import current_thread, main_thread
 
@@ -101,12 +103,15 @@ def _run(arguments: list[str]) -> None:
         flags
     ):
         module = suite
+    # tyro would keep the line breaks within a flag's description, and then wrap it as well.
+    module.main.__doc__ = re.sub(r"\n {8}", " ", getdoc(module.main) or "")
+    parse = partial(tyro.cli, prog=f"spades {command}", config=(tyro.conf.DisallowNone,))
     if (escaped := [printable(flag) for flag in flags]) != flags:
         # tyro's errors repeat the flags as they are, so let it find any mistake in escaped ones.
-        tyro.cli(wraps(module.main)(lambda *_, **__: None), prog=f"spades {command}", args=escaped)
+        parse(wraps(module.main)(lambda *_, **__: None), args=escaped)
     # Our matrix products are small. On a busy machine, BLAS's threads only wait for each other.
     with threadpool_limits(1, "blas"):
-        tyro.cli(module.main, prog=f"spades {command}", args=flags)
+        parse(module.main, args=flags)
 
 
 @contextmanager

@@ -69,8 +69,8 @@ def main(
     from spades_env.agents import load_agent
     from spades_env.agents.coach.judge import Judge
     from spades_env.agents.coach.presentation import as_json, as_lines, reply_to
-    from spades_env.agents.coach.typed_facts import PositionText
     from spades_env.agents.coach.typed_position import read_position
+    from spades_env.agents.coach.typed_text import PositionText
     from spades_env.agents.external.protocol import read_lines
     from spades_env.broken_rules import BrokenRuleError
     from spades_env.cli.output import stdout_to_stderr, warn_of_caveats

@@ -7,6 +7,7 @@ meanings is refused, and the error quotes the part at fault. docs/real-table.md 
 from spades_env.notation.cards import is_small, parse_card, read_cards, read_hand
 from spades_env.notation.moves import (
     WrittenBid,
+    WrittenCount,
     WrittenPlay,
     hands_by_seat,
     parse_action,
@@ -14,11 +15,14 @@ from spades_env.notation.moves import (
     read_pair,
     read_plays,
     read_seat,
+    read_sides,
+    read_tricks,
     read_voids,
 )
 
 __all__ = [
     "WrittenBid",
+    "WrittenCount",
     "WrittenPlay",
     "hands_by_seat",
     "is_small",
@@ -30,5 +34,7 @@ __all__ = [
     "read_pair",
     "read_plays",
     "read_seat",
+    "read_sides",
+    "read_tricks",
     "read_voids",
 ]

@@ -10,8 +10,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
+from itertools import pairwise, takewhile
 
-from spades_env.cards import CARD_NAMES, SUIT_NAMES, SUITS
+from spades_env.cards import CARD_NAMES, RANKS, SUIT_NAMES, SUITS
 from spades_env.errors import SpadesError, quote
 from spades_env.notation.words import JOKERS, SMALL, Run, cleaned, runs_in, with_short_jokers
 
@@ -20,9 +21,11 @@ LONGEST_MOVE = 40
 _Style = Callable[[], list[str]]
 
 _ACTION_OF = {name: action for action, name in enumerate(CARD_NAMES)}
+_ORDER = (SMALL, *RANKS, "LJ", "BJ")
 _HAND_LABEL = re.compile(r"^((your|my) +)?(hand|cards) *:", re.IGNORECASE)
 # What may stand between the four groups of a hand. The first of these that occurs is the one.
-_BETWEEN_GROUPS = (r"\.", r"\n", r"[;/|]", ",", r"(?<=\w)-(?=\w)", r"\s+")
+_BETWEEN_GROUPS = (r"\.", r"\n", r"[;/|]", ",", r"\s+", "-")
+_GLUED_TOP_TRUMPS = re.compile(r"^(bj|lj)*2[d♦♢](?=\w)", re.IGNORECASE)
 _TOP_TRUMPS = re.compile(r"((bj|lj|2[d♦♢])[\s,]+)*", re.IGNORECASE)
 
 
@@ -57,12 +60,32 @@ def read_cards(text: str) -> list[str]:
 def read_hand(text: str) -> list[str]:
     """The names of the cards in a hand, in any of the three styles."""
     text = _HAND_LABEL.sub("", cleaned(text)).strip()
+    if text.count(".") == 3:
+        text = _GLUED_TOP_TRUMPS.sub(r"\g<0> ", text)
     runs = runs_in(text)
+    _refuse_stray_two(runs)
     styles = _styles_with_suits(runs, is_hand=True)
-    suited = [card for run in runs if run.suit for card in run.cards() or [run.suit]]
-    if suited in ([], ["2D"]) and any(run.lacks_suit for run in runs):
-        styles.insert(0, partial(_in_four_groups, text))
+    # Four groups name no suit, except that a 2D may stand among the spades.
+    names_a_suit = any(run.suit and run.cards()[-1:] != ["2D"] for run in runs)
+    if not names_a_suit and any(run.lacks_suit for run in runs):
+        styles.insert(0, partial(in_four_groups, text))
     return _only_reading(text, styles)
+
+
+def _refuse_stray_two(runs: Sequence[Run]) -> None:
+    """In `♠ BJ ♦2 A 9 5`, the cards after the two may be more spades."""
+    starts = [place for place, run in enumerate(runs) if run.suit]
+    for earlier, start in pairwise(starts):
+        after = [
+            rank for run in takewhile(lambda r: not r.suit, runs[start + 1 :]) for rank in run.ranks
+        ]
+        is_falling = len(after) > 1 and _ORDER.index(after[0]) > _ORDER.index(after[1])
+        is_two = runs[start].cards() == ["2D"] and runs[start].suit_comes == "first"
+        if is_two and is_falling and runs[earlier].suit == "S":
+            raise SpadesError(
+                f"the cards after {quote(runs[start].text)} could be spades or diamonds: write 2D "
+                "for a trump, or put the two last among the diamonds"
+            )
 
 
 def _styles_with_suits(runs: Sequence[Run], *, is_hand: bool) -> list[_Style]:
@@ -101,27 +124,40 @@ def _no_suit(run: Run) -> SpadesError:
 
 def _suits_first(runs: Sequence[Run]) -> list[str]:
     """Each suit is a heading for the ranks that follow it."""
-    cards: list[str] = []
-    headings: list[Run] = []
-    empty: list[Run] = []  # the headings that have nothing under them
+    groups: list[list[Run]] = [[]]  # What comes before any heading, and then each heading's runs.
     for run in runs:
         if run.suit and run.suit_comes != "last":
-            headings.append(run)
-            empty.append(run)
-        suit = headings[-1].suit if headings else None
-        if run.lacks_suit and not suit:
-            raise _no_suit(run)
-        for card in run.cards(suit):
-            # The jokers and the 2D are trumps in some decks, so they may stand among the spades.
-            if suit and card[1] != suit and card not in JOKERS and (card, suit) != ("2D", "S"):
-                raise SpadesError(f"{quote(run.text)} stands among the {_suit_name(suit)}")
-            cards.append(card)
-        if (run.ranks or run.is_void) and empty[-1:] == headings[-1:] != []:
-            empty.pop()
-    _require_each_suit_once(headings)
-    if empty and len(headings) < 4:  # in a diagram of all four suits, that is a void
-        raise SpadesError(f"{quote(empty[0].text)} has no ranks beside it: write - for a void")
+            groups.append([])
+        groups[-1].append(run)
+    before, *headed = groups
+    if loose := next((run for run in before if run.lacks_suit), None):
+        raise _no_suit(loose)
+    _require_each_suit_once([group[0] for group in headed])
+    cards = [card for run in before for card in run.cards()]
+    for heading, *others in headed:
+        suit = heading.suit or ""
+        if not (heading.ranks or others or len(headed) == 4):  # In a whole diagram it is a void.
+            raise SpadesError(f"{quote(heading.text)} has no ranks beside it: write - for a void")
+        _require_one_suit([heading, *others], suit)
+        cards += [card for run in (heading, *others) for card in run.cards(suit)]
     return cards
+
+
+def _require_one_suit(runs: Sequence[Run], suit: str) -> None:
+    """Raise if runs that seem to share a suit show signs of belonging to two."""
+    for run in runs:
+        # The jokers and the 2D are trumps in some decks, so they may stand among the spades.
+        if run.suit not in (None, suit) and (run.cards(), suit) != (["2D"], "S"):
+            raise SpadesError(f"{quote(run.text)} stands among the {_suit_name(suit)}")
+    plain = [run for run in runs if set(run.ranks) - set(JOKERS) and run.suit in (None, suit)]
+    if plain and plain[0].ranks[-1] == "2" and set(plain[0].ranks[:-1]) <= set(JOKERS):
+        plain = plain[1:]  # That two may be a trump above the ace.
+    for one, following in pairwise(plain):
+        rises = _ORDER.index(following.ranks[0]) > _ORDER.index(one.ranks[-1])
+        if rises and len(one.ranks) + len(following.ranks) > 2:
+            raise SpadesError(
+                f"{quote(one.text)} and {quote(following.text)} look like two suits: name each"
+            )
 
 
 def _suits_last(runs: Sequence[Run], *, is_hand: bool) -> list[str]:
@@ -141,6 +177,8 @@ def _suits_last(runs: Sequence[Run], *, is_hand: bool) -> list[str]:
             headings or not is_hand or _repeats_a_suit(runs)
         ):
             raise _no_suit(waiting[0])
+        if waiting and run.suit:
+            _require_one_suit([*waiting, run], run.suit)
         cards += [card for each in [*waiting, run] for card in each.cards(run.suit)]
         waiting = []
     if waiting:
@@ -168,7 +206,8 @@ def _suit_name(suit: str) -> str:
     return SUIT_NAMES[SUITS.index(suit)]
 
 
-def _in_four_groups(text: str) -> list[str]:
+def in_four_groups(text: str) -> list[str]:
+    """A hand written as spades, hearts, diamonds and clubs, with no suit named."""
     text = with_short_jokers(text)
     if text.count(".") in (1, 4):
         text = text.removesuffix(".")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from spades_env.cards import LOOK, NIL, SUITS
 from spades_env.errors import SpadesError, quote, unknown
-from spades_env.notation.cards import LONGEST_MOVE, card_action, read_cards
+from spades_env.notation.cards import LONGEST_MOVE, card_action, in_four_groups, read_cards
 from spades_env.notation.words import NUMBER_WORDS, RANK_OF, SUIT_OF, cleaned
 
 _COMPASS = ("south", "west", "north", "east")
@@ -42,15 +42,18 @@ _PLAYS_LABEL = re.compile(
 )
 # Sentences that the table prints, and that only repeat what the bids or the cards already say.
 _COMMENTARY = re.compile(
-    r"\b(\w+ looks? at the cards|bid \d+ of 13, [^.]*|spades are broken|\w+('s)? nil fails)\.?",
+    r"\b(\w+ looks? at the cards|bid \d+ of 13, [^.]*|spades are broken|"
+    r"my(?= partner| left| right)|\w+('s)? nil fails)\.?",
     re.IGNORECASE,
 )
 _PLAY_VERB = re.compile(r"^[\s:=-]*((leads?|led|play(s|ed)?|pass(es|ed)?)\b)?|\bby\s*$", re.I)
 _TAKES_IT = re.compile(r"^[\s:,.()]*((takes?|took|wins?|won)( (the trick|it))?\b|$)", re.IGNORECASE)
 _VERB = re.compile("leads?|led|play(s|ed)?|pass(es|ed)?|takes?|took|wins?|won", re.IGNORECASE)
-_OUT_OF = re.compile(r"\b(is|are|was|has|out|of|void|in|no|and|or)\b", re.IGNORECASE)
+_OUT_OF = re.compile(r"\b(is|are|was|out of|void( in)?|(has|have) no|no|and)\b", re.IGNORECASE)
+_NAMES_SIDES = re.compile(r"\b(us|we|ours|[a-z]+ (and|&) [a-z]+)\b", re.IGNORECASE)
 _PAIR = re.compile(r"([-+]?\d{1,9})(?:\s*(?:[,:/;]|to|and)\s*|\s+|-|\s+-\s+)([-+]?\d{1,9})\.?")
-_SIDE_SCORE = re.compile(r"(?:[\s:=,;/.&]|and)*([-+]?\d{1,9})?[\s,;/.]*")
+# A hyphen that touches the side's name, as in `us-120`, is no minus sign.
+_SIDE_NUMBER = re.compile(r"-?(?:[\s:=,;/.&]|and|- )*([-+]?\d{1,9})?[\s,;/.]*")
 
 
 class WrittenBid(NamedTuple):
@@ -58,6 +61,11 @@ class WrittenBid(NamedTuple):
     bid: int | None  # 0 is nil. None where only the tricks taken are given
     is_blind: bool = False
     taken: int | None = None  # as in `West 3 (took 2)`
+
+
+class WrittenCount(NamedTuple):
+    seat: int | None  # None if the text does not say
+    won: int
 
 
 class WrittenPlay(NamedTuple):
@@ -99,7 +107,7 @@ def _seat_words(names: Sequence[str], me: int | None) -> dict[str, int]:
 
 def read_seat(text: str, names: Sequence[str] = (), me: int | None = 0) -> int:
     """The seat for `West`, `w`, `partner` or a player's name."""
-    words, word = _seat_words(names, me), cleaned(text).lower()
+    words, word = _seat_words(names, me), re.sub("^(dealer *: *|my )", "", cleaned(text).lower())
     seat = words.get(word, words.get(word.removesuffix(".")))
     if seat is None:
         raise unknown("seat", text.strip(), dict.fromkeys([*map(str.lower, names), *_COMPASS]))
@@ -114,12 +122,20 @@ def hands_by_seat(text: str) -> dict[int, str]:
     text = re.sub(r'^\[deal\s+"(.*)"\]$', r"\1", cleaned(text), flags=re.IGNORECASE)
     label, colon, rest = (part.strip() for part in text.partition(":"))
     seat = _seat_words((), 0).get(label.lower()) if colon else None
-    if seat is None or (label.lower() == "s" and (":" in rest or rest.count(".") < 3)):
+    if seat is None or (label.lower() == "s" and not _is_without_suits(rest)):
         return {0: text}  # `S:` is the heading for spades
     hands = rest.split()
     if len(hands) == 4 and all(hand == "-" or hand.count(".") == 3 for hand in hands):
         return {(seat + n) % 4: hand for n, hand in enumerate(hands) if hand != "-"}
     return {seat: rest}
+
+
+def _is_without_suits(hand: str) -> bool:
+    """Whether the text is one hand in four groups, or a PBN deal of several."""
+    if ":" not in hand:
+        with suppress(SpadesError):
+            return hand.count(".") >= 3 or len(in_four_groups(hand)) == 13
+    return False
 
 
 def _by_seat(text: str, words: dict[str, int], *, has_cards: bool) -> list[tuple[int | None, str]]:
@@ -140,11 +156,12 @@ def _by_seat(text: str, words: dict[str, int], *, has_cards: bool) -> list[tuple
 
 def _is_part_of_a_card(word: str, before: str, after: str) -> bool:
     """Whether a word like `S`, `Jack` or `JD`, which can also name a seat, does not do so here."""
-    if word.lower() in SUIT_OF:
+    if word.lower() in SUIT_OF:  # It is a seat in `S 2H` and `S: 2H`, but not in `2 S` or `S: A K`.
         follows_rank = (before.split() or [""])[-1].lower() in RANK_OF.keys() - {"bj", "lj"}
         return follows_rank or not _starts_a_play(after.lstrip(" :"))
-    if after.lstrip().startswith((":", ")")):
+    if after.lstrip().startswith((":", ")")):  # `JD: 2H` and `2H (Jack)`
         return False
+    # `Jack 2H` has a seat, but `jack of hearts` and `JD 2D` have none.
     return not _starts_a_play(after) if word.lower() in RANK_OF else card_action(word) is not None
 
 
@@ -171,6 +188,8 @@ def read_bids(text: str, names: Sequence[str] = (), me: int | None = 0) -> list[
         bids += [bid._replace(seat=None if n else seat) for n, bid in enumerate(part)]
     if len(bids) > 4:
         raise SpadesError(f"there are four bids in a hand: {quote(str(bids[4].bid))} is a fifth")
+    if any(bid == WrittenBid(None, None) for bid in bids):
+        raise SpadesError("'no bid' is not a bid: nobody passes in Spades. Write nil for no tricks")
     return [bid for bid in bids if (bid.bid, bid.taken) != (None, None)]
 
 
@@ -233,28 +252,67 @@ def _cards_by_line(text: str) -> list[str]:
 
 
 def read_voids(text: str, names: Sequence[str] = (), me: int | None = 0) -> list[tuple[int, int]]:
-    """Each seat, and a suit that it is out of, from `West hearts, East ♣ ♦`."""
-    text, voids = re.sub(r"(?i)^voids? *:", "", cleaned(text)), []
+    """Each seat, and a suit that it is out of, from `West hearts, North and East ♣ ♦`."""
+    text, voids, seats = re.sub(r"(?i)^voids? *:", "", cleaned(text)), [], []
+    error = SpadesError(f"write voids like West hearts, East clubs: not {quote(text)}")
     for seat, part in _by_seat(text, _seat_words(names, me), has_cards=True):
-        words = re.findall(r"\w+|[^\s\w,;.:/]", _OUT_OF.sub("", part).lower())
-        if (seat is None) == bool(words) or any(word not in SUIT_OF for word in words):
-            raise SpadesError(f"write voids like West hearts, East clubs: not {quote(text)}")
-        voids += [(seat or 0, SUITS.index(SUIT_OF[word])) for word in words]
+        seats += [] if seat is None else [seat]
+        words = re.findall(r"\w+|[^\s\w,;.:/&]", _OUT_OF.sub("", part).lower())
+        if words and not (seats and SUIT_OF.keys() >= set(words)):
+            raise error
+        voids += [(each, SUITS.index(SUIT_OF[word])) for each in seats for word in words]
+        seats = [] if words else seats
+    if seats:
+        raise error
     return voids
+
+
+# Numbers for each seat or side
+
+
+def read_tricks(text: str, names: Sequence[str] = (), me: int = 0) -> list[WrittenCount]:
+    """The tricks won. Two counts without seats are those of the two sides, `me`'s first."""
+    with suppress(SpadesError):
+        if _NAMES_SIDES.search(text):
+            return [WrittenCount(None, count) for count in read_pair("", text, names, me)]
+    try:
+        numbers = read_bids(text, names, me)  # `West 2 of 3`, as the table prints it, has both
+    except SpadesError:
+        raise SpadesError(
+            f"write the tricks won like you 2, West 3, North 1, East 2: not {quote(text)}"
+        ) from None
+    return [
+        WrittenCount(each.seat, (each.bid or 0) if each.taken is None else each.taken)
+        for each in numbers
+    ]
 
 
 def read_pair(what: str, text: str, names: Sequence[str] = (), me: int = 0) -> list[int]:
     """Two numbers, with the side of `me` first: `120,95`, `120 to -40` or `them 95, us 120`."""
+    numbers = read_sides(what, text, names, me)
+    if len(numbers) != 2:
+        raise _not_a_pair(what, text)
+    return [numbers[0], numbers[1]]
+
+
+def read_sides(what: str, text: str, names: Sequence[str] = (), me: int = 0) -> dict[int, int]:
+    """Like `read_pair`, but a side that is named may stand alone. The side of `me` is 0."""
     text = re.sub(r"(?i)^(scores?|bags|tricks) *:", "", cleaned(text)).strip()
     if found := _PAIR.fullmatch(text.lower()):
-        return [int(found[1]), int(found[2])]
+        return {0: int(found[1]), 1: int(found[2])}
     sides = {word: (me + side) % 4 for word, side in _SIDES.items()} | {"ns": 0, "ew": 1}
-    numbers: list[tuple[int | None, int | None]] = []
+    numbers: dict[int, int] = {}
     for seat, part in _by_seat(text, sides | _seat_words(names, me), has_cards=False):
-        found = _SIDE_SCORE.fullmatch(part.lower())
-        if not found or found[1]:
-            numbers.append((None if seat is None else (seat - me) % 2, found and int(found[1])))
-    by_side = {side: number for side, number in numbers if number is not None}
-    if len(numbers) != 2 or by_side.keys() != {0, 1}:
-        raise SpadesError(f"{what} is two numbers, yours first, like 120,95: not {quote(text)}")
-    return [by_side[0], by_side[1]]
+        if not (found := _SIDE_NUMBER.fullmatch(part.lower())):
+            raise _not_a_pair(what, text)
+        if found[1]:
+            if seat is None or (seat - me) % 2 in numbers:
+                raise _not_a_pair(what, text)
+            numbers[(seat - me) % 2] = int(found[1])
+    if not numbers:
+        raise _not_a_pair(what, text)
+    return numbers
+
+
+def _not_a_pair(what: str, text: str) -> SpadesError:
+    return SpadesError(f"{what} is two numbers, yours first, like 120,95: not {quote(text)}")

@@ -36,7 +36,7 @@ _JOKER_WORDS = {
 }
 _PIECE = re.compile("|".join(sorted([*RANK_OF, *SUIT_OF, "of"], key=len, reverse=True)))
 _WORD = re.compile(r"""[:=]|-+|[^\s,;/|.:=()\[\]{}"'‘’“”&+•-]+""")
-_VOID = re.compile(r"-+|void|none")
+_NO_CARDS = re.compile(r"\b(void|none|no (spade|heart|diamond|club)s?)\b", re.IGNORECASE)
 _FILLERS = ("and", "the", "then")
 # The shape of a word has a letter for each piece: Rank, Joker, Suit or Of.
 _SUIT_AFTER = re.compile("J*R[RJ]*O?S|J+")
@@ -91,7 +91,7 @@ def with_short_jokers(text: str) -> str:
 def runs_in(text: str) -> list[Run]:
     """Split text into runs. A colon or an `of` becomes part of the run beside it."""
     runs: list[Run] = []
-    words = iter(_WORD.findall(with_short_jokers(text)))
+    words = iter(_WORD.findall(_NO_CARDS.sub(" - ", with_short_jokers(text))))
     for word in words:
         if word in ":=":
             if not runs or runs[-1].ranks or not runs[-1].suit:
@@ -106,7 +106,7 @@ def runs_in(text: str) -> list[Run]:
             runs.append(
                 Run(f"{before.text} of {suit}", before.ranks, SUIT_OF[suit.lower()], "last")
             )
-        elif _VOID.fullmatch(word.lower()):
+        elif word.startswith("-"):
             runs.append(Run(word))
         elif word.lower() not in _FILLERS:
             runs += _runs_in_word(word)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from spades_env.agents.coach import presentation
 from spades_env.agents.coach.judge import Judge
 from spades_env.agents.coach.typed_advice import advise
-from spades_env.agents.coach.typed_facts import PositionText
 from spades_env.agents.coach.typed_position import read_position
+from spades_env.agents.coach.typed_text import PositionText
 from spades_env.broken_rules import BrokenRuleError
 from spades_env.rules import PRESETS, Rules, cards_left_out
 from spades_env.table.advice import options_grid

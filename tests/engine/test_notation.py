@@ -77,6 +77,10 @@ def test_every_way_of_writing_a_hand_reads_alike(text):
         ("BJ 2♦ A95♠ K♥ Q7♦", "BJ 2D AS 9S 5S KH QD 7D"),
         ("AKQx.Txx.x.Jxxxx", "AS KS QS xS TH xH xH xD JC xC xC xC xC"),
         ("A 2♦", "AD 2D"),
+        ("BJ2DA9.K.Q.J", "BJ 2D AS 9S KH QD JC"),
+        ("A2-T--J", "AS 2S TH JC"),
+        ("♠A2 ♥T ♦none ♣J", "AS 2S TH JC"),
+        ("A2 of spades, no hearts, J of clubs", "AS 2S JC"),
     ],
 )
 def test_jokers_voids_and_small_cards(text, cards):
@@ -95,6 +99,9 @@ def test_jokers_voids_and_small_cards(text, cards):
         ("♠BJ2♦A95♥K93♦Q7♣J84", "diamonds are listed twice"),
         ("2♦A95 K93♥", "'2♦A95' it is not clear"),
         ("♠ A K 5♥ 4 3", "'5♥' stands among the spades"),
+        ("♠AKQ2 T93 ♦8 ♣J7654", "'♠AKQ2' and 'T93' look like two suits"),
+        ("AKQ2 T93♥ 8♦ J7654♣", "look like two suits"),
+        ("♠ BJ ♦2 A 9 5 ♥ K 9 3", "could be spades or diamonds"),
         ("♠A K Q♥", "'Q♥' stands among the spades"),
         ("♠AKQ2 ♥T93 ♦8 7 ♣", "could hold 7D or 7C"),
         ("Spades: joker, A, K", "'joker' could be either"),
@@ -120,6 +127,7 @@ def test_a_hand_of_any_size_reads_back_from_any_style(deck):
 def test_a_pbn_deal_gives_each_hand_to_its_seat():
     assert hands_by_seat('[Deal "N:A... - .K.. ..Q."]') == {2: "A...", 0: ".K..", 1: "..Q."}
     assert hands_by_seat("West: AS KS") == {1: "AS KS"}
+    assert hands_by_seat("S:AKQx Txx x Jxxxx") == {0: "AKQx Txx x Jxxxx"}
     assert hands_by_seat("S: A K") == {0: "S: A K"}
 
 
@@ -158,6 +166,7 @@ def test_bids_with_the_tricks_taken(text):
         ("3 14", "'14' is not a bid"),
         ("3 -1", "'-1' is not a bid"),
         ("3.5", "'3.5' is not a bid"),
+        ("3 no bid 4", "nobody passes"),
         ("3 pass", "'pass' is not a bid"),
         ("double nil", "'double' is not a bid"),
         ("3 3 3 3 5", "'5' is a fifth"),
@@ -204,13 +213,15 @@ def test_seats_and_voids():
     with pytest.raises(SpadesError, match="did you mean 'west'"):
         read_seat("wets")
     assert read_voids("West is out of hearts. East: ♣ and d") == [(1, 2), (3, 0), (3, 1)]
-    with pytest.raises(SpadesError, match="write voids like"):
-        read_voids("hearts")
+    assert read_voids("West and East have no clubs") == [(1, 0), (3, 0)]
+    for text in ("hearts", "West", "West has hearts, no clubs", "West clubs or diamonds"):
+        with pytest.raises(SpadesError, match="write voids like"):
+            read_voids(text)
 
 
 @pytest.mark.parametrize(
     "text",
-    ["120,-95", "120 -95", "120 to −95", "120--95", " 120 : -95 ", "them -95, us 120",
+    ["120,-95", "120 -95", "120 to −95", "120--95", " 120 : -95 ", "them -95, us-120",
      "Ada and Mary Ann 120; Jack and JD -95"],
 )  # fmt: skip
 def test_a_score_may_be_below_zero(text):

@@ -83,6 +83,10 @@ def test_it_may_be_laid_out_in_other_ways(old, new):
         ("Sunday game", "Rulez: jokers", "line 1: 'rulez' is not known: did you mean Rules"),
         ("Sunday game", "Dealer: West", "line 1: Dealer: belongs below"),
         ("Sunday game", "House rules: jokers", "line 1: Rules: must be at the very start"),
+        ("Sunday game", "Target: 300", "line 1: 'Target: 300' would be only a title"),
+        ("Ada, Bo, Cy, Di", "Ada/Cy, Bo/Di", "line 2: Players: needs four names"),
+        ("Ada, Bo, Cy, Di", "N: Cy, E: Di, S: Ada, W: Bo", "line 2: Players: needs four names"),
+        ("AH 2H 5H 9H", "Tricks: 4 0 5 4", "line 7: a review needs the cards of each trick"),
         ("Cy, Di", "Cy", "line 2: Players: needs four names"),
         ("Cy, Di", "Cy, bo", "line 2: two players are called 'bo'"),
         (
@@ -104,6 +108,14 @@ def test_a_hand_after_the_end_of_the_match_is_refused():
     twice = "Rules: max_hands=1\n" + SCOREPAD + SCOREPAD[SCOREPAD.index("Hand 1") :]
     with pytest.raises(SpadesError, match="line 21: the match was over"):
         read_scorepad(twice, "pad")
+
+
+def test_a_skipped_hand_is_refused_and_a_deal_out_of_turn_is_pointed_out():
+    again = SCOREPAD[SCOREPAD.index("Hand 1") :]
+    with pytest.raises(SpadesError, match="line 20: hand 2 is due here, not hand 3"):
+        read_scorepad(SCOREPAD + again.replace("Hand 1", "Hand 3"), "pad")
+    pad = read_scorepad(SCOREPAD + again.replace("Hand 1", "Hand 2"), "pad")
+    assert pad.assumed == ["Di dealt hand 2, although it was Ada's turn."]
 
 
 def test_bags_that_are_not_given_come_from_the_score_and_that_is_said():

@@ -6,6 +6,7 @@ from typing import TextIO
 
 from spades_env import watchdog
 from spades_env.errors import SpadesError, printable
+from spades_env.table.house_rules import rules_words
 from spades_env.table.lobby import Lobby
 from spades_env.table.match import agent_title
 from spades_env.table.reviewing import ReviewPresenter
@@ -72,6 +73,7 @@ class Printer:
         yours = [names[seat] for seat in review.seats] == [YOU]
         judged = "your moves" if yours else ", ".join(seats)
         self.say(f"Review of {judged}, by {agent_title(review.coach.name)}. A ! marks a mistake.")
+        self.say(f"Rules: {rules_words(review.review.game.rules)}.")
         for hand in hands:
             self.say("")
             self._review_hand(review, hand)

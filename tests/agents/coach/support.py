@@ -5,8 +5,8 @@ from functools import cache
 from spades_env import Game
 from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import Judge
-from spades_env.agents.coach.typed_facts import PositionText
 from spades_env.agents.coach.typed_position import read_position
+from spades_env.agents.coach.typed_text import PositionText
 from tests.support import deal, play
 
 

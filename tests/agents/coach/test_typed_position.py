@@ -10,8 +10,8 @@ from spades_env.agents import load_agent
 from spades_env.agents.coach.judge import canonical_view
 from spades_env.agents.coach.presentation import understood
 from spades_env.agents.coach.typed_advice import advise
-from spades_env.agents.coach.typed_facts import PositionText
 from spades_env.agents.coach.typed_position import read_position
+from spades_env.agents.coach.typed_text import PositionText
 from spades_env.broken_rules import BrokenRuleError
 from spades_env.cards import suit_of
 from spades_env.rules import PRESETS
@@ -40,24 +40,29 @@ def position(hand, **texts):
         ("xxxxxxxxx.A.A.AK", {}, "too many small spades"),
         (HAND, {"bids": "blind nil"}, "East may not bid blind nil: only a side that is 100"),
         (HAND, {"bids": "West 3, West 4"}, "two numbers for West"),
-        (HAND, {"bids": "West 3"}, "East must bid"),
-        (HAND, {"bids": "3 3", "played": "2C"}, "2C was played, so all four bids"),
+        (HAND, {"bids": "West 3"}, "East's bid is missing"),
+        (HAND, {"bids": "3 3", "played": "2C"}, "all four bids are needed"),
         (HAND, BIDS | {"played": "8D"}, "8D is in your hand, but East played it"),
         (HAND, BIDS | {"played": "2C 2C"}, "2C was played twice"),
         (HAND, BIDS | {"played": "AH 2D 2H 3H 5H 6H 7H"}, "North cannot have played 6H"),
         (HAND, BIDS | {"played": "AH 8D 2H 4H 5H"}, "you cannot have played 8D"),
         (HAND, BIDS | {"played": "West 2H, East 5H"}, "written as East's card, but it was North's"),
         (HAND, BIDS | {"played": "West 2H"}, "it is North's turn"),
-        (HAND, BIDS | {"played": "xH xH 3H xH xD"}, "nobody can tell who took the trick"),
+        (HAND, BIDS | {"played": "xH xH 3H xH xD"}, "nobody can tell which card wins"),
+        (HAND, BIDS | {"played": "xH xH xH"}, "nobody can tell which card wins"),
+        (HAND, BIDS | {"played": "AH 4H 5H 6H KH"}, "4H was yours, but your hand lacks it"),
         (HAND, BIDS | {"played": "2H", "gone": "AH"}, "AH is said to be gone"),
         (HAND, {"bids": "3", "dealer": "west"}, "it is not your turn"),
         (HAND, {"score": "ahead"}, "the score is two numbers"),
         (HAND, {"bags": "12,0"}, "bags"),
-        ("unseen", {}, "only while its seat may still bid blind nil"),
+        ("unseen", {}, "only while its side is 100 behind"),
         ("K9.Q4..7", BIDS, "give the tricks that each has won"),
         ("K9.Q4..7", LATE | BIDS, "whose bid is whose"),
         ("K9.Q4..76", LATE, "hold 5 cards, after 8 tricks, not 6"),
-        ("K9.Q4..7", LATE | {"tricks": "you 3, West 3, East 2"}, "North cannot have won 0"),
+        ("K9.Q4..7", LATE | {"tricks": "you 3, West 3, East 2"}, "of all four players"),
+        ("K9.Q4..7", LATE | {"tricks": "you 3, W 3, N 0, E 2"}, "North cannot have won 0"),
+        ("K9.Q4..7", LATE | {"played": "AH 2H 5H 7D 9H JH 3H"}, "played 7D while holding"),
+        ("K9.Q4..7", LATE | {"gone": "3 hearts"}, "a count or a card"),
         ("K9.Q4..7", LATE | {"voids": "you hearts"}, "you are not out of hearts"),
         ("K9.Q4..7", LATE | {"gone": "KS"}, "KS is in your hand, and also among the cards gone"),
     ],
@@ -78,6 +83,13 @@ def test_an_impossible_position_names_what_is_at_fault(hand, rest, words):
             {"trump_first_trick": True},
         ),
         (HAND, BIDS | {"played": "3S"}, "before spades are broken", {"lead_spades_anytime": True}),
+        (HAND, {"score": "520,100"}, "already over", {"target": 1000}),
+        (
+            "AKQ2.T93.8.J765",
+            LATE | {"tricks": "you 1, W 0, N 0, E 0", "played": "", "gone": "3S"},
+            "before spades are broken",
+            {"lead_spades_anytime": True},
+        ),
         (HAND, {"bids": "3", "rules": "suicide"}, "in Suicide", {"bidding": "free"}),
         (HAND, {"bids": "7 7", "rules": "mirror"}, "in Mirror", {"bidding": "free"}),
         (HAND, {"bids": "nil", "rules": "nil=false"}, "nil is not played", {"nil": True}),
@@ -176,13 +188,14 @@ def test_a_hand_that_is_labelled_with_a_seat_sits_there():
         ({"score": "424,449"}, [4, 9]),
         ({"score": "-47,60"}, [3, 0]),
         ({"score": "424,449", "bags": "1,2"}, [1, 2]),
+        ({"score": "424,449", "bags": "us 2"}, [2, 9]),
         ({"score": "424,449", "rules": "overtrick_points=-1"}, [0, 0]),
     ],
 )
 def test_bags_are_taken_from_the_score_and_that_is_said(rest, bags):
     read = position(HAND, **rest)
     assert read.views[0].bags == bags
-    assert ("bags" in " ".join(read.facts.assumed)) == ("bags" not in rest)
+    assert ("bags" in " ".join(read.facts.assumed)) == ("," not in rest.get("bags", ""))
 
 
 def test_an_x_is_the_lowest_free_card_and_advice_says_if_its_rank_matters():
@@ -190,8 +203,15 @@ def test_an_x_is_the_lowest_free_card_and_advice_says_if_its_rank_matters():
     assert "2S 3S 2H 3H 4H 2D 3D 4D 2C 3C" in read.facts.assumed[-1]
     assert read.raised_views[0].hand[:4] == ["7C", "8C", "9C", "JC"]
     (doubt,) = advise(judge("champion", 128), read).doubts
-    assert "ranks of your small cards matter" in doubt
+    assert "ranks of the small cards matter" in doubt
     assert not advise(judge("champion", 128), position("AKQJT9.AKx.AK.AK", bids="1 1 1")).doubts
+
+
+def test_an_x_in_the_current_trick_is_tried_below_and_above_those_in_the_hand():
+    read = position("AKQ2.K9x.8.J7654", **BIDS, played="xH")
+    low, high = read.views[0], read.raised_views[0]
+    assert (low.trick, low.hand[6]) == ([(3, "2H")], "3H")
+    assert (high.trick, high.hand[6]) == ([(3, "8H")], "7H")
 
 
 def late_views(rules):
@@ -242,6 +262,6 @@ def test_late_advice_says_how_much_was_guessed():
 
 
 def test_two_sides_tricks_are_shared_out_and_that_is_said():
-    read = position("K9.Q4..7", **LATE | {"tricks": "3, 5"})
+    read = position("K9.Q4..7", **LATE | {"tricks": "you and North 3, West and East 5"})
     assert all(view.tricks == [2, 2, 1, 3] for view in read.views)
     assert "shared" in read.facts.assumed[-1]

@@ -188,8 +188,7 @@ class QuestionForm {
       SEATS.filter((seat) => values[`${kind} ${seat}`])
         .map((seat) => `${seat} ${values[`${kind} ${seat}`]}`)
         .join(", ");
-    const pair = (/** @type {string} */ ours, /** @type {string} */ theirs) =>
-      ours || theirs ? `${ours || 0}, ${theirs || 0}` : "";
+    const { ours, theirs, "our bags": ourBags, "their bags": theirBags } = values;
     const voids = Object.keys(values).filter((name) => name.startsWith("void "));
     const ifLate = (/** @type {string} */ text) => (values.late ? text : "");
     const ifExchange = (/** @type {string} */ text) => (this.exchange.hidden ? "" : text);
@@ -197,8 +196,8 @@ class QuestionForm {
       hand: values.unseen ? "unseen" : values.hand,
       bids: bySeat("bid"),
       played: values.played,
-      score: pair(values.ours, values.theirs),
-      bags: pair(values["our bags"], values["their bags"]),
+      score: ours || theirs ? `${ours || 0}, ${theirs || 0}` : "",
+      bags: [ourBags && `us ${ourBags}`, theirBags && `them ${theirBags}`].join(" "),
       rules: values.rules,
       passed: ifExchange(values.passed),
       received: ifExchange(values.received),
