@@ -6,7 +6,7 @@ RUN := $(RUN)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt
 
-.PHONY: play web train test quick-test kernels table-kernels training-kernels lint examples other-browsers oldest newest
+.PHONY: play web train install-web install-train docs tutorials test quick-test kernels table-kernels training-kernels lint examples other-browsers oldest newest
 
 play: .venv/.base
 	@$(BIN)/spades play $(ARGS)
@@ -19,6 +19,16 @@ train: .venv/.train
 	$(BIN)/spades eval $(RUN) easy --pairs 100
 	$(BIN)/spades eval $(RUN) standard --pairs 200
 	$(BIN)/spades eval $(RUN) expert --pairs 50
+
+install-web: .venv/.web
+install-train: .venv/.train
+
+docs: .venv/.docs
+	$(BIN)/mkdocs build
+	@echo "Open site/index.html"
+
+tutorials: .venv/.web .venv/.train
+	$(BIN)/python scripts/run_tutorials.py $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -q -rfEs -n auto --dist worksteal $(ARGS)
@@ -77,9 +87,14 @@ $(BIN)/python:
 	$(INSTALL) -e '.[train]'
 	@touch $@ .venv/.base
 
+# The API reference imports the training hooks, and so needs torch.
+.venv/.docs: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e '.[train,docs]'
+	@touch $@ .venv/.base .venv/.train
+
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e '.[train,plot,web,dev]'
-	@touch $@ .venv/.base .venv/.web .venv/.train
+	$(INSTALL) -e '.[train,plot,web,docs,dev]'
+	@touch $@ .venv/.base .venv/.web .venv/.train .venv/.docs
 
 # The two parts of NVIDIA's toolkit with which the tests compile the GPU's kernels, without a GPU.
 .venv/.cuda-compiler: .venv/.dev

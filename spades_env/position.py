@@ -180,22 +180,37 @@ class Position(Picklable):
 
 @dataclass(frozen=True)
 class SideScore(Picklable):
-    """One side's score for a hand. `points` is the sum of the three items before it."""
+    """One side's score for a hand.
 
-    contract: int  # 0 in a hand that bids itself
-    tricks: int  # those that count towards the contract
+    Attributes:
+        contract: The side's bids, added up. It is 0 in a hand that bids itself.
+        tricks: The tricks that count towards the contract.
+        new_bags: The bags taken in this hand.
+        contract_points: For the contract, with `overtrick_points` included.
+        nil_points: For its nils, with `nil_trick_points` included.
+        bag_points: The bag penalty, which is zero or less.
+        points: The sum of those three.
+        overtrick_points: What the extra tricks scored.
+        nil_trick_points: What the nil bidders' tricks scored.
+        bag_penalties: How many penalties it paid.
+        boston: Whether it won the match by taking every trick.
+    """
+
+    contract: int
+    tricks: int
     new_bags: int
-    contract_points: int  # overtricks included
-    nil_points: int  # `nil_trick_points` included
-    bag_points: int  # the penalty: zero or less
+    contract_points: int
+    nil_points: int
+    bag_points: int
     points: int
     overtrick_points: int
     nil_trick_points: int
-    bag_penalties: int  # how many penalties it paid
-    boston: bool  # the side won the match by taking every trick
+    bag_penalties: int
+    boston: bool
 
     @property
     def was_set(self) -> bool:
+        """Whether the side fell short of its contract."""
         return self.tricks < self.contract
 
 
