@@ -27,6 +27,7 @@ from spades_env.notation import (
     read_plays,
     read_seat,
 )
+from spades_env.notation.words import LONGEST_TEXT
 from spades_env.record import Record
 from spades_env.rules import Rules, cards_left_out
 from spades_env.wording import COMPASS, Seats, listed, plural, side_name
@@ -129,6 +130,9 @@ def _on_line(number: int) -> Iterator[None]:
 def _sections(text: str) -> list[_Section]:
     texts = (re.sub(r"[^\S\t]+", " ", line).strip("\ufeff \t") for line in text.split("\n"))
     lines = [_Line(number, line) for number, line in enumerate(texts, 1)]
+    for number, written in lines:
+        if len(written) > LONGEST_TEXT:
+            raise SpadesError(f"line {number}: it is over the limit of {LONGEST_TEXT:,} characters")
     has_headings = any(_HAND_HEADING.fullmatch(line.text) for line in lines)
     sections = [_Section(_Line(1, ""))]
     for number, written in lines:

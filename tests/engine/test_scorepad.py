@@ -95,6 +95,7 @@ def test_it_may_be_laid_out_in_other_ways(old, new):
             "line 5: Score: says '10, 0', but here Ada and Cy have 0",
         ),
         (SCOREPAD, "Dear diary", "neither a record nor a scorepad"),
+        ("Sunday game", "score " * 9000, "line 1: it is over the limit"),
         (SCOREPAD, "a" * 200_000, "limit"),
     ],
     ids=lambda value: value[:20],

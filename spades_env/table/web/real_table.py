@@ -6,6 +6,7 @@ from typing import Literal
 
 from spades_env.errors import SpadesError, printable, whole_number
 from spades_env.files import decode_text
+from spades_env.rules import Rules
 from spades_env.table import asking
 from spades_env.table.agent_pool import AgentPool
 from spades_env.table.match_file import MatchFile
@@ -35,11 +36,18 @@ class _Question:
     spades: Literal["", "broken", "unbroken"]
 
 
+def _require_affordable(client: Client, rules: Rules) -> None:
+    """The coach may simulate the rest of a match, and a very long one would stall a site."""
+    if rules.max_hands > Rules.max_hands and not client.is_host:
+        raise SpadesError(f"on this site a match may have at most {Rules.max_hands} hands")
+
+
 def rules_to_ask_under(room: Room, client: Client) -> list[asking.RulesChoice]:
     return asking.rules_choices(room.profile.preferences.rules)
 
 
 def ask(room: Room, client: Client, *, question: _Question) -> SlowReply:
+    _require_affordable(client, Rules.parse(question.rules))
     coach, texts = room.lobby.coach, dict(vars(question))
     broken = {"": None, "broken": True, "unbroken": False}[texts.pop("spades")]
     return SlowReply.advice(lambda: asking.answer(coach, texts, broken))
@@ -62,6 +70,7 @@ def upload(room: Room, client: Client, *, size: Int, start: Int, part: str) -> N
 def open_upload(room: Room, client: Client, *, name: str) -> RecordSummary:
     data, client.upload, source = client.upload, b"", printable(name)
     file = MatchFile.parse(decode_text(data, source), source)
+    _require_affordable(client, file.record.game.rules)
     summary, client.uploaded = RecordSummary.of(file), file
     room.lobby.note_caveat(room.lobby.coach.agent, file.record.game.rules)
     return summary

@@ -86,6 +86,19 @@ def test_an_upload_has_a_limit_and_its_slips_have_a_line(serve):
         upload(you, b"\x89PNG\xff")
 
 
+@pytest.mark.slow
+def test_a_sites_visitor_gets_late_advice_but_no_endless_match(serve_site):
+    visitor = serve_site().visitor()
+    question = dict.fromkeys(("score", "bags", "rules", "passed", "received", "gone"), "")
+    question |= {"hand": "K9.Q4..7", "bids": "W 3, N 2, E 4, S 3", "played": "9H JH"}
+    question |= {"tricks": "3, 5", "voids": "West clubs", "spades": ""}
+    assert "Play QH." in str(visitor.ask("ask", question=question))
+    with pytest.raises(Refused, match="at most 100 hands"):
+        visitor.ask("ask", question=question | {"rules": "max_hands=10000"})
+    with pytest.raises(Refused, match="at most 100 hands"):
+        upload(visitor, f"Rules: max_hands=10000\n{SCOREPAD}".encode())
+
+
 def tap(page, field, cards):
     keys = page.locator(f".card-field:has([name={field}])")
     for card in cards.split():
