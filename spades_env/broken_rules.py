@@ -9,6 +9,7 @@ from spades_env.errors import SpadesError
 from spades_env.rules import CARD_SETS, MOST_PASSED, PRESETS, Rules, cards_left_out
 
 _SPADES = 3
+_UNLESS_FORCED = "except from a hand of nothing but spades"
 _BIDDING_RULES = {
     "whiz": "in Whiz a player bids their number of spades, or nil",
     "mirror": "in Mirror a player bids their number of spades",
@@ -98,16 +99,23 @@ def cards_passed_unasked(rules: Rules, bids: Sequence[int | None], cards: int) -
     return BrokenRuleError.of(cause, rules, nil_exchange=each, blind_nil_exchange=each)
 
 
+def first_trick_spade(rules: Rules) -> BrokenRuleError:
+    cause = f"a spade may not be played on the first trick, {_UNLESS_FORCED}"
+    return BrokenRuleError.of(cause, rules, trump_first_trick=True)
+
+
+def early_lead(rules: Rules, allowed_by: str = "lead_spades_anytime") -> BrokenRuleError:
+    cause = f"a spade may not be led before spades are broken, {_UNLESS_FORCED}"
+    return BrokenRuleError.of(cause, rules, **{allowed_by: True})
+
+
 def early_spade(rules: Rules, earlier: Sequence[str]) -> BrokenRuleError:
-    """The error for a spade that is held back, and is played after the `earlier` cards."""
-    unless = "except from a hand of nothing but spades"
+    """The error for a spade that was played too soon, after the `earlier` cards of its hand."""
     if len(earlier) % 4:
-        cause = f"a spade may not be played on the first trick, {unless}"
-        return BrokenRuleError.of(cause, rules, trump_first_trick=True)
-    cause = f"a spade may not be led before spades are broken, {unless}"
+        return first_trick_spade(rules)
     if any(suit_of(card, rules.deck) == _SPADES for card in earlier):
-        return BrokenRuleError.of(cause, rules, forced_lead_breaks=True)
-    return BrokenRuleError.of(cause, rules, lead_spades_anytime=True)
+        return early_lead(rules, "forced_lead_breaks")
+    return early_lead(rules)
 
 
 def first_early_spade(rules: Rules, cards: Sequence[str]) -> int | None:

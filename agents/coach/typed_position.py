@@ -163,11 +163,14 @@ def _guesses(facts: Facts) -> list[list[str]]:
     start = _before_first_lead(facts)
     if histories := guess_histories(start, memory, GUESSES):
         return [[card_names(start[0], 1 << slot)[0] for slot in each] for each in histories]
-    for rule, earlier in (("trump_first_trick", ["AH"]), ("lead_spades_anytime", [])):
-        lenient = start.copy()
-        lenient["rules"][rule] = True
-        if not getattr(facts.rules, rule) and guess_histories(lenient, memory, 1):
-            error = broken_rules.early_spade(facts.rules, earlier)
+    for error in (
+        broken_rules.first_trick_spade(facts.rules),
+        broken_rules.early_lead(facts.rules),
+    ):
+        lenient = _before_first_lead(
+            replace(facts, start=replace(facts.start, rules=error.allowing))
+        )
+        if error.allowing != facts.rules and guess_histories(lenient, memory, 1):
             raise error.after("the earlier tricks cannot have led here")
     raise SpadesError(
         "the coach found no way for the earlier tricks to lead here: check the tricks won, the "
@@ -177,18 +180,18 @@ def _guesses(facts: Facts) -> list[list[str]]:
 
 def _check_suits_followed(facts: Facts) -> None:
     """Among the tricks that are remembered. `build_view` does this for a whole hand."""
-    suits = [suit_of(card, facts.rules.deck) for card in facts.cards]
-    for place, (seat, card) in enumerate(zip(facts.players, facts.cards, strict=False)):
-        led = suits[place - place % 4]
-        later = [c for s, c in zip(facts.players, facts.cards, strict=False) if s == seat][
-            place // 4 + 1 :
-        ]
-        for kept in later + (facts.hand or [] if seat == facts.me else []):
-            if suits[place] != led == suit_of(kept, facts.rules.deck):
-                raise SpadesError(
-                    f"{facts.seats.name(seat)} cannot have played {card} while holding {kept}: "
-                    "a player must follow suit"
-                )
+    deck = facts.rules.deck
+    plays = list(zip(facts.players, facts.cards, strict=False))
+    plays_and_hand = plays + [(facts.me, card) for card in facts.hand or ()]
+    for place, (seat, card) in enumerate(plays):
+        led = suit_of(facts.cards[place - place % 4], deck)
+        held = [later for holder, later in plays_and_hand[place + 1 :] if holder == seat]
+        following = [later for later in held if suit_of(later, deck) == led]
+        if following and suit_of(card, deck) != led:
+            raise SpadesError(
+                f"{facts.seats.name(seat)} cannot have played {card} while holding {following[0]}: "
+                "a player must follow suit"
+            )
 
 
 def _forgotten_tricks_won(facts: Facts) -> Ints:
