@@ -25,7 +25,7 @@ install-train: .venv/.train
 
 docs: .venv/.docs
 	$(BIN)/mkdocs build
-	@echo "Open site/index.html"
+	@echo "To read and search it, run: $(BIN)/mkdocs serve"
 
 tutorials: .venv/.web .venv/.train
 	$(BIN)/python scripts/run_tutorials.py $(ARGS)

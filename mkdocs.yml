@@ -1,6 +1,6 @@
 site_name: spades-env
 site_description: Spades for reinforcement learning, and for people
-use_directory_urls: false  # so that site/index.html opens from the disk, with no server
+use_directory_urls: false  # so that the pages also open from the disk
 strict: true
 hooks: [scripts/docs_hooks.py]
 
@@ -17,6 +17,7 @@ plugins:
           paths: [.]
           options:
             heading_level: 3
+            docstring_options: {returns_multiple_items: false, returns_named_value: false}
             show_root_heading: true
             show_root_full_path: false
             show_source: false
@@ -28,6 +29,8 @@ plugins:
             filters: ["!^_"]
 
 markdown_extensions:
+  - pymdownx.highlight: {noclasses: true}
+  - pymdownx.superfences
   - toc: {permalink: true, toc_depth: 3}
 
 validation:
@@ -70,7 +73,7 @@ nav:
           - agents.md
           - evaluation.md
           - model-card.md
-          - search.md
+          - the-search.md
           - protocol.md
           - records.md
   - For hosts:

@@ -25,7 +25,13 @@ OUTSIDE = {
     "models/README.md": "model-card.md",
 }
 # Users never import these classes, but are given them.
-RETURNED = ("position.HandResult", "position.SideScore", "past_hands.PastHand", "record.Record")
+RETURNED = (
+    *("position.HandResult", "position.SideScore", "past_hands.PastHand", "record.Record"),
+    *("batch.Step", "batch.Snapshot", "agents.arena.duplicate.Evaluation"),
+    *("agents.arena.hands.HandEvaluation", "agents.arena.suites.SuiteResult"),
+    *("agents.arena.tournaments.Ladder", "agents.arena.tournaments.Crossplay"),
+)
+NEVER_BUILT_BY_USERS = ("View", "Views", "LossInputs", "AdvantageInputs")
 LINK = re.compile(r"(?<=\]\()(?!\w+:|#)[^)#\s]+")  # the path in a relative link
 
 
@@ -90,7 +96,13 @@ def _api(markdown: str) -> str:
     for module in map(import_module, re.findall(r"^\| `([\w.]+)` \|", markdown, re.MULTILINE)):
         sections.append(f"\n## {module.__name__}\n")
         things = dict.fromkeys(getattr(module, name) for name in module.__all__)
-        sections += (f"\n::: {thing.__module__}.{thing.__name__}\n" for thing in things)
+        sections += (_directive(f"{thing.__module__}.{thing.__name__}") for thing in things)
     sections.append("\n## What they return\n")
-    sections += (f"\n::: spades_env.{name}\n" for name in RETURNED)
+    sections += (_directive(f"spades_env.{name}") for name in RETURNED)
     return "".join(sections)
+
+
+def _directive(path: str) -> str:
+    name = path.removeprefix("spades_env.")
+    hides_arguments = name in RETURNED or name.rpartition(".")[2] in NEVER_BUILT_BY_USERS
+    return f"\n::: {path}\n" + "    options: {merge_init_into_class: false}\n" * hides_arguments

@@ -62,7 +62,7 @@ class AdvantageInputs:
         rewards: Tensor,
         gae_lambda: float,
     ) -> None:
-        """`rewards` has side 0's reward for each hand."""
+        # `rewards` has side 0's reward for each hand.
         decisions, self._played, self._networks = played.decisions, played, networks
         self.hands, self.log_probs = decisions.hands, decisions.log_probs
         self.sides = table_field(decisions.positions, "turn").long() & 1

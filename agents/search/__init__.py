@@ -1,1 +1,1 @@
-"""Looking ahead with a `Network`. Start at `search.search`; docs/search.md explains the method."""
+"""Looking ahead with a `Network`. Start at `search.search`. docs/the-search.md has the method."""

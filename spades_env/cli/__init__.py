@@ -94,7 +94,7 @@ def _run(arguments: list[str]) -> None:
     if command not in _SHOW_THEIR_OWN_COMPILE_NOTICE and not {"-h", "--help"} & set(flags):
         from spades_env._core.jit import on_first_compile
 
-        notice = "Compiling the engine. This happens once, and takes up to a minute."
+        notice = "Compiling the engine for this command. That is done once, in up to a minute."
         on_first_compile(lambda: print(notice, file=sys.stderr, flush=True))
     module = import_module(f"spades_env.cli.{_COMMANDS[command][0]}")
     if command == "bench":  # it has no `main` of its own, and hands over to a benchmark's

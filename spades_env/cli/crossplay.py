@@ -2,8 +2,9 @@
 
 from math import comb, nan
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+import tyro
 from rich import box
 from rich.table import Column, Table
 
@@ -25,7 +26,7 @@ _DEFAULT_AGENTS = ("champion", "standard", "noisy", "easy")
 
 
 def main(
-    agents: tuple[str, ...] = _DEFAULT_AGENTS,
+    agents: Annotated[tuple[str, ...], tyro.conf.arg(metavar="AGENT...")] = _DEFAULT_AGENTS,
     /,
     *,
     opponents: str = "standard-v1",

@@ -2,8 +2,9 @@
 
 from math import comb
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
+import tyro
 from rich import box
 from rich.table import Column, Table
 
@@ -26,7 +27,7 @@ _DEFAULT_AGENTS = ("standard", "easy", "expert", "champion")
 
 
 def main(
-    agents: tuple[str, ...] = _DEFAULT_AGENTS,
+    agents: Annotated[tuple[str, ...], tyro.conf.arg(metavar="AGENT...")] = _DEFAULT_AGENTS,
     /,
     *,
     pairs: int = 100,

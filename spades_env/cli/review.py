@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def main(
-    record: Annotated[Path | None, tyro.conf.arg(metavar="FILE", help_behavior_hint="")] = None,
+    record: Annotated[Path | None, tyro.conf.arg(metavar="[FILE]", help_behavior_hint="")] = None,
     /,
     *,
     hand: Annotated[int | None, tyro.conf.arg(metavar="N", help_behavior_hint="")] = None,

@@ -19,7 +19,7 @@ Won leaves out undecided matches, so it flatters people who quit when they are l
 
 def main(
     task: Literal["backup", "restore", "report"],
-    file: Annotated[Path | None, tyro.conf.arg(metavar="FILE", help_behavior_hint="")] = None,
+    file: Annotated[Path | None, tyro.conf.arg(metavar="[FILE]", help_behavior_hint="")] = None,
     /,
 ) -> None:
     """Look after the table's folder, which $SPADES_HOME names.

@@ -152,7 +152,7 @@ def test_every_seat_has_a_sound_chance_of_winning_on_turn_or_off():
 
 
 def test_the_manuals_example_runs(capsys):
-    page = (Path(__file__).parents[3] / "docs" / "search.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "the-search.md").read_text(encoding="utf-8")
     (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(code, {})
     assert int(capsys.readouterr().out.split()[0]) in Game(seed=1).legal_actions
