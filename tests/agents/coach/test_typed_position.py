@@ -94,7 +94,12 @@ def test_an_impossible_position_names_what_is_at_fault(hand, rest, words):
         (HAND, {"bids": "7 7", "rules": "mirror"}, "in Mirror", {"bidding": "free"}),
         (HAND, {"bids": "nil", "rules": "nil=false"}, "nil is not played", {"nil": True}),
         (HAND, {"bids": "1 3 1", "rules": "min_team_bid=4"}, "at least 4", {"min_team_bid": 0}),
-        (HAND, {"bids": "blind nil", "rules": "casual", "score": "200,0"}, "", {"blind_nil": True}),
+        (
+            HAND,
+            {"bids": "blind nil", "rules": "casual", "score": "200,0"},
+            "no blind",
+            {"blind_nil": True},
+        ),
         ("BJKQ2.T93.8.J7654", {}, "BJ is not in the standard deck", {"deck": "jokers"}),
         ("BJKQ2.T93.2.J7654", {"rules": "jokers"}, "leaves out 2D", {"red_two_out": "hearts"}),
         (
