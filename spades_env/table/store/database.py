@@ -221,6 +221,7 @@ class Database:
         self.execute("PRAGMA defer_foreign_keys = ON")  # a lost player is created afterwards
         lost = {name for (name,) in tables}
         with suppress(sqlite3.Error), closing(_connect(damaged_file)) as old:
+            old.execute("SELECT 1 FROM sqlite_master")  # Without its schema, no row can be read.
             for (name,) in tables:
                 try:
                     self._insert_rows(name, old.execute(f"SELECT * FROM {name}"))
