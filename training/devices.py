@@ -5,6 +5,7 @@ memory and stream. numba-cuda's launcher is not used: it takes longer than most 
 and its cache would not notice a change in another file.
 """
 
+import gc
 import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -99,6 +100,9 @@ class Ranks:
 
     def close(self) -> None:
         if self.size > 1:
+            # A DistributedDataParallel that is not yet collected keeps the group's threads alive,
+            # and one that is still running when Python exits aborts the process.
+            gc.collect()
             distributed.destroy_process_group()
 
 

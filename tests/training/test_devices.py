@@ -68,6 +68,7 @@ for flags in (
         learner.iterate(0, Stopwatch())
     assert weights(resumed.model()) == weights(unbroken.model()), flags
     assert all(each == weights(resumed.model()) for each in ranks.gather(weights(resumed.model())))
+del learner, unbroken, resumed
 ranks.close()
 """
 
