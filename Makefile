@@ -27,8 +27,11 @@ docs: .venv/.docs
 	$(BIN)/mkdocs build
 	@echo "To read and search it, run: $(BIN)/mkdocs serve"
 
-tutorials: .venv/.web .venv/.train
-	$(BIN)/python scripts/run_tutorials.py $(ARGS)
+# One target for each, so that `make -j2` can run two at once.
+tutorials: tutorial-extend tutorial-train tutorial-play
+
+tutorial-%: .venv/.web .venv/.train
+	$(BIN)/python scripts/run_tutorials.py $*
 
 test: .venv/.dev
 	$(BIN)/python -m pytest -q -rfEs -n auto --dist worksteal $(ARGS)

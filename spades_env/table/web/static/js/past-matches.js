@@ -59,7 +59,7 @@ export async function showPastMatches() {
   const older = button("Older matches", loadMore);
   await loadMore();
   const none = html("p", { class: "no-matches" }, "The matches that you play alone are kept here.");
-  const elsewhere = button("Review a game from elsewhere", showUpload, { class: "wide" });
+  const elsewhere = button("Bring a game from elsewhere", showUpload, { class: "wide" });
   await new Dialog("Past matches", [list, none, older, elsewhere]).closed;
   await refreshMenu();
 }
