@@ -92,9 +92,14 @@ class Option:
         return self.is_worse and self.cost < LEAST_COST
 
     @property
+    def costs_little(self) -> bool:
+        """Whether its cost, clear or not, is too small for a player to care."""
+        return self.points_cost < _SAME_POINTS and self.cost < _SAME_CHANCE
+
+    @property
     def is_as_good(self) -> bool:
-        """Whether it costs too little for a player to care. One may be neither this nor worse."""
-        return self.points_cost < _SAME_POINTS and self.cost < _SAME_CHANCE and not self.is_worse
+        """An option may be neither this nor worse."""
+        return self.costs_little and not self.is_worse
 
 
 @dataclass(frozen=True)

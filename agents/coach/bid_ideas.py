@@ -130,17 +130,17 @@ def _nil(at: Situation) -> Idea:
     return Idea("bid-nil", "Bid nil", f"{cause}, and {nil_chance(at)}", _ANY_GAIN)
 
 
-def _table_words(at: Situation, *, is_high: bool) -> str | None:
-    """The other bids, if there are enough of them to say that they are high, or else low."""
-    bids = [bid for bid in at.view.bids if bid is not None]
-    total = sum(bids) + _USUAL_BID * (3 - len(bids)) + at.bid
-    if len(bids) < 2 or (total < _HIGH_TABLE if is_high else total - 1 > _LOW_TABLE):
+def _table_words(at: Situation, rival: Option) -> str | None:
+    """The other bids, if they would make the table's total high with `rival`, or else low."""
+    bids, other = [bid for bid in at.view.bids if bid is not None], rival.actions[0] - NIL
+    total, is_high = sum(bids) + _USUAL_BID * (3 - len(bids)) + other, other > at.bid
+    if len(bids) < 2 or (total < _HIGH_TABLE if is_high else total > _LOW_TABLE):
         return None
     return f"the others have bid {f'{sum(bids)} already' if is_high else f'only {sum(bids)}'}"
 
 
 def _bid_safely(at: Situation, rival: Option) -> Idea:
-    cause = _table_words(at, is_high=True) or (_score_words(at) if _lead(at) >= _BIG_LEAD else None)
+    cause = _table_words(at, rival) or (_score_words(at) if _lead(at) >= _BIG_LEAD else None)
     risk = set_risk(f"a bid of {rival.actions[0] - NIL}", rival)
     detail = f"{cause}, and {risk}" if cause else risk
     return Idea("bid-safely", "Bid safely", detail, ("contract_made",))
@@ -155,13 +155,15 @@ def _bid_up(at: Situation, rival: Option) -> Idea:
     elif _lead(at) <= -_BIG_LEAD:
         cause, leaves_bags = _score_words(at), False
     else:
-        cause = _table_words(at, is_high=False) or _total_words(at)
+        cause = _table_words(at, rival) or _total_words(at)
     loss = "leaves more bags" if leaves_bags else "scores less when it is made"
     detail = f"{cause}, and a bid of {rival.actions[0] - NIL} {loss}"
     return Idea("bid-up", "Bid up", detail, _ANY_GAIN)
 
 
 def _total_words(at: Situation) -> str:
+    if own_tricks(at) >= at.bid:
+        return f"the hand should take at least {plural(at.bid, 'trick')}"
     tricks = max(round(2 * own_tricks(at)) / 2, 0.5)
     return f"the hand takes about {tricks:g} {'trick' if tricks <= 1 else 'tricks'}"
 

@@ -1,6 +1,7 @@
 """Tests for the techniques of a nil: making one, covering one, and attacking one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from spades_env._core.bits import SPADES
@@ -20,7 +21,15 @@ def nil_tests(at: Situation) -> Iterator[CardTest]:
             yield _pass_danger if at.has_nil(ME) else _pass_low
         return
     if at.has_nil(ME):
-        yield from (_shed_under, _get_under, _throw_danger, _stay_low, _trust_cover)
+        yield from (
+            _shed_under,
+            _get_under,
+            _throw_danger,
+            _throw_and_keep_low,
+            _do_not_ruff,
+            _stay_low,
+            _trust_cover,
+        )
     if at.has_nil(PARTNER):
         yield from (
             _overtake,
@@ -40,6 +49,7 @@ def nil_tests(at: Situation) -> Iterator[CardTest]:
                 _keep_low_spade,
                 _keep_low,
                 _take_lead_to_attack,
+                _make_nil_follow,
             ):
                 yield partial(test, seat)
 
@@ -50,7 +60,7 @@ def _is_safe(at: Situation, seat: int) -> bool:
 
 
 def _safe_words(at: Situation, seat: int) -> str:
-    return f"{at.nil_words(seat)} is safe on this trick"
+    return f"{at.says(seat, 'have', 'has')} already got under this trick"
 
 
 # The mover's own nil
@@ -96,6 +106,18 @@ def _throw_danger(at: Situation, card: str) -> Idea | None:
     return _unload(at, f"{card} cannot win this trick, and {why}")
 
 
+def _throw_and_keep_low(at: Situation, card: str) -> Idea | None:
+    if not (at.discards(card) and (lower := at.lower(card))):
+        return None
+    return _unload(at, f"throw {card} and keep {lower[0]} to get under with")
+
+
+def _do_not_ruff(at: Situation, card: str) -> Idea | None:
+    if not (at.discards(card) and at.can_win):
+        return None
+    return _under(at, f"a ruff might win the trick, so throw {card}")
+
+
 def _stay_low(at: Situation, card: str) -> Idea | None:
     if not (at.wins(card) and at.to_come) or at.lower(card) or at.is_master(card):
         return None
@@ -116,7 +138,9 @@ def _trust_cover(at: Situation, card: str) -> Idea | None:
     if not (at.wins(card) and PARTNER in at.to_come and at.lower(card)):
         return None
     cover = f"{at.says(PARTNER, 'have', 'has')} still to play, and may cover {card}"
-    return _unload(at, f"{cover}, and that saves {at.lower(card)[0]} for later")
+    return _unload(
+        at, f"{cover}, so risk {card} now and keep {at.lower(card)[0]} to get under with"
+    )
 
 
 def _pass_danger(at: Situation, card: str) -> Idea | None:
@@ -200,8 +224,7 @@ def _save_cover(at: Situation, card: str) -> Idea | None:
         state = f"{at.top_words} leaves {at.seats.name(PARTNER)} room to get under"
     else:
         return None
-    covered = "it" if _is_safe(at, PARTNER) else at.nil_words(PARTNER)
-    detail = f"{state}, so play {card} and keep {kept[-1]} to cover {covered} later"
+    detail = f"{state}, so play {card} and keep {kept[-1]} to cover {at.nil_words(PARTNER)} later"
     return Idea("save-cover", f"Save {at.my} cover", detail, (NilMade(PARTNER),))
 
 
@@ -224,6 +247,11 @@ def _pass_low(at: Situation, card: str) -> Idea | None:
 
 def _attack(at: Situation, seat: int, detail: str) -> Idea:
     return Idea("attack-nil", f"Attack {at.nil_words(seat)}", detail, (NilMade(seat),))
+
+
+def _prepare_attack(at: Situation, seat: int, detail: str) -> Idea:
+    """For a card that is no threat to the nil on this trick."""
+    return Idea("attack-nil", f"Prepare to attack {at.nil_words(seat)}", detail, (NilMade(seat),))
 
 
 def _leave_on_top(seat: int, at: Situation, card: str) -> Idea | None:
@@ -264,26 +292,46 @@ def _keep_low_spade(seat: int, at: Situation, card: str) -> Idea | None:
     shelter = f"a ruff would give {at.seats.name(seat)} a card to get under"
     if seat in at.to_come:
         return _attack(at, seat, f"{shelter}, so throw {card} and do not ruff")
-    spade = at.held(SPADES)[0]
-    keep = f"throw {card} and do not ruff, and that saves {spade} for later"
-    return _attack(at, seat, f"{_safe_words(at, seat)}, so {keep}")
+    if not at.is_low(spade := at.held(SPADES)[0]):
+        return None
+    return _prepare_attack(at, seat, f"throw {card} and keep the low {spade} for a later attack")
 
 
 def _keep_low(seat: int, at: Situation, card: str) -> Idea | None:
     if not (lower := at.lower(card)) or not at.is_low(lower[0]) or at.is_void(seat, at.suit(card)):
         return None
-    if at.trick and at.wins(card) and not _is_safe(at, seat):
-        return None  # a high card there would shelter the nil
-    spend = f"spend {card} now and keep the low {lower[0]} for a later attack"
-    return _attack(
-        at, seat, f"{_safe_words(at, seat)}, so {spend}" if _is_safe(at, seat) else spend
-    )
+    how = at.play_words(card) if at.ruffs(card) else f"spend {card} now"
+    detail = f"{how} and keep the low {lower[0]} for a later attack"
+    if _is_safe(at, seat):
+        detail = f"{_safe_words(at, seat)}, so {detail}"
+    elif at.trick and at.wins(card):
+        if at.winner == seat or at.is_low(at.top) or len(at.out_above(at.top)) > _HIGH:
+            return None  # a high card there would shelter the nil
+        detail = f"{at.top_words} leaves {at.seats.name(seat)} room to get under, so {detail}"
+    return _prepare_attack(at, seat, detail)
+
+
+def low_card_against(at: Situation, seat: int, played: str) -> str | None:
+    """The lowest card, other than `played`, that the seat's nil might have to go over."""
+    others = (own for own in at.hand if own != played and at.is_low(own) and at.out_above(own))
+    useful = (own for own in others if not void_in(at, at.suit(own), [seat]))
+    return max(useful, key=lambda own: len(at.out_above(own)), default=None)
 
 
 def _take_lead_to_attack(seat: int, at: Situation, card: str) -> Idea | None:
     if not (_is_safe(at, seat) and at.wins(card)):
         return None
-    others = (own for own in at.hand if own != card and not at.is_void(seat, at.suit(own)))
-    if not (low := next((own for own in others if at.is_low(own)), None)):
+    if not (low := low_card_against(at, seat, card)):
         return None
-    return _attack(at, seat, f"{at.play_words(card)}, to get the lead for a low card such as {low}")
+    detail = f"{at.play_words(card)}, to get the lead for a low card such as {low}"
+    return _prepare_attack(at, seat, detail)
+
+
+def _make_nil_follow(seat: int, at: Situation, card: str) -> Idea | None:
+    if at.trick or void_in(at, at.suit(card), [seat]):
+        return None
+    for suit in sorted({at.suit(own) for own in at.legal}):
+        if void := void_in(at, suit, [seat]):
+            free = f"{at.seats.name(seat)} could throw a danger on a {SUIT_NAMES[suit][:-1]}"
+            return replace(_attack(at, seat, f"{free}, so lead {card}"), inference=void)
+    return None

@@ -14,9 +14,9 @@ from spades_env.agents.coach.bid_ideas import nil_chance
 from spades_env.agents.coach.bid_reasons import best_bid_idea, for_bid
 from spades_env.agents.coach.contrasts import contrast_words, main_difference, name_of
 from spades_env.agents.coach.faults import fault
-from spades_env.agents.coach.nil_ideas import nil_tests
+from spades_env.agents.coach.nil_ideas import low_card_against, nil_tests
 from spades_env.agents.coach.outcomes import NilMade
-from spades_env.agents.coach.situation import CardTest, Idea, Reason, Situation
+from spades_env.agents.coach.situation import HONOURS, CardTest, Idea, Reason, Situation
 from spades_env.agents.coach.trick_ideas import TRICK_AIMS, TRICK_TESTS
 from spades_env.cards import CARD_NAMES, NIL
 from spades_env.wording import (
@@ -59,11 +59,9 @@ def for_choice(at: Situation) -> Reason:
         # A nil comes first if the card serves it, even where the gain is in something else.
         habit = _habit(at)
         if idea.nil is None and habit and _is_urgent(at, habit):
-            return Reason(f"{_natural_play(at, habit)} {idea.sentence}", idea.technique)
-        afterword = idea.inference.statement if idea.inference else ""
-        afterword = afterword or (_nil_afterword(at) if idea.nil is None else "")
-        afterword = afterword or _set_afterword(at, idea) or _equals_afterword(at, idea)
-        return Reason(joined(idea.sentence, afterword), idea.technique, idea.inference)
+            also = f'The rule "{idea.headline}" says the same.'
+            return Reason(joined(_natural_play(at, habit), also), idea.technique)
+        return Reason(joined(idea.sentence, _afterword(at, idea)), idea.technique, idea.inference)
     return Reason(_without_technique(at, rivals))
 
 
@@ -132,8 +130,10 @@ def _without_technique(at: Situation, rivals: Sequence[Option]) -> str:
     rival = max(worse, key=lambda each: (main_difference(each) is not None, each.policy_prob))
     difference, text = main_difference(rival), _unexplained(at, rival.actions[0])
     if (habit := _habit(at, unlike=rival)) and habit.technique in _PLAIN_HABITS:
-        nil = _nil_afterword(at) if habit.nil is None else ""
-        return joined(_natural_play(at, habit), nil or sentence(_gain_words(at, rival.actions[0])))
+        gain = _nil_afterword(at) or sentence(_gain_words(at, rival.actions[0]))
+        return joined(_natural_play(at, habit), gain if habit.nil is None else "")
+    if len(worse) < len(rivals) or all(each.costs_little for each in rivals):
+        return _little_in_it(at, rivals)
     is_about_a_nil = difference and isinstance(difference.figure, NilMade)
     return text if is_about_a_nil else joined(text, _nil_afterword(at))
 
@@ -141,6 +141,8 @@ def _without_technique(at: Situation, rivals: Sequence[Option]) -> str:
 def _little_in_it(at: Situation, rivals: Sequence[Option]) -> str:
     if all(rival.is_as_good for rival in rivals):
         verdict = "It hardly matters"
+    elif all(rival.is_worse for rival in rivals):
+        verdict = f"{name_of(at, at.analysis.action)} is only slightly better than any other card"
     else:
         close = [rival for rival in rivals if rival.is_as_good] or [
             r for r in rivals if not r.is_worse
@@ -151,6 +153,8 @@ def _little_in_it(at: Situation, rivals: Sequence[Option]) -> str:
     habit, seat = _habit(at), _first_nil(at)
     if seat is not None and _is_nil_safe(at):
         return f"{verdict}: {at.nil_words(seat)} is all but safe with any card."
+    if habit is None and (point := _common_point(at, rivals)):
+        return f"{verdict}. What matters is to {point}."
     if seat is not None and (habit is None or habit.nil is None):
         if not _is_nil_unmoved(at, seat):
             return f"{verdict}. {_nil_afterword(at)}"
@@ -158,6 +162,20 @@ def _little_in_it(at: Situation, rivals: Sequence[Option]) -> str:
     if habit:
         return f"{verdict}. {_natural_play(at, habit)}"
     return f"{verdict}: {fact}." if (fact := _plain_fact(at)) else f"{verdict}."
+
+
+def _common_point(at: Situation, rivals: Sequence[Option]) -> str | None:
+    """What the good cards all do, and the most tempting of the clearly worse ones does not."""
+    worse = [rival for rival in rivals if rival.is_worse and not rival.costs_little]
+    if not worse or at.view.phase != "playing" or at.has_nil(ME):
+        return None
+    best = CARD_NAMES[at.analysis.action]
+    other = CARD_NAMES[max(worse, key=lambda rival: rival.policy_prob).actions[-1]]
+    if len(at.out_above(other)) > HONOURS or at.beats(best, other):
+        return None
+    if at.has_nil(PARTNER):
+        return f"keep {other} to cover {at.nil_words(PARTNER)} later"
+    return f"keep {other} for later"
 
 
 def _is_a_habit(at: Situation, idea: Idea) -> bool:
@@ -246,10 +264,23 @@ def _is_nil_safe(at: Situation) -> bool:
     return all((option.nils_made[seat] or 0) >= _SAFE_NIL for option in options)
 
 
+def _afterword(at: Situation, idea: Idea) -> str:
+    """The second sentence: whatever a player would most want to hear after the idea."""
+    nil = _nil_afterword(at) if idea.nil is None else ""
+    is_own_nil = at.has_nil(ME) or at.has_nil(PARTNER)
+    inference = idea.inference.statement if idea.inference else ""
+    set_words = _set_afterword(at, idea)
+    in_order = (inference, nil, set_words) if is_own_nil else (set_words, inference, nil)
+    return next(filter(None, in_order), _equals_afterword(at, idea))
+
+
 def _nil_afterword(at: Situation) -> str:
     """A player with a nil on their mind must hear of it, even where it does not decide."""
     if (seat := _first_nil(at)) is None:
         return ""
+    can_break = seat % 2 and (at.choice.nils_made[seat] or 0) < _SAFE_NIL
+    if can_break and (low := low_card_against(at, seat, CARD_NAMES[at.analysis.action])):
+        return f"Keep the low {low} to attack {at.nil_words(seat)} with."
     if _is_nil_unmoved(at, seat):
         return named_sentence(f"{at.nil_words(seat)} fares about the same whichever card is played")
     survives = happens("it", "survives", often(at.choice.nils_made[seat] or 0))
@@ -260,6 +291,8 @@ def _set_afterword(at: Situation, idea: Idea) -> str:
     """Why a side whose own contract does not call for this trick should want it."""
     if idea.aims != TRICK_AIMS or _needs_tricks(at) or not at.choice.opponents_set:
         return ""
+    if at.choice.opponents_set < SET_IN_REACH:
+        return f"There is still a small chance to set {at.they}."
     return named_sentence(f"{their_need_words(at)}, so play to set them")
 
 

@@ -93,11 +93,27 @@ def _win_cheaply(at: Situation, card: str) -> Idea | None:
     return _idea("win-cheaply", "Win cheaply", detail)
 
 
+def _spare_from_ruff(at: Situation, card: str) -> Idea | None:
+    if not (at.follows(card) and at.wins(card) and at.to_come and at.higher(card)):
+        return None
+    if at.led == SPADES or any(map(at.wins, at.lower(card))):
+        return None
+    if not (void := void_in(at, at.suit(card), may_ruff(at, (LEFT,)))):
+        return None
+    detail = f"{at.higher(card)[-1]} may be ruffed, so spend only {card}"
+    return _idea("keep-high-cards", f"Keep {at.my} high cards", detail, void)
+
+
+def _can_left_beat_partner(at: Situation) -> bool:
+    chances = (at.analysis.holdings.of_card(card)[LEFT] for card in at.out_above(at.top))
+    return max(chances, default=0) >= _UNLIKELY
+
+
 def _third_hand_high(at: Situation, card: str) -> Idea | None:
     if len(at.trick) != 2 or not (at.follows(card) and at.wins(card) and at.lower(card)):
         return None
-    if at.has_nil(LEFT):  # who is no threat
-        return None
+    if at.has_nil(LEFT) or (at.winner == PARTNER and not _can_left_beat_partner(at)):
+        return None  # the last player is no threat
     last = at.seats.name(LEFT)
     if at.is_master(card):
         detail = f"{at.tops_words(card)}, and {at.says(LEFT, 'have', 'has')} still to play"
@@ -170,6 +186,12 @@ def _keep_high_cards(at: Situation, card: str) -> Idea | None:
 # Leading, and cards that may be led or not
 
 
+def _suit_to_ruff(at: Situation) -> int | None:
+    """The side suit that the mover is out of, and of which the others hold most."""
+    voids = (suit for suit in range(SPADES) if not at.held(suit) and at.still_out(suit))
+    return max(voids, key=lambda suit: len(at.still_out(suit)), default=None)
+
+
 def _make_void(at: Situation, card: str) -> Idea | None:
     suit, held = at.suit(card), at.held(at.suit(card))
     if suit == SPADES or (at.trick and not at.discards(card)) or not _has_small_spade(at):
@@ -180,6 +202,8 @@ def _make_void(at: Situation, card: str) -> Idea | None:
         or len(at.still_out(suit)) < 2 * len(held) + 1
     ):
         return None
+    if _suit_to_ruff(at) is not None and len(held) > 1:
+        return None  # the spades have work already
     if len(held) == 1:
         detail = f"{card} is {at.my} last {at.suit_word(card)}, so a spade can ruff the next one"
     else:
@@ -228,9 +252,11 @@ def _force_ruff(at: Situation, card: str) -> Idea | None:
 
 
 def _force_out(at: Situation, card: str) -> Idea | None:
-    if not (at.follows(card) and at.wins(card) and at.to_come and at.higher(card)):
+    if not (at.wins(card) and at.to_come and at.higher(card)) or at.ruffs(card):
         return None
-    if at.winner == PARTNER or not 0 < len(at.out_above(card)) <= HONOURS + 1:
+    missing = len(at.out_above(card))
+    is_high = 0 < missing <= HONOURS + 1 if at.trick else missing == 1 and not at.is_low(card)
+    if at.winner == PARTNER or not is_high:
         return None
     kept = at.higher(card)[-1]
     detail = f"{card} wins or drives out a higher card, and that saves {kept} for later"
@@ -314,6 +340,18 @@ def _lead_loser(at: Situation, card: str) -> Idea | None:
     return _idea("safe-lead", "Lead safely", detail)
 
 
+def _keep_trumps(at: Situation, card: str) -> Idea | None:
+    if at.trick or at.suit(card) == SPADES or not set(at.held(SPADES)) & set(at.legal):
+        return None
+    if (suit := _suit_to_ruff(at)) is not None:
+        detail = f"lead {card}, and save {at.my} spades to ruff {SUIT_NAMES[suit]} with"
+    elif waiting := [own for own in at.held(SPADES) if 0 < len(at.out_above(own)) <= HONOURS]:
+        detail = f"lead {card}, and wait with {waiting[-1]} for somebody else to lead spades"
+    else:
+        return None
+    return _idea("safe-lead", "Lead safely", detail)
+
+
 def _make_contract(at: Situation, card: str) -> Idea | None:
     fights = at.winner in _OPPONENTS if at.trick else at.is_master(card)
     if not (at.is_fighting(ME) and at.tricks_count(ME) and at.wins(card) and fights):
@@ -332,6 +370,7 @@ TRICK_TESTS: tuple[CardTest, ...] = (  # the most particular first
     _finesse,
     _win_cheaply,
     _leave_partner,
+    _spare_from_ruff,
     _third_hand_high,
     _give_ruff,
     _force_ruff,
@@ -347,5 +386,6 @@ TRICK_TESTS: tuple[CardTest, ...] = (  # the most particular first
     _avoid_ruff,
     _wait_with_honour,
     _lead_loser,
+    _keep_trumps,
     _make_contract,
 )

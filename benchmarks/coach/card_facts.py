@@ -7,7 +7,7 @@ from spades_env.benchmarks.coach.fact_checker import Evidence, cards_in, form, i
 # Instructions: each must be about the move in question, and do what it says
 
 
-@form("(?:[Pp]lay|[Ss]pend(?: only)?) CARD(?: now)?", "keep the trick low with CARD")
+@form("(?:[Pp]lay|[Ss]pend(?: only)?|risk) CARD(?: now)?", "keep the trick low with CARD")
 def plays(at: Evidence, card: str) -> bool:
     return at.is_subject(card)
 
@@ -60,16 +60,17 @@ def overtakes(at: Evidence, card: str) -> bool:
 
 
 @form(
-    "leave it on top with CARD", "CARD cannot win this trick", "get rid of CARD while it cannot win"
+    "(?:leave it on top|let this one go) with CARD",
+    "CARD cannot win this trick",
+    "get rid of CARD while it cannot win",
 )
 def loses(at: Evidence, card: str) -> bool:
     return at.is_subject(card) and not at.wins(card)
 
 
-@form("play CARD and leave the trick to WHO")
-def leaves_to_partner(at: Evidence, card: str, who: str) -> bool:
-    may_win = at.is_to_come(who) or at.winning()[0] == seat_of(who)
-    return loses(at, card) and at.place(who) == 2 and may_win
+@form("TEXT while there is still time to lose the lead")
+def wins_early(at: Evidence, instruction: str) -> bool:
+    return is_true(at, instruction) and at.wins(at.card) and len(at.hand) > 1
 
 
 @form("spend CARD on a trick that WHOSE side is winning anyway")
@@ -87,7 +88,7 @@ def saves(at: Evidence, card: str) -> bool:
     return card in at.hand and card != at.card
 
 
-@form("TEXT and keep CARD (?:for later|to cover it later)")
+@form("TEXT and keep CARD for later")
 def keeps(at: Evidence, first: str, card: str) -> bool:
     return is_true(at, first.replace(" it", f" {at.card}")) and saves(at, card)
 
@@ -97,10 +98,22 @@ def keeps_cover(at: Evidence, first: str, card: str, whose: str) -> bool:
     return keeps(at, first, card) and at.place(whose) == 2 and at.has_nil(whose)
 
 
-@form("TEXT and keep the low CARD for a later attack", "TEXT and keep CARD to lose a trick with")
-def keeps_lower(at: Evidence, first: str, card: str) -> bool:
-    has_one_to_spare = at.short(at.side) != 13 - sum(at.view.tricks) or "attack" in at.sentence
+@form("TEXT and keep CARD to (lose a trick|get under) with")
+def keeps_lower(at: Evidence, first: str, card: str, purpose: str) -> bool:
+    has_one_to_spare = at.short(at.side) != 13 - sum(at.view.tricks) or purpose == "get under"
     return keeps(at, first, card) and at.beats(at.card, card) and has_one_to_spare
+
+
+@form("TEXT and keep the low CARD for a later attack")
+def keeps_low(at: Evidence, first: str, card: str) -> bool:
+    return keeps(at, first, card) and at.is_low(card)
+
+
+@form("Keep the low CARD to attack WHOSE nil with")
+def can_attack_with(at: Evidence, card: str, whose: str) -> bool:
+    may_go_over = bool(at.over(card)) and not at.is_void(seat_of(whose), at.suit(card))
+    is_target = at.has_nil(whose) and not at.is_us(whose)
+    return card in at.hand and card != at.best and at.is_low(card) and may_go_over and is_target
 
 
 @form("TEXT and keep WHOSE spades for later")
@@ -265,6 +278,17 @@ def can_ruff(at: Evidence) -> bool:
     return bool(at.of_suit(at.hand, "S")) and at.suit(at.card) != "S"
 
 
+@form("save WHOSE spades to ruff SUITs with")
+def has_void(at: Evidence, whose: str, suit: str) -> bool:
+    is_void = not at.of_suit(at.hand, suit) and bool(at.of_suit(at.out, suit))
+    return at.place(whose) == 0 and can_ruff(at) and is_void
+
+
+@form("a ruff might win the trick")
+def could_ruff(at: Evidence) -> bool:
+    return any(at.wins(card) and not at.follows(card) for card in at.legal)
+
+
 @form("each round leaves fewer to ruff with")
 def draws(at: Evidence) -> bool:
     return at.suit(at.card) == "S" and bool(at.of_suit(at.out, "S"))
@@ -295,10 +319,10 @@ def leaves_higher(at: Evidence, card: str, suit: str, whose: str) -> bool:
 # Nils
 
 
-@form("WHOSE nil is safe on this trick")
-def is_nil_safe(at: Evidence, whose: str) -> bool:
-    has_played = seat_of(whose) in dict(at.trick)
-    return at.has_nil(whose) and has_played and at.winning()[0] != seat_of(whose)
+@form("WHO ha(?:s|ve) already got under this trick")
+def is_nil_safe(at: Evidence, who: str) -> bool:
+    has_played = seat_of(who) in dict(at.trick)
+    return at.has_nil(who) and has_played and at.winning()[0] != seat_of(who)
 
 
 @form("CARD is as high as WHOSE SUITs go")
@@ -324,7 +348,9 @@ def leaves_room(at: Evidence, who: str) -> bool:
 @form("(?:WHOSE )?CARD leaves WHO room to get under")
 def card_leaves_room(at: Evidence, whose: str | None, card: str, who: str) -> bool:
     is_on_top = at.is_winning(whose, card) if whose else overtakes(at, card)
-    return is_on_top and at.has_nil(who) and at.is_to_come(who)
+    others = at.of_suit(at.out, at.suit(at.trick[0][1] if at.trick else card))
+    is_lowest = bool(others) and all(at.beats(other, card) for other in others)
+    return is_on_top and at.has_nil(who) and at.is_to_come(who) and not (whose and is_lowest)
 
 
 @form("CARD leaves WHO too little room to get under")
@@ -348,9 +374,10 @@ def is_low(at: Evidence, card: str) -> bool:
     return at.is_subject(card) and at.is_low(card)
 
 
-@form("a failed nil's tricks do not count towards it")
-def has_failed(at: Evidence) -> bool:
-    return at.view.bids[at.view.seat] == 0 and not at.view.rules.nil_tricks_help
+@form("a failed nil's tricks do not count, and WHO needs? them")
+def has_failed(at: Evidence, who: str) -> bool:
+    is_uncounted = at.view.bids[at.view.seat] == 0 and not at.view.rules.nil_tricks_help
+    return is_uncounted and at.place(who) == 2 and at.short(at.side) > 0
 
 
 @form("(?:[Oo]ne of )?LIST must take a trick")

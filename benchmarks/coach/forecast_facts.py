@@ -31,8 +31,12 @@ def _rivals(at: Evidence) -> list[Any]:
     return [option for option in at.options.values() if option is not at.choice]
 
 
+def _costs_little(option: Any) -> bool:
+    return bool(option.points_cost < 3 and option.cost < 0.005)
+
+
 def _is_as_good(option: Any) -> bool:
-    return not option.is_worse and option.points_cost < 3 and option.cost < 0.005
+    return not option.is_worse and _costs_little(option)
 
 
 def _chance_to_win(at: Evidence, option: Any, card: str) -> float:
@@ -78,9 +82,9 @@ def _register_headlines() -> None:
 _register_headlines()
 
 
-@form("(Get under, for|Stay low, for|Unload a danger to|Cover|Attack) WHOSE nil")
+@form("(Get under, for|Stay low, for|Unload a danger to|Cover|Attack|Prepare to attack) WHOSE nil")
 def concerns_a_nil(at: Evidence, headline: str, whose: str) -> bool:
-    places = {"Cover": (2,), "Attack": (1, 3)}.get(headline, (0,))
+    places = {"Cover": (2,), "Attack": (1, 3), "Prepare to attack": (1, 3)}.get(headline, (0,))
     return at.place(whose) in places and at.has_nil(whose) and _is_borne_out(at)
 
 
@@ -96,6 +100,7 @@ def concerns_the_partner(at: Evidence, who: str) -> bool:
 
 
 @form("The natural play: TEXT", "it pays to TEXT", "The idea: TEXT", "Nil is too risky: TEXT")
+@form('The rule "TEXT" says the same')
 def opens(at: Evidence, statement: str) -> bool:
     return is_true(at, statement)
 
@@ -237,6 +242,17 @@ def all_alike(at: Evidence) -> bool:
     return all(map(_is_as_good, at.options.values()))
 
 
+@form("CARD is only slightly better than any other card")
+def is_slightly_better(at: Evidence, card: str) -> bool:
+    return is_choice(at, card) and all(o.is_worse and _costs_little(o) for o in _rivals(at))
+
+
+@form("What matters is to keep CARD (?:for|to cover WHOSE nil) later")
+def must_be_kept(at: Evidence, card: str, whose: str | None) -> bool:
+    is_cover = not whose or (at.place(whose) == 2 and at.has_nil(whose))
+    return card in at.legal and at.options[card].is_worse and is_cover
+
+
 @form("It is close between LIST", "LIST may be as good")
 def are_close(at: Evidence, listed: str) -> bool:
     return not any(option.is_worse for option in _options(at, listed))
@@ -311,6 +327,11 @@ def takes_about(at: Evidence, tricks: str) -> bool:
     return abs(_own_tricks(at) - float(tricks)) <= 0.5
 
 
+@form("the hand should take at least FIGURE tricks?")
+def takes_at_least(at: Evidence, tricks: str) -> bool:
+    return _own_tricks(at) >= int(tricks)
+
+
 @form("(count on|Count on|hope for|Hope for) LIST")
 def will_win(at: Evidence, verb: str, listed: str) -> bool:
     def holds(card: str) -> bool:
@@ -333,6 +354,16 @@ def will_win(at: Evidence, verb: str, listed: str) -> bool:
 @form("CARD should win a later trick anyway")
 def will_win_later(at: Evidence, card: str) -> bool:
     return _chance_to_win(at, at.choice, card) >= 0.5
+
+
+@form("CARD should take a trick whenever it is played")
+def wins_in_any_case(at: Evidence, card: str) -> bool:
+    return all(_chance_to_win(at, option, card) >= 0.8 for option in at.options.values())
+
+
+@form("lead CARD while it can still be (?:beaten|ruffed)", "lose the lead with CARD")
+def leads_to_lose(at: Evidence, card: str) -> bool:
+    return not at.trick and at.is_subject(card) and at.options[card].takes_trick < 0.4
 
 
 @form("CARD is unlikely to win a trick")
@@ -377,9 +408,9 @@ def can_set(at: Evidence) -> bool:
     return at.choice.opponents_set >= 0.15
 
 
-@form("play to set them")
-def may_set(at: Evidence) -> bool:
-    return at.choice.opponents_set > 0
+@form("play to set them", "There is still a small chance to set PAIR")
+def may_set(at: Evidence, pair: str | None = None) -> bool:
+    return at.choice.opponents_set > 0 and (not pair or at.are_them(pair))
 
 
 @form("WHOSE side must score all that it can", "a small bid gains too little")
@@ -493,6 +524,11 @@ def must_hold(at: Evidence, who: str, card: str, suit: str) -> bool:
 @form("that WHO may (?:throw a danger on it|win it with a spade)")
 def may_show_out(at: Evidence, who: str) -> bool:
     return is_probably_void(at, who, at.suit(at.card))
+
+
+@form("WHO could throw a danger on a SUIT")
+def would_free_nil(at: Evidence, who: str, suit: str) -> bool:
+    return bool(at.of_suit(at.legal, suit)) and at.has_nil(who) and is_probably_void(at, who, suit)
 
 
 @form("that an opponent must spend a spade or let the trick go")
