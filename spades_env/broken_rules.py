@@ -1,12 +1,12 @@
 """Which rule a bid or a card from a real table breaks, and which house rule would allow it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from spades_env.cards import suit_of
 from spades_env.errors import SpadesError
-from spades_env.rules import CARD_SETS, MOST_PASSED, PRESETS, Rules, cards_left_out
+from spades_env.rules import MOST_PASSED, PRESETS, RED_TWOS, Rules, cards_left_out
 
 _SPADES = 3
 _UNLESS_FORCED = "except from a hand of nothing but spades"
@@ -54,16 +54,17 @@ class BrokenRuleError(SpadesError):
         return SpadesError(f"{self}: use {', or '.join(f'{option} {s}' for s in spellings)}")
 
 
-def card_left_out(rules: Rules, card: str) -> BrokenRuleError:
-    """The error for a card that is not in the deck."""
+def card_left_out(rules: Rules, card: str, beside: Collection[str] = ()) -> SpadesError:
+    """The error for a card that is not in the deck. A remedy must allow those `beside` it too."""
     cause = f"{card} is not in the {rules.deck} deck, which leaves out "
     cause += " and ".join(cards_left_out(rules))
-    if rules.deck == "jokers" and card in ("2D", "2H"):
-        return BrokenRuleError.of(
-            cause, rules, red_two_out="hearts" if card == "2D" else "diamonds"
-        )
-    deck = next(deck for deck, left_out in reversed(CARD_SETS[:2]) if card not in left_out)
-    return BrokenRuleError.of(cause, rules, deck=deck)
+    remedies: list[dict[str, Any]] = [{"red_two_out": two} for two in RED_TWOS]
+    remedies += [{"deck": "jokers"}, {"deck": "standard"}]
+    remedies += [{"deck": "jokers", "red_two_out": two} for two in RED_TWOS]
+    for changes in remedies:
+        if not {card, *beside} & set(cards_left_out(replace(rules, **changes))):
+            return BrokenRuleError.of(cause, rules, **changes)
+    return SpadesError(f"{cause}. No deck has a joker together with 2C, or with both red twos")
 
 
 def illegal_bid(rules: Rules, bid: int) -> BrokenRuleError:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 
 from spades_env.agents.coach.small_cards import SmallCards, require_known_winners
 from spades_env.agents.coach.typed_text import Written
+from spades_env.broken_rules import card_left_out
 from spades_env.errors import SpadesError
-from spades_env.game_start import GameStart, card_slot
-from spades_env.notation import WrittenBid, is_small
-from spades_env.rules import Rules
+from spades_env.game_start import GameStart
+from spades_env.notation import WrittenBid
+from spades_env.rules import Rules, cards_left_out
 from spades_env.wording import Seats, plural, sentence
 from spades_env.written_hand import (
     bids_by_seat,
@@ -70,8 +71,8 @@ def work_out(written: Written) -> Facts:
     require_known_winners(written.rules, played)
     named = [*(written.hand or ()), *played, *written.gone, *written.passed, *written.received]
     for card in named:
-        if not is_small(card):
-            card_slot(written.rules, card)
+        if card in cards_left_out(written.rules):
+            raise card_left_out(written.rules, card, named)
     small = SmallCards(written.rules, named)
     cards, gone = small.lowest(played), small.lowest(written.gone)
 

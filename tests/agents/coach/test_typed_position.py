@@ -102,6 +102,8 @@ def test_an_impossible_position_names_what_is_at_fault(hand, rest, words):
         ),
         ("BJKQ2.T93.8.J7654", {}, "BJ is not in the standard deck", {"deck": "jokers"}),
         ("BJKQ2.T93.2.J7654", {"rules": "jokers"}, "leaves out 2D", {"red_two_out": "hearts"}),
+        ("BJKQ2.T93.2.J7654", {}, "BJ is not in", {"deck": "jokers", "red_two_out": "hearts"}),
+        ("KQ2.T932.2.J7654", {"rules": "jokers"}, "leaves out 2D", {"deck": "standard"}),
         (
             "KQ2.T93.8.J7654",
             {"bids": "nil 3 3 3", "passed": "AS"},
@@ -116,6 +118,13 @@ def test_a_broken_rule_is_named_with_the_house_rule_that_allows_it(hand, rest, r
     assert caught.value.changes == changes
     if "passed" not in rest:
         assert typed_view(hand, **rest | {"rules": str(caught.value.allowing)}).turn == 0
+
+
+@pytest.mark.parametrize("rules", ["classic", "jokers", "jokers,red_two_out=hearts", "jjdd"])
+def test_no_house_rule_is_offered_for_cards_that_no_deck_holds(rules):
+    with pytest.raises(SpadesError, match="No deck has a joker") as caught:
+        typed_view("BJKQ.T932.2.J7654", rules=rules)
+    assert not isinstance(caught.value, BrokenRuleError)
 
 
 def in_any_style(rng, view):
