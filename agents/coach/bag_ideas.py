@@ -9,7 +9,7 @@ BAG_AIMS: tuple[Figure, ...] = ("bags", "bag_penalty", "their_bags", "their_bag_
 
 SET_IN_REACH = 0.2  # a chance
 
-_LOOKS_SAFE = 0.85
+_LOOKS_SAFE = 0.9  # Below this, the plan calls a set the main danger.
 _FEW_TRICKS = 3  # A side that needs more than this is not yet thinking of bags.
 _LIKELY_TO_LOSE = 0.35  # the most chance of taking the trick, for a card that is led to lose it
 _MORE_LATER = 0.15  # how much likelier it must be to win if it is kept
@@ -99,7 +99,7 @@ def _losing_words(at: Situation, card: str) -> str | None:
     """How the card sets out to lose this trick, if it does."""
     if not at.trick:
         is_low = at.is_low(card) and not (at.lower(card) or at.is_master(card))
-        return f"lead low with {card}" if is_low else None
+        return f"try to lose the lead with {card}" if is_low else None
     if at.wins(card) or not at.can_win or at.winner == PARTNER:
         return None
     return at.play_words(card) + (" and do not ruff" if at.discards(card) else "")

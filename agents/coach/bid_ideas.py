@@ -52,9 +52,12 @@ def bid_ideas(at: Situation, rival: Option) -> list[Idea]:
 
 def nil_chance(at: Situation, *, too_low: bool = False) -> str:
     """`a nil here survives 6 times in 10`, with an `only` if that is `too_low`."""
-    how_often = often(at.analysis.option(NIL).nils_made[ME] or 0)
-    verb = "survives only" if too_low and is_count(how_often) else "survives"
-    return happens(f"a {'nil' if at.hand else 'blind nil'} here", verb, how_often)
+    how_often = often(at.analysis.option(NIL).our_nil_made or 0)
+    only = " only" if too_low and is_count(how_often) else ""
+    nil = f"a {'nil' if at.hand else 'blind nil'} here"
+    if at.view.bids[PARTNER] == 0:  # The table of figures gives the chance of both, too.
+        return happens(f"{nil} and {at.nil_words(PARTNER)}", f"survive together{only}", how_often)
+    return happens(nil, f"survives{only}", how_often)
 
 
 def nil_risk(at: Situation) -> str:
@@ -136,7 +139,9 @@ def _table_words(at: Situation, rival: Option) -> str | None:
     total, is_high = sum(bids) + _USUAL_BID * (3 - len(bids)) + other, other > at.bid
     if len(bids) < 2 or (total < _HIGH_TABLE if is_high else total > _LOW_TABLE):
         return None
-    return f"the others have bid {f'{sum(bids)} already' if is_high else f'only {sum(bids)}'}"
+    if is_high:
+        return f"the others have bid {sum(bids)} already"
+    return f"the others have bid only {sum(bids)}" + " so far" * (len(bids) < 3)
 
 
 def _bid_safely(at: Situation, rival: Option) -> Idea:

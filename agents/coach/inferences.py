@@ -23,8 +23,8 @@ def void_in(at: Situation, suit: int, seats: Iterable[int]) -> Inference | None:
 
 
 def may_ruff(at: Situation, seats: Iterable[int]) -> list[int]:
-    """Those of `seats` that may well hold a spade."""
-    return [seat for seat in seats if not _void(at, seat, SPADES)]
+    """Those of `seats` that may well hold a spade, and that have no nil to lose by ruffing."""
+    return [seat for seat in seats if not (_void(at, seat, SPADES) or at.has_nil(seat))]
 
 
 def holder_of(at: Situation, card: str, seats: Iterable[int] = OTHERS) -> Inference | None:

@@ -93,8 +93,8 @@ def _throw_danger(at: Situation, card: str) -> Idea | None:
     if at.wins(card) or at.follows(card) or at.higher(card):
         return None
     held = at.held(at.suit(card))
-    if at.is_low(card) and len(held) > 2:
-        return None
+    if at.is_low(card):
+        return _shorten_suit(at, card) if len(held) <= 2 else None
     if len(held) == 1:
         why = f"it is {at.my} last {at.suit_word(card)}"
     elif not at.lower(card):
@@ -104,6 +104,13 @@ def _throw_danger(at: Situation, card: str) -> Idea | None:
     else:
         why = "it might win a later one"
     return _unload(at, f"{card} cannot win this trick, and {why}")
+
+
+def _shorten_suit(at: Situation, card: str) -> Idea:
+    """A low card is no danger itself, but a void makes room to throw the ones that are."""
+    suit = SUIT_NAMES[at.suit(card)]
+    detail = f"get rid of {card} while it cannot win, so that dangers can soon go on {suit}"
+    return Idea("unload", f"Make a void, for {at.nil_words(ME)}", detail, (NilMade(ME),))
 
 
 def _throw_and_keep_low(at: Situation, card: str) -> Idea | None:

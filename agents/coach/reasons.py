@@ -173,6 +173,8 @@ def _common_point(at: Situation, rivals: Sequence[Option]) -> str | None:
     other = CARD_NAMES[max(worse, key=lambda rival: rival.policy_prob).actions[-1]]
     if len(at.out_above(other)) > HONOURS or at.beats(best, other):
         return None
+    if at.are_equal_later(best, other):
+        return None
     if at.has_nil(PARTNER):
         return f"keep {other} to cover {at.nil_words(PARTNER)} later"
     return f"keep {other} for later"
@@ -237,7 +239,7 @@ def _unexplained(at: Situation, named: int) -> str:
 
 def _trade_words(at: Situation, best: str, other: str) -> str:
     """What playing one card does, that playing the other does not."""
-    if at.trick and at.wins(best) and not at.wins(other):
+    if at.are_equal_later(best, other) or (at.trick and at.wins(best) and not at.wins(other)):
         return at.play_words(best)
     if not at.can_win and at.beats(other, best):
         return f"play {best} and keep {other} for later"

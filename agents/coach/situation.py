@@ -9,7 +9,7 @@ from spades_env._core.knowledge import unseen_cards
 from spades_env.agents.bots.standard import sure_trumps
 from spades_env.agents.coach.analysis import Analysis, Option
 from spades_env.agents.coach.outcomes import Figure, NilMade
-from spades_env.cards import CARD_NAMES, NIL, SUIT_NAMES
+from spades_env.cards import NIL, SUIT_NAMES
 from spades_env.game import View
 from spades_env.game_start import card_slot
 from spades_env.notation import parse_card
@@ -136,14 +136,19 @@ class Situation:
     def option(self, card: str) -> Option:
         return self.analysis.option(parse_card(card))
 
+    def are_equal_later(self, card: str, other: str) -> bool:
+        """Whether no card that is still out ranks between them, so either is as good to keep."""
+        return self.suit(card) == self.suit(other) and self.out_above(card) == self.out_above(other)
+
     def higher(self, card: str) -> list[str]:
-        """The mover's cards above a legal one in its suit, leaving out equivalent ones."""
-        highest = CARD_NAMES[self.option(card).actions[-1]]
-        return [other for other in self.held(self.suit(card)) if self.beats(other, highest)]
+        """The mover's cards above this one in its suit, leaving out those that are equal later."""
+        return [other for other in self._unequal(card) if self.beats(other, card)]
 
     def lower(self, card: str) -> list[str]:
-        lowest = CARD_NAMES[self.option(card).actions[0]]
-        return [other for other in self.held(self.suit(card)) if self.beats(lowest, other)]
+        return [other for other in self._unequal(card) if self.beats(card, other)]
+
+    def _unequal(self, card: str) -> list[str]:
+        return [own for own in self.held(self.suit(card)) if not self.are_equal_later(card, own)]
 
     def card_chances(self, option: Option) -> dict[str, float]:
         """The chance that each card in the hand takes a trick, now or later, after an option.

@@ -34,7 +34,7 @@ def _is_likely_to_hold(at: Situation, card: str) -> bool:
 def _best_kept(at: Situation, card: str) -> str | None:
     """The other legal card that is likeliest to take a later trick, if it has a fair chance."""
     rivals = at.higher(card) if at.follows(card) else at.legal
-    rivals = [other for other in rivals if at.option(other) is not at.option(card)]
+    rivals = [other for other in rivals if not at.are_equal_later(other, card)]
     kept = max(rivals, key=at.chance_to_win, default=None)
     is_worth_it = kept and (
         at.follows(card) or at.is_master(kept) or at.chance_to_win(kept) >= _UNLIKELY
@@ -115,7 +115,9 @@ def _third_hand_high(at: Situation, card: str) -> Idea | None:
     if at.has_nil(LEFT) or (at.winner == PARTNER and not _can_left_beat_partner(at)):
         return None  # the last player is no threat
     last = at.seats.name(LEFT)
-    if at.is_master(card):
+    if at.winner == PARTNER:
+        detail = f"{at.top_words} may not hold against {last}, so go over it with {card}"
+    elif at.is_master(card):
         detail = f"{at.tops_words(card)}, and {at.says(LEFT, 'have', 'has')} still to play"
     else:
         detail = f"{card} either wins, or makes {last} spend a higher card"
@@ -147,6 +149,8 @@ def _leave_partner(at: Situation, card: str) -> Idea | None:
     if at.winner != PARTNER or at.wins(card) or not at.can_win:
         return None
     kept = [other for other in at.legal if at.wins(other)][-1]
+    if at.are_equal_later(card, kept):
+        return None
     kept_words = kept if not at.discards(card) else f"{at.my} spades"
     if at.to_come and not at.is_master(at.top) and not at.has_nil(LEFT):
         detail = f"{at.top_words} may not hold, but {kept_words} can do more on a later trick"
@@ -179,6 +183,7 @@ def _keep_high_cards(at: Situation, card: str) -> Idea | None:
     elif not at.can_win:
         keep = f"{at.seats.name(ME)} cannot beat {at.top_words}, so {keep}"
     elif at.led is not None:
+        keep = f"{at.play_words(card)} and keep {kept} for later"
         inference = void_in(at, at.led, at.to_come)
     return _idea("keep-high-cards", f"Keep {at.my} high cards", keep, inference)
 
@@ -244,7 +249,7 @@ def _draw_trumps(at: Situation, card: str) -> Idea | None:
 
 
 def _force_ruff(at: Situation, card: str) -> Idea | None:
-    ruffers = [seat for seat in may_ruff(at, _OPPONENTS) if not at.has_nil(seat)]
+    ruffers = may_ruff(at, _OPPONENTS)
     if at.trick or at.suit(card) == SPADES or not (void := void_in(at, at.suit(card), ruffers)):
         return None
     detail = f"lead {card}, so that an opponent must spend a spade or let the trick go"
@@ -331,7 +336,7 @@ def _wait_with_honour(at: Situation, card: str) -> Idea | None:
 def _lead_loser(at: Situation, card: str) -> Idea | None:
     if at.trick or at.suit(card) == SPADES or at.chance_to_win(card) >= _UNLIKELY:
         return None
-    if len(at.out_above(card)) < HONOURS:
+    if len(at.out_above(card)) <= HONOURS:
         return None
     kept = max((own for own in at.legal if at.suit(own) != SPADES), key=at.chance_to_win)
     if at.chance_to_win(kept) < _UNLIKELY or at.suit(kept) == at.suit(card):

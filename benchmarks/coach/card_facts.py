@@ -17,7 +17,7 @@ def leads(at: Evidence, card: str) -> bool:
     return not at.trick and at.is_subject(card)
 
 
-@form("lead low with CARD")
+@form("(?:lead low|try to lose the lead) with CARD")
 def leads_low(at: Evidence, card: str) -> bool:
     is_lowest = at.options[at.of_suit(at.hand, at.suit(card))[0]] is at.options[card]
     return leads(at, card) and bool(at.over(card)) and is_lowest and at.is_low(card)
@@ -85,7 +85,7 @@ def passes(at: Evidence, who: str) -> bool:
 
 @form("that saves CARD for (?:later|a second try)")
 def saves(at: Evidence, card: str) -> bool:
-    return card in at.hand and card != at.card
+    return card in at.hand and not at.are_equal_later(card, at.card)
 
 
 @form("TEXT and keep CARD for later")
@@ -132,7 +132,7 @@ def waits(at: Evidence, card: str, suit: str) -> bool:
 
 @form("to get the lead for a low card such as CARD")
 def gets_lead(at: Evidence, card: str) -> bool:
-    return saves(at, card) and at.is_low(card) and at.wins(at.card)
+    return card in at.hand and card != at.card and at.is_low(card) and at.wins(at.card)
 
 
 @form("that PAIR do not get to lead low")
@@ -179,6 +179,11 @@ def would_win(at: Evidence, card: str) -> bool:
 def has_no_choice(at: Evidence, who: str, verb: str, whose: str, other: str) -> bool:
     wins = {at.wins(card) for card in at.legal}
     return at.place(who) == 0 and at.is_winning(whose, other) and wins == {verb != "beat"}
+
+
+@form("WHOSE CARD may not hold against WHO")
+def may_lose_to(at: Evidence, whose: str, card: str, who: str) -> bool:
+    return may_not_hold(at, whose, card) and at.is_to_come(who)
 
 
 @form("WHOSE CARD may not hold")
@@ -260,6 +265,12 @@ def would_shelter(at: Evidence, who: str) -> bool:
 @form("dangers can go on later ones")
 def makes_room(at: Evidence) -> bool:
     return at.view.bids[at.view.seat] == 0 and at.of_suit(at.hand, at.suit(at.card)) == [at.card]
+
+
+@form("that dangers can soon go on SUITs")
+def shortens(at: Evidence, suit: str) -> bool:
+    held = at.of_suit(at.hand, suit)
+    return at.view.bids[at.view.seat] == 0 and at.card in held and len(held) <= 2
 
 
 @form("CARD wins or drives out a higher card")
@@ -476,7 +487,7 @@ def our_bags(at: Evidence, whose: str, bags: str, should_make: str) -> bool:
     return at.is_us(whose) and at.bags(at.side) == int(bags) and is_likely
 
 
-@form("the others have bid (?:only )?FIGURE(?: already)?")
+@form("the others have bid (?:only )?FIGURE(?: already| so far)?")
 def bids_come_to(at: Evidence, total: str) -> bool:
     return sum(at.view.contracts) == int(total)
 

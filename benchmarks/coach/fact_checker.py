@@ -137,6 +137,9 @@ class Evidence:
         """The higher cards of its suit that are still out."""
         return [o for o in self.of_suit(self.out, self.suit(card)) if self.beats(o, card)]
 
+    def are_equal_later(self, card: str, other: str) -> bool:
+        return self.suit(card) == self.suit(other) and self.over(card) == self.over(other)
+
     def is_low(self, card: str) -> bool:
         return 2 * len(self.over(card)) >= len(self.of_suit(self.out, self.suit(card)))
 

@@ -82,7 +82,10 @@ def _register_headlines() -> None:
 _register_headlines()
 
 
-@form("(Get under, for|Stay low, for|Unload a danger to|Cover|Attack|Prepare to attack) WHOSE nil")
+@form(
+    "(Get under, for|Stay low, for|Make a void, for|Unload a danger to) WHOSE nil",
+    "(Cover|Attack|Prepare to attack) WHOSE nil",
+)
 def concerns_a_nil(at: Evidence, headline: str, whose: str) -> bool:
     places = {"Cover": (2,), "Attack": (1, 3), "Prepare to attack": (1, 3)}.get(headline, (0,))
     return at.place(whose) in places and at.has_nil(whose) and _is_borne_out(at)
@@ -160,7 +163,8 @@ def harms_a_nil(at: Evidence, whose: str) -> bool:
 def is_worth_keeping(at: Evidence, card: str | None, whose: str | None) -> bool:
     kept = [card] if card else at.of_suit(at.hand, "S")
     played = at.asked if at.sentence.startswith("The idea") else at.best
-    return any(own in at.legal and at.wins(own) for own in kept) and not at.wins(played)
+    better = [own for own in kept if own in at.legal and not at.are_equal_later(own, played)]
+    return any(map(at.wins, better)) and not at.wins(played)
 
 
 @form("that breaks WHOSE nil", "(?:\\w\\w) breaks WHOSE nil")
@@ -275,7 +279,15 @@ def nil_then_survives(at: Evidence, whose: str, often: str) -> bool:
 @form("a (nil|blind nil) here survives (?:only )?OFTEN", "a (nil|blind nil) here OFTEN survives")
 def nil_survives(at: Evidence, nil: str, often: str) -> bool:
     is_blind = at.view.hand is None
-    return is_blind == (nil == "blind nil") and means(often, at.options["nil"].nils_made[0])
+    return is_blind == (nil == "blind nil") and means(often, at.options["nil"].our_nil_made)
+
+
+@form(
+    "a (nil|blind nil) here and WHOSE nil survive together (?:only )?OFTEN",
+    "a (nil|blind nil) here and WHOSE nil OFTEN survive together",
+)
+def both_nils_survive(at: Evidence, nil: str, whose: str, often: str) -> bool:
+    return at.place(whose) == 2 and at.has_nil(whose) and nil_survives(at, nil, often)
 
 
 @form("a bid of FIGURE is set OFTEN", "a bid of FIGURE is OFTEN set")

@@ -105,6 +105,60 @@ def test_a_reason_names_the_technique(hand, bids, played, theme, reason):
     assert (hint.technique, hint.reason) == (theme, reason)
 
 
+@pytest.mark.parametrize(
+    ("hand", "bids", "played", "reason"),
+    [
+        (
+            "4D QD AS",
+            "North 3, East 3, South 4, West 1",
+            "TD KD 7D 6D JH AH 2H 7H TC 4C 6C QC 5C 3C 9C JC AC 8S TS 2C 8D 9D 7S 5D "
+            "KH 5H 4H TH 8H QH 6H 3H 9S 2S KS 3S 6S QS JS 5S 7C AD",
+            "Win now, to avoid a bag later: AS should take a trick whenever it is played",
+        ),
+        (
+            "TH TS",
+            "East 4, South 2, West 4, North 2",
+            "AC 9C 3C 6C 8C 2C 2S 7C JH 2H 5H AH JC 8S KC 4C KH 4S 3H 7H 9D 7D QD 5D "
+            "TD 8D JD AD 5C 8H 3D JS 2D 6S 7S AS QH QS KS 4H TC 5S 6H 4D",
+            "Duck a bag: your contract is made, so lead TH while it can still be ruffed.",
+        ),
+        (
+            "5H 6H 7H JH 7S KS AS",
+            "East 3, South 5, West 2, North 2",
+            "JD 4C 6D QD QC AC 7C 6C 4D 5S 8D 2D TC KC 4S 5C 3H 8H AH TH JC 3C 4H 2C",
+            "and save your spades to ruff diamonds with.",
+        ),
+        (
+            "QC JH QH 4S 5S TS KS",
+            "South 3, West nil, North 5, East 1",
+            "6H 7H 5H 9H 8D TD 6D 9D 8H AD KH 2H 7C 4C TC 8C JC 6C AS 5C 5D 7D QD 2D",
+            "Attack West's nil: West could throw a danger on a heart, so lead QC.",
+        ),
+    ],
+)
+def test_a_reason_late_in_a_hand_gives_the_idea(hand, bids, played, reason):
+    view = typed_view(hand, bids=bids, played=played)
+    assert reason in judge("champion", 128).hint(view, NAMES).reason
+
+
+def test_a_card_is_not_called_worth_keeping_beside_its_equal():
+    view = typed_view("A652.K73.Q842.J9", bids="3 nil 3 3", played="TC 8C")
+    analysis = judge().analyse(view)
+    for card in ("9C", "JC"):
+        assert "later" not in judge().why(view, parse_card(card), NAMES)
+    options = {action_name(action): analysis.option(action) for action in view.legal_actions}
+    evidence = Evidence(view, options, "9C", analysis.holdings)
+    lies = ["JC can do more on a later trick.", "Play 9C and keep JC for later."]
+    assert list(false_sentences(evidence, " ".join(lies))) == lies
+
+
+def test_a_second_nil_is_given_the_chance_that_the_figures_show():
+    view = typed_view("unseen", bids="West 4, North nil, East 4", score="-18,141")
+    hint = judge().hint(view, NAMES)
+    both = hint.options[1].our_nil_made
+    assert "North's nil" in hint.reason and often(both) in hint.reason
+
+
 def test_a_technique_is_not_named_where_it_gains_nothing():
     view = typed_view("652.432.Q84.9632", bids="4 3 3 3", played="KH 5H AH")
     assert judge().hint(view).technique is None
